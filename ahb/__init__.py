@@ -1,0 +1,1 @@
+"""Adaptive Hyper-Box matching."""
