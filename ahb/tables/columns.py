@@ -1,0 +1,134 @@
+"""One column of a table as numbers, dates or categories, or a refusal that names the cell."""
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from ahb.errors import InputError
+from ahb.tables.labels import row_name
+from ahb.tables.limits import MAX_LEVELS
+from ahb.tables.study import Kind
+
+PLAIN_NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
+ISO_DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]+)?)?)?"
+_NUMBER_OR_INFINITY = rf"{PLAIN_NUMBER}|[+-]?(?i:inf|infinity)"
+_FORMATTED_NUMBER = r"[-+(−]?[$€£¥]? ?-?[0-9][0-9.,']* ?[$€£¥%]?\)?"
+_FORMATTED_DATE = r"[0-9]{1,4}[./-][0-9]{1,2}[./-][0-9]{2,4}([T ].*)?"
+_MANY_NUMBERS = 20
+_FEW_WORDS = 5
+
+
+class Column:
+    """The chosen rows of a named column. Refusals give a row's place in the whole table."""
+
+    def __init__(self, whole: pd.Series, positions: np.ndarray | None = None) -> None:
+        self.name = str(whole.name)
+        self._index = whole.index
+        self._positions = np.arange(len(whole)) if positions is None else positions
+        cells = whole.reset_index(drop=True)
+        self.cells = _typed(cells if positions is None else cells.take(positions))
+
+    def kind(self) -> Kind:
+        """What the column is meant to be, even if some of its cells are not that."""
+        dtype = self.cells.dtype
+        if isinstance(dtype, pd.CategoricalDtype) or types.is_bool_dtype(dtype):
+            return "category"
+        if dtype.kind == "M":
+            return "date"
+        if dtype.kind in "iufcm":
+            return "number"
+        counts = self._text().value_counts()
+        if counts.empty:
+            return "number"
+        if _mostly(counts, _FORMATTED_DATE):
+            return "date"
+        if _mostly(counts, f"{_NUMBER_OR_INFINITY}|{_FORMATTED_NUMBER}"):
+            return "number"
+        return "category"
+
+    def numbers(self) -> np.ndarray:
+        """float64, with NaN where missing."""
+        if self.cells.dtype.kind in "cmM":
+            raise InputError(
+                f'Column "{self.name}" holds {self.cells.dtype} values where numbers are needed. '
+                "Convert it to plain numbers, such as a count of days."
+            )
+        if self.cells.dtype.kind in "iufb":
+            values = self.cells.to_numpy(dtype=np.float64, na_value=np.nan)
+        else:
+            text = self._text()
+            self._refuse_any(
+                (text.notna() & ~text.str.fullmatch(_NUMBER_OR_INFINITY)).to_numpy(),
+                "a plain number",
+                "Correct it, declare it a missing code, or make the column a category.",
+            )
+            values = text.astype("float64[pyarrow]").to_numpy(dtype=np.float64, na_value=np.nan)
+        self._refuse_any(np.isinf(values), "a finite number", "Correct it, or leave it empty.")
+        return values + 0.0  # a new array, in which -0.0 is 0.0
+
+    def dates(self) -> np.ndarray:
+        """Microseconds since 1970 on the column's own clock, with NaN where missing."""
+        stamps = self.cells
+        if stamps.dtype.kind != "M":
+            text = self._text()
+            stamps = pd.to_datetime(
+                text.where(text.str.fullmatch(ISO_DATE)), format="ISO8601", errors="coerce"
+            )
+            self._refuse_any(
+                (text.notna() & stamps.isna()).to_numpy(),
+                "a date written year-month-day",
+                "Correct it, declare it a missing code, or set the date order when reading the "
+                "file (pandas.to_datetime converts a DataFrame's column).",
+            )
+        moments = pd.DatetimeIndex(stamps).tz_localize(None).as_unit("us")
+        return np.where(moments.isna(), np.nan, moments.to_numpy().view(np.int64))
+
+    def check_level_count(self, count: int) -> None:
+        if count > MAX_LEVELS:
+            raise InputError(
+                f'Column "{self.name}" has {count:,} different values, and a category may have '
+                f"{MAX_LEVELS}. It looks like an ID or free text. Leave it out, or group its values."
+            )
+
+    def _text(self) -> pd.Series:
+        text = self.cells.astype("str").str.strip()
+        return text.mask(text == "")
+
+    def _refuse_any(self, wrong: np.ndarray, expected: str, way_out: str) -> None:
+        if not wrong.any():
+            return
+        first, count = int(wrong.argmax()), int(wrong.sum())
+        where = row_name(self._index, int(self._positions[first]))
+        in_all = f" ({count:,} such cells in all)" if count > 1 else ""
+        raise InputError(
+            f'Column "{self.name}" has "{str(self.cells.iloc[first])[:60]}" in {where}, '
+            f"which is not {expected}{in_all}. {way_out}"
+        )
+
+
+def _typed(cells: pd.Series) -> pd.Series:
+    """The cells under the dtype that their values call for."""
+    if isinstance(cells.dtype, pd.SparseDtype):
+        cells = cells.sparse.to_dense()
+    if isinstance(cells.dtype, pd.PeriodDtype):
+        return cells.dt.to_timestamp()
+    if isinstance(cells.dtype, pd.ArrowDtype) and cells.dtype.kind not in "iufb":
+        is_coded = str(cells.dtype).startswith("dictionary")
+        cells = cells.astype(object).astype("category" if is_coded else object)
+    if cells.dtype != object:
+        return cells
+    found = types.infer_dtype(cells.dropna())
+    if found in ("date", "datetime", "datetime64"):
+        zones = {getattr(cell, "tzinfo", None) for cell in cells.dropna()}
+        return pd.to_datetime(cells, utc=len(zones) > 1)
+    if found == "boolean":
+        return cells.astype("boolean")
+    return cells.infer_objects()
+
+
+def _mostly(counts: pd.Series, pattern: str) -> bool:
+    """Whether the pattern is the rule and the other values are strays, however often they occur."""
+    fits = np.asarray(counts.index.str.fullmatch(pattern))
+    if fits.sum() >= _MANY_NUMBERS and (~fits).sum() <= _FEW_WORDS:
+        return True
+    return bool(counts[fits].sum() > counts[~fits].sum())

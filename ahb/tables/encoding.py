@@ -1,0 +1,120 @@
+"""From a table and its roles to a study."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ahb.errors import InputError
+from ahb.tables.arms import Arms, encode_outcome, split_arms
+from ahb.tables.columns import Column
+from ahb.tables.labels import column_named, label_table, require_frame
+from ahb.tables.levels import find_levels, level_key
+from ahb.tables.limits import check_shape
+from ahb.tables.study import Covariate, Roles, RowCount, Study
+
+__all__ = ["build_study", "encode_covariate", "encode_like", "label_table"]
+
+
+def build_study(table: pd.DataFrame, roles: Roles) -> Study:
+    """Encode the rows that have an arm and an outcome. The table is left as it is."""
+    return _encode(table, _checked(roles), None)
+
+
+def encode_like(study: Study, training_table: pd.DataFrame) -> Study:
+    """Another table under the study's roles and levels. A level new to the study is missing."""
+    try:
+        return _encode(training_table, study.roles, study)
+    except InputError as error:
+        raise InputError(f"In the training table: {error}") from None
+
+
+def encode_covariate(column: Column, like: Covariate | None = None) -> tuple[Covariate, np.ndarray]:
+    kind = like.kind if like else column.kind()
+    if kind != "category":
+        return Covariate(column.name, kind), column.dates() if kind == "date" else column.numbers()
+    levels = find_levels(column.cells)
+    if like is None:
+        column.check_level_count(len(levels))
+        like = Covariate(column.name, kind, levels.values)
+    known = {level_key(level): code for code, level in enumerate(like.levels)}
+    codes = [known.get(level_key(level), np.nan) for level in levels.values]
+    return like, np.array([*codes, np.nan])[levels.codes]
+
+
+def _checked(roles: Roles) -> Roles:
+    treatment, outcome = str(roles.treatment), str(roles.outcome)
+    covariates = tuple(dict.fromkeys(map(str, roles.covariates)))
+    if treatment == outcome:
+        raise InputError(f'"{outcome}" cannot be both treatment and outcome. Choose two columns.')
+    for role, name in (("treatment", treatment), ("outcome", outcome)):
+        if name in covariates:
+            raise InputError(f'"{name}" is the {role}. Remove it from the covariates.')
+    if not covariates:
+        raise InputError("There are no covariates. Choose at least one column to match on.")
+    id_column = None if roles.id_column is None else str(roles.id_column)
+    return replace(
+        roles, treatment=treatment, outcome=outcome, covariates=covariates, id_column=id_column
+    )
+
+
+def _encode(table: pd.DataFrame, roles: Roles, like: Study | None) -> Study:
+    require_frame(table)
+    names = sorted(roles.covariates)
+    columns = {name: column_named(table, name) for name in (roles.treatment, roles.outcome, *names)}
+    if not len(table):
+        raise InputError("The table has no rows. Check the file, or the filter that made it.")
+    check_shape(len(table), len(names))
+
+    arms = split_arms(Column(columns[roles.treatment]), roles.treated, roles.control)
+    in_arms = np.flatnonzero(arms.treated | arms.control)
+    event = roles.event
+    outcome = encode_outcome(Column(columns[roles.outcome], in_arms), event)
+    has_outcome = ~np.isnan(outcome.y)
+    if not has_outcome.any():
+        raise InputError(
+            f'Outcome column "{roles.outcome}" is empty in all {len(in_arms):,} treated and '
+            "control rows. Choose another outcome."
+        )
+    positions, y = in_arms[has_outcome], outcome.y[has_outcome]
+    t = arms.treated[positions]
+
+    covariates, values = [], []
+    for name in names:
+        known = None if like is None else like.covariate(name)
+        covariate, encoded = encode_covariate(Column(columns[name], positions), known)
+        covariates.append(covariate)
+        values.append(encoded)
+    order = _content_order([*values, t, y])
+    x = np.empty((len(order), len(names)))
+    for position, encoded in enumerate(values):
+        x[:, position] = encoded[order]
+
+    if like is None:
+        event = outcome.event
+        roles = replace(roles, treated=arms.treated_level, control=arms.control_level, event=event)
+    left_out = _left_out(arms, in_arms[~has_outcome])
+    binary = event is not None
+    return Study(
+        roles, tuple(covariates), x, t[order], y[order], binary, positions[order], left_out
+    )
+
+
+def _content_order(keys: list[np.ndarray]) -> np.ndarray:
+    # Arrow looks at a later key only to break a tie, where numpy's lexsort sorts by every key.
+    table = pa.table({str(position): key for position, key in enumerate(keys)})
+    order = pc.sort_indices(table, sort_keys=[(name, "ascending") for name in table.column_names])
+    return order.to_numpy().astype(np.intp)
+
+
+def _left_out(arms: Arms, without_outcome: np.ndarray) -> tuple[RowCount, ...]:
+    treated = int(arms.treated[without_outcome].sum())
+    other_level = ~(arms.treated | arms.control | arms.missing)
+    counts = (
+        RowCount("missing treatment", 0, 0, int(arms.missing.sum())),
+        RowCount("other treatment level", 0, 0, int(other_level.sum())),
+        RowCount("missing outcome", treated, len(without_outcome) - treated),
+    )
+    return tuple(count for count in counts if count.treated or count.control or count.neither)

@@ -1,0 +1,79 @@
+"""The names of a table's columns and the labels of its rows."""
+
+import difflib
+from collections.abc import Iterable
+
+import pandas as pd
+
+from ahb.errors import InputError
+
+
+def label_table(table: pd.DataFrame, id_column: str | None = None) -> pd.DataFrame:
+    """The table under unique row labels: its ID column's if one is named, else its own index."""
+    require_frame(table)
+    if id_column is None:
+        if not table.index.is_unique:
+            raise InputError(
+                f"The table's index repeats the label {_first_repeat(table.index)}, so its rows "
+                "cannot be told apart. Use reset_index(drop=True), or name an ID column."
+            )
+        return table.copy(deep=False)
+    ids = column_named(table, id_column)
+    if isinstance(ids.dtype, pd.CategoricalDtype):
+        ids = ids.astype(object).infer_objects()
+    absent = ids.isna().to_numpy()
+    if not pd.api.types.is_numeric_dtype(ids):
+        absent = absent | (ids.astype("str").str.strip() == "").to_numpy()
+    way_out = "Give every row its own ID, or use no ID column."
+    if absent.any():
+        raise InputError(
+            f'ID column "{id_column}" is empty in {row_name(table.index, int(absent.argmax()))}. '
+            + way_out
+        )
+    labels = pd.Index(ids, name=str(id_column), tupleize_cols=False)
+    if not labels.is_unique:
+        raise InputError(f'ID column "{id_column}" repeats {_first_repeat(labels)}. {way_out}')
+    return table.set_axis(labels)
+
+
+def require_frame(table: object) -> None:
+    if not isinstance(table, pd.DataFrame):
+        raise InputError(
+            f"The table must be a pandas DataFrame, not {type(table).__name__}. "
+            "Read a file with ahb.read_table, or convert the data with pandas.DataFrame."
+        )
+
+
+def column_named(table: pd.DataFrame, name: object) -> pd.Series:
+    """The one column whose name reads as `name`."""
+    names, wanted = [str(label) for label in table.columns], str(name)
+    require_name(wanted, names)
+    if names.count(wanted) > 1:
+        raise InputError(
+            f'The table has {names.count(wanted)} columns named "{wanted}". Rename all but one.'
+        )
+    return table.iloc[:, names.index(wanted)].rename(wanted)
+
+
+def require_name(wanted: str, names: list[str], what: str = "column") -> None:
+    if wanted in names:
+        return
+    folded = {name.strip().casefold(): name for name in names}
+    close = difflib.get_close_matches(wanted.strip().casefold(), folded, n=1)
+    hint = f'Did you mean "{folded[close[0]]}"?' if close else f"Choose from {quoted(names)}."
+    raise InputError(f'There is no {what} "{wanted}". {hint}')
+
+
+def row_name(index: pd.Index, position: int) -> str:
+    """A row as both a spreadsheet's user (counting from 1) and a DataFrame's would look for it."""
+    return f"data row {position + 1} ({index.name or 'index'} {index[position]})"
+
+
+def quoted(names: Iterable[object], most: int = 12) -> str:
+    shown = [f'"{name}"' for name in names]
+    rest = f" and {len(shown) - most:,} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + rest
+
+
+def _first_repeat(labels: pd.Index) -> str:
+    return f'"{labels[labels.duplicated()][0]}"'

@@ -1,0 +1,111 @@
+"""The levels of a column: its distinct values, merged over case and surrounding spaces."""
+
+import math
+import unicodedata
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ahb.tables.study import Level
+
+_NO_AND_YES = (("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y"))
+
+
+@dataclass(frozen=True)
+class Levels:
+    """Numbers in their order, then text in alphabetical order."""
+
+    values: tuple[Level, ...]
+    counts: tuple[int, ...]
+    codes: np.ndarray  # each row's position in `values`, or -1 where missing
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def find(self, wanted: object) -> int | None:
+        """The position of a level, which may come as text from a form: "2" finds 2.0."""
+        wanted = plain(wanted)
+        for identity in (level_key, _as_number):
+            if (target := identity(wanted)) is None:
+                continue
+            found = [code for code, level in enumerate(self.values) if identity(level) == target]
+            if len(found) == 1:
+                return found[0]
+        return None
+
+    def no_and_yes(self) -> tuple[int | None, int | None] | None:
+        """The positions of no and yes, if all levels are 0/1, false/true or no/yes."""
+        if not 0 < len(self) <= 2:
+            return None
+        codes = {level_key(level): code for code, level in enumerate(self.values)}
+        for no, yes in _NO_AND_YES:
+            if codes.keys() <= {no, yes}:
+                return codes.get(no), codes.get(yes)
+        return None
+
+    def commonest(self, most: int) -> list[tuple[Level, int]]:
+        order = np.argsort(-np.array(self.counts), kind="stable")[:most]
+        return [(self.values[code], self.counts[code]) for code in order]
+
+    def listing(self, most: int = 8) -> str:
+        shown = ", ".join(f"{level} ({count:,})" for level, count in self.commonest(most))
+        return shown + (f" and {len(self) - most:,} more" if len(self) > most else "")
+
+
+def find_levels(column: pd.Series) -> Levels:
+    """Each level is labelled with its commonest spelling. Blank text is missing."""
+    raw_codes, raw_values = factorize(column)
+    raw_counts = np.bincount(raw_codes[raw_codes >= 0], minlength=len(raw_values)).tolist()
+    spellings = [plain(value) for value in raw_values.tolist()]
+    by_key: dict[str, list[int]] = defaultdict(list)
+    for position, spelling in enumerate(spellings):
+        by_key[level_key(spelling)].append(position)
+    by_key.pop("", None)
+
+    def preference(position: int) -> tuple[int, int, str]:
+        spelling = repr(spellings[position])
+        return -raw_counts[position], len(spelling), spelling
+
+    keys = sorted(by_key, key=lambda key: (_as_number(key) is None, _as_number(key) or 0, key))
+    merged = np.full(len(spellings) + 1, -1)  # the last entry serves the missing rows' -1
+    for code, key in enumerate(keys):
+        merged[by_key[key]] = code
+    return Levels(
+        tuple(spellings[min(by_key[key], key=preference)] for key in keys),
+        tuple(sum(raw_counts[position] for position in by_key[key]) for key in keys),
+        merged[raw_codes],
+    )
+
+
+def factorize(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
+    """As pandas does it, except that cells such as lists count as their text."""
+    try:
+        return pd.factorize(column)
+    except TypeError:
+        return pd.factorize(column.map(str, na_action="ignore"))
+
+
+def level_key(level: Level) -> str:
+    """What all spellings of one level share."""
+    return unicodedata.normalize("NFC", str(plain(level))).strip().casefold()
+
+
+def plain(value: object) -> Level:
+    """A JSON scalar. A whole number is an int, whether or not a gap made its column float."""
+    if isinstance(value, np.number | np.bool_ | np.str_):
+        value = value.item()
+    if isinstance(value, float):
+        if not math.isfinite(value):
+            return str(value)
+        return int(value) if value.is_integer() else value
+    return value if isinstance(value, str | int) else str(value)
+
+
+def _as_number(level: Level) -> float | None:
+    try:
+        number = float(level)
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
