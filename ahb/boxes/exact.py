@@ -1,0 +1,266 @@
+"""The `exact` solver: depth-first branch and bound over the faces' steps.
+
+A node is all boxes between an inner and an outer one. Its bound starts from the inner box's sum
+and is then separable by face. A costly row that waits on one face only is charged to that face;
+a rewarding row is credited to one of the faces that it waits on; each face then takes its best
+step. The same curves show steps that cannot beat the best box, and those are cut off.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ahb.boxes.bits import copy
+from ahb.boxes.compiler import allocating, helper, kernel
+from ahb.boxes.faces import Faces, allowed_rows, box_at, make_faces, useful_rows
+from ahb.boxes.ladder import Solved
+from ahb.boxes.problem import Problem
+
+# A node counts once more for each of this many rows that it reads, so that a budget of nodes
+# means about the same work on any table.
+ROWS_PER_NODE = 100
+
+
+class _Tables(NamedTuple):
+    open_rows: np.ndarray  # a node's undecided rows come first, so a child's are among them
+    charge: np.ndarray  # per step: the costly rows' cost, summed outward
+    credit: np.ndarray  # per step: the rewards credited to it
+    farthest: np.ndarray  # per face: the last step that a row worth having needs
+    best_change: np.ndarray  # per face: the lowest point of its curve
+
+
+def solve_exact(problem: Problem, units: np.ndarray, start: Solved, max_nodes: int) -> Solved:
+    """Prove or improve the boxes in `start`, at their own gammas."""
+    out = Solved(*(array.copy() for array in start))
+    _solve_each(problem, units.astype(np.int64), max_nodes, out)
+    return out
+
+
+@kernel
+def tolerance(gamma: float, bound: float) -> float:
+    """Objectives closer than this differ by rounding alone."""
+    return 1e-10 * (gamma + abs(bound))
+
+
+@kernel
+def _solve_each(problem: Problem, units: np.ndarray, max_nodes: int, out: Solved) -> None:
+    for u, unit in enumerate(units):
+        gamma, best, bound = out.gamma[u], out.objective[u], out.bound[u]
+        margin = tolerance(gamma, bound)
+        if bound == np.inf or best <= bound + margin:
+            continue
+        useful = useful_rows(problem, unit, gamma, allowed_rows(problem, unit), best - bound)
+        faces = make_faces(problem, unit, gamma, useful)
+        reach = np.zeros(len(faces.opposite), np.int32)
+        found, proven = _branch_and_bound(
+            faces, problem.min_matches, best, margin, max_nodes, reach
+        )
+        if found < best:
+            box_at(problem, unit, faces, reach, out.boxes[u])
+        out.objective[u], out.bound[u] = found, max(bound, proven)
+
+
+@allocating
+def _branch_and_bound(
+    faces: Faces, min_matches: int, best: float, margin: float, max_nodes: int, reach: np.ndarray
+) -> tuple[float, float]:
+    """The best objective and a lower bound. A box better than `best` is written to `reach`."""
+    count, steps = len(reach), faces.start[-1]
+    tables = _Tables(
+        np.arange(len(faces.cost)),
+        np.zeros(steps),
+        np.zeros(steps),
+        np.zeros(count, np.int32),
+        np.zeros(count),
+    )
+    # Each branch fixes a step, so the depth is bounded; and each level costs a node.
+    room = min(steps, max_nodes, 4096) + 2
+    inners, outers = np.zeros((room, count), np.int32), np.zeros((room, count), np.int32)
+    sums, bounds = np.zeros(room), np.full(room, -np.inf)
+    matches, undecided = np.zeros(room, np.int64), np.zeros(room, np.int64)
+    for f in range(count):
+        outers[0, f] = faces.start[f + 1] - faces.start[f] - 1
+    undecided[0] = len(faces.cost)
+
+    top, work = 0, 0
+    while 0 <= top < room - 1 and work < max_nodes * ROWS_PER_NODE:
+        inner, outer = inners[top], outers[top]
+        if bounds[top] >= best - margin or not _apply_widths(faces, inner, outer):
+            top -= 1
+            continue
+        work += ROWS_PER_NODE + undecided[top]
+        rows, gained, joined, possible = _sift(faces, tables, inner, outer, undecided[top])
+        undecided[top] = rows
+        sums[top] += gained
+        matches[top] += joined
+        feasible = matches[top] >= min_matches
+        if feasible and sums[top] < best - margin:
+            best = sums[top]
+            copy(inner, reach)
+        if matches[top] + possible < min_matches:
+            top -= 1
+            continue
+        bound = sums[top] + _bound_change(faces, tables, inner, outer, rows)
+        bounds[top] = max(bounds[top], bound)
+        slack = best - margin - bound
+        if slack <= 0:
+            top -= 1
+            continue
+        if _cut_steps(faces, tables, inner, outer, rows, slack, feasible):
+            continue
+        face, step = _choose_branch(faces, tables, inner, outer, rows, feasible)
+        if face < 0:
+            top -= 1
+            continue
+        copy(inner, inners[top + 1])
+        copy(outer, outers[top + 1])
+        sums[top + 1], bounds[top + 1] = sums[top], bounds[top]
+        matches[top + 1], undecided[top + 1] = matches[top], rows
+        outer[face], inners[top + 1, face] = step - 1, step
+        top += 1
+
+    lowest = best
+    for level in range(top + 1):
+        lowest = min(lowest, bounds[level])
+    return best, lowest
+
+
+@helper
+def _apply_widths(faces: Faces, inner: np.ndarray, outer: np.ndarray) -> bool:
+    """Draw the outer box in to the largest widths; false if the inner box breaks one."""
+    for f, other in enumerate(faces.opposite):
+        if other >= 0:
+            outer[other] = min(outer[other], faces.opposite_limit[faces.start[f] + inner[f]])
+            if outer[other] < inner[other]:
+                return False
+    return True
+
+
+@helper
+def _sift(
+    faces: Faces, tables: _Tables, inner: np.ndarray, outer: np.ndarray, count: int
+) -> tuple[int, float, int, int]:
+    """Move the rows that are still undecided to the front, and charge the costly ones.
+
+    Returns their number, the cost and the matches of the rows now inside, and the matches left.
+    """
+    face, step, cost, start = faces.face, faces.step, faces.cost, faces.start
+    rows, charge = tables.open_rows, tables.charge
+    for f in range(len(inner)):
+        for slot in range(start[f] + inner[f], start[f] + outer[f] + 1):
+            charge[slot], tables.credit[slot] = 0.0, 0.0
+    kept, gained, joined, possible = 0, 0.0, 0, 0
+    for i in range(count):
+        row = rows[i]
+        waits, beyond, slot = 0, False, 0
+        for k in range(face.shape[1]):
+            f, needed = face[row, k], step[row, k]
+            waiting = needed > inner[f]
+            waits += waiting
+            slot += waiting * (start[f] + needed)
+            beyond |= needed > outer[f]
+        if beyond:
+            continue
+        if waits == 0:
+            gained, joined = gained + cost[row], joined + faces.is_match[row]
+            continue
+        if waits == 1 and cost[row] > 0:
+            charge[slot] += cost[row]
+        possible += faces.is_match[row]
+        rows[i], rows[kept] = rows[kept], row
+        kept += 1
+    for f in range(len(inner)):
+        for slot in range(start[f] + inner[f], start[f] + outer[f]):
+            charge[slot + 1] += charge[slot]
+    return kept, gained, joined, possible
+
+
+@helper
+def _bound_change(
+    faces: Faces, tables: _Tables, inner: np.ndarray, outer: np.ndarray, count: int
+) -> float:
+    """The most that growing the inner box can lower its sum. Leaves each face's curve in `charge`."""
+    face, step, start, charge = faces.face, faces.step, faces.start, tables.charge
+    for row in tables.open_rows[:count]:
+        if faces.cost[row] < 0:
+            # Credit the row to the face that pays most to reach it.
+            dearest, chosen = -1.0, 0
+            for k in range(face.shape[1]):
+                slot = start[face[row, k]] + step[row, k]
+                if step[row, k] > inner[face[row, k]] and charge[slot] > dearest:
+                    dearest, chosen = charge[slot], slot
+            tables.credit[chosen] += faces.cost[row]
+    total = 0.0
+    for f in range(len(inner)):
+        earned, lowest = 0.0, 0.0
+        for slot in range(start[f] + inner[f] + 1, start[f] + outer[f] + 1):
+            earned += tables.credit[slot]
+            charge[slot] += earned
+            lowest = min(lowest, charge[slot])
+        tables.best_change[f] = lowest
+        total += lowest
+    return total
+
+
+@helper
+def _cut_steps(
+    faces: Faces,
+    tables: _Tables,
+    inner: np.ndarray,
+    outer: np.ndarray,
+    count: int,
+    slack: float,
+    feasible: bool,
+) -> bool:
+    """Narrow the node to the steps that can win. True if it should then be bounded afresh."""
+    face, step, farthest = faces.face, faces.step, tables.farthest
+    again = False
+    for f in range(len(inner)):
+        curve, ceiling = tables.charge[faces.start[f] :], tables.best_change[f] + slack
+        first, last = inner[f], outer[f]
+        while first < last and curve[first] >= ceiling:
+            first += 1
+        while last > first and curve[last] >= ceiling:
+            last -= 1
+        again |= first > inner[f] or 8 * (outer[f] - last) > outer[f] - inner[f]
+        inner[f], outer[f], farthest[f] = first, last, first
+    for row in tables.open_rows[:count]:
+        if faces.cost[row] < 0 or (faces.is_match[row] and not feasible):
+            for k in range(face.shape[1]):
+                farthest[face[row, k]] = max(farthest[face[row, k]], step[row, k])
+    for f in range(len(inner)):
+        outer[f] = min(outer[f], farthest[f])
+    return again
+
+
+@helper
+def _choose_branch(
+    faces: Faces, tables: _Tables, inner: np.ndarray, outer: np.ndarray, count: int, feasible: bool
+) -> tuple[int, int]:
+    """The face that most reward waits on, and its median step; face -1 if none can move.
+
+    While matches are lacking and no reward is left, the costly matches decide instead.
+    """
+    face, step, start, weight = faces.face, faces.step, faces.start, tables.credit
+    waiting = tables.best_change
+    for on_matches in range(1 if feasible else 2):
+        for f in range(len(inner)):
+            waiting[f] = 0.0
+            for slot in range(start[f] + inner[f], start[f] + outer[f] + 1):
+                weight[slot] = 0.0
+        for row in tables.open_rows[:count]:
+            amount = float(faces.is_match[row]) if on_matches else -faces.cost[row]
+            if amount > 0:
+                for k in range(face.shape[1]):
+                    f = face[row, k]
+                    if inner[f] < step[row, k] <= outer[f]:
+                        waiting[f] += amount
+                        weight[start[f] + step[row, k]] += amount
+        f = np.argmax(waiting)
+        if waiting[f] > 0:
+            median, passed = inner[f], 0.0
+            while median < outer[f] and passed < waiting[f] / 2:
+                median += 1
+                passed += weight[start[f] + median]
+            return f, median
+    return -1, 0

@@ -1,0 +1,165 @@
+"""One unit's problem in the form that `exact` and `milp` share.
+
+Each face moves outward from the unit in *steps*; a switch is a face with one step. On each
+covariate a row needs one face to reach one step, and it is inside when all of them do.
+Faces are numbered as the entries of a box.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ahb.boxes.compiler import allocating, kernel
+from ahb.boxes.grid import hull, members
+from ahb.boxes.problem import Problem, distance, limit_box, too_wide
+
+
+class Faces(NamedTuple):
+    face: np.ndarray  # rows by covariates
+    step: np.ndarray  # rows by covariates; 0 where the row has the unit's own value
+    cost: np.ndarray  # per row: its term in the objective
+    is_match: np.ndarray  # per row: 1 in the other arm
+    start: np.ndarray  # where each face's steps, from 0, begin in the two arrays below
+    bound_at: np.ndarray  # the face's entry in a box when it stands at this step
+    opposite_limit: np.ndarray  # the last step that the opposite face may then take
+    opposite: np.ndarray  # per face: the other face of a covariate with a largest width, or -1
+
+
+@kernel
+def allowed_rows(problem: Problem, unit: int) -> np.ndarray:
+    box = np.empty(problem.grid.switch_start[-1], np.int32)
+    limit_box(problem, unit, box)
+    return members(problem.grid, box)
+
+
+@kernel
+def useful_rows(
+    problem: Problem, unit: int, gamma: float, rows: np.ndarray, slack: float
+) -> np.ndarray:
+    """The rows that a face may have to stand on: rewarding ones, and affordable matches.
+
+    Drawing a box in to these loses only costly rows that it does not need. `slack` is a feasible
+    box's objective less a lower bound: a row that costs more is in no better box.
+    """
+    useful, count = np.empty_like(rows), 0
+    for row in rows:
+        cost = distance(problem.points, unit, row) - gamma
+        useful[count] = row
+        count += cost < 0 or (problem.t[row] != problem.t[unit] and cost <= slack)
+    return useful[:count]
+
+
+def affordable_rows(problem: Problem, unit: int, gamma: float, best: float) -> np.ndarray:
+    """The useful rows that a box as good as `best` can hold.
+
+    Such a box pays for every costly row between the unit and the row, and earns at most all
+    rewards that are still affordable. This shrinks an integer program a great deal.
+    """
+    rows = allowed_rows(problem, unit)
+    cost = np.abs(problem.points - problem.points[unit]).sum(axis=1) - gamma
+    rewards = np.minimum(cost, 0)
+    best += 1e-9 * (gamma - rewards.sum())
+    rows = useful_rows(problem, unit, gamma, rows, best - rewards[rows].sum())
+    box, toll = np.empty(problem.grid.switch_start[-1], np.int32), np.empty(len(rows))
+    for i, row in enumerate(rows):
+        hull(problem.grid, np.array([unit, row], np.int32), box)
+        toll[i] = np.maximum(cost[members(problem.grid, box)], 0).sum()
+    while not (keep := toll + rewards[rows].sum() <= best).all():
+        rows, toll = rows[keep], toll[keep]
+    return rows
+
+
+@kernel
+def make_faces(problem: Problem, unit: int, gamma: float, useful: np.ndarray) -> Faces:
+    """Faces that stop at the useful rows, and every row that they can reach."""
+    grid = problem.grid
+    p, faces = len(grid.ranks), grid.switch_start[-1]
+    outer, own_box = np.empty(faces, np.int32), np.empty(faces, np.int32)
+    hull(grid, useful, outer)
+    hull(grid, np.full(1, unit, np.int32), own_box)
+    is_stop = np.zeros(len(grid.value), np.bool_)
+    for k in range(p):
+        for row in useful:
+            is_stop[grid.code_start[k] + grid.codes[k, row]] = True
+        if grid.codes[k, unit] >= grid.ranks[k] and outer[k] <= outer[p + k]:
+            outer[k], outer[p + k] = 0, grid.ranks[k] - 1
+
+    face_of, step_of = np.zeros(len(grid.value), np.int32), np.zeros(len(grid.value), np.int32)
+    start = np.zeros(faces + 1, np.int64)
+    bound_at = np.empty(len(grid.value) + 2 * faces, np.int32)
+    k = 0
+    for f in range(faces):
+        bound_at[start[f]], steps = own_box[f], 0
+        if f >= 2 * p:
+            while f >= grid.switch_start[k + 1]:
+                k += 1
+            slot = grid.code_start[k] + grid.ranks[k] + f - grid.switch_start[k]
+            steps = outer[f] - own_box[f]
+            face_of[slot], step_of[slot], bound_at[start[f] + 1] = f, steps, 1
+        else:
+            first, own, ranks = grid.code_start[f % p], grid.codes[f % p, unit], grid.ranks[f % p]
+            if own < ranks:
+                direction = -1 if f < p else 1
+                for code in range(own + direction, outer[f] + direction, direction):
+                    face_of[first + code], step_of[first + code] = f, steps + 1
+                    bound_at[start[f] + steps + 1] = code
+                    steps += is_stop[first + code]
+            elif f >= p and outer[f] >= 0:
+                # The unit's value is missing: one step of the upper face admits every rank.
+                for code in range(ranks):
+                    face_of[first + code], step_of[first + code] = f, 1
+                bound_at[start[f] + 1], steps = ranks - 1, 1
+        start[f + 1] = start[f] + steps + 1
+
+    rows = members(grid, outer)
+    face, step = np.empty((len(rows), p), np.int32), np.empty((len(rows), p), np.int32)
+    cost, is_match = np.empty(len(rows)), np.empty(len(rows), np.int32)
+    for j, row in enumerate(rows):
+        cost[j] = distance(problem.points, unit, row) - gamma
+        is_match[j] = problem.t[row] ^ problem.t[unit]
+        for k in range(p):
+            slot = grid.code_start[k] + grid.codes[k, row]
+            face[j, k], step[j, k] = face_of[slot], step_of[slot]
+    opposite_limit, opposite = _width_limits(problem, start, bound_at)
+    return Faces(face, step, cost, is_match, start, bound_at, opposite_limit, opposite)
+
+
+@allocating
+def _width_limits(
+    problem: Problem, start: np.ndarray, bound_at: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    p = len(problem.limited)
+    limit, opposite = np.zeros(start[-1], np.int32), np.full(len(start) - 1, -1, np.int32)
+    for f in range(2 * p):
+        if problem.limited[f % p]:
+            other = opposite[f] = (f + p) % (2 * p)
+            last = start[other + 1] - 1
+            for slot in range(start[f], start[f + 1]):
+                while last > start[other]:
+                    ends = bound_at[slot], bound_at[last]
+                    if not too_wide(problem, f % p, min(ends), max(ends)):
+                        break
+                    last -= 1
+                limit[slot] = last - start[other]
+    return limit, opposite
+
+
+@kernel
+def box_at(problem: Problem, unit: int, faces: Faces, reach: np.ndarray, out: np.ndarray) -> None:
+    """The box whose faces stand at the steps `reach`."""
+    grid = problem.grid
+    for f in range(len(out)):
+        out[f] = faces.bound_at[faces.start[f] + reach[f]]
+    for k in range(len(grid.ranks)):
+        if grid.codes[k, unit] >= grid.ranks[k]:
+            out[k] = 0
+
+
+def reach_of(faces: Faces, box: np.ndarray) -> np.ndarray:
+    """The last step of each face that lies within a box."""
+    p = faces.face.shape[1]
+    reach = np.zeros(len(box), np.int32)
+    for f, bound in enumerate(box):
+        stops = faces.bound_at[faces.start[f] + 1 : faces.start[f + 1]]
+        reach[f] = np.count_nonzero(stops >= bound if f < p else stops <= bound)
+    return reach

@@ -1,0 +1,145 @@
+"""`fast` for many units, at a given gamma or at the one that each unit's error favours."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ahb.boxes.bits import copy, count_common, intersect, list_common
+from ahb.boxes.compiler import allocating, helper, kernel
+from ahb.boxes.fast import CLOSEST_USED, search
+from ahb.boxes.grid import select_all
+from ahb.boxes.moves import Scratch, make_scratch
+from ahb.boxes.neighbours import closest, partition
+from ahb.boxes.problem import Problem, limit_box
+
+# Each rung's gamma reaches this many units of the other arm.
+RUNGS = (5, 15, 45, 135, 400, 1200)
+LARGEST_SHARE = 0.6
+# The share of the predictions' spread inside a box that counts as error. Without it, a wide box
+# on a steep slope looks perfect, because its two halves cancel.
+SPREAD_SHARE = 0.05
+
+
+class GammaRule(NamedTuple):
+    fixed: float  # NaN to choose for each unit
+    control_variance: float  # of the residuals
+    treated_variance: float
+    scale: float  # of the predictions; distances closer than a billionth of it are ties
+    spread_share: float = SPREAD_SHARE
+
+
+class Solved(NamedTuple):
+    """One entry per unit. An infinite objective means that the unit has no box."""
+
+    boxes: np.ndarray
+    gamma: np.ndarray
+    objective: np.ndarray
+    bound: np.ndarray  # no box does better; infinite where none can exist
+
+    def take(self, which: np.ndarray | slice) -> "Solved":
+        return Solved(*(array[which] for array in self))
+
+
+def solve_fast(problem: Problem, units: np.ndarray, rule: GammaRule) -> Solved:
+    count = len(units)
+    out = Solved(
+        boxes=np.zeros((count, problem.grid.switch_start[-1]), np.int32),
+        gamma=np.full(count, np.nan),
+        objective=np.full(count, np.inf),
+        bound=np.full(count, np.inf),
+    )
+    order = np.argsort(-problem.influence, kind="stable")
+    _solve_each(problem, make_scratch(problem, order), units.astype(np.int64), rule, out)
+    return out
+
+
+@kernel
+def _solve_each(
+    problem: Problem, work: Scratch, units: np.ndarray, rule: GammaRule, out: Solved
+) -> None:
+    box = np.empty(out.boxes.shape[1], np.int32)
+    for u, unit in enumerate(units):
+        limit_box(problem, unit, box)
+        select_all(problem.grid, box, work.spare, work.allowed)
+        intersect(work.allowed, problem.arms[1 - problem.t[unit]], work.candidates)
+        available = count_common(work.candidates, work.candidates)
+        if available < problem.min_matches:
+            continue
+        nearest = _nearest(problem, work, unit, available)
+        top = max(problem.min_matches, int(LARGEST_SHARE * available))
+        least_error, gamma = np.inf, 0.0
+        for rung in RUNGS:
+            k, previous = min(max(rung, problem.min_matches), top), gamma
+            gamma = rule.fixed
+            if np.isnan(gamma):
+                gamma = _gamma_reaching(problem, work, unit, k, available, rule.scale)
+            if gamma == previous:
+                continue
+            warm = least_error < np.inf
+            value, bound = search(problem, work, unit, gamma, nearest, warm, box)
+            if value == np.inf:
+                if not warm:
+                    out.gamma[u], out.bound[u] = gamma, bound
+                continue
+            error, spread = _estimated_error(problem, work, unit, box, rule)
+            if error < least_error:
+                least_error = error
+                copy(box, out.boxes[u])
+                out.gamma[u], out.objective[u], out.bound[u] = gamma, value, bound
+            if spread >= least_error:  # higher rungs only spread more
+                break
+
+
+@allocating
+def _nearest(problem: Problem, work: Scratch, unit: int, available: int) -> np.ndarray:
+    """The closest rows of the other arm. The first `min_matches`, and two more, are closer still."""
+    k = min(available, max(CLOSEST_USED, problem.min_matches + 2))
+    closest(problem.neighbours, unit, k, work.candidates, work.rows, work.distances)
+    few = min(k, problem.min_matches + 2)
+    partition(work.rows, work.distances, k, few)
+    partition(work.rows, work.distances, few, problem.min_matches)
+    return work.rows[:k].copy()
+
+
+@helper
+def _gamma_reaching(
+    problem: Problem, work: Scratch, unit: int, k: int, available: int, scale: float
+) -> float:
+    """Midway from the k-th closest unit of the other arm to the next distinct distance."""
+    distances, look = work.distances, k + 1
+    while True:
+        look = min(look, available)
+        count = closest(problem.neighbours, unit, look, work.candidates, work.rows, distances)
+        partition(work.rows, distances, look, k)
+        reached, following = distances[k - 1], np.inf
+        for i in range(k, count):
+            if distances[i] > reached + 1e-9 * scale:
+                following = min(following, distances[i])
+        if following < np.inf:
+            return (reached + following) / 2
+        if count == available:
+            return reached + 0.01 * scale
+        look = 2 * count
+
+
+@helper
+def _estimated_error(
+    problem: Problem, work: Scratch, unit: int, box: np.ndarray, rule: GammaRule
+) -> tuple[float, float]:
+    """The squared error to expect from a box, and its part from spread. No outcome enters."""
+    points = problem.points
+    select_all(problem.grid, box, work.spare, work.inside)
+    error, spread = 0.0, 0.0
+    for arm in range(2):
+        count = list_common(work.inside, problem.arms[arm], work.rows)
+        shift, squares, logit_shift = 0.0, 0.0, 0.0
+        for row in work.rows[:count]:
+            difference = points[row, arm] - points[unit, arm]
+            shift, squares = shift + difference, squares + difference**2
+            logit_shift += points[row, 2] - points[unit, 2]
+        spread += rule.spread_share * squares / count
+        error += (shift / count) ** 2
+        error += (rule.treated_variance if arm else rule.control_variance) / count
+        if arm != problem.t[unit]:
+            error += (logit_shift / count) ** 2
+    return error + spread, spread

@@ -1,0 +1,120 @@
+"""An index over predictions: the units within a distance, and the closest of the other arm."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ahb.boxes.bits import holds
+from ahb.boxes.compiler import helper
+
+_BLOCK = 32
+
+
+class Neighbours(NamedTuple):
+    """Rows in k-d tree order, cut into blocks, so that a search skips the distant blocks."""
+
+    rows: np.ndarray
+    place: np.ndarray  # the inverse of `rows`
+    points: np.ndarray  # 3 by rows, in that order
+    low: np.ndarray  # 3 by blocks: the corners of each block's predictions
+    high: np.ndarray
+
+
+def make_neighbours(points: np.ndarray) -> Neighbours:
+    rows = KDTree(points, leafsize=_BLOCK // 2).indices.astype(np.int32)
+    ordered = np.ascontiguousarray(points[rows].T)
+    starts = np.arange(0, len(rows), _BLOCK)
+    return Neighbours(
+        rows=rows,
+        place=np.argsort(rows),
+        points=ordered,
+        low=np.ascontiguousarray(np.minimum.reduceat(ordered, starts, axis=1)),
+        high=np.ascontiguousarray(np.maximum.reduceat(ordered, starts, axis=1)),
+    )
+
+
+@helper
+def within(
+    index: Neighbours,
+    unit: int,
+    radius: float,
+    among: np.ndarray,
+    rows: np.ndarray,
+    distances: np.ndarray,
+) -> int:
+    """List the rows of the set `among` within `radius` of the unit, and count them."""
+    points, low, high, order = index.points, index.low, index.high, index.rows
+    own = index.place[unit]
+    a, b, c = points[0, own], points[1, own], points[2, own]
+    count = 0
+    for block in range(low.shape[1]):
+        nearest = max(low[0, block] - a, a - high[0, block], 0.0)
+        if nearest > radius:
+            continue
+        nearest += max(low[1, block] - b, b - high[1, block], 0.0)
+        nearest += max(low[2, block] - c, c - high[2, block], 0.0)
+        if nearest > radius:
+            continue
+        for i in range(block * _BLOCK, min(len(order), (block + 1) * _BLOCK)):
+            distance = abs(points[0, i] - a) + abs(points[1, i] - b) + abs(points[2, i] - c)
+            rows[count], distances[count] = order[i], distance
+            count += (distance <= radius) & holds(among, order[i])
+    return count
+
+
+@helper
+def closest(
+    index: Neighbours,
+    unit: int,
+    k: int,
+    among: np.ndarray,
+    rows: np.ndarray,
+    distances: np.ndarray,
+) -> int:
+    """List the k closest rows of `among`, and some more, and count them.
+
+    The k-th closest is at k - 1, with nothing farther before it. `among` must hold k rows.
+    """
+    points, order = index.points, index.rows
+    own = index.place[unit]
+    # Rows next to the unit in tree order are near it, so their k-th distance is a good radius.
+    count = 0
+    for step in range(max(own + 1, len(order) - own)):
+        for i in (own - step, own + step + 1):
+            if 0 <= i < len(order) and holds(among, order[i]):
+                rows[count] = order[i]
+                distances[count] = (
+                    abs(points[0, i] - points[0, own])
+                    + abs(points[1, i] - points[1, own])
+                    + abs(points[2, i] - points[2, own])
+                )
+                count += 1
+        if count >= 2 * k + _BLOCK:
+            break
+    partition(rows, distances, count, k)
+    count = within(index, unit, distances[k - 1], among, rows, distances)
+    partition(rows, distances, count, k)
+    return count
+
+
+@helper
+def partition(rows: np.ndarray, distances: np.ndarray, count: int, k: int) -> None:
+    """Move the k closest of the first `count` entries to the front, the k-th last, in place."""
+    left, right = 0, count - 1
+    while left < right:
+        pivot = distances[k - 1]
+        i, j = left, right
+        while i <= j:
+            while distances[i] < pivot:
+                i += 1
+            while pivot < distances[j]:
+                j -= 1
+            if i <= j:
+                distances[i], distances[j] = distances[j], distances[i]
+                rows[i], rows[j] = rows[j], rows[i]
+                i, j = i + 1, j - 1
+        if j < k - 1:
+            left = i
+        if k - 1 < i:
+            right = j

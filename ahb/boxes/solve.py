@@ -1,0 +1,133 @@
+"""Boxes for a set of units under the chosen solver."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from ahb.boxes.exact import solve_exact, tolerance
+from ahb.boxes.groups import tightened
+from ahb.boxes.ladder import GammaRule, Solved, solve_fast
+from ahb.boxes.problem import Problem
+from ahb.boxes.workers import Workers, connect, start_workers
+from ahb.settings import DEFAULT_MAX_NODES, DEFAULT_MILP_SOLVER, DEFAULT_TIME_LIMIT, Settings
+
+Progress = Callable[[str, float], None]  # a stage in words, and the share of it that is done
+
+# `auto` shares this many nodes among the units, unless the user sets max_nodes.
+_AUTO_NODES = 20_000_000
+_PILOT_UNITS = 16
+# The pilot must prove this share of its boxes, or improve their objectives by this share.
+_PILOT_PROVEN = 0.5
+_PILOT_GAIN = 0.25
+
+
+def check_solver(settings: Settings) -> None:
+    """Refuse a missing solver or cluster before any work is done."""
+    if settings.scheduler:
+        with connect(settings.scheduler):
+            pass
+    elif settings.milp_solver:
+        from ahb.boxes.milp import check_installed
+
+        check_installed(settings.milp_solver)
+
+
+def solve_boxes(
+    problem: Problem, units: np.ndarray, rule: GammaRule, settings: Settings, progress: Progress
+) -> Solved:
+    """One entry per unit, with the bounds at the members' own extremes."""
+    distinct, twin = _distinct(problem, units)
+    with start_workers(problem, settings.n_jobs, settings.scheduler) as workers:
+        report = partial(progress, "Finding boxes")
+        solved = workers.solve(solve_fast, distinct, None, rule, report=report)
+        # Under width limits the local search can miss every feasible box. Search those fully,
+        # so that who is matched does not depend on the solver.
+        missed = np.isinf(solved.objective) & np.isfinite(solved.bound)
+        _improve(workers, distinct, solved, missed, DEFAULT_MAX_NODES)
+
+        report = partial(progress, "Proving boxes optimal")
+        still_open = np.isfinite(solved.objective) & ~is_proven(solved)
+        if settings.solver == "milp":
+            from ahb.boxes.milp import solve_milp  # Pyomo is slow to import
+
+            name = settings.milp_solver or DEFAULT_MILP_SOLVER
+            seconds = settings.time_limit or DEFAULT_TIME_LIMIT
+            solved = workers.solve(
+                solve_milp, distinct, solved, name, seconds, processes=True, report=report
+            )
+        elif settings.solver == "exact":
+            nodes = settings.max_nodes or DEFAULT_MAX_NODES
+            _improve(workers, distinct, solved, still_open, nodes, report)
+        elif settings.solver == "auto" and still_open.any():
+            nodes = settings.max_nodes or min(DEFAULT_MAX_NODES, _AUTO_NODES // len(distinct) + 1)
+            pilot = _evenly_spaced(still_open)
+            if _pilot_gains(workers, distinct, solved, pilot, nodes):
+                _improve(workers, distinct, solved, still_open & ~pilot, nodes, report)
+    return _finished(problem, solved).take(twin)
+
+
+def solve_one(problem: Problem, unit: int, rule: GammaRule) -> Solved:
+    """One box on demand, with `fast`."""
+    return solve_boxes(problem, np.array([unit]), rule, Settings(solver="fast", n_jobs=1), _ignore)
+
+
+def _ignore(stage: str, share: float) -> None:
+    pass
+
+
+def _finished(problem: Problem, solved: Solved) -> Solved:
+    """Draw each box in to its members, and close a gap that is only rounding."""
+    found = np.isfinite(solved.objective)
+    solved.boxes[found] = tightened(problem.grid, solved.boxes[found])
+    return solved._replace(bound=np.where(is_proven(solved), solved.objective, solved.bound))
+
+
+def is_proven(solved: Solved) -> np.ndarray:
+    margin = 2 * tolerance.py_func(solved.gamma, solved.bound)
+    return np.isfinite(solved.objective) & (solved.objective <= solved.bound + margin)
+
+
+def _distinct(problem: Problem, units: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """One of each set of identical units, and where each unit's stands among them."""
+    content = np.column_stack(
+        [problem.t[units], problem.points[units], problem.grid.codes[:, units].T]
+    )
+    _, first, twin = np.unique(content, axis=0, return_index=True, return_inverse=True)
+    return units[first], twin
+
+
+def _evenly_spaced(mask: np.ndarray) -> np.ndarray:
+    candidates = np.flatnonzero(mask)
+    chosen = np.zeros_like(mask)
+    chosen[
+        candidates[(2 * np.arange(_PILOT_UNITS) + 1) * len(candidates) // (2 * _PILOT_UNITS)]
+    ] = 1
+    return chosen
+
+
+def _improve(
+    workers: Workers,
+    units: np.ndarray,
+    solved: Solved,
+    chosen: np.ndarray,
+    nodes: int,
+    report: Callable[[float], None] = lambda share: None,
+) -> None:
+    """Run `exact` on the chosen units, in place."""
+    if chosen.any():
+        better = workers.solve(
+            solve_exact, units[chosen], solved.take(chosen), nodes, report=report
+        )
+        for whole, part in zip(solved, better, strict=True):
+            whole[chosen] = part
+
+
+def _pilot_gains(
+    workers: Workers, units: np.ndarray, solved: Solved, pilot: np.ndarray, nodes: int
+) -> bool:
+    before = solved.objective[pilot]
+    _improve(workers, units, solved, pilot, nodes)
+    gain = (before - solved.objective[pilot]).sum()
+    proven = is_proven(solved)[pilot].mean()
+    return bool(proven >= _PILOT_PROVEN or gain >= _PILOT_GAIN * np.abs(before).sum())

@@ -1,0 +1,76 @@
+"""A slow, obvious solver that tries every box, and small random problems for it."""
+
+from dataclasses import dataclass
+from itertools import combinations, product
+
+import numpy as np
+
+from ahb.boxes.grid import make_grid
+from ahb.boxes.problem import make_problem
+
+
+@dataclass
+class Small:
+    x: np.ndarray
+    is_category: np.ndarray
+    points: np.ndarray
+    t: np.ndarray
+    min_matches: int
+    max_width: np.ndarray
+    gamma: float
+
+    def problem(self):
+        grid = make_grid(self.x, self.is_category)
+        return make_problem(grid, self.points, self.t, self.min_matches, self.max_width)
+
+    def costs(self, unit):
+        return np.abs(self.points - self.points[unit]).sum(axis=1) - self.gamma
+
+    def conditions(self, unit, k):
+        """Every set of rows that a condition on covariate k can admit."""
+        column, width = self.x[:, k], self.max_width[k]
+        own, missing = column[unit], np.isnan(column)
+        same = missing if np.isnan(own) else column == own
+        values = np.unique(column[~missing])
+        if self.is_category[k]:
+            others = [rows for rows in [missing, *(column == v for v in values)] if not rows[unit]]
+            sizes = range(len(others) + 1) if np.isinf(width) else [0]
+            masks = [
+                np.any([same, *some], axis=0) for n in sizes for some in combinations(others, n)
+            ]
+        elif np.isnan(own):
+            masks = [same, np.ones_like(same)] if np.isinf(width) else [same]
+        else:
+            ends = product(values[values <= own], values[values >= own])
+            masks = [
+                (low <= column) & (column <= high) for low, high in ends if high - low <= width
+            ]
+            masks += [mask | missing for mask in masks if np.isinf(width)]
+        return np.unique(masks, axis=0)
+
+    def groups(self, unit):
+        """Every feasible group of the unit."""
+        groups = np.ones((1, len(self.t)), bool)
+        for k in range(self.x.shape[1]):
+            groups = groups[:, None] & self.conditions(unit, k)[None]
+            groups = np.unique(groups.reshape(-1, len(self.t)), axis=0)
+        return groups[(groups & (self.t != self.t[unit])).sum(axis=1) >= self.min_matches]
+
+
+def random_problem(seed, limits=False):
+    rng = np.random.default_rng(seed)
+    n, p = rng.integers(8, 26), rng.integers(1, 5)
+    is_category = rng.random(p) < 0.3
+    distinct = np.where(is_category, rng.integers(1, 5, p), rng.choice([2, 4, 7, 30], p))
+    x = rng.integers(0, distinct, (n, p)) * np.where(is_category, 1, 0.1)
+    x[rng.random((n, p)) < rng.choice([0, 0.2], p)] = np.nan
+    points = rng.normal(size=(n, 3)) * [1, 1, rng.choice([0, 1])]
+    if rng.random() < 0.4:
+        points = points.round()
+    t = rng.permutation(np.arange(n) < rng.integers(4, n - 3))
+    max_width = np.full(p, np.inf)
+    if limits:
+        k = rng.permutation(p)[:2]
+        max_width[k] = np.where(is_category[k], 0, rng.choice([0, 0.1, 0.3, 0.8], len(k)))
+    gamma = float(rng.choice([0.3, 1, 2, 3.5]))
+    return Small(x, is_category, points, t, int(rng.integers(1, 5)), max_width, gamma)
