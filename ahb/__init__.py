@@ -1,1 +1,9 @@
-"""Adaptive Hyper-Box matching."""
+"""Adaptive Hyper-Box matching: causal effects that can be checked case by case."""
+
+from ahb.api.match import load, match
+from ahb.api.result import Result
+from ahb.errors import InputError, MatchWarning
+from ahb.simulation import simulate
+from ahb.tables.examples import load_example
+
+__all__ = ["InputError", "MatchWarning", "Result", "load", "load_example", "match", "simulate"]

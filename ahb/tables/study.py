@@ -21,6 +21,7 @@ class Roles:
     control: Level | None = None
     event: Level | None = None  # the level of a two-valued outcome that counts as 1
     id_column: str | None = None
+    outcome_unit: str | None = None  # such as "$" or "kg"; only for display
 
 
 @dataclass(frozen=True)

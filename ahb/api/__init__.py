@@ -1,0 +1,1 @@
+"""The public face: `match`, `load` and their `Result`."""

@@ -1,0 +1,75 @@
+"""`ahb.match` and `ahb.load`."""
+
+import os
+import warnings
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import pandas as pd
+
+from ahb.api.result import Result
+from ahb.errors import InputError, MatchWarning
+from ahb.fit.pipeline import run_match
+from ahb.fit.storage import load_fit
+from ahb.settings import make_settings
+from ahb.tables.study import Level, Roles
+
+
+def match(
+    df: pd.DataFrame,
+    treatment: str,
+    outcome: str,
+    covariates: Iterable[str],
+    *,
+    treated: Level | None = None,
+    control: Level | None = None,
+    event: Level | None = None,
+    id_column: str | None = None,
+    outcome_unit: str | None = None,
+    preset: str = "default",
+    model: Any = None,
+    training: pd.DataFrame | None = None,
+    predictions: Sequence[Any] | None = None,
+    **settings: Any,
+) -> Result:
+    """Find each unit's box, and estimate the effect of `treatment` on `outcome`.
+
+    Args:
+        df: One row per unit. It is not changed.
+        treatment, outcome, covariates: Column names. Covariates must precede the treatment.
+        treated, control: The levels to compare; needed unless 0/1, true/false or yes/no.
+        event: The level of a two-valued outcome that counts as 1, on the same terms.
+        id_column: A column whose values label the units, in place of the index.
+        outcome_unit: Such as "$" or "kg", for sentences and axes.
+        preset: "default", or "published" for the method exactly as published.
+        model: A scikit-learn regressor to predict outcomes with, in place of the stack.
+        training: A separate table to train the models on, in place of cross-fitting.
+        predictions: Ready-made `(f0, f1)`, one value per row.
+        **settings: `estimand`, `solver`, `gamma`, `min_matches`, `propensity_weight`, `seed`,
+            `n_jobs` and the other fields of `ahb.settings.Settings`.
+
+    Raises:
+        InputError: The data or the settings cannot be used.
+    """
+    if not isinstance(covariates, Iterable):
+        raise InputError(f"covariates must be a list of column names, not {covariates!r}.")
+    roles = Roles(
+        treatment=str(treatment),
+        outcome=str(outcome),
+        covariates=(covariates,) if isinstance(covariates, str) else tuple(map(str, covariates)),
+        treated=treated,
+        control=control,
+        event=event,
+        id_column=None if id_column is None else str(id_column),
+        outcome_unit=outcome_unit,
+    )
+    chosen = make_settings(preset, **settings)
+    fit = run_match(df, roles, chosen, model=model, training=training, predictions=predictions)
+    for warning in fit.warnings:
+        warnings.warn(warning, MatchWarning, stacklevel=2)
+    return Result(fit)
+
+
+def load(path: str | os.PathLike[str]) -> Result:
+    """Open a result that `Result.save`, `ahb match -o` or the dashboard wrote."""
+    return Result(load_fit(path))

@@ -1,0 +1,89 @@
+"""What `ahb.match` returns: a fit, under the user's own labels."""
+
+import os
+from collections.abc import Hashable
+from dataclasses import asdict
+
+import numpy as np
+import pandas as pd
+
+from ahb.effects.average import Effect
+from ahb.fit.box import Box
+from ahb.fit.fit import Fit
+from ahb.fit.storage import save_fit
+from ahb.fit.unit import unit_match
+from ahb.fit.words import summary
+from ahb.settings import Settings
+
+
+class Result:
+    """A match. A `unit` is a label of the table's index, or a value of the ID column."""
+
+    def __init__(self, fit: Fit) -> None:
+        self.fit = fit
+
+    def __repr__(self) -> str:
+        return summary(self.fit)
+
+    @property
+    def effect(self) -> Effect:
+        """The average effect: `estimate`, `se`, `low`, `high` and `estimand`."""
+        return self.fit.effect
+
+    @property
+    def steps(self) -> pd.DataFrame:
+        """The average unmatched, in boxes, and balanced."""
+        steps = {step: asdict(effect) for step, effect in self.fit.averages.steps.items()}
+        return pd.DataFrame.from_dict(steps, orient="index").dropna(axis="columns", how="all")
+
+    @property
+    def units(self) -> pd.DataFrame:
+        """One row per matched focal unit, in the table's order."""
+        positions = self.fit.study.positions[self.fit.focal]
+        return self.fit.units.set_axis(self.fit.table.index[positions]).iloc[np.argsort(positions)]
+
+    @property
+    def weights(self) -> pd.Series:
+        """The weights behind `effect`, for every row of the table; 0 for a row left out."""
+        return self._by_label(self.fit.weights, 0.0).rename("weight")
+
+    @property
+    def predictions(self) -> pd.DataFrame:
+        """`f0`, `f1` and the propensity's `logit` for every row; NaN for a row left out."""
+        columns = asdict(self.fit.predictions)
+        return pd.DataFrame({name: self._by_label(v, np.nan) for name, v in columns.items()})
+
+    @property
+    def flow(self) -> pd.DataFrame:
+        """Rows by arm: read, left out for each reason, and analysed."""
+        return pd.DataFrame(map(asdict, self.fit.flow)).set_index("stage")
+
+    @property
+    def settings(self) -> Settings:
+        return self.fit.settings
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return self.fit.warnings
+
+    def box(self, unit: Hashable) -> Box:
+        """The unit's box. It prints as a rule, and `box[name]` is the condition on a covariate."""
+        return unit_match(self.fit, self.fit.row_of(unit)).box
+
+    def group(self, unit: Hashable) -> pd.DataFrame:
+        """The analysed rows of the table that lie in the unit's box."""
+        members = unit_match(self.fit, self.fit.row_of(unit)).members
+        return self.fit.table.iloc[np.sort(self.fit.study.positions[members])]
+
+    def unit(self, unit: Hashable) -> pd.Series:
+        """A line of `units`, also for a unit outside the focal arm."""
+        return unit_match(self.fit, self.fit.row_of(unit)).effect.rename(unit)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the result, with the whole table, as an `.ahb` file."""
+        save_fit(self.fit, path)
+
+    def _by_label(self, values: np.ndarray, left_out: float) -> pd.Series:
+        whole = np.full(len(self.fit.table), left_out)
+        whole[self.fit.study.positions] = values
+        return pd.Series(whole, index=self.fit.table.index)

@@ -1,0 +1,1 @@
+"""From boxes to unit effects, weights and averages."""

@@ -1,0 +1,62 @@
+"""Each unit's effect, as a sum that a reader can redo from the rows of its group."""
+
+import numpy as np
+import pandas as pd
+from scipy.stats import norm
+
+from ahb.boxes.grid import Grid
+from ahb.boxes.groups import group_sums
+from ahb.models.predict import Predictions
+from ahb.tables.study import Study
+
+# A group's own residuals estimate its noise, with the whole arm's counting as this many rows.
+_PRIOR_ROWS = 10
+
+
+def unit_effects(
+    study: Study,
+    predictions: Predictions,
+    grid: Grid,
+    units: np.ndarray,
+    boxes: np.ndarray,
+    adjust: bool,
+) -> pd.DataFrame:
+    """One row per unit. `cate` is `cate_raw + correction + clipping`."""
+    t, f0, f1 = study.t, predictions.f0, predictions.f1
+    squares = predictions.residuals(study) ** 2
+    modelled = f1 - f0 - (f1 - f0).mean()
+    by_arm = [arm * value for arm, f in ((t, f1), (~t, f0)) for value in (1.0, study.y, f, squares)]
+    sums = group_sums(grid, boxes, np.column_stack([*by_arm, modelled, modelled**2])).T
+    n1, y1, mean_f1, squares1, n0, y0, mean_f0, squares0, first, second = sums
+    # A unit is in its own box, and the other arm has min_matches: no count is 0.
+    y1, mean_f1, y0, mean_f0 = y1 / n1, mean_f1 / n1, y0 / n0, mean_f0 / n0
+
+    raw = y1 - y0
+    correction = (f1[units] - mean_f1) - (f0[units] - mean_f0) if adjust else np.zeros(len(units))
+    noise1 = (squares1 + _PRIOR_ROWS * squares[t].mean()) / (n1 + _PRIOR_ROWS)
+    noise0 = (squares0 + _PRIOR_ROWS * squares[~t].mean()) / (n0 + _PRIOR_ROWS)
+    variation = np.maximum(second / (n0 + n1) - (first / (n0 + n1)) ** 2, 0)
+    se = np.sqrt(noise1 / n1 + noise0 / n0 + variation)
+    largest = 1.0 if study.binary else np.inf
+    cate = np.clip(raw + correction, -largest, largest)
+    margin = norm.ppf(0.975) * se
+    return pd.DataFrame(
+        {
+            "cate": cate,
+            "cate_raw": raw,
+            "correction": correction,
+            "clipping": cate - (raw + correction),
+            "se": se,
+            "low": np.maximum(cate - margin, -largest),
+            "high": np.minimum(cate + margin, largest),
+            "n_treated": n1.astype(np.int64),
+            "n_control": n0.astype(np.int64),
+            "mean_y_treated": y1,
+            "mean_y_control": y0,
+            "f1": f1[units],
+            "mean_f1_treated": mean_f1,
+            "f0": f0[units],
+            "mean_f0_control": mean_f0,
+        },
+        index=units,
+    )

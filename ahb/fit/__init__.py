@@ -1,0 +1,1 @@
+"""The pipeline, its plain-data outcome, and saving and loading it."""

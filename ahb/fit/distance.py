@@ -1,0 +1,70 @@
+"""From a study and its predictions to the problem that the solvers work on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ahb.boxes.grid import Grid, make_grid
+from ahb.boxes.ladder import GammaRule
+from ahb.boxes.problem import Problem, make_problem
+from ahb.errors import InputError
+from ahb.models.predict import Predictions
+from ahb.settings import Settings
+from ahb.tables.study import MICROSECONDS_PER_DAY, Study
+
+# Floors, so that the noise of a flat model is not blown up.
+_LEAST_SPREAD = 0.1  # of the residuals' standard deviation
+_LEAST_LOGIT_SPREAD = 0.5
+
+
+@dataclass(frozen=True)
+class Scale:
+    spread: float  # s: the root mean variance of the two predictions over the focal units
+    logit_factor: float  # outcome units per unit of logit in the distance
+    control_variance: float  # of the residuals
+    treated_variance: float
+
+
+def measure_scale(
+    study: Study, predictions: Predictions, focal: np.ndarray, propensity_weight: float
+) -> Scale:
+    squares = predictions.residuals(study) ** 2
+    variances = float(squares[~study.t].mean()), float(squares[study.t].mean())
+    spread = np.sqrt((predictions.f0[focal].var() + predictions.f1[focal].var()) / 2)
+    spread = max(spread, _LEAST_SPREAD * np.sqrt(np.mean(variances)), 1e-9 * study.y.std())
+    logit_spread = max(predictions.logit[focal].std(), _LEAST_LOGIT_SPREAD)
+    return Scale(float(spread), float(propensity_weight * spread / logit_spread), *variances)
+
+
+def gamma_rule(scale: Scale, settings: Settings) -> GammaRule:
+    fixed = settings.gamma or (settings.relative_gamma or np.nan) * scale.spread
+    return GammaRule(fixed, scale.control_variance, scale.treated_variance, scale.spread)
+
+
+def study_grid(study: Study) -> Grid:
+    return make_grid(study.x, np.array([c.kind == "category" for c in study.covariates]))
+
+
+def study_problem(
+    study: Study, grid: Grid, predictions: Predictions, scale: Scale, settings: Settings
+) -> Problem:
+    logit = scale.logit_factor * predictions.logit
+    points = np.column_stack([predictions.f0, predictions.f1, logit])
+    return make_problem(grid, points, study.t, settings.min_matches, max_widths(study, settings))
+
+
+def max_widths(study: Study, settings: Settings) -> np.ndarray:
+    """Per covariate: infinity for no limit, and 0 for an exact match."""
+    widths = np.full(len(study.covariates), np.inf)
+    limits = [("max_width", *limit) for limit in (settings.max_width or {}).items()]
+    for setting, name, width in limits + [("exact_on", name, 0.0) for name in settings.exact_on]:
+        if name not in study.names:
+            raise InputError(
+                f'{setting} names "{name}", which is not one of the covariates. '
+                f"Add it to them, or take it out of {setting}."
+            )
+        kind = study.covariate(name).kind
+        if kind == "category" and setting == "max_width":
+            raise InputError(f'"{name}" is a category, so it has no width. Use exact_on for it.')
+        widths[study.names.index(name)] = width * (MICROSECONDS_PER_DAY if kind == "date" else 1)
+    return widths
