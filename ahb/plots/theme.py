@@ -1,0 +1,86 @@
+"""The one look of every figure: colours, template, toolbar, and the escaping of users' text."""
+
+import html
+from typing import Any
+
+import plotly.graph_objects as go
+
+# The arms are Okabe and Ito's vermilion and blue. They also differ in shape.
+TREATED = "#d55e00"
+CONTROL = "#0072b2"
+ARM_COLOURS = {True: TREATED, False: CONTROL}
+ARM_SYMBOLS = {True: "diamond", False: "circle"}
+ARM_NAMES = {True: "Treated", False: "Control"}
+
+INK = "#1c2733"
+MUTED = "#5b6878"
+FAINT = "#b9c2cd"
+GRID = "#e9edf2"
+PAPER = "#ffffff"
+ACCENT = "#0f766e"  # boxes and bins
+WARNING = "#9a5b00"
+FONT = 'Inter, system-ui, -apple-system, "Segoe UI", Roboto, "Helvetica Neue", Arial, sans-serif'
+
+MOST_SVG_POINTS = 2_000
+MOST_POINTS = 20_000
+
+_AXIS = {
+    "gridcolor": GRID,
+    "linecolor": FAINT,
+    "zeroline": False,
+    "automargin": True,
+    "tickfont": {"color": MUTED, "size": 12},
+    "title": {"font": {"color": MUTED, "size": 13}, "standoff": 10},
+    "separatethousands": True,
+    "exponentformat": "none",
+}
+TEMPLATE = go.layout.Template(
+    layout={
+        "font": {"family": FONT, "size": 13, "color": INK},
+        "paper_bgcolor": PAPER,
+        "plot_bgcolor": PAPER,
+        "colorway": [ACCENT, TREATED, CONTROL, MUTED, "#cc79a7", "#e69f00"],
+        "margin": {"l": 56, "r": 16, "t": 36, "b": 48},
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
+        "hovermode": "closest",
+        "hoverlabel": {
+            "bgcolor": PAPER,
+            "bordercolor": FAINT,
+            "font": {"family": FONT, "size": 12, "color": INK},
+            "align": "left",
+        },
+        "legend": {
+            "orientation": "h",
+            "x": 0,
+            "y": 1,
+            "yanchor": "bottom",
+            "font": {"size": 12},
+            "itemsizing": "constant",
+        },
+        "modebar": {"bgcolor": "rgba(0,0,0,0)", "color": FAINT, "activecolor": INK},
+    }
+)
+
+# The default toolbar offers to upload the user's data.
+CONFIG: dict[str, Any] = {
+    "showSendToCloud": False,
+    "displaylogo": False,
+    "responsive": True,
+    "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d", "zoomIn2d", "zoomOut2d"],
+    "toImageButtonOptions": {"filename": "ahb", "scale": 2},
+}
+
+
+def escape(text: object) -> str:
+    """Users' text for a title, tick or tooltip, where Plotly renders tags and expands %{y}."""
+    return html.escape(str(text), quote=False).replace("%", "&#37;")
+
+
+def translucent(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour.removeprefix("#"))
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def new_figure(**layout: Any) -> go.Figure:
+    return go.Figure(layout={"template": TEMPLATE, **layout})
