@@ -7,6 +7,7 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
+from ahb.diagnostics.balance import balance
 from ahb.effects.average import Effect
 from ahb.fit.box import Box
 from ahb.fit.fit import Fit
@@ -78,6 +79,10 @@ class Result:
     def unit(self, unit: Hashable) -> pd.Series:
         """A line of `units`, also for a unit outside the focal arm."""
         return unit_match(self.fit, self.fit.row_of(unit)).effect.rename(unit)
+
+    def balance(self) -> pd.DataFrame:
+        """SMD, variance ratio and KS of each covariate and score: before, in boxes and after."""
+        return balance(self.fit)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the result, with the whole table, as an `.ahb` file."""
