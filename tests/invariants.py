@@ -1,0 +1,86 @@
+"""What must hold of every fit, recomputed slowly from the user's own table with pandas."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import ahb
+
+
+def checked_match(*arguments, **options):
+    """`ahb.match`, with the invariants checked. Its warnings are still in `result.warnings`."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ahb.MatchWarning)
+        result = ahb.match(*arguments, **options)
+    check_invariants(result)
+    return result
+
+
+def rows_inside(rows, box):
+    inside = np.ones(len(rows), bool)
+    for name, condition in box.items():
+        column = rows.iloc[:, [str(c) for c in rows.columns].index(name)]
+        missing = column.isna()
+        if condition.levels is not None:
+            keys = column.astype(str).str.strip().str.casefold()
+            missing |= keys == ""
+            meets = keys.isin([str(level).strip().casefold() for level in condition.levels])
+        elif condition.low is None:
+            meets = pd.Series(False, rows.index)
+        else:
+            is_date = isinstance(condition.low, pd.Timestamp)
+            values = pd.to_datetime(column) if is_date else pd.to_numeric(column).astype(float)
+            meets = values.between(condition.low, condition.high)
+            assert values[meets].min() == condition.low and values[meets].max() == condition.high
+        inside &= np.where(missing, condition.missing, meets)
+    return inside
+
+
+def check_invariants(result, most_units=12):
+    fit, settings, units = result.fit, result.settings, result.units
+    rows = fit.table.iloc[fit.study.positions]
+    t, y = fit.study.t, fit.study.y
+    f0, f1, logit = result.predictions.iloc[fit.study.positions].to_numpy().T
+    close = {"rel": 1e-7, "abs": 1e-8 * y.std()}
+    assert np.isfinite(units.to_numpy(float)).all()
+    assert (units.gap >= 0).all() and (units.optimal == (units.gap == 0)).all()
+
+    for label in units.index[:: -(-len(units) // most_units)]:
+        unit, i, box = units.loc[label], rows.index.get_loc(label), result.box(label)
+        inside = rows_inside(rows, box)
+        assert inside[i]
+        assert set(result.group(label).index) == set(rows.index[inside])
+        rule = {name: condition for name, condition in box.items() if condition.binding}
+        assert (rows_inside(rows, rule) == inside).all()
+        assert (inside & (t != t[i])).sum() >= settings.min_matches
+        treated, controls = inside & t, inside & ~t
+        assert (unit.n_treated, unit.n_control) == (treated.sum(), controls.sum())
+        for name in settings.exact_on:
+            assert len(np.unique(fit.study.values(name)[inside])) == 1
+
+        raw = y[treated].mean() - y[controls].mean()
+        correction = (f1[i] - f1[treated].mean()) - (f0[i] - f0[controls].mean())
+        cate = raw + correction * settings.adjust
+        assert unit.cate_raw == pytest.approx(raw, **close)
+        assert unit.cate == pytest.approx(np.clip(cate, -1, 1) if fit.study.binary else cate, **close)
+        assert unit.low <= unit.cate <= unit.high
+        d = abs(f0 - f0[i]) + abs(f1 - f1[i]) + fit.scale.logit_factor * abs(logit - logit[i])
+        assert unit.objective == pytest.approx((d - unit.gamma)[inside].sum(), **close)
+
+    weights = result.weights.iloc[fit.study.positions].to_numpy()
+    focal = rows.index.isin(units.index)
+    assert (weights >= 0).all() and result.weights.sum() == pytest.approx(weights.sum())
+    assert weights[t].sum() == pytest.approx(len(units)) == weights[~t].sum()
+    modelled, left = 0, y
+    if settings.adjust:
+        modelled, left = (f1 - f0)[focal].mean(), y - np.where(t, f1, f0)
+    difference = np.average(left[t], weights=weights[t]) - np.average(left[~t], weights=weights[~t])
+    assert result.effect.estimate == pytest.approx(modelled + difference, **close)
+
+    sign = np.where(t[rows.index.get_indexer(units.index)], 1, -1)
+    matches = np.where(sign == 1, units.mean_y_control, units.mean_y_treated)
+    in_boxes = (sign * (y[rows.index.get_indexer(units.index)] - matches)).mean()
+    assert result.steps.estimate["boxes"] == pytest.approx(in_boxes, **close)
+    assert result.flow.loc["read"].sum() == len(fit.table)
