@@ -80,7 +80,10 @@ def encode_outcome(column: Column, event: Level | None) -> Outcome:
     if len(levels) > 2:
         if event is not None:
             raise InputError(f"{has} An event level needs exactly two. Leave it out, or recode.")
-        raise InputError(f"{has} An outcome must be numbers, or have two values. Recode it.")
+        raise InputError(
+            f"{has} An outcome must be numbers, or have two values. Recode it, declare a missing "
+            "code, or set its type to number if these are the labels of numbers."
+        )
     if len(levels) < 2:
         raise InputError(f"{has} An outcome that never varies shows no effect. Choose another.")
     if event is None:

@@ -11,9 +11,16 @@ from ahb.tables.study import Kind
 
 PLAIN_NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
 ISO_DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]+)?)?)?"
-_NUMBER_OR_INFINITY = rf"{PLAIN_NUMBER}|[+-]?(?i:inf|infinity)"
+_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]{0,6}"
+WRITTEN_DATE = (
+    r"([0-9]{4}[./-][0-9]{1,2}[./-][0-9]{1,2}|[0-9]{1,2}[./-][0-9]{1,2}[./-][0-9]{4}"
+    r"|[0-9]{1,2}[/-][0-9]{1,2}[/-][0-9]{2}|[0-9]{2}\.[0-9]{2}\.[0-9]{2}"
+    rf"|([0-9]{{1,2}}[ ./-]*{_MONTH}[ ,./-]*|{_MONTH}[ ./-]+[0-9]{{1,2}}[ ,/-]+)"
+    r"([0-9]{2}){1,2})"
+    r"((T|,? +)[0-9]{1,2}:[0-9]{2}.*)?"
+)
+NUMBER_OR_INFINITY = rf"{PLAIN_NUMBER}|[+-]?(?i:inf|infinity)"
 _FORMATTED_NUMBER = r"[-+(−]?[$€£¥]? ?-?[0-9][0-9.,']* ?[$€£¥%]?\)?"
-_FORMATTED_DATE = r"[0-9]{1,4}[./-][0-9]{1,2}[./-][0-9]{2,4}([T ].*)?"
 _MANY_NUMBERS = 20
 _FEW_WORDS = 5
 
@@ -26,7 +33,7 @@ class Column:
         self._index = whole.index
         self._positions = np.arange(len(whole)) if positions is None else positions
         cells = whole.reset_index(drop=True)
-        self.cells = _typed(cells if positions is None else cells.take(positions))
+        self.cells = typed(cells if positions is None else cells.take(positions))
 
     def kind(self) -> Kind:
         """What the column is meant to be, even if some of its cells are not that."""
@@ -37,12 +44,12 @@ class Column:
             return "date"
         if dtype.kind in "iufcm":
             return "number"
-        counts = self._text().value_counts()
+        counts = self.text().value_counts()
         if counts.empty:
             return "number"
-        if _mostly(counts, _FORMATTED_DATE):
+        if _mostly(counts, WRITTEN_DATE):
             return "date"
-        if _mostly(counts, f"{_NUMBER_OR_INFINITY}|{_FORMATTED_NUMBER}"):
+        if _mostly(counts, f"{NUMBER_OR_INFINITY}|{_FORMATTED_NUMBER}"):
             return "number"
         return "category"
 
@@ -56,9 +63,9 @@ class Column:
         if self.cells.dtype.kind in "iufb":
             values = self.cells.to_numpy(dtype=np.float64, na_value=np.nan)
         else:
-            text = self._text()
+            text = self.text()
             self._refuse_any(
-                (text.notna() & ~text.str.fullmatch(_NUMBER_OR_INFINITY)).to_numpy(),
+                (text.notna() & ~text.str.fullmatch(NUMBER_OR_INFINITY)).to_numpy(),
                 "a plain number",
                 "Correct it, declare it a missing code, or make the column a category.",
             )
@@ -70,7 +77,7 @@ class Column:
         """Microseconds since 1970 on the column's own clock, with NaN where missing."""
         stamps = self.cells
         if stamps.dtype.kind != "M":
-            text = self._text()
+            text = self.text()
             stamps = pd.to_datetime(
                 text.where(text.str.fullmatch(ISO_DATE)), format="ISO8601", errors="coerce"
             )
@@ -87,10 +94,11 @@ class Column:
         if count > MAX_LEVELS:
             raise InputError(
                 f'Column "{self.name}" has {count:,} different values, and a category may have '
-                f"{MAX_LEVELS}. It looks like an ID or free text. Leave it out, or group its values."
+                f"{MAX_LEVELS}. It looks like an ID or free text. Leave it out, or group them."
             )
 
-    def _text(self) -> pd.Series:
+    def text(self) -> pd.Series:
+        """Trimmed, and missing where blank."""
         text = self.cells.astype("str").str.strip()
         return text.mask(text == "")
 
@@ -106,7 +114,7 @@ class Column:
         )
 
 
-def _typed(cells: pd.Series) -> pd.Series:
+def typed(cells: pd.Series) -> pd.Series:
     """The cells under the dtype that their values call for."""
     if isinstance(cells.dtype, pd.SparseDtype):
         cells = cells.sparse.to_dense()
@@ -126,9 +134,12 @@ def _typed(cells: pd.Series) -> pd.Series:
     return cells.infer_objects()
 
 
-def _mostly(counts: pd.Series, pattern: str) -> bool:
-    """Whether the pattern is the rule and the other values are strays, however often they occur."""
-    fits = np.asarray(counts.index.str.fullmatch(pattern))
+def is_the_rule(fits: np.ndarray, counts: np.ndarray) -> bool:
+    """Whether the distinct values that fit are the rule, and the others strays."""
     if fits.sum() >= _MANY_NUMBERS and (~fits).sum() <= _FEW_WORDS:
         return True
     return bool(counts[fits].sum() > counts[~fits].sum())
+
+
+def _mostly(counts: pd.Series, pattern: str) -> bool:
+    return is_the_rule(np.asarray(counts.index.str.fullmatch(pattern)), counts.to_numpy())

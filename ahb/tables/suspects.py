@@ -12,7 +12,7 @@ _ROWS_JUDGED_PER_ARM = 10_000
 _FEWEST_ROWS = 10
 _COPY_CORRELATION = 0.99
 _SEPARATION = 0.9
-_ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "pid", "seqn", "key", "rownames", "unnamed"}
+_ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "pid", "seqn", "rownames", "unnamed"}
 _ID_WORDS |= {"identifier", "caseid", "userid", "mrn", "ssn"}
 
 
@@ -73,9 +73,13 @@ def id_suspect(name: str) -> Suspect:
     )
 
 
+def name_words(name: str) -> set[str]:
+    """The words of "patient_id", "PatientID" and the like, in lower case."""
+    return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
+
+
 def named_like_id(name: str) -> bool:
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)
-    return any(word.lower() in _ID_WORDS for word in words)
+    return not _ID_WORDS.isdisjoint(name_words(name))
 
 
 def looks_like_id(covariate: Covariate, values: np.ndarray) -> bool:

@@ -1,0 +1,136 @@
+"""What the preview shows of each column, judged exactly as a study would judge it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ahb.errors import InputError
+from ahb.tables.arms import role_levels
+from ahb.tables.columns import Column
+from ahb.tables.encoding import encode_covariate
+from ahb.tables.labels import column_named, require_frame
+from ahb.tables.levels import plain
+from ahb.tables.study import Kind, Level
+
+BINS = 20
+TOP_LEVELS = 8
+LEVELS_OFFERED = 50
+_USUAL_MISSING_CODES = (-9, -99, -999, -9999, 99, 999, 9999, 99999, 999999)
+
+
+@dataclass(frozen=True)
+class ColumnProfile:
+    """Numbers and dates have a histogram. Categories, and columns with a problem, have levels."""
+
+    name: str
+    kind: Kind
+    missing: int
+    distinct: int
+    bin_edges: tuple[float, ...] = ()  # one more than the counts; dates in microseconds since 1970
+    bin_counts: tuple[int, ...] = ()
+    low: float | str | None = None  # a date is ISO text
+    high: float | str | None = None
+    top_levels: tuple[tuple[Level, int], ...] = ()  # commonest first
+    problem: str | None = None  # why the column cannot be a covariate as it is
+    hint: str | None = None  # a doubt that does not stop its use
+
+
+@dataclass(frozen=True)
+class LevelChoice:
+    """What a picker of the treated level, or of the outcome's event, offers."""
+
+    levels: tuple[tuple[Level, int], ...]  # with their counts, commonest first; at most 50
+    distinct: int
+    missing: int
+    treated: Level | None  # known without asking for 0/1, true/false and yes/no
+    control: Level | None
+    needs_question: bool
+
+
+def profile_table(table: pd.DataFrame) -> list[ColumnProfile]:
+    require_frame(table)
+    return [profile_column(table.iloc[:, position]) for position in range(table.shape[1])]
+
+
+def profile_column(cells: pd.Series) -> ColumnProfile:
+    column = Column(cells)
+    try:
+        covariate, values = encode_covariate(column)
+    except InputError as error:
+        return _profile_as_typed(column, str(error))
+    seen = values[~np.isnan(values)]
+    missing = len(values) - len(seen)
+    distinct, counts = np.unique(seen, return_counts=True)
+    if covariate.kind == "category":
+        order = np.argsort(-counts, kind="stable")[:TOP_LEVELS]
+        top = tuple((covariate.levels[code], int(counts[code])) for code in order)
+        return ColumnProfile(column.name, "category", missing, len(distinct), top_levels=top)
+    if not len(seen):
+        return ColumnProfile(column.name, covariate.kind, missing, 0)
+    edges = _bin_edges(distinct)
+    is_date = covariate.kind == "date"
+    low, high = (
+        str(np.datetime_as_string(np.datetime64(int(end), "us"), unit="auto")) if is_date else end
+        for end in distinct[[0, -1]].tolist()
+    )
+    return ColumnProfile(
+        column.name,
+        covariate.kind,
+        missing,
+        len(distinct),
+        tuple(edges.tolist()),
+        tuple(np.histogram(distinct, edges, weights=counts)[0].tolist()),
+        low,
+        high,
+        hint=None if is_date else missing_code_hint(column.name, distinct, counts),
+    )
+
+
+def levels_of(table: pd.DataFrame, column: str) -> LevelChoice:
+    levels = role_levels(Column(column_named(table, column)))
+    no, yes = levels.no_and_yes() or (None, None)
+    return LevelChoice(
+        tuple(levels.commonest(LEVELS_OFFERED)),
+        len(levels),
+        int((levels.codes < 0).sum()),
+        None if yes is None else levels.values[yes],
+        None if no is None else levels.values[no],
+        needs_question=no is None or yes is None,
+    )
+
+
+def missing_code_hint(name: str, distinct: np.ndarray, counts: np.ndarray) -> str | None:
+    """Point out a -99 or 999 that lies far from all other values, which come sorted."""
+    if len(distinct) < 3:
+        return None
+    for end, rest in ((0, distinct[1:]), (-1, distinct[:-1])):
+        code = distinct[end]
+        if code not in _USUAL_MISSING_CODES:
+            continue
+        if code < 0 <= rest[0] or np.abs(rest - code).min() > np.ptp(rest):
+            return (
+                f'"{name}" has {plain(code)} in {counts[end]:,} of its rows, apart from all its '
+                "other values. If that means missing, declare it a missing code."
+            )
+    return None
+
+
+def _profile_as_typed(column: Column, problem: str) -> ColumnProfile:
+    counts = column.text().value_counts()
+    top = tuple((str(value), int(count)) for value, count in counts.head(TOP_LEVELS).items())
+    missing = len(column.cells) - int(counts.sum())
+    return ColumnProfile(
+        column.name, column.kind(), missing, len(counts), top_levels=top, problem=problem
+    )
+
+
+def _bin_edges(distinct: np.ndarray) -> np.ndarray:
+    low, high = distinct[0], distinct[-1]
+    if low == high:
+        return np.array([low - 0.5, high + 0.5])
+    if (distinct == np.rint(distinct)).all() and high - low < 1_000:
+        # Bins that hold unequal numbers of whole values would draw a comb.
+        step = np.ceil((high - low + 1) / BINS)
+        return low - 0.5 + step * np.arange(np.ceil((high - low + 1) / step) + 1)
+    return np.linspace(low, high, BINS + 1)

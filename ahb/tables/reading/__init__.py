@@ -1,0 +1,83 @@
+"""From a file to a DataFrame, with an account of how it was read."""
+
+import os
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ahb.errors import InputError, MatchWarning
+from ahb.tables.labels import require_name
+from ahb.tables.reading.delimited import read_delimited
+from ahb.tables.reading.files import FORMAT_NAMES, format_of, unpacked
+from ahb.tables.reading.notes import Notes
+from ahb.tables.reading.options import READ_SPECS, ReadOptions, ReadSpec, make_read_options
+from ahb.tables.reading.stored import read_stored
+from ahb.tables.reading.values import convert_columns
+from ahb.tables.reading.workbook import read_workbook
+
+__all__ = [
+    "READ_SPECS",
+    "ReadOptions",
+    "ReadSpec",
+    "Reading",
+    "make_read_options",
+    "read_file",
+    "read_table",
+]
+
+
+@dataclass(frozen=True)
+class Reading:
+    table: pd.DataFrame  # unique text names, one type per column, and a plain index from 0
+    options: ReadOptions  # as resolved: reading again with them gives the same table
+    notes: tuple[str, ...]
+    cautions: tuple[str, ...]  # those of the notes that the user should check
+    sheets: tuple[str, ...]
+    format: str  # one of `ReadSpec.applies_to`
+
+
+def read_table(path: str | os.PathLike[str], **options: Any) -> pd.DataFrame:
+    """Read a CSV, TSV, Excel, Stata, SPSS, SAS or Parquet file. `ReadOptions` lists the options.
+
+    A judgement that should be checked, such as leaving out a row of totals, is a `MatchWarning`.
+    """
+    reading = read_file(path, make_read_options(**options))
+    for caution in reading.cautions:
+        warnings.warn(caution, MatchWarning, stacklevel=2)
+    return reading.table
+
+
+def read_file(
+    path: str | os.PathLike[str], options: ReadOptions | None = None, *, name: str | None = None
+) -> Reading:
+    """Read a file by its content, whatever its extension. Messages call it `name`."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"Give the path of a file to read, not a {type(path).__name__}.")
+    path = Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib's raises on "~$book.xlsx")
+    name, options, notes = name or path.name, options or ReadOptions(), Notes()
+    sheets: tuple[str, ...] = ()
+    with unpacked(path, name, notes) as source:
+        kind = format_of(source, name)
+        _refuse_foreign_options(options, kind, name)
+        if kind == "text":
+            columns, options = read_delimited(source, name, options, notes)
+        elif kind == "workbook":
+            columns, options, sheets = read_workbook(source, name, options, notes)
+        else:
+            columns = read_stored(source, name, kind, options, notes)
+    for column in (*options.types, *options.column_missing):
+        require_name(column, list(columns))
+    table, options = convert_columns(columns, options, notes)
+    return Reading(table, options, tuple(notes.sentences), tuple(notes.cautions), sheets, kind)
+
+
+def _refuse_foreign_options(options: ReadOptions, kind: str, name: str) -> None:
+    for option, spec in READ_SPECS.items():
+        if kind not in spec.applies_to and getattr(options, option) is not None:
+            raise InputError(
+                f'"{name}" is {FORMAT_NAMES[kind]}, which has no {spec.label.lower()} to set. '
+                f"Leave {option} out."
+            )

@@ -1,0 +1,173 @@
+"""CSV, TSV and their like, as columns of text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+
+import charset_normalizer
+import pyarrow.compute as pc
+
+from ahb.errors import InputError
+from ahb.tables import limits
+from ahb.tables.reading.files import SAVE_AS
+from ahb.tables.reading.grid import Grid
+from ahb.tables.reading.layout import SAMPLE_ROWS, Layout, excerpt, find_layout, is_word
+from ahb.tables.reading.notes import Notes, counted
+from ahb.tables.reading.options import SEPARATORS, ReadOptions
+from ahb.tables.reading.separator import guess_separator, split_rows, usual_width
+from ahb.tables.reading.text_column import PADDING, TextColumn
+
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1e]")
+Numbered = Iterator[tuple[int, list[str]]]
+
+
+def read_delimited(
+    path: Path, name: str, options: ReadOptions, notes: Notes
+) -> tuple[dict[str, TextColumn], ReadOptions]:
+    encoding = options.encoding or _encoding_of(path, name)
+    try:
+        with path.open(encoding=encoding, newline="") as file:
+            return _read(file, name, replace(options, encoding=encoding), notes)
+    except UnicodeError:
+        raise InputError(
+            f'"{name}" is not {encoding} text throughout. Set another encoding, or save it again '
+            "as UTF-8."
+        ) from None
+
+
+def _encoding_of(path: Path, name: str) -> str:
+    match = charset_normalizer.from_bytes(
+        path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]
+    ).best()
+    if match is None:
+        raise _not_text(name)
+    return match.encoding
+
+
+def _not_text(name: str) -> InputError:
+    return InputError(
+        f'"{name}" is not text in a usual encoding, nor in a known format. If it is text, set '
+        f"the encoding. {SAVE_AS}"
+    )
+
+
+def _read(
+    file: io.TextIOWrapper, name: str, options: ReadOptions, notes: Notes
+) -> tuple[dict[str, TextColumn], ReadOptions]:
+    opening = file.read(10_000)
+    if len(_CONTROL_CHARACTERS.findall(opening)) > len(opening) / 4:
+        raise _not_text(name)
+    file.seek(0)
+    sample_size = SAMPLE_ROWS + min(options.header_row or 0, limits.MAX_ROWS)
+    lines = list(islice(file, sample_size))
+    separator = options.separator
+    if lines:
+        lines[0] = lines[0].lstrip("\ufeff")
+        if declared := re.fullmatch(r'"?sep=([^"\r\n])"?[,;\t]*\s*', lines[0], re.IGNORECASE):
+            separator, lines[0] = separator or declared[1], "\n"
+    lines = _without_comments(lines)
+    separator = separator or guess_separator(lines)
+    called = f"{SEPARATORS[separator]}s" if separator in SEPARATORS else f'"{separator}"'
+    notes.say(f"Read as {options.encoding} text, separated by {called}.")
+
+    rows = _numbered_rows(chain(lines, file), separator)
+    sample = list(islice(rows, sample_size))
+    cells = [row for _, row in sample]
+    if not any(cell.strip(PADDING) for row in cells for cell in row):
+        raise InputError(f'"{name}" is empty, or starts with {SAMPLE_ROWS} empty rows. Check it.')
+    limits.check_shape(0, usual_width(cells))
+    layout = find_layout(cells, options.header_row, notes)
+    named = max((at for at, cell in enumerate(layout.header, 1) if cell), default=0)
+    width = usual_width(cells[layout.start :])
+    # Rows may be one cell wider than the header: R's row names, or a separator at their end.
+    if layout.header and not named <= width <= len(layout.header) + 1:
+        width = len(layout.header)
+    grid = Grid(width)
+    _fill(grid, chain(sample[layout.start :], rows), named or width, called, notes)
+    header = layout.header
+    if header and width > len(header) and not grid.is_blank(width - 1):
+        quoted = lines[min(layout.header_row, len(lines)) - 1].startswith('"')
+        header = _with_row_names(layout, grid, quoted or separator in " \t", notes)
+    options = replace(options, separator=separator, header_row=layout.header_row)
+    return grid.named_columns(header, name, notes), options
+
+
+def _without_comments(lines: list[str]) -> list[str]:
+    """Blank the opening lines that start with "# ", unless one could be the header."""
+    count = next((at for at, line in enumerate(lines) if not line.startswith("#")), 0)
+    return ["\n"] * (count - 1) + lines[count - 1 :] if count > 1 else lines
+
+
+def _numbered_rows(lines: Iterator[str], separator: str) -> Numbered:
+    reader, line = split_rows(lines, separator), 1
+    try:
+        for row in reader:
+            yield line, row
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"Line {line:,} has a quotation mark that is not closed properly, or too long a cell "
+            f"({error}). The file may be cut off. Correct that line, or set the separator."
+        ) from None
+
+
+def _fill(grid: Grid, rows: Numbered, fewest: int, called: str, notes: Notes) -> None:
+    """A row of another width would shift its values, so only blank cells may differ."""
+    width = grid.width
+    remarks: list[tuple[int, list[str]]] = []  # short rows, which only a footer excuses
+    for line, row in rows:
+        if len(row) != width:
+            if not any(cell.strip(PADDING) for cell in row):
+                continue
+            if len(row) < fewest and _is_remark(row, width):
+                remarks.append((line, row))
+                continue
+            if len(row) < fewest or any(cell.strip(PADDING) for cell in row[width:]):
+                raise _ragged(line, row, width, called)
+            row = (row + [""] * width)[:width]
+        if remarks and any(row):
+            raise _ragged(*remarks[0], width, called)
+        grid.add(row)
+    if remarks:
+        notes.caution(
+            f"Skipped {counted(len(remarks), 'line')} of text below the table, from line "
+            f"{remarks[0][0]:,} ({excerpt(remarks[0][1])})."
+        )
+
+
+def _is_remark(row: list[str], width: int) -> bool:
+    first = row[0].strip(PADDING)
+    is_sentence = " " in first or not first[:1].isalnum() or first.endswith(":")
+    return len(row) <= max(1, width // 2) and is_word(first) and is_sentence
+
+
+def _ragged(line: int, row: list[str], width: int, called: str) -> InputError:
+    cause = (
+        "A cell that holds the separator needs quotation marks around it"
+        if len(row) > width
+        else "The file may be cut off, or a cell left out"
+    )
+    return InputError(
+        f"Line {line:,} ({excerpt(row)}) has {counted(len(row), 'cell')} when split at {called}, "
+        f"but the table has {counted(width, 'column')}. {cause}. Correct that line, or set the "
+        "separator or the header row."
+    )
+
+
+def _with_row_names(layout: Layout, grid: Grid, as_r_writes: bool, notes: Notes) -> list[str]:
+    first = grid.column(0)
+    if not as_r_writes or pc.count_distinct(first).as_py() < len(first):
+        raise InputError(
+            f"The header in row {layout.header_row} has {counted(len(layout.header), 'name')}, "
+            f"but the rows have {grid.width} cells. Add the missing name, put quotation marks "
+            "around cells that hold the separator, or set the separator."
+        )
+    notes.caution(
+        "The header is one name short, as R writes it, so the first column was taken for row "
+        'names and called "rownames".'
+    )
+    return ["rownames", *layout.header]

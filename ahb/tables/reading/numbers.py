@@ -1,0 +1,139 @@
+"""Numbers as people write them, and the decimal mark that a file's numbers agree on."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ahb.tables.columns import NUMBER_OR_INFINITY, is_the_rule
+from ahb.tables.reading.notes import Notes
+from ahb.tables.reading.options import DECIMAL_MARKS
+from ahb.tables.reading.text_column import TextColumn
+
+_GAP = "[ \xa0\u2009\u202f]"
+_CURRENCY = r"(?:US|R|A|C|CA|AU|NZ|HK)?\p{Sc}|USD|EUR|GBP|CHF|kr\.?|zł"
+_PARTS = (
+    rf"^(?P<sign>[-+−–(]?){_GAP}*(?P<before>(?:{_CURRENCY})?){_GAP}*(?P<inner_sign>[-−–(]?)"
+    rf"(?P<digits>[.,]?[0-9](?:[0-9.,'’]|{_GAP}[0-9])*(?:[eE][+-]?[0-9]+)?)"
+    rf"{_GAP}*(?P<after>(?:{_CURRENCY}|%)?)(?P<close>\)?)$"
+)
+_OTHER_MARK = {".": ",", ",": "."}
+
+
+def _digits_pattern(mark: str) -> str:
+    fraction = f"([{mark}][0-9]*)?"
+    groups = "|".join(f"({gap}[0-9]{{3}})+" for gap in (f"[{_OTHER_MARK[mark]}]", _GAP, "['’]"))
+    lakhs = f"|[1-9][0-9]?(,[0-9]{{2}})+,[0-9]{{3}}{fraction}" * (mark == ".")
+    return (
+        f"(([0-9]+{fraction}|[{mark}][0-9]+)([eE][+-]?[0-9]+)?|(?i:inf|infinity)"
+        f"|[1-9][0-9]{{0,2}}({groups}){fraction}{lakhs})"
+    )
+
+
+class Numerals:
+    """Which of a column's distinct values are numbers, under either decimal mark."""
+
+    def __init__(self, column: TextColumn) -> None:
+        self.column = column
+        values = column.values
+        self.units: list[str] = []  # the currency and percent signs that occur
+        self.units_agree = True
+        plain = values.str.fullmatch(NUMBER_OR_INFINITY).to_numpy()
+        self._all_plain = bool(plain.all())
+        self._signed = values if self._all_plain else self._without_units(values, plain)
+        exact = values.isin(list(column.exact)).to_numpy()
+        self._exact = exact
+        self.fits = {
+            mark: plain
+            if self._all_plain and mark == "."
+            else exact | self._signed.str.fullmatch(f"[+-]?{_digits_pattern(mark)}").to_numpy()
+            for mark in DECIMAL_MARKS
+        }
+        self.either = self.fits["."] | self.fits[","]
+        self.are_the_rule = not len(values) or is_the_rule(self.either, column.counts())
+
+    def marks_shown(self) -> set[str]:
+        """The marks that some value can only be read with."""
+        shown = {mark for mark, fits in self.fits.items() if (self.either & ~fits).any()}
+        return {_OTHER_MARK[mark] for mark in shown}
+
+    def ambiguous(self) -> np.ndarray:
+        """Values such as 1,234, if no other value of the column settles them."""
+        if self.marks_shown():
+            return np.zeros(len(self.either), bool)
+        return self.either & ~self._exact & self._signed.str.contains("[.,]").to_numpy()
+
+    def plain_text(self, mark: str) -> pd.Series:
+        """Each number as Python would write it, and other values as they are."""
+        if self._all_plain and mark == ".":
+            return self.column.values
+        bare = self._signed.str.replace(f"[{_OTHER_MARK[mark]}'’]|{_GAP}", "", regex=True)
+        return bare.str.replace(",", ".").where(self.fits[mark] & ~self._exact, self.column.values)
+
+    def _without_units(self, values: pd.Series, plain: np.ndarray) -> pd.Series:
+        found = pc.extract_regex(pa.array(values[~plain]), _PARTS)
+        parts = pa.table(found.flatten(), names=[part.name for part in found.type]).to_pandas()
+        parts = parts.set_axis(values.index[~plain]).dropna()
+        sign, unit = parts["sign"] + parts["inner_sign"], parts["before"] + parts["after"]
+        bracketed = sign == "("
+        sound = (sign.str.len() <= 1) & (bracketed == (parts["close"] == ")"))
+        # Brackets around every value mark codes or footnotes, not losses.
+        if not plain.any() and bracketed.all() and (unit == "").all():
+            sound &= False
+        units = set(unit[sound].unique())
+        self.units = sorted(units - {""})
+        # 12% beside 0.12 may be the same share, or a hundred times it.
+        bare = "" in units or bool((values[plain] != "0").any())
+        self.units_agree = len(self.units) <= 1 and not ("%" in units and bare)
+        minus = sign.where(sign.isin(["", "+"]), "-")
+        return (minus + parts["digits"])[sound].reindex(values.index).fillna(values)
+
+
+def choose_decimal_mark(
+    columns: Iterable[Numerals], separator: str | None, notes: Notes
+) -> str | None:
+    """The mark that most columns show, or None if no value depends on it."""
+    shown: dict[str, list[str]] = {mark: [] for mark in DECIMAL_MARKS}
+    doubtful: list[Numerals] = []
+    hints: set[str] = set()
+    for numerals in columns:
+        marks = numerals.marks_shown()
+        if len(marks) == 1:
+            shown[marks.pop()].append(numerals.column.name)
+        elif (ambiguous := numerals.ambiguous()).any():
+            doubtful.append(numerals)
+            has_points = numerals.column.values[ambiguous].str.contains(".", regex=False).all()
+            if has_points and separator in (",", " "):
+                hints.add(".")
+    candidates = {mark for mark, names in shown.items() if names}
+    if not candidates and doubtful and all(each.units in (["$"], ["£"]) for each in doubtful):
+        commas_only = not any(
+            each.column.values.str.contains(".", regex=False).any() for each in doubtful
+        )
+        hints |= {"."} if commas_only else set()
+    candidates |= hints
+    if doubtful and len(candidates) != 1:
+        doubtful[0].column.refuse(
+            doubtful[0].ambiguous(),
+            "where the mark could set off either decimals or thousands, and the file's other "
+            "numbers do not settle it. Set the decimal mark to point or comma.",
+        )
+    if not candidates:
+        return None
+    mark = max(candidates, key=lambda each: (len(shown[each]), each == "."))
+    evidence = f', as column "{shown[mark][0]}" shows' if shown[mark] else ""
+    notes.say(f"The decimal mark is a {DECIMAL_MARKS[mark]}{evidence}.")
+    return mark
+
+
+def parse_plain(text: pd.Series) -> pd.Series:
+    """The nearest float64 to each plain number."""
+    return pd.Series(pc.cast(pa.array(text), pa.float64()).to_numpy(zero_copy_only=False))
+
+
+def code_numbers(codes: Iterable[str]) -> list[float]:
+    """The missing codes that are numbers, so that -99 also finds -99.0."""
+    text = pd.Series(list(codes), dtype="str")
+    return parse_plain(text[text.str.fullmatch(NUMBER_OR_INFINITY)]).tolist()

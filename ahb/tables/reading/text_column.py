@@ -1,0 +1,64 @@
+"""A column of text, held as its distinct values so that each is examined once."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import NoReturn
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ahb.errors import InputError
+from ahb.tables.labels import row_name
+
+PADDING = " \t\r\n\x00\x1a\xa0\u200b\u202f\u3000\ufeff"
+# Not "none" or "-", which as often mean zero.
+MISSING_WORDS = frozenset(
+    {"na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "\\n", "."}
+    | {"#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#name?", "#num!"}
+)
+
+
+@dataclass(frozen=True)
+class TextColumn:
+    name: str
+    values: pd.Series  # distinct, and none blank
+    codes: np.ndarray  # each row's position in `values`, or -1 where missing
+    exact: Collection[str] = ()  # values that the file stores as numbers, whatever its decimal mark
+
+    @classmethod
+    def of(cls, name: str, cells: pa.ChunkedArray, exact: Collection[str] = ()) -> "TextColumn":
+        coded = pc.dictionary_encode(cells.combine_chunks())
+        values = pd.Series(coded.dictionary, dtype="str")
+        column = cls(name, values, coded.indices.fill_null(-1).to_numpy(), exact)
+        return column.without((values == "").to_numpy())
+
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.codes + 1, minlength=len(self.values) + 1)[1:]
+
+    def among(self, words: Collection[str]) -> np.ndarray:
+        """A mask of the values that are one of the words, in any case."""
+        if not words:
+            return np.zeros(len(self.values), bool)
+        return self.values.str.lower().isin([word.lower() for word in words]).to_numpy()
+
+    def without(self, missing: np.ndarray) -> "TextColumn":
+        """The column with a mask of its values turned into missing cells."""
+        if not missing.any():
+            return self
+        renumbered = np.append(np.where(missing, -1, np.cumsum(~missing) - 1), -1).astype(np.int32)
+        values = self.values[~missing].reset_index(drop=True)
+        return replace(self, values=values, codes=renumbered[self.codes])
+
+    def spread(self, per_value: pd.Series) -> pd.Series:
+        """One result per distinct value, as one per row."""
+        return pd.Series(per_value.array.take(self.codes, allow_fill=True))
+
+    def refuse(self, wrong: np.ndarray, reason: str) -> NoReturn:
+        """Name the first cell among a mask of values."""
+        row = int(np.append(wrong, False)[self.codes].argmax())
+        where = row_name(pd.RangeIndex(len(self.codes)), row)
+        raise InputError(
+            f'Column "{self.name}" has "{self.values[self.codes[row]][:60]}" in {where}, {reason}'
+        )

@@ -1,0 +1,96 @@
+"""One sheet of an Excel or OpenDocument workbook, as columns of text."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from ahb.errors import InputError
+from ahb.tables import limits
+from ahb.tables.labels import quoted, require_name
+from ahb.tables.reading.files import refusing_damage
+from ahb.tables.reading.grid import Grid
+from ahb.tables.reading.layout import SAMPLE_ROWS, find_layout
+from ahb.tables.reading.notes import Notes, counted
+from ahb.tables.reading.options import ReadOptions
+from ahb.tables.reading.text_column import PADDING, TextColumn
+
+_SMALLEST_TABLE = (6, 3)  # rows and columns; a smaller sheet is a cover or notes
+
+
+def read_workbook(
+    path: Path, name: str, options: ReadOptions, notes: Notes
+) -> tuple[dict[str, TextColumn], ReadOptions, tuple[str, ...]]:
+    with refusing_damage(name, "a workbook"), path.open("rb") as file:
+        book = CalamineWorkbook.from_filelike(file)
+        listed = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+        sheets = [each.name for each in listed]
+        if options.sheet is None:
+            shown = [each.name for each in listed if each.visible == SheetVisibleEnum.Visible]
+            sheet = _first_table(book, shown or sheets)
+        else:
+            sheet = book.get_sheet_by_name(_sheet_named(options.sheet, sheets))
+        last_row, last_column = sheet.end or (0, 0)
+        limits.check_shape(last_row, last_column + 1)
+        rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+        merges = sheet.merged_cell_ranges or []
+    others = [each for each in sheets if each != sheet.name]
+    if others and options.sheet is None:
+        notes.caution(f'Read the sheet "{sheet.name}". Set the sheet to read {quoted(others)}.')
+    else:
+        notes.say(f'Read the sheet "{sheet.name}".')
+    _fill_merged_down(rows, merges, notes)
+
+    sample = [list(map(_text, row)) for row in rows[: SAMPLE_ROWS + (options.header_row or 0)]]
+    if not any(cell.strip(PADDING) for row in sample for cell in row):
+        raise InputError(
+            f'The sheet "{sheet.name}" of "{name}" is empty, or starts with {SAMPLE_ROWS} empty '
+            "rows. Choose another sheet, or set the header row."
+        )
+    layout = find_layout(sample, options.header_row, notes)
+    grid = Grid(len(rows[0]))
+    exact: list[set[str]] = [set() for _ in range(grid.width)]
+    for row in rows[layout.start :]:
+        cells = list(map(_text, row))
+        grid.add(cells)
+        for numbers, cell, text in zip(exact, row, cells, strict=True):
+            if isinstance(cell, float):
+                numbers.add(text)
+    options = replace(options, sheet=sheet.name, header_row=layout.header_row)
+    return grid.named_columns(layout.header, name, notes, exact), options, tuple(sheets)
+
+
+def _sheet_named(wanted: str, sheets: list[str]) -> str:
+    if wanted not in sheets and wanted.isdecimal() and 1 <= int(wanted) <= len(sheets):
+        return sheets[int(wanted) - 1]
+    require_name(wanted, sheets, "sheet")
+    return wanted
+
+
+def _first_table(book: CalamineWorkbook, names: list[str]) -> CalamineSheet:
+    small = []
+    for name in names:
+        sheet = book.get_sheet_by_name(name)
+        if sheet.height >= _SMALLEST_TABLE[0] and sheet.width >= _SMALLEST_TABLE[1]:
+            return sheet
+        small.append(sheet)
+    return max(small, key=lambda each: each.height * each.width)
+
+
+def _fill_merged_down(rows: list[list[Any]], merges: list[Any], notes: Notes) -> None:
+    """A cell merged over several rows is stored in the first, but is meant for all."""
+    filled = 0
+    for (top, left), (bottom, _) in merges:
+        if top < len(rows) and left < len(rows[top]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
+            filled += bottom > top
+    if filled:
+        notes.say(f"Repeated {counted(filled, 'merged cell')} in each row that they span.")
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
+        return str(int(cell))
+    return str(cell)
