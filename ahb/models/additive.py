@@ -1,126 +1,126 @@
-"""A ridge regression on splines and products, whose penalties are learned group by group."""
+"""A ridge regression on lines, splines and interactions, with a learned penalty for each term."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
-from scipy.stats import rankdata
-from sklearn.preprocessing import SplineTransformer
+from scipy.linalg import inv
+from sklearn.kernel_approximation import Nystroem
 
-_MOST_CURVES = 40
+from ahb.models.inputs import Inputs
+
+_MOST_LINES = 150
 _FEATURES_IN_PRODUCTS = 6
-_EVIDENCE_ROUNDS = 8
+_FEATURES_IN_BUMPS = (3, 5)
 
 
 @dataclass(frozen=True)
-class Inputs:
-    """Views of the features that need no outcome, made once for all folds."""
+class _Family:
+    """Columns of one kind. Those of one group share a penalty."""
 
-    scaled: np.ndarray  # standardised, with far outliers drawn in
-    curves: np.ndarray  # spline columns, less their straight part
-    curve_of: np.ndarray  # the feature behind each spline column
-
-    def take(self, rows: np.ndarray) -> "Inputs":
-        return Inputs(self.scaled[rows], self.curves[rows], self.curve_of)
+    columns: Callable[[Inputs], np.ndarray]
+    groups: np.ndarray
 
 
-def make_inputs(features: np.ndarray) -> Inputs:
-    scaled = np.clip((features - features.mean(axis=0)) / features.std(axis=0), -6, 6)
-    distinct = np.array([len(np.unique(column)) for column in scaled.T])
-    curves, curve_of = [np.empty((len(scaled), 0), np.float32)], []
-    for f in np.sort(np.argsort(-distinct, kind="stable")[:_MOST_CURVES]):
-        if distinct[f] > 2:
-            basis = _curve_basis(scaled[:, f], min(distinct[f] - 1, 6))
-            curves.append(basis.astype(np.float32))
-            curve_of += [f] * basis.shape[1]
-    return Inputs(scaled, np.hstack(curves), np.array(curve_of, int))
+@dataclass(frozen=True)
+class AdditiveModel:
+    families: list[_Family]
+    coefficients: np.ndarray  # columns by arm
+    ranking: np.ndarray  # the features, the most relevant first
+
+    def predict(self, inputs: Inputs) -> np.ndarray:
+        """Rows by arm."""
+        return _basis(self.families, inputs) @ self.coefficients
 
 
-def _curve_basis(values: np.ndarray, knots: int) -> np.ndarray:
-    """Splines with knots between even spacing and the quantiles, scaled to favour smooth shapes."""
-    position = (rankdata(values) / len(values) + (values - values.min()) / np.ptp(values)) / 2
-    splines = SplineTransformer(n_knots=knots, degree=3).fit_transform(position[:, None])
-    # A ridge penalty on twice-summed coefficients is a penalty on curvature.
-    basis = splines[:, ::-1].cumsum(axis=1).cumsum(axis=1)[:, :-1]
-    line = np.column_stack([np.ones(len(values)), values])
-    basis -= line @ np.linalg.lstsq(line, basis)[0]
-    return basis / max(np.sqrt(basis.var(axis=0).sum()), 1e-9)
+def fit_additive(
+    train: Inputs,
+    y: np.ndarray,
+    seed: int,
+    t: np.ndarray | None = None,
+    weights: np.ndarray | None = None,
+) -> AdditiveModel:
+    """Fit `y`, of about unit variance. With `t`, each term is shared and has a difference too.
 
-
-def group_ridge(
-    design: np.ndarray, y: np.ndarray, groups: np.ndarray, families: np.ndarray
-) -> np.ndarray:
-    """Coefficients of a Bayesian ridge with one prior variance per group of columns.
-
-    The variances maximise the evidence (MacKay's updates), each drawn toward the mean of its
-    family, so a group that explains nothing is shrunk away without chasing noise.
+    A first fit finds the features that matter, and a second adds their interactions.
     """
-    gram, moment, n = design.T @ design, design.T @ y, len(y)
-    _, first, groups = np.unique(groups, return_index=True, return_inverse=True)
-    families = families[first]
-    prior, noise = np.full(len(first), 1 / len(first)), 0.5
-    for _ in range(_EVIDENCE_ROUNDS):
+    root = np.ones(len(y)) if weights is None else np.sqrt(weights)
+
+    def fit(families: list[_Family], basis: np.ndarray, rounds: int) -> np.ndarray:
+        design = basis * root[:, None]
+        if t is not None:
+            design, families = np.hstack([design, design * (t[:, None] - 0.5)]), 2 * families
+        found = _group_ridge(design, y * root, families, rounds)
+        shared, difference = np.split(found, 2) if t is not None else (found, 0)
+        return np.column_stack([shared - difference / 2, shared + difference / 2])
+
+    lines = _screened(train.scaled, y)
+    families = [
+        _Family(lambda inputs: np.ones((len(inputs.scaled), 1)), np.zeros(1, int)),
+        _Family(lambda inputs: inputs.scaled[:, lines], lines),
+        _Family(lambda inputs: inputs.curves, train.curve_of),
+    ]
+    basis = _basis(families, train)
+    coefficients = fit(families, basis, rounds=5)
+    feature = np.concatenate([[-1], lines, train.curve_of])
+    parts = (basis[:, feature == f] @ coefficients[feature == f] for f in range(feature.max() + 1))
+    ranking = np.argsort([-part.std(axis=0).sum() for part in parts], kind="stable")
+
+    if len(ranking) > 1:
+        families.append(_products(ranking[:_FEATURES_IN_PRODUCTS]))
+        for count in sorted({min(len(ranking), count) for count in _FEATURES_IN_BUMPS}):
+            families.append(_bumps(train, ranking[:count], seed))
+    return AdditiveModel(families, fit(families, _basis(families, train), rounds=8), ranking)
+
+
+def _screened(scaled: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """All features, or of very many those most correlated with `y`: the fit's cost is cubic."""
+    return np.sort(np.argsort(-np.abs((y - y.mean()) @ scaled), kind="stable")[:_MOST_LINES])
+
+
+def _basis(families: list[_Family], inputs: Inputs) -> np.ndarray:
+    return np.hstack([family.columns(inputs) for family in families])
+
+
+def _products(features: np.ndarray) -> _Family:
+    first, second = (features[side] for side in np.triu_indices(len(features), 1))
+    return _Family(
+        lambda inputs: np.clip(inputs.scaled[:, first] * inputs.scaled[:, second], -8, 8),
+        np.arange(len(first)),
+    )
+
+
+def _bumps(train: Inputs, features: np.ndarray, seed: int) -> _Family:
+    """A Gaussian kernel on a few features, for smooth interactions of any shape."""
+    count = min(len(train.scaled), 12 * len(features))
+    kernel = Nystroem(gamma=0.5 / len(features), n_components=count, random_state=seed)
+    kernel.fit(train.scaled[:, features])
+    return _Family(
+        lambda inputs: kernel.transform(inputs.scaled[:, features]), np.zeros(count, int)
+    )
+
+
+def _group_ridge(
+    design: np.ndarray, y: np.ndarray, families: list[_Family], rounds: int
+) -> np.ndarray:
+    """Coefficients of a Bayesian ridge with one prior variance for each group.
+
+    The variances follow MacKay's evidence updates, drawn toward a small share of what is typical
+    in their family, so a group that explains nothing is shrunk away without chasing noise.
+    """
+    labels = [(f, group) for f, family in enumerate(families) for group in family.groups]
+    distinct, groups = np.unique(labels, axis=0, return_inverse=True)
+    family_of = distinct[:, 0]
+    gram, moment = design.T @ design, design.T @ y
+    prior, noise = np.full(len(distinct), 1 / len(distinct)), 0.5
+    for _ in range(rounds):
         penalty = noise / prior[groups]
-        inverse = cho_solve(cho_factor(gram + np.diag(penalty)), np.eye(len(gram)))
+        inverse = inv(gram + np.diag(penalty), assume_a="pos")
         coefficients = inverse @ moment
         used = np.bincount(groups, np.maximum(1 - penalty * np.diag(inverse), 0))
         size = np.bincount(groups, coefficients**2)
-        typical = np.bincount(families, size) / (np.bincount(families, used) + 1e-9)
-        prior = np.clip((size + POOL * typical[families]) / (used + 1e-9 + POOL2), 1e-9, 1e3)
+        typical = np.bincount(family_of, size) / (np.bincount(family_of, used) + 1e-9)
+        prior = np.clip((size + 0.02 * typical[family_of]) / (used + 0.3), 1e-9, 1e2)
         left = y @ y - coefficients @ (2 * moment - gram @ coefficients)
-        noise = max(left / max(n - used.sum(), 1), 1e-4)
+        noise = max(left / max(len(y) - used.sum(), 1), 1e-4)
     return coefficients
-
-
-POOL, POOL2 = 0.02, 0.3
-
-
-@dataclass(frozen=True)
-class AdditiveFit:
-    fitted: np.ndarray  # on the training rows, in their own arm
-    predicted: np.ndarray  # new rows by arm
-    relevance: np.ndarray  # per feature
-
-
-def fit_additive(train: Inputs, t: np.ndarray | None, y: np.ndarray, new: Inputs) -> AdditiveFit:
-    """Terms shared by the arms, plus terms for their difference. `y` is standardised.
-
-    With `t` None there is one arm. A first fit finds the features that matter, and a second adds
-    their products.
-    """
-    p = train.scaled.shape[1]
-    feature = np.concatenate([[p], np.arange(p), train.curve_of])
-    groups = np.concatenate([[0], 1 + np.arange(p), 1 + p + train.curve_of])
-    families = np.concatenate([[0], np.full(p, 1), np.full(len(train.curve_of), 2)])
-
-    def terms(inputs: Inputs, pairs: np.ndarray) -> np.ndarray:
-        products = inputs.scaled[:, pairs[:, 0]] * inputs.scaled[:, pairs[:, 1]]
-        ones = np.ones((len(products), 1))
-        return np.hstack([ones, inputs.scaled, inputs.curves, np.clip(products, -8, 8)])
-
-    def fit(basis: np.ndarray) -> np.ndarray:
-        extra = basis.shape[1] - len(groups)
-        group = np.append(groups, 2 * p + 1 + np.arange(extra))
-        family = np.append(families, np.full(extra, 3))
-        if t is None:
-            return np.tile(group_ridge(basis, y, group, family), (2, 1)).T
-        design = np.hstack([basis, basis * (t[:, None] - 0.5)])
-        both = group_ridge(
-            design, y, np.append(group, group + group.max() + 1), np.append(family, family + 4)
-        )
-        shared, difference = np.split(both, 2)
-        return np.column_stack([shared - difference / 2, shared + difference / 2])
-
-    basis = terms(train, np.empty((0, 2), int))
-    coefficients = fit(basis)
-    relevance = np.array(
-        [(basis[:, feature == f] @ coefficients[feature == f]).std(axis=0).sum() for f in range(p)]
-    )
-    leading = np.argsort(-relevance, kind="stable")[:_FEATURES_IN_PRODUCTS]
-    pairs = np.array(list(combinations(leading, 2)), int).reshape(-1, 2)
-    basis = terms(train, pairs)
-    coefficients = fit(basis)
-    by_arm = basis @ coefficients
-    fitted = by_arm[:, 0] if t is None else np.where(t, by_arm[:, 1], by_arm[:, 0])
-    return AdditiveFit(fitted, terms(new, pairs) @ coefficients, relevance)

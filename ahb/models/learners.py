@@ -1,50 +1,99 @@
-"""The candidates in the default stack. Each is fitted on some rows and predicts others."""
+"""The candidates in the default stack. Fitting them gives a function that predicts with all."""
+
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+from scipy.special import expit
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.linear_model import LogisticRegression
 
-from ahb.models.additive import Inputs, fit_additive
+from ahb.models.additive import fit_additive
+from ahb.models.inputs import Inputs
+
+Candidates = Callable[[Inputs], np.ndarray]
+
+_FEATURES_IN_TREES = 30
 
 
-def outcome_candidates(
-    train: Inputs, t: np.ndarray, y: np.ndarray, new: Inputs, seed: int
-) -> np.ndarray:
-    """New rows by arm by candidate."""
+def fit_outcomes(train: Inputs, t: np.ndarray, y: np.ndarray, seed: int, n: int) -> Candidates:
+    """Predicts rows by arm by candidate. `n`, the study's size, sets the effort for all folds.
+
+    The candidates are the arms' means, the additive model, boosted trees with the treatment as a
+    feature, and the additive model plus trees on each arm's residuals.
+    """
     centre, spread = y.mean(), y.std() or 1.0
     y = (y - centre) / spread
-    additive = fit_additive(train, t, y, new)
-    means = np.tile([y[~t].mean(), y[t].mean()], (len(new.scaled), 1))
-    candidates = [means, additive.predicted]
-    if len(y) >= 100:
-        model = HistGradientBoostingRegressor(
-            max_depth=3, max_iter=40, learning_rate=0.2, early_stopping=False, random_state=seed
+    additive = fit_additive(train, y, seed, t)
+    features = additive.ranking[:_FEATURES_IN_TREES]
+    x, rounds = train.scaled[:, features], _rounds(n)
+    pooled = HistGradientBoostingRegressor(**_trees(rounds, 0.3, seed))
+    pooled.fit(np.column_stack([x, t]), y)
+    residuals = y[:, None] - additive.predict(train)
+    leftovers = [
+        HistGradientBoostingRegressor(**_trees(rounds // 2, 0.2, seed)).fit(
+            x[t == arm], residuals[t == arm, arm]
         )
-        model.fit(np.column_stack([train.scaled, t]), y)
-        candidates.append(
-            np.column_stack(
-                [
-                    model.predict(np.column_stack([new.scaled, np.full(len(new.scaled), arm)]))
-                    for arm in (0, 1)
-                ]
-            )
-        )
-    return centre + spread * np.stack(candidates, axis=2)
+        for arm in (0, 1)
+    ]
+
+    def predict(new: Inputs) -> np.ndarray:
+        x, smooth = new.scaled[:, features], additive.predict(new)
+        by_arm = [
+            [
+                np.full(len(x), y[t == arm].mean()),
+                smooth[:, arm],
+                pooled.predict(np.column_stack([x, np.full(len(x), arm)])),
+                smooth[:, arm] + leftovers[arm].predict(x),
+            ]
+            for arm in (0, 1)
+        ]
+        return centre + spread * np.transpose(by_arm, (2, 0, 1))
+
+    return predict
 
 
-def propensity_candidates(train: Inputs, t: np.ndarray, new: Inputs, seed: int) -> np.ndarray:
-    """New rows by candidate, as logits. The first is the base rate."""
-    base = np.full(len(new.scaled), np.log(t.mean() / (1 - t.mean())))
-    linear = LogisticRegression(max_iter=500).fit(train.scaled, t).decision_function(new.scaled)
-    candidates = [base, linear]
-    if len(t) >= 100:
-        model = HistGradientBoostingClassifier(
-            max_depth=3,
-            max_iter=30,
-            learning_rate=0.2,
-            l2_regularization=2,
-            early_stopping=False,
-            random_state=seed,
+def fit_propensity(train: Inputs, t: np.ndarray, seed: int, n: int) -> Candidates:
+    """Predicts logits, rows by candidate.
+
+    The candidates are the base rate, a logistic regression, one Newton step from it with the
+    additive model's terms, and boosted trees.
+    """
+    base = np.log(t.mean() / (1 - t.mean()))
+    linear = LogisticRegression(max_iter=1000).fit(train.scaled, t)
+    logit = linear.decision_function(train.scaled)
+    weights = np.maximum(expit(logit) * expit(-logit), 0.01)
+    working = logit - base + (t - expit(logit)) / weights
+    additive = fit_additive(train, working, seed, weights=weights)
+    features = additive.ranking[:_FEATURES_IN_TREES]
+    trees = HistGradientBoostingClassifier(**_trees(_rounds(n) // 2, 0.25, seed))
+    trees.fit(train.scaled[:, features], t)
+
+    def predict(new: Inputs) -> np.ndarray:
+        return np.column_stack(
+            [
+                np.full(len(new.scaled), base),
+                linear.decision_function(new.scaled),
+                base + additive.predict(new)[:, 0],
+                trees.decision_function(new.scaled[:, features]),
+            ]
         )
-        candidates.append(model.fit(train.scaled, t).decision_function(new.scaled))
-    return np.column_stack(candidates)
+
+    return predict
+
+
+def _rounds(n: int) -> int:
+    """More rows support more trees."""
+    return int(np.clip(np.sqrt(n) * 0.8, 12, 120))
+
+
+def _trees(rounds: int, rate: float, seed: int) -> dict[str, Any]:
+    return {
+        "max_iter": rounds,
+        "learning_rate": rate,
+        "max_leaf_nodes": 8,
+        "min_samples_leaf": 5,
+        "l2_regularization": 5,
+        "early_stopping": False,
+        "random_state": seed,
+    }

@@ -7,17 +7,18 @@ from functools import partial
 import numpy as np
 
 from ahb.errors import InputError
-from ahb.models.additive import make_inputs
 from ahb.models.features import feature_matrix
 from ahb.models.folds import FOLDS, assign_folds, at_most
-from ahb.models.learners import outcome_candidates, propensity_candidates
+from ahb.models.inputs import make_inputs
+from ahb.models.learners import Candidates, fit_outcomes, fit_propensity
 from ahb.models.single import Model
 from ahb.models.stack import TARGET, Pair, blend_logits, blend_outcomes, fold_pairs, stacked
 from ahb.models.threads import run_fits
 from ahb.tables.study import Study
 
 FEWEST_TO_TRAIN = FOLDS  # per arm: one for each fold
-_MOST_TO_TRAIN = 40_000  # per arm, before the folds are left out
+_MOST_TO_TRAIN = 30_000  # per arm, before the folds are left out
+_ROWS_PER_CHUNK = 20_000
 _LARGEST_LOGIT = np.log(999)  # keeps the propensity within 0.001 and 0.999
 
 
@@ -59,20 +60,25 @@ def predict(
     trainable[trainable] = at_most(t[trainable], _MOST_TO_TRAIN, seed)
     # Thinning one arm more than the other shifts the log odds by a known amount.
     kept_share = [trainable[(folds != TARGET) & (t == arm)].mean() for arm in (False, True)]
+    size = int(trainable.sum())
     can_train = min(trainable[t].sum(), trainable[~t].sum()) >= FEWEST_TO_TRAIN
 
     def split(left_out: Pair | int) -> tuple[np.ndarray, np.ndarray]:
         new = np.isin(folds, left_out)
         return trainable & ~new, new
 
-    def fit_propensity(pair: Pair) -> np.ndarray:
+    def in_chunks(candidates: Candidates, new: np.ndarray) -> np.ndarray:
+        chunks = np.array_split(np.flatnonzero(new), 1 + new.sum() // _ROWS_PER_CHUNK)
+        return np.concatenate([candidates(inputs.take(rows)) for rows in chunks])
+
+    def fit_logits(pair: Pair) -> np.ndarray:
         train, new = split(pair)
-        logits = propensity_candidates(inputs.take(train), t[train], inputs.take(new), seed)
+        logits = in_chunks(fit_propensity(inputs.take(train), t[train], seed, size), new)
         return np.clip(logits + np.log(kept_share[0] / kept_share[1]), -10, 10)
 
     def fit_stack(pair: Pair) -> np.ndarray:
         train, new = split(pair)
-        return outcome_candidates(inputs.take(train), t[train], y[train], inputs.take(new), seed)
+        return in_chunks(fit_outcomes(inputs.take(train), t[train], y[train], seed, size), new)
 
     def fit_model(model: Model, fold: int) -> np.ndarray:
         train, new = split(fold)
@@ -80,7 +86,7 @@ def predict(
 
     pairs = fold_pairs(folds) if can_train else []
     model_folds = [TARGET] if training is not None else range(FOLDS)
-    fits = [partial(fit_propensity, pair) for pair in pairs]
+    fits = [partial(fit_logits, pair) for pair in pairs]
     if outcomes is None:
         fits += [partial(fit_stack, pair) for pair in pairs]
     elif callable(outcomes):

@@ -19,6 +19,7 @@ TARGET = FOLDS  # the fold of rows that are predicted and never trained on
 
 _MOST_ROWS_FOR_ALL_PAIRS = 5000
 _MOST_VALIDATION_ROWS = 50_000
+_BORROWED_ROWS = 100  # a small arm's weights lean on both arms' errors, counted as this many rows
 
 
 def fold_pairs(folds: np.ndarray) -> list[Pair]:
@@ -63,14 +64,10 @@ def blend_outcomes(t: np.ndarray, y: np.ndarray) -> Blend:
         blended = np.empty(new.shape[:2])
         for arm in (0, 1):
             own = errors[t[rows] == arm]
-            # A small arm borrows the other's evidence.
-            blended[:, arm] = new[:, arm] @ _simplex_weights(own.T @ own + BORROW * overall)
+            blended[:, arm] = new[:, arm] @ _simplex_weights(own.T @ own + _BORROWED_ROWS * overall)
         return blended
 
     return blend
-
-
-BORROW = 100
 
 
 def _simplex_weights(error_products: np.ndarray) -> np.ndarray:
