@@ -7,7 +7,7 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
-from ahb.diagnostics.balance import balance
+from ahb.api.checks import Checks
 from ahb.effects.average import Effect
 from ahb.fit.box import Box
 from ahb.fit.fit import Fit
@@ -17,7 +17,7 @@ from ahb.fit.words import summary
 from ahb.settings import Settings
 
 
-class Result:
+class Result(Checks):
     """A match. A `unit` is a label of the table's index, or a value of the ID column."""
 
     def __init__(self, fit: Fit) -> None:
@@ -79,10 +79,6 @@ class Result:
     def unit(self, unit: Hashable) -> pd.Series:
         """A line of `units`, also for a unit outside the focal arm."""
         return unit_match(self.fit, self.fit.row_of(unit)).effect.rename(unit)
-
-    def balance(self) -> pd.DataFrame:
-        """SMD, variance ratio and KS of each covariate and score: before, in boxes and after."""
-        return balance(self.fit)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the result, with the whole table, as an `.ahb` file."""

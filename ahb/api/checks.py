@@ -1,0 +1,138 @@
+"""The methods of `Result` that question the estimate. See docs/diagnostics.md."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ahb.baselines.compare import compare
+from ahb.baselines.methods import run_baseline
+from ahb.baselines.one_unit import UnitComparison, compare_unit
+from ahb.boxes.solve import Progress
+from ahb.diagnostics.balance import balance
+from ahb.diagnostics.models import constraints, model_fit
+from ahb.diagnostics.overlap import heaviest, overlap, poorly_matched
+from ahb.diagnostics.placebo import placebo
+from ahb.diagnostics.reruns import silent
+from ahb.diagnostics.sensitivity import bias_bound, sensitivity
+from ahb.diagnostics.stability import stability
+from ahb.diagnostics.subgroups import subgroup, subgroups
+from ahb.diagnostics.verdict import verdict
+from ahb.errors import InputError
+from ahb.fit.fit import Fit
+
+
+class Checks:
+    """Diagnostics, subgroups and comparisons, under the user's own labels."""
+
+    fit: Fit
+
+    def verdict(self, **checks: dict[str, Any]) -> dict[str, Any]:
+        """Findings in words, worst first. Takes `placebo`, `sensitivity` and `stability`."""
+        return verdict(self.fit, **checks)
+
+    def balance(self) -> pd.DataFrame:
+        """SMD, variance ratio and KS of each covariate and score: before, in boxes and after."""
+        return balance(self.fit)
+
+    def overlap(self) -> pd.DataFrame:
+        """By arm: rows used, effective sample size, and the range of the propensity."""
+        return overlap(self.fit)
+
+    def heaviest(self, count: int = 10) -> pd.DataFrame:
+        """The matches that carry the most weight."""
+        return heaviest(self.fit, count).drop(columns="row")
+
+    def poorly_matched(self) -> pd.DataFrame:
+        """Units outside the overlap or unlike their matches, worst first."""
+        return poorly_matched(self.fit).drop(columns="row")
+
+    def model_fit(self) -> pd.DataFrame:
+        """By arm: how well the outcome model predicts rows that it did not see."""
+        return model_fit(self.fit)
+
+    def constraints(self) -> pd.DataFrame:
+        """By covariate: the share of rows that the boxes shut out on it."""
+        return constraints(self.fit)
+
+    def placebo(self, outcome: str, **options: Any) -> dict[str, Any]:
+        """Match again on a pre-treatment outcome. Options: also_drop, event, model, progress."""
+        return placebo(self.fit, outcome, **options)
+
+    def sensitivity(self) -> dict[str, Any]:
+        """How strong a hidden confounder must be to erase the effect."""
+        return sensitivity(self.fit)
+
+    def bias_bound(self, outcome_share: float, treatment_share: float) -> dict[str, Any]:
+        """The most that a hidden confounder of the given strength can move the estimate."""
+        return bias_bound(self.fit, outcome_share, treatment_share)
+
+    def stability(self, **options: Any) -> dict[str, Any]:
+        """Reruns' estimates. Options: seeds, relative_gammas, model, training, progress."""
+        return stability(self.fit, **options)
+
+    def subgroups(self, by: str, bands: int = 4) -> pd.DataFrame:
+        """The effect in each level, or quantile band, of any column of the table."""
+        return subgroups(self.fit, by, bands)
+
+    def subgroup(
+        self, units: Iterable[Any], *, chosen_on: str | Iterable[str] | None = None
+    ) -> dict[str, Any]:
+        """The effect among `units`: labels, or a true/false value per row.
+
+        `chosen_on` names every column that the choice looked at. Without it, or if the choice
+        was made on the outcome or on estimated effects, there are only counts and a `reason`.
+        """
+        return subgroup(self.fit, _rows(self.fit, units), chosen_on)
+
+    def compare(
+        self, methods: Iterable[str] | None = None, *, progress: Progress = silent
+    ) -> pd.DataFrame:
+        """AHB beside other methods: estimate, interval, units kept and worst SMD."""
+        return pd.DataFrame(compare(self.fit, methods, progress=progress)).set_index("method")
+
+    def baseline_units(self, method: str) -> pd.DataFrame:
+        """Another method's unit `effect` and `weight`, for each analysed row of the table."""
+        baseline = run_baseline(self.fit, method)
+        columns = {"effect": baseline.unit_effects, "weight": baseline.weights}
+        return pd.DataFrame(columns, self.fit.labels).iloc[np.argsort(self.fit.study.positions)]
+
+    def compare_unit(self, unit: Hashable, count: int = 3) -> UnitComparison:
+        """The unit's AHB, prognostic and propensity matches, with differing values marked."""
+        return compare_unit(self.fit, self.fit.row_of(unit), count)
+
+
+def _rows(fit: Fit, units: Iterable[Any]) -> np.ndarray:
+    """The study's rows among the labels or in the mask. Rows left out of it are passed over."""
+    if isinstance(units, str | pd.DataFrame) or not isinstance(units, Iterable):
+        raise InputError('units must be a list of labels, or a mask such as df["age"] > 30.')
+    index = fit.table.index
+    given = units if isinstance(units, pd.Series) else pd.Series(list(units))
+    if not pd.api.types.is_bool_dtype(given):
+        labels = pd.Index(given.tolist())
+    elif isinstance(units, pd.Series) and not _by_position(fit, units):
+        labels = units.index[units.fillna(False).to_numpy(bool)]
+    elif len(given) == len(index):
+        labels = index[given.fillna(False).to_numpy(bool)]
+    else:
+        raise InputError(
+            f"The mask has {len(given):,} values, and the table has {len(index):,} rows. "
+            "Give one per row, or a list of labels."
+        )
+    if len(unknown := labels[~labels.isin(index)]):
+        fit.row_of(unknown.tolist()[0])
+    return np.flatnonzero(fit.labels.isin(labels))
+
+
+def _by_position(fit: Fit, mask: pd.Series) -> bool:
+    """Under an ID column the table's first index is gone, and its numbers could pass for IDs."""
+    id_column = fit.study.roles.id_column
+    if id_column is None or mask.index.name == id_column:
+        return False
+    if mask.index.equals(pd.RangeIndex(len(fit.table))):
+        return True
+    raise InputError(
+        f'Units are labelled by "{id_column}", and the mask is not. Give the IDs themselves, or '
+        "the mask as a plain array in the table's row order."
+    )

@@ -1,0 +1,1 @@
+"""Other matching methods on the same study, for comparison."""

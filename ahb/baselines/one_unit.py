@@ -1,0 +1,81 @@
+"""One unit's AHB matches beside its nearest on the prognostic and the propensity score."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ahb.baselines.methods import METHODS, prognostic_score
+from ahb.baselines.scores import propensity_score, shuffled_order
+from ahb.errors import InputError
+from ahb.fit.box import shown_value
+from ahb.fit.fit import Fit
+from ahb.fit.unit import unit_match
+
+LARGEST_SIMILAR_GAP = 0.25  # in standard deviations of the covariate
+UNIT = "This unit"
+
+
+@dataclass(frozen=True, repr=False)
+class UnitComparison:
+    """The frames are indexed by (method, unit), and begin with the unit itself."""
+
+    values: pd.DataFrame  # the covariates, then the outcome
+    differs: pd.DataFrame  # of the same shape: whether a covariate differs from the unit's
+    rows: np.ndarray  # each line's row in the study
+    box_matches: int  # how many matches the box holds, shown or not
+    skipped: dict[str, str]  # why a method has no lines
+
+    def __repr__(self) -> str:
+        text = self.values.map(lambda v: f"{v:.6g}" if isinstance(v, float) else str(v))
+        marked = text.mask(self.values.isna(), "missing") + np.where(self.differs, "*", " ")
+        notes = [f"{method}: {reason}" for method, reason in self.skipped.items()]
+        key = f"* differs from the unit. Its box holds {self.box_matches:,} matches."
+        return "\n".join([marked.to_string(), key, *notes])
+
+
+def compare_unit(fit: Fit, row: int, count: int = 3) -> UnitComparison:
+    """Each method's `count` nearest units of the other arm, by that method's own distance."""
+    if isinstance(count, bool) or not isinstance(count, int | np.integer) or count < 1:
+        raise InputError(f"count must be a whole number of 1 or more, not {count!r}.")
+    study, predictions, treated = fit.study, fit.predictions, bool(fit.study.t[row])
+    others, chosen, skipped = np.flatnonzero(study.t != treated), {UNIT: np.array([row])}, {}
+
+    def nearest(rows: np.ndarray, *scores: np.ndarray) -> np.ndarray:
+        distance = np.sum([np.abs(score[rows] - score[row]) for score in scores], axis=0)
+        return rows[shuffled_order(distance, fit.settings.seed)[:count]]
+
+    in_box = others[:0]
+    try:
+        in_box = np.intersect1d(unit_match(fit, row).members, others)
+        logit = fit.scale.logit_factor * predictions.logit
+        chosen["AHB"] = nearest(in_box, predictions.f0, predictions.f1, logit)
+    except InputError as error:
+        skipped["AHB"] = str(error)
+    chosen[METHODS["prognostic"][0]] = nearest(others, prognostic_score(fit, treated))
+    try:
+        chosen[METHODS["propensity"][0]] = nearest(others, propensity_score(study))
+    except InputError as error:
+        skipped[METHODS["propensity"][0]] = str(error)
+
+    rows = np.concatenate(list(chosen.values()))
+    methods = [method for method, matches in chosen.items() for _ in matches]
+    index = pd.MultiIndex.from_arrays(
+        [methods, fit.labels[rows].to_flat_index()], names=["method", "unit"]
+    )
+    values, differs = {}, {}
+    for name in study.roles.covariates:
+        covariate, column = study.covariate(name), study.values(name)
+        values[name] = [shown_value(covariate, value) for value in column[rows]]
+        differs[name] = _differs(column, row, rows, covariate.kind == "category")
+    values[study.roles.outcome] = study.y[rows].tolist()
+    differs[study.roles.outcome] = np.zeros(len(rows), bool)
+    return UnitComparison(
+        pd.DataFrame(values, index), pd.DataFrame(differs, index), rows, len(in_box), skipped
+    )
+
+
+def _differs(column: np.ndarray, row: int, rows: np.ndarray, is_category: bool) -> np.ndarray:
+    missing = np.isnan(column)
+    allowed = 0.0 if is_category or missing.all() else LARGEST_SIMILAR_GAP * np.nanstd(column)
+    return (missing[rows] != missing[row]) | (np.abs(column[rows] - column[row]) > allowed)

@@ -1,0 +1,111 @@
+"""The same analysis on an outcome that the treatment cannot have changed."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+
+from ahb.boxes.solve import Progress
+from ahb.diagnostics.reruns import has_built_in_model, one_of, rerun_settings, silent
+from ahb.errors import InputError
+from ahb.fit.fit import Fit
+from ahb.fit.pipeline import run_match
+from ahb.fit.words import amounts
+from ahb.tables.encoding import build_study
+from ahb.tables.labels import column_named, require_name
+from ahb.tables.study import Level
+
+
+def placebo(
+    fit: Fit,
+    outcome: str,
+    *,
+    also_drop: Iterable[str] = (),
+    event: Level | None = None,
+    model: Any = None,
+    progress: Progress = silent,
+) -> dict[str, Any]:
+    """Match again with the pre-treatment column `outcome` as the outcome, not as a covariate.
+
+    `also_drop` names covariates that were computed from it or measured after it.
+    """
+    roles, outcome = fit.study.roles, str(outcome)
+    column_named(fit.table, outcome)
+    if outcome in (roles.outcome, roles.treatment):
+        role = "outcome" if outcome == roles.outcome else "treatment"
+        raise InputError(
+            f'"{outcome}" is the study\'s {role}, so it cannot be a placebo. Choose a column '
+            "measured before treatment, such as an earlier value of the outcome."
+        )
+    also_drop = [also_drop] if isinstance(also_drop, str) else list(map(str, also_drop))
+    for name in also_drop:
+        require_name(name, list(roles.covariates), "covariate")
+    dropped = [name for name in roles.covariates if name == outcome or name in also_drop]
+    kept = tuple(name for name in roles.covariates if name not in dropped)
+    if not kept:
+        raise InputError(
+            f'A placebo run on "{outcome}" would leave no covariate to match on. Add a covariate '
+            "to the study, or choose another column."
+        )
+
+    settings, notes = rerun_settings(fit)
+    widths = {name: width for name, width in (settings.max_width or {}).items() if name in kept}
+    settings = replace(
+        settings,
+        exact_on=tuple(name for name in settings.exact_on if name in kept),
+        max_width=widths or None,
+        outcome_model=settings.outcome_model if model is None else "stack",
+    )
+    if settings.gamma is not None:
+        settings = replace(settings, gamma=None, relative_gamma=settings.gamma / fit.scale.spread)
+        notes.append("Gamma was in the real outcome's units, so it is rescaled to the placebo's.")
+    # The real run's rows, held-out ones included, less those without the placebo outcome.
+    table = fit.table.iloc[np.sort(build_study(fit.table, roles).positions)]
+    placebo_roles = replace(roles, outcome=outcome, covariates=kept, event=event, outcome_unit=None)
+    report = one_of(progress, f"Placebo run on {outcome}", 0, 1)
+    run = run_match(table, placebo_roles, settings, model=model, progress=report)
+    return {
+        "outcome": outcome,
+        **asdict(run.effect),
+        "unmatched": asdict(run.averages.steps["unmatched"]),
+        "standardised": run.effect.estimate / float(run.study.y.std()),
+        "passed": bool(run.effect.low <= 0 <= run.effect.high),
+        "units": len(run.units),
+        "dropped": dropped,
+        "text": _text(run),
+        "notes": [*_source_notes(fit, model), *notes, *run.warnings],
+    }
+
+
+def _source_notes(fit: Fit, model: Any) -> list[str]:
+    notes = []
+    if model is None and not has_built_in_model(fit):
+        source = fit.provenance.outcome_model
+        why = (
+            "The supplied predictions are of the real outcome"
+            if source == "supplied"
+            else f"The result does not keep your model ({source})"
+        )
+        notes.append(
+            f"{why}, so the placebo run uses the default stack. It tests the covariates, not "
+            "your model; in Python, pass model= to test that."
+        )
+    if fit.provenance.training == "separate table":
+        notes.append("The result does not keep the training table, so this run is cross-fitted.")
+    return notes
+
+
+def _text(run: Fit) -> str:
+    effect, show, name = run.effect, amounts(run), run.study.roles.outcome
+    found = f"{show(effect.estimate)} (95% interval {show.interval(effect.low, effect.high)})"
+    if effect.low <= 0 <= effect.high:
+        return (
+            f'The placebo run finds no clear effect on "{name}": {found}. That does not rule out '
+            "a bias of any size inside this interval."
+        )
+    return (
+        f'The placebo run fails: it finds an effect of {found} on "{name}", which the treatment '
+        "cannot have changed. The other covariates do not make the arms comparable on it, so "
+        "the real estimate may be biased too."
+    )

@@ -1,0 +1,106 @@
+"""How strong a confounder each observed covariate would be, had it been hidden.
+
+Refitting the whole stack per covariate would take minutes, so additive models stand in for it.
+"""
+
+import numpy as np
+from scipy.linalg import pinvh
+from sklearn.linear_model import LogisticRegression, RidgeCV
+
+from ahb.diagnostics.overlap import matching_arms
+from ahb.fit.fit import Fit
+from ahb.models.features import feature_matrix
+from ahb.models.folds import at_most
+
+MOST_ROWS_PER_ARM = 10_000
+MOST_COLUMNS = 1_000
+MOST_BENCHMARKS = 15
+FEWEST_ROWS_PER_ARM = 10
+_ROWS_PER_CURVED_COLUMN = 20
+_LARGEST_LOGIT = np.log(999)
+
+
+def weight_moment(logit: np.ndarray, estimand: str) -> np.ndarray:
+    """Its mean over the focal units is proportional to the mean squared weight."""
+    odds = np.exp(np.clip(logit, -_LARGEST_LOGIT, _LARGEST_LOGIT))
+    return {"ATT": odds, "ATC": 1 / odds, "ATE": 2 + odds + 1 / odds}[estimand]
+
+
+def covariate_strengths(fit: Fit) -> tuple[dict[str, tuple[float, float]], list[str]]:
+    """Each covariate's outcome share and treatment share, and notes on what was left out."""
+    study = fit.study
+    rows = np.flatnonzero(at_most(study.t, MOST_ROWS_PER_ARM, fit.settings.seed))
+    t, y = study.t[rows], study.y[rows]
+    if min(t.sum(), (~t).sum()) < FEWEST_ROWS_PER_ARM:
+        return {}, [f"Covariates are benchmarked only with {FEWEST_ROWS_PER_ARM} rows in each arm."]
+    basis, owners = _basis(fit, rows)
+    if not 0 < len(owners) <= MOST_COLUMNS:
+        return {}, [f"Covariates are benchmarked only if they make 1 to {MOST_COLUMNS:,} columns."]
+    names = list(dict.fromkeys(owners.tolist()))
+    blocks = [owners == name for name in names]
+    stands_for = {arm: (study.t == arm).sum() / (t == arm).sum() for arm in (True, False)}
+
+    errors = np.sum(
+        [
+            stands_for[arm] * _left_out_errors(basis[t == arm], y[t == arm], blocks)
+            for arm in matching_arms(fit)
+        ],
+        axis=0,
+    )
+    kept = np.divide(errors[0], errors[1:], out=np.ones(len(blocks)), where=errors[1:] > 0)
+    outcome_shares = np.clip(1 - kept, 0, 1)
+
+    focal = np.isin(rows, fit.focal)
+    if not focal.any():
+        return {}, ["Too few units are matched to benchmark the covariates."]
+    counts = np.where(t, stands_for[True], stands_for[False])[focal]
+
+    def moment(columns: np.ndarray) -> float:
+        logit = _logit(basis[:, columns], t) + np.log(stands_for[True] / stands_for[False])
+        return float(counts @ weight_moment(logit[focal], fit.settings.estimand))
+
+    whole = moment(np.ones(len(owners), bool))
+    strengths = {
+        names[k]: (float(outcome_shares[k]), max(0.0, 1 - moment(~blocks[k]) / whole))
+        for k in np.argsort(-outcome_shares, kind="stable")[:MOST_BENCHMARKS]
+    }
+    note = f"Only the {MOST_BENCHMARKS} covariates that best predict the outcome are benchmarked."
+    return strengths, [note] if len(names) > MOST_BENCHMARKS else []
+
+
+def _basis(fit: Fit, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Standardised columns and their covariates. With enough rows, numbers bend at their thirds."""
+    matrix, features = feature_matrix(fit.study.covariates, fit.study.x[rows])
+    columns, owners = list(matrix.T), [feature.covariate for feature in features]
+    smaller_arm = min(fit.study.t[rows].sum(), (~fit.study.t[rows]).sum())
+    if smaller_arm >= _ROWS_PER_CURVED_COLUMN * len(columns):
+        for values, feature in zip(matrix.T, features, strict=True):
+            for knot in np.unique(np.quantile(values, [1 / 3, 2 / 3])):
+                if values.min() < knot < values.max() and len(np.unique(values)) > 2:
+                    columns.append(np.maximum(values - knot, 0))
+                    owners.append(feature.covariate)
+    basis = np.column_stack(columns) if columns else matrix
+    return (basis - basis.mean(axis=0)) / basis.std(axis=0), np.array(owners, object)
+
+
+def _left_out_errors(x: np.ndarray, y: np.ndarray, blocks: list[np.ndarray]) -> np.ndarray:
+    """A ridge's leave-one-out squared error with all columns, then without each block."""
+    x, y = x - x.mean(axis=0), y - y.mean()
+    penalty = RidgeCV(alphas=np.logspace(-1, 4, 11)).fit(x, y).alpha_
+    inverse = np.linalg.inv(x.T @ x + penalty * np.eye(x.shape[1]))
+    projected = x @ inverse
+    slopes = projected.T @ y
+    residuals, leverage = y - x @ slopes, (projected * x).sum(axis=1) + 1 / len(y)
+    errors = [np.sum((residuals / (1 - leverage)) ** 2)]
+    for block in blocks:
+        # Dropping columns is a low-rank update, so no refit is needed.
+        update = projected[:, block] @ pinvh(inverse[np.ix_(block, block)])
+        without = leverage - (update * projected[:, block]).sum(axis=1)
+        errors.append(np.sum(((residuals + update @ slopes[block]) / (1 - without)) ** 2))
+    return np.array(errors)
+
+
+def _logit(x: np.ndarray, t: np.ndarray) -> np.ndarray:
+    if not x.shape[1]:
+        return np.full(len(t), np.log(t.sum() / (~t).sum()))
+    return LogisticRegression(solver="newton-cholesky").fit(x, t).decision_function(x)
