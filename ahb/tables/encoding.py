@@ -40,6 +40,8 @@ def encode_covariate(column: Column, like: Covariate | None = None) -> tuple[Cov
         column.check_level_count(len(levels))
         like = Covariate(column.name, kind, levels.values)
     known = {level_key(level): code for code, level in enumerate(like.levels)}
+    if all(isinstance(level, bool) for level in like.levels):
+        known |= {str(int(level)): code for code, level in enumerate(like.levels)}
     codes = [known.get(level_key(level), np.nan) for level in levels.values]
     return like, np.array([*codes, np.nan])[levels.codes]
 
@@ -70,8 +72,7 @@ def _encode(table: pd.DataFrame, roles: Roles, like: Study | None) -> Study:
 
     arms = split_arms(Column(columns[roles.treatment]), roles.treated, roles.control)
     in_arms = np.flatnonzero(arms.treated | arms.control)
-    event = roles.event
-    outcome = encode_outcome(Column(columns[roles.outcome], in_arms), event)
+    outcome = encode_outcome(Column(columns[roles.outcome], in_arms), roles.event)
     has_outcome = ~np.isnan(outcome.y)
     if not has_outcome.any():
         raise InputError(
@@ -93,10 +94,11 @@ def _encode(table: pd.DataFrame, roles: Roles, like: Study | None) -> Study:
         x[:, position] = encoded[order]
 
     if like is None:
-        event = outcome.event
-        roles = replace(roles, treated=arms.treated_level, control=arms.control_level, event=event)
+        roles = replace(
+            roles, treated=arms.treated_level, control=arms.control_level, event=outcome.event
+        )
     left_out = _left_out(arms, in_arms[~has_outcome])
-    binary = event is not None
+    binary = roles.event is not None
     return Study(
         roles, tuple(covariates), x, t[order], y[order], binary, positions[order], left_out
     )

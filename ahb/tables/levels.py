@@ -1,4 +1,4 @@
-"""The levels of a column: its distinct values, merged over case and surrounding spaces."""
+"""The levels of a column: its distinct values, merged over case and spacing."""
 
 import math
 import unicodedata
@@ -89,7 +89,7 @@ def factorize(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
 
 def level_key(level: Level) -> str:
     """What all spellings of one level share."""
-    return unicodedata.normalize("NFC", str(plain(level))).strip().casefold()
+    return " ".join(unicodedata.normalize("NFC", str(plain(level))).casefold().split())
 
 
 def plain(value: object) -> Level:

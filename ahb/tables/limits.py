@@ -7,6 +7,7 @@ MAX_UNPACKED_BYTES = 2_000_000_000
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 250_000_000
+MAX_LINE_LENGTH = 5_000_000
 MAX_LEVELS = 500
 
 
@@ -23,6 +24,14 @@ def check_unpacked_size(size: int) -> None:
         raise InputError(
             f"The file unpacks to more than the limit of {MAX_UNPACKED_BYTES / 1e6:,g} MB. "
             "Keep only the rows and columns that you need."
+        )
+
+
+def check_line_length(length: int) -> None:
+    if length > MAX_LINE_LENGTH:
+        raise InputError(
+            f"The file has a line of {length:,} characters, and the limit is "
+            f"{MAX_LINE_LENGTH:,}. Export it again with one line for each row."
         )
 
 

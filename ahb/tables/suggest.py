@@ -73,11 +73,12 @@ def suggest_roles(
     usable = [name for name in names if name not in doubts]
     if treatment is None:
         treatment = _guess_treatment(table, {name: distinct[name] for name in free(usable)})
-    if outcome is None:
+    if outcome is None and names:
         measures = [name for name in free(numbers) if distinct[name] > 2]
         two_valued = [name for name in free(usable) if distinct[name] == 2]
-        last = (measures or [None])[-1]
-        outcome = _named(measures + two_valued, _OUTCOME_WORDS) or last
+        # Tables tend to end with the outcome, or to have it before the covariates.
+        placed = names[-1] if names[-1] in measures else next(iter(measures), None)
+        outcome = _named(measures + two_valued, _OUTCOME_WORDS) or placed
 
     rows, t = _arms(table, treatment, treated, control)
     y = _outcome(table, outcome, rows, event)

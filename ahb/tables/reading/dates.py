@@ -22,6 +22,11 @@ def parse_dates(name: str, values: pd.Series, order: str | None, notes: Notes) -
     if zoned.any():
         notes.say(f'The times in "{name}" were converted to UTC.')
     written = values[~iso & values.str.fullmatch(WRITTEN_DATE)]
+    if iso.any() and written.str.match(r"[0-9]{1,2}[./-][0-9]").any():
+        notes.caution(
+            f'Column "{name}" mixes ways of writing dates. That happens when a spreadsheet swaps '
+            "day and month in some cells, so check them."
+        )
     if len(written):
         others = _days(name, written.str.replace(_CLOCK, "", regex=True), order, notes)
         stamps = pd.concat([stamps.dt.as_unit("us"), others + _times_of_day(written)])

@@ -64,6 +64,7 @@ def _read(
     file.seek(0)
     sample_size = SAMPLE_ROWS + min(options.header_row or 0, limits.MAX_ROWS)
     lines = list(islice(file, sample_size))
+    limits.check_line_length(max(map(len, lines), default=0))
     separator = options.separator
     if lines:
         lines[0] = lines[0].lstrip("\ufeff")
@@ -97,7 +98,7 @@ def _read(
 
 
 def _without_comments(lines: list[str]) -> list[str]:
-    """Blank the opening lines that start with "# ", unless one could be the header."""
+    """Blank the opening lines that start with "#", but for the last, which may be the header."""
     count = next((at for at, line in enumerate(lines) if not line.startswith("#")), 0)
     return ["\n"] * (count - 1) + lines[count - 1 :] if count > 1 else lines
 

@@ -17,7 +17,7 @@ _CURRENCY = r"(?:US|R|A|C|CA|AU|NZ|HK)?\p{Sc}|USD|EUR|GBP|CHF|kr\.?|zł"
 _PARTS = (
     rf"^(?P<sign>[-+−–(]?){_GAP}*(?P<before>(?:{_CURRENCY})?){_GAP}*(?P<inner_sign>[-−–(]?)"
     rf"(?P<digits>[.,]?[0-9](?:[0-9.,'’]|{_GAP}[0-9])*(?:[eE][+-]?[0-9]+)?)"
-    rf"{_GAP}*(?P<after>(?:{_CURRENCY}|%)?)(?P<close>\)?)$"
+    rf"{_GAP}*(?P<after>(?:{_CURRENCY}|%)?)(?P<close>[-)]?)$"
 )
 _OTHER_MARK = {".": ",", ",": "."}
 
@@ -43,8 +43,7 @@ class Numerals:
         plain = values.str.fullmatch(NUMBER_OR_INFINITY).to_numpy()
         self._all_plain = bool(plain.all())
         self._signed = values if self._all_plain else self._without_units(values, plain)
-        exact = values.isin(list(column.exact)).to_numpy()
-        self._exact = exact
+        self._exact = exact = values.isin(list(column.exact)).to_numpy()
         self.fits = {
             mark: plain
             if self._all_plain and mark == "."
@@ -77,8 +76,10 @@ class Numerals:
         parts = pa.table(found.flatten(), names=[part.name for part in found.type]).to_pandas()
         parts = parts.set_axis(values.index[~plain]).dropna()
         sign, unit = parts["sign"] + parts["inner_sign"], parts["before"] + parts["after"]
-        bracketed = sign == "("
+        trailing_minus = parts["close"] == "-"  # as ledgers write it; "2-" is more often a grade
+        sign, bracketed = sign.mask(trailing_minus, sign + "-"), sign == "("
         sound = (sign.str.len() <= 1) & (bracketed == (parts["close"] == ")"))
+        sound &= ~trailing_minus | (parts["digits"].str.len() > 1)
         # Brackets around every value mark codes or footnotes, not losses.
         if not plain.any() and bracketed.all() and (unit == "").all():
             sound &= False
@@ -124,7 +125,9 @@ def choose_decimal_mark(
         return None
     mark = max(candidates, key=lambda each: (len(shown[each]), each == "."))
     evidence = f', as column "{shown[mark][0]}" shows' if shown[mark] else ""
-    notes.say(f"The decimal mark is a {DECIMAL_MARKS[mark]}{evidence}.")
+    # Among commas, "1,2" may as well be a list of two answers.
+    tell = notes.caution if mark == separator else notes.say
+    tell(f"The decimal mark is a {DECIMAL_MARKS[mark]}{evidence}.")
     return mark
 
 

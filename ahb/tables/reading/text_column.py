@@ -29,6 +29,10 @@ class TextColumn:
 
     @classmethod
     def of(cls, name: str, cells: pa.ChunkedArray, exact: Collection[str] = ()) -> "TextColumn":
+        if not pc.all(pc.string_is_ascii(cells)).as_py():
+            # macOS writes accents apart from their letters, which no typed name would match.
+            composed = pd.Series(cells, dtype="str").str.normalize("NFC")
+            cells = pa.chunked_array(pa.array(composed))
         coded = pc.dictionary_encode(cells.combine_chunks())
         values = pd.Series(coded.dictionary, dtype="str")
         column = cls(name, values, coded.indices.fill_null(-1).to_numpy(), exact)
