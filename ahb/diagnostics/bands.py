@@ -22,8 +22,9 @@ def cut(
         # An edge at the largest value would leave the last band empty, so it moves down by one.
         edges = np.unique(np.minimum(edges, distinct[-2]))
         texts = value_texts(covariate, edges)
-        middle = [f"over {texts[k]}, up to {texts[k + 1]}" for k in range(len(texts) - 1)]
-        labels = [f"up to {texts[0]}", *middle, f"over {texts[-1]}"]
+        over = "after" if covariate.kind == "date" else "over"
+        middle = [f"{over} {texts[k]}, up to {texts[k + 1]}" for k in range(len(texts) - 1)]
+        labels = [f"up to {texts[0]}", *middle, f"{over} {texts[-1]}"]
         band = np.where(np.isnan(values), -1, np.searchsorted(edges, values))
         groups = [(label, band == k) for k, label in enumerate(labels)]
     return [*groups, ("(missing)", np.isnan(values))] if len(ours) < len(focal) else groups

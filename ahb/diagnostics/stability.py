@@ -59,7 +59,7 @@ def stability(
 
     runs = [_record("reported", f"Reported (seed {settings.seed})", fit)]
     for place, (kind, plan) in enumerate(plans):
-        label = f"Seed {plan.seed}" if kind == "seed" else f"Gamma {plan.relative_gamma:.3g} s"
+        label = f"Seed {plan.seed}" if kind == "seed" else f"Relative gamma {plan.relative_gamma:g}"
         report = one_of(progress, label, place, len(plans))
         try:
             if kind == "seed":

@@ -1,0 +1,213 @@
+"""The Love plot, and one term's distributions before and after matching."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ahb.diagnostics.terms import Term, fit_terms
+from ahb.diagnostics.verdict import LARGEST_VARIANCE_RATIO
+from ahb.errors import InputError
+from ahb.fit.cautions import WORST_GOOD_SMD
+from ahb.fit.fit import Fit
+from ahb.plots.rows import row_figure, short
+from ahb.plots.theme import (
+    ACCENT,
+    ARM_COLOURS,
+    ARM_NAMES,
+    MUTED,
+    WARNING,
+    escape,
+    new_figure,
+    translucent,
+)
+from ahb.tables.labels import require_name
+
+STATISTIC_TITLES = {
+    "smd": "Absolute standardised mean difference",
+    "variance_ratio": "Variance ratio, treated over control",
+    "ks": "Largest gap between the distributions (KS)",
+}
+_LIMITS = {
+    "smd": [WORST_GOOD_SMD],
+    "variance_ratio": [1 / LARGEST_VARIANCE_RATIO, LARGEST_VARIANCE_RATIO],
+    "ks": [],
+}
+_STAGES = {
+    "before": ("Unmatched", {"symbol": "x-thin", "line": {"color": MUTED, "width": 1.5}}),
+    "boxes": ("In boxes", {"symbol": "square-open", "color": WARNING, "line": {"width": 1.5}}),
+    "after": ("Balanced", {"symbol": "circle", "color": ACCENT}),
+}
+_MOST_DISCRETE_VALUES = 20
+_BINS = 24
+
+
+def love_plot(balance: pd.DataFrame, statistic: str = "smd", most: int = 30) -> go.Figure:
+    """The `most` worst terms after matching, worst first. `customdata` is the term's name."""
+    require_name(statistic, list(STATISTIC_TITLES), "statistic")
+    is_ratio = statistic == "variance_ratio"
+    values = balance[[f"{statistic}_{stage}" for stage in _STAGES]].dropna(how="all")
+    after = values.iloc[:, -1]
+    badness = np.abs(np.log(after.clip(lower=1e-300))) if is_ratio else after.abs()
+    shown = values.loc[badness.sort_values(ascending=False, kind="stable").index[:most]]
+    title = STATISTIC_TITLES[statistic]
+    if len(shown) < len(values):
+        title += f" (the worst {len(shown)} of {len(values):,})"
+    labels = [
+        f"<i>{short(term)}</i>" if balance.loc[term, "kind"] == "score" else short(term)
+        for term in shown.index
+    ]
+    axis = _ratio_axis(shown.to_numpy()) if is_ratio else {"rangemode": "tozero"}
+    figure = row_figure(labels, title, **axis)
+    adjusted = not balance["smd_after"].equals(balance["smd_boxes"])
+    for stage, (name, marker) in _STAGES.items():
+        if stage == "after" and not adjusted:
+            continue
+        column = shown[f"{statistic}_{stage}"]
+        figure.add_scatter(
+            x=column.abs().tolist(),
+            y=list(range(len(shown))),
+            name=name,
+            mode="markers",
+            marker={"size": 9, **marker},
+            cliponaxis=False,
+            customdata=shown.index.tolist(),
+            hovertext=[f"{escape(term)}<br>{name}: {v:.3f}" for term, v in column.items()],
+            hoverinfo="text",
+        )
+    for place, limit in enumerate(_LIMITS[statistic]):
+        line = {"color": MUTED, "width": 1, "dash": "dot"}
+        name = f"Usual limit ({' to '.join(f'{v:g}' for v in _LIMITS[statistic])})"
+        figure.add_scatter(
+            x=[limit, limit],
+            y=[-1, len(shown)],
+            mode="lines",
+            line=line,
+            name=name,
+            showlegend=not place,
+            hoverinfo="skip",
+        )
+    if shown.empty:
+        text = "No term has more than two values, so none has a variance ratio."
+        figure.add_annotation(text=text, showarrow=False, xref="paper", yref="paper", x=0.5, y=0.5)
+    return figure
+
+
+def _ratio_axis(ratios: np.ndarray) -> dict:
+    """A log axis that holds both limits, with every tick written out."""
+    ratios = ratios[ratios > 0]
+    ends = np.log10([ratios.min(initial=0.5) / 1.2, ratios.max(initial=2) * 1.2])
+    steps = (1, 2, 5) if np.ptp(ends) < 3.5 else (1,)
+    ticks = [step * 10.0**power for power in range(-12, 13) for step in steps]
+    texts = [f"{tick:g}" for tick in ticks]
+    return {"type": "log", "range": ends.tolist(), "tickvals": ticks, "ticktext": texts}
+
+
+def distribution_plot(fit: Fit, term: str) -> go.Figure:
+    """Both arms, unmatched and matched. `term` is a covariate or a line of the balance table."""
+    found = _find(fit, str(term))
+    study, values = fit.study, found.values
+    is_category = found.covariate and study.covariate(found.covariate).kind == "category"
+    if is_category:
+        covariate, values = (
+            study.covariate(str(found.covariate)),
+            study.values(str(found.covariate)),
+        )
+        labels = [*map(short, covariate.levels), *["(missing)"] * bool(np.isnan(values).any())]
+        codes, name = np.nan_to_num(values, nan=len(labels) - 1).astype(int), covariate.name
+        return _bars(fit, codes, labels, name)
+    if found.kind == "missing":
+        return _bars(fit, values.astype(int), ["Observed", "Missing"], str(found.covariate))
+    observed = values[~np.isnan(values)]
+    distinct = np.unique(observed)
+    title = found.name + " (observed values)" * (len(observed) < len(values))
+    if found.kind != "date" and len(distinct) <= _MOST_DISCRETE_VALUES:
+        codes = np.where(np.isnan(values), -1, np.searchsorted(distinct, values))
+        return _bars(fit, codes, [f"{value:.6g}" for value in distinct], title)
+    return histograms(fit, values, _edges(distinct), title, is_date=found.kind == "date")
+
+
+def histograms(
+    fit: Fit, values: np.ndarray, edges: np.ndarray, title: str, is_date: bool = False
+) -> go.Figure:
+    """Each arm's shares per bin, as steps, in a panel before and a panel after matching."""
+    codes = np.clip(np.searchsorted(edges, values, "right") - 1, 0, len(edges) - 2)
+    x = pd.to_datetime(edges.astype(np.int64), unit="us") if is_date else edges
+    figure = _panels(title)
+    for shares, style in _shares(fit, np.where(np.isnan(values), -1, codes), len(edges) - 1):
+        colour = style.pop("colour")
+        figure.add_scatter(
+            x=x.repeat(2),
+            y=np.concatenate([[0], shares.repeat(2), [0]]),
+            mode="lines",
+            line={"color": colour, "width": 1.5},
+            fill="tozeroy",
+            fillcolor=translucent(colour, 0.18),
+            **style,
+        )
+    return figure
+
+
+def _find(fit: Fit, name: str) -> Term:
+    names, of_covariate = [], None
+    for term in fit_terms(fit):
+        if term.name == name:
+            return term
+        names.append(term.name)
+        of_covariate = of_covariate or (term if term.covariate == name else None)
+    if of_covariate is None:
+        require_name(name, names, "covariate or score")
+        raise InputError(f'There is no covariate or score "{name}".')
+    return of_covariate
+
+
+def _edges(distinct: np.ndarray) -> np.ndarray:
+    """Whole numbers get whole bins: others would catch now one value, now two."""
+    low, high = distinct[0], distinct[-1]
+    if (distinct == np.rint(distinct)).all():
+        width = max(1, np.ceil((high - low + 1) / _BINS))
+        return low - 0.5 + width * np.arange(np.ceil((high - low + 1) / width) + 1)
+    return np.linspace(low, high, _BINS + 1)
+
+
+def _bars(fit: Fit, codes: np.ndarray, labels: list[str], title: str) -> go.Figure:
+    figure, places = _panels(title), list(range(len(labels)))
+    for shares, style in _shares(fit, codes, len(labels)):
+        figure.add_bar(x=places, y=shares, marker_color=style.pop("colour"), **style)
+    return figure.update_xaxes(tickvals=places, ticktext=labels, showgrid=False)
+
+
+def _shares(fit: Fit, codes: np.ndarray, count: int) -> list[tuple[np.ndarray, dict]]:
+    """For each panel and arm: the share of each code, and the trace's style. -1 is left out."""
+    traces = []
+    for axis, weights in (("", np.ones(len(codes))), ("2", fit.weights)):
+        for arm in (False, True):
+            rows = (fit.study.t == arm) & (codes >= 0)
+            totals = np.bincount(codes[rows], weights[rows], count)
+            style = {
+                "colour": ARM_COLOURS[arm],
+                "name": ARM_NAMES[arm],
+                "legendgroup": ARM_NAMES[arm],
+                "showlegend": not axis,
+                "xaxis": f"x{axis}",
+                "yaxis": f"y{axis}",
+                "hovertemplate": f"{ARM_NAMES[arm]}: %{{y:.1%}}<extra></extra>",
+            }
+            traces.append((totals / (totals.sum() or 1), style))
+    return traces
+
+
+def _panels(title: str) -> go.Figure:
+    across = {"title": {"text": escape(title)}}
+    figure = new_figure(
+        height=360,
+        margin={"t": 64},
+        legend={"y": 1.09},
+        xaxis={"domain": [0, 0.48], **across},
+        xaxis2={"domain": [0.52, 1], "matches": "x", "anchor": "y2", **across},
+        yaxis={"title": {"text": "Share of the arm"}, "tickformat": ".0%", "rangemode": "tozero"},
+        yaxis2={"matches": "y", "anchor": "x2", "showticklabels": False, "rangemode": "tozero"},
+    )
+    for x, text in ((0.24, "Before matching"), (0.76, "After matching")):
+        place = {"xref": "paper", "yref": "paper", "xanchor": "center", "yanchor": "bottom"}
+        figure.add_annotation(text=f"<b>{text}</b>", x=x, y=1, showarrow=False, **place)
+    return figure

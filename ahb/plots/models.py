@@ -1,0 +1,144 @@
+"""Figures about the models: the propensity's overlap, the outcome's fit, what boxes constrain."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from scipy.special import logit
+
+from ahb.diagnostics.models import constraints, model_fit
+from ahb.diagnostics.overlap import ARMS
+from ahb.fit.fit import Fit
+from ahb.models.folds import at_most
+from ahb.plots.balance import histograms
+from ahb.plots.rows import row_figure, short
+from ahb.plots.theme import (
+    ACCENT,
+    ARM_COLOURS,
+    ARM_NAMES,
+    ARM_SYMBOLS,
+    INK,
+    MOST_SVG_POINTS,
+    MUTED,
+    escape,
+    new_figure,
+    translucent,
+)
+
+_CHANCES = np.array([0.001, 0.01, 0.1, 0.5, 0.9, 0.99, 0.999])
+_CLOSE_CHANCES = np.array([0.001, 0.003, 0.01, 0.03, 0.1, 0.25, 0.5])
+
+
+def overlap_plot(fit: Fit) -> go.Figure:
+    """The propensity by arm, on the logit scale. Ranges that only one arm reaches are shaded."""
+    values, t = fit.predictions.logit, fit.study.t
+    edges = np.histogram_bin_edges(values, 30)
+    figure = histograms(fit, values, edges, "Chance of treatment (logit scale)")
+    chances = _CHANCES if np.ptp(edges) > 7 else np.union1d(_CLOSE_CHANCES, 1 - _CLOSE_CHANCES)
+    if np.ptp(edges) < 2.5:
+        middle = np.linspace(edges[0], edges[-1], 9)[1::2]
+        chances = np.unique([float(f"{1 / (1 + np.exp(-v)):.3g}") for v in middle])
+    ticks = [f"{100 * chance:.3g}%" for chance in chances]
+    figure.update_xaxes(tickvals=logit(chances), ticktext=ticks)
+    low, high = max(values[t].min(), values[~t].min()), min(values[t].max(), values[~t].max())
+    ends = [(a, b) for a, b in ((values.min(), low), (high, values.max())) if a < b]
+    for axis in ("", "2"):
+        for place, (start, end) in enumerate(ends):
+            figure.add_shape(
+                type="rect",
+                xref=f"x{axis}",
+                yref=f"y{axis} domain",
+                x0=start,
+                x1=end,
+                y0=0,
+                y1=1,
+                fillcolor=translucent(MUTED, 0.14),
+                line_width=0,
+                layer="below",
+                name="One arm only",
+                legendgroup="outside",
+                showlegend=not (axis or place),
+            )
+    return figure
+
+
+def model_fit_plot(fit: Fit) -> go.Figure:
+    """Outcomes against predictions, with the means of ten bands. `customdata` is a point's row."""
+    study, table = fit.study, model_fit(fit)
+    predicted = np.where(study.t, fit.predictions.f1, fit.predictions.f0)
+    drawn = at_most(study.t, MOST_SVG_POINTS // 2, 0) & (not study.binary)
+    roles = study.roles
+    outcome = escape(
+        f"share with {roles.outcome} = {roles.event}" if study.binary else roles.outcome
+    )
+    source = "out of sample" if table["out_of_sample"].all() else "as supplied"
+    figure = new_figure(
+        height=420,
+        xaxis_title=f"Predicted {outcome}, {source}",
+        yaxis_title=f"Observed {outcome}",
+    )
+    for arm in (False, True):
+        rows = np.flatnonzero(drawn & (study.t == arm))
+        figure.add_scatter(
+            x=predicted[rows],
+            y=study.y[rows],
+            customdata=rows.tolist(),
+            mode="markers",
+            marker={"color": ARM_COLOURS[arm], "symbol": ARM_SYMBOLS[arm], "size": 4},
+            opacity=0.3,
+            legendgroup=ARM_NAMES[arm],
+            showlegend=False,
+            hovertemplate="Predicted %{x:,.4~r}<br>Observed %{y:,.4~r}<extra></extra>",
+        )
+    ends = []
+    for name, arm in ARMS.items():
+        pairs = pd.DataFrame({"x": predicted, "y": study.y})[study.t == arm]
+        bands = int(np.clip(len(pairs) // 15, 1, 10))
+        means = pairs.groupby(np.ceil(pairs["x"].rank(pct=True) * bands)).mean()
+        r2 = table.loc[name, "r2"]
+        ends += means["x"].tolist()
+        figure.add_scatter(
+            x=means["x"],
+            y=means["y"],
+            name=f"{ARM_NAMES[arm]}, band means" + ("" if np.isnan(r2) else f" (R² {r2:.2f})"),
+            legendgroup=ARM_NAMES[arm],
+            mode="lines+markers",
+            line={"color": ARM_COLOURS[arm]},
+            marker={"symbol": ARM_SYMBOLS[arm], "size": 9, "line": {"color": "white", "width": 1}},
+            hovertemplate="Mean predicted %{x:,.4~r}<br>Mean observed %{y:,.4~r}<extra></extra>",
+        )
+    reach = np.append(predicted[drawn], ends)
+    span, line = [reach.min(), reach.max()], {"color": INK, "width": 1, "dash": "dash"}
+    return figure.add_scatter(
+        x=span, y=span, mode="lines", line=line, name="Perfect prediction", hoverinfo="skip"
+    )
+
+
+def constraints_plot(fit: Fit, most: int = 30) -> go.Figure:
+    """How much the boxes shut out on each covariate. `customdata` is the covariate's name."""
+    table = constraints(fit)
+    shown = table.iloc[:most]
+    labels = [short(name) + " (limited)" * bool(v) for name, v in shown["limited"].items()]
+    title = "Share of all rows that a box shuts out on this covariate alone"
+    if len(shown) < len(table):
+        title += f" (the tightest {len(shown)} of {len(table):,})"
+    figure = row_figure(labels, title, tickformat=".0%", range=[0, 1.02])
+    places = np.arange(len(shown))
+    figure.add_bar(
+        x=shown["mean_excluded"].tolist(),
+        y=places,
+        orientation="h",
+        name="Mean over boxes",
+        marker_color=translucent(ACCENT, 0.55),
+        customdata=shown.index.tolist(),
+        hovertext=[escape(name) for name in shown.index],
+        hovertemplate="%{hovertext}: %{x:.0%}<extra></extra>",
+    )
+    gaps = np.full(len(shown), np.nan)
+    return figure.add_scatter(
+        x=np.column_stack([shown["q1_excluded"], shown["q3_excluded"], gaps]).ravel(),
+        y=places.repeat(3),
+        mode="lines",
+        line={"color": INK, "width": 1.5},
+        name="Middle half of boxes",
+        hoverinfo="skip",
+    )
