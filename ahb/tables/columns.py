@@ -21,6 +21,7 @@ WRITTEN_DATE = (
 )
 NUMBER_OR_INFINITY = rf"{PLAIN_NUMBER}|[+-]?(?i:inf|infinity)"
 _FORMATTED_NUMBER = r"[-+(−]?[$€£¥]? ?-?[0-9][0-9.,']* ?[$€£¥%]?\)?"
+_LARGEST = 1e150  # its square is still a float64
 _MANY_NUMBERS = 20
 _FEW_WORDS = 5
 
@@ -70,7 +71,9 @@ class Column:
                 "Correct it, declare it a missing code, or make the column a category.",
             )
             values = text.astype("float64[pyarrow]").to_numpy(dtype=np.float64, na_value=np.nan)
-        self._refuse_any(np.isinf(values), "a finite number", "Correct it, or leave it empty.")
+        way_out = "Correct it, or declare it a missing code."
+        self._refuse_any(np.isinf(values), "a finite number", way_out)
+        self._refuse_any(np.abs(values) > _LARGEST, "small enough to compute with", way_out)
         return values + 0.0  # a new array, in which -0.0 is 0.0
 
     def dates(self) -> np.ndarray:

@@ -11,11 +11,13 @@ from ahb.errors import InputError
 from ahb.tables.arms import Arms, encode_outcome, split_arms
 from ahb.tables.columns import Column
 from ahb.tables.labels import column_named, label_table, require_frame
-from ahb.tables.levels import find_levels, level_key
-from ahb.tables.limits import check_shape
+from ahb.tables.levels import factorize, find_levels, level_key
+from ahb.tables.limits import MAX_LEVELS, check_shape
 from ahb.tables.study import Covariate, Roles, RowCount, Study
 
 __all__ = ["build_study", "encode_covariate", "encode_like", "label_table"]
+
+_MOST_SPELLINGS = 20 * MAX_LEVELS  # more are refused without the slow work of merging them
 
 
 def build_study(table: pd.DataFrame, roles: Roles) -> Study:
@@ -35,6 +37,9 @@ def encode_covariate(column: Column, like: Covariate | None = None) -> tuple[Cov
     kind = like.kind if like else column.kind()
     if kind != "category":
         return Covariate(column.name, kind), column.dates() if kind == "date" else column.numbers()
+    spellings = len(factorize(column.cells)[1])
+    if like is None and spellings > _MOST_SPELLINGS:
+        column.check_level_count(spellings)
     levels = find_levels(column.cells)
     if like is None:
         column.check_level_count(len(levels))

@@ -56,6 +56,10 @@ class Levels:
 
 def find_levels(column: pd.Series) -> Levels:
     """Each level is labelled with its commonest spelling. Blank text is missing."""
+    if column.dtype.kind in "iuf":  # nothing to merge, and there may be millions
+        codes, numbers = pd.factorize(column, sort=True)
+        counts = np.bincount(codes[codes >= 0], minlength=len(numbers))
+        return Levels(tuple(map(plain, numbers.tolist())), tuple(counts.tolist()), codes)
     raw_codes, raw_values = factorize(column)
     raw_counts = np.bincount(raw_codes[raw_codes >= 0], minlength=len(raw_values)).tolist()
     spellings = [plain(value) for value in raw_values.tolist()]

@@ -40,8 +40,9 @@ def read_delimited(
 
 
 def _encoding_of(path: Path, name: str) -> str:
+    # The default threshold is meant for prose, and turns down a column of "€5".
     match = charset_normalizer.from_bytes(
-        path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]
+        path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
     ).best()
     if match is None:
         raise _not_text(name)
@@ -90,6 +91,11 @@ def _read(
     grid = Grid(width)
     _fill(grid, chain(sample[layout.start :], rows), named or width, called, notes)
     header = layout.header
+    if width == 1 and header and re.search(r"[,;\t|]", header[0]):
+        notes.caution(
+            "The file has one column only. Set the separator, or remove the quotation marks "
+            "around whole lines."
+        )
     if header and width > len(header) and not grid.is_blank(width - 1):
         quoted = lines[min(layout.header_row, len(lines)) - 1].startswith('"')
         header = _with_row_names(layout, grid, quoted or separator in " \t", notes)
@@ -98,8 +104,8 @@ def _read(
 
 
 def _without_comments(lines: list[str]) -> list[str]:
-    """Blank the opening lines that start with "#", but for the last, which may be the header."""
-    count = next((at for at, line in enumerate(lines) if not line.startswith("#")), 0)
+    """Blank the opening lines that start with "# ", but for the last, which may be the header."""
+    count = next((at for at, line in enumerate(lines) if not re.match(r"#[\s#]", line)), 0)
     return ["\n"] * (count - 1) + lines[count - 1 :] if count > 1 else lines
 
 

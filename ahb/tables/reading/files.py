@@ -75,7 +75,9 @@ def format_of(path: Path, name: str) -> str:
 
 
 @contextmanager
-def refusing_damage(name: str, what: str) -> Iterator[None]:
+def refusing_damage(
+    name: str, what: str, causes: str = "cut off, damaged or encrypted"
+) -> Iterator[None]:
     """Turn a format library's failure into a refusal. On damaged bytes they raise any type."""
     try:
         yield
@@ -84,7 +86,7 @@ def refusing_damage(name: str, what: str) -> Iterator[None]:
     except BaseException as error:  # a panic in a Rust library is not an Exception
         raise InputError(
             f'"{name}" looks like {what}, but cannot be read ({str(error)[:120] or "no detail"}). '
-            "It may be cut off, damaged or protected by a password. Save or copy it again."
+            f"It may be {causes}. Save or copy it again."
         ) from error
 
 

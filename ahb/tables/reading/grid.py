@@ -16,7 +16,8 @@ from ahb.tables.reading.text_column import PADDING, TextColumn
 _CELLS_PER_BATCH = 200_000
 _LONGEST_FOOTER = 20
 _SUMMARY = re.compile(
-    r"(grand |sub)?totals?|sum|mean|average|summe|gesamt(ergebnis|summe)?|totale|totaal|somme",
+    r"((grand |sub)?totals?|sum|mean|average|summe|gesamt(ergebnis|summe)?|totale|totaal|somme)"
+    r"( ?\(.*\))?",
     re.IGNORECASE,
 )
 

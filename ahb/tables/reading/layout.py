@@ -116,7 +116,8 @@ def _guess_header_row(rows: Rows, numeric: set[int]) -> int:
     wide = [(number, row) for number, row in enumerate(rows, 1) if _filled(row) > usual / 2]
     if not numeric:
         return next(number for number, row in wide if _filled(row) >= usual - (not row[0]))
-    best, best_score, data_rows = 0, (0, 0), 0
+    width = max(map(len, _body(rows)))
+    best, best_score, data_rows = 0, (0, False, 0), 0
     for number, row in wide:
         names = [cell for cell in row if cell]
         if not best and len(names) > 2 and names == [str(at) for at in range(len(names))]:
@@ -127,8 +128,12 @@ def _guess_header_row(rows: Rows, numeric: set[int]) -> int:
             data_rows += _filled(row) >= usual
             if data_rows == 3:
                 break
-        elif words and (score := (words, len(set(filter(is_word, row))))) > best_score:
-            best, best_score = number, score
+        elif words:
+            score = (words, not any(row[width:]), len(set(filter(is_word, row))))
+            # Of two equal rows the second holds units, unless a gap makes the first a title.
+            after_gap = not data_rows and not any(rows[number - 2])
+            if score > best_score or (score == best_score and after_gap):
+                best, best_score = number, score
     # The columns with numbers may be the ones without a name, as pandas' index is.
     if not best and not any(map(is_value, wide[0][1])) and _is_unlike_the_rest(wide[0][1], rows):
         return wide[0][0]

@@ -71,6 +71,16 @@ class Numerals:
         bare = self._signed.str.replace(f"[{_OTHER_MARK[mark]}'’]|{_GAP}", "", regex=True)
         return bare.str.replace(",", ".").where(self.fits[mark] & ~self._exact, self.column.values)
 
+    def spellings_of(self, numbers: list[float], mark: str) -> tuple[str, ...]:
+        """The values that equal one of the numbers, under `mark` unless only the other fits."""
+        if not numbers:
+            return ()
+        text = self.plain_text(mark)
+        if (self.either & ~self.fits[mark]).any():
+            text = text.where(self.fits[mark], self.plain_text(_OTHER_MARK[mark]))
+        equal = parse_plain(text[self.either]).isin(numbers).to_numpy()
+        return tuple(self.column.values[self.either][equal])
+
     def _without_units(self, values: pd.Series, plain: np.ndarray) -> pd.Series:
         found = pc.extract_regex(pa.array(values[~plain]), _PARTS)
         parts = pa.table(found.flatten(), names=[part.name for part in found.type]).to_pandas()

@@ -57,6 +57,10 @@ def _parquet(path: Path) -> Loaded:
     # Without pandas' metadata a stored index is a column like any other. A gap would turn
     # whole numbers into floats, which cannot hold a long ID.
     frame = table.to_pandas(ignore_metadata=True, types_mapper={pa.int64(): pd.Int64Dtype()}.get)
+    described = (table.schema.pandas_metadata or {}).get("columns", [])
+    for column in described:  # Parquet itself keeps no categories of numbers
+        if column["pandas_type"] == "categorical" and column["field_name"] in frame:
+            frame[column["field_name"]] = frame[column["field_name"]].astype("category")
     return frame.rename(columns={"__index_level_0__": "rownames"}), {}
 
 
@@ -174,7 +178,7 @@ def _widened(cells: pd.Series) -> pd.Series:
 
 
 def _text(cells: pd.Series) -> pd.Series:
-    if cells.dtype.kind in "fiu" or cells.dtype == object:
+    if cells.dtype.kind in "fiuO" and cells.dtype != "str":
         cells = cells.astype(object).map(lambda cell: str(plain(cell)), na_action="ignore")
     text = cells.astype("str").str.strip(PADDING)
     return text.mask(text == "")

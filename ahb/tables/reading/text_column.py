@@ -13,10 +13,10 @@ from ahb.errors import InputError
 from ahb.tables.labels import row_name
 
 PADDING = " \t\r\n\x00\x1a\xa0\u200b\u202f\u3000\ufeff"
+SPREADSHEET_ERRORS = ("#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#spill!")
 # Not "none" or "-", which as often mean zero.
 MISSING_WORDS = frozenset(
-    {"na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "\\n", "."}
-    | {"#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#name?", "#num!"}
+    {"na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "\\n", ".", *SPREADSHEET_ERRORS}
 )
 
 

@@ -12,7 +12,7 @@ from ahb.tables.reading.dates import parse_dates
 from ahb.tables.reading.notes import Notes, counted
 from ahb.tables.reading.numbers import Numerals, choose_decimal_mark, code_numbers, parse_plain
 from ahb.tables.reading.options import DECIMAL_MARKS, ReadOptions
-from ahb.tables.reading.text_column import MISSING_WORDS, TextColumn
+from ahb.tables.reading.text_column import MISSING_WORDS, SPREADSHEET_ERRORS, TextColumn
 
 _AS_TYPED = ("text", "category")
 _WAY_OUT = "Correct it, declare it a missing code, or choose another type."
@@ -23,7 +23,7 @@ def convert_columns(
 ) -> tuple[pd.DataFrame, ReadOptions]:
     """Columns that are a Series already have their type."""
     texts = {
-        name: _without_codes(column, options.missing_in(name), notes)
+        name: _without_codes(column, (*options.missing_in(name), *SPREADSHEET_ERRORS), notes)
         for name, column in columns.items()
         if isinstance(column, TextColumn)
     }
@@ -64,13 +64,9 @@ def _convert(
     column: TextColumn, numerals: Numerals, options: ReadOptions, notes: Notes
 ) -> pd.Series:
     wanted, mark = options.types.get(column.name), options.decimal or "."
-    if codes := code_numbers(options.missing_in(column.name)):
-        fits = numerals.fits[mark] & (numerals.marks_shown() <= {mark})
-        coded = parse_plain(numerals.plain_text(mark)[fits]).isin(codes).to_numpy()
-        if coded.any():
-            spellings = tuple(numerals.column.values[fits][coded])
-            column = _without_codes(column, spellings, notes)
-            numerals = Numerals(column.without(column.among(MISSING_WORDS)))
+    if spellings := numerals.spellings_of(code_numbers(options.missing_in(column.name)), mark):
+        column = _without_codes(column, spellings, notes)
+        numerals = Numerals(column.without(column.among(MISSING_WORDS)))
     if wanted in _AS_TYPED:
         text = column.spread(column.values)
         return text.astype("category") if wanted == "category" else text

@@ -1,10 +1,18 @@
 """One sheet of an Excel or OpenDocument workbook, as columns of text."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from ahb.errors import InputError
 from ahb.tables import limits
@@ -16,13 +24,14 @@ from ahb.tables.reading.notes import Notes, counted
 from ahb.tables.reading.options import ReadOptions
 from ahb.tables.reading.text_column import PADDING, TextColumn
 
+_CAUSES = "cut off, damaged or protected by a password, or have a stray cell far from the table"
 _SMALLEST_TABLE = (6, 3)  # rows and columns; a smaller sheet is a cover or notes
 
 
 def read_workbook(
     path: Path, name: str, options: ReadOptions, notes: Notes
 ) -> tuple[dict[str, TextColumn], ReadOptions, tuple[str, ...]]:
-    with refusing_damage(name, "a workbook"), path.open("rb") as file:
+    with refusing_damage(name, "a workbook", _CAUSES), path.open("rb") as file:
         book = CalamineWorkbook.from_filelike(file)
         listed = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
         sheets = [each.name for each in listed]
@@ -30,17 +39,17 @@ def read_workbook(
             shown = [each.name for each in listed if each.visible == SheetVisibleEnum.Visible]
             sheet = _first_table(book, shown or sheets)
         else:
-            sheet = book.get_sheet_by_name(_sheet_named(options.sheet, sheets))
+            sheet = _load(book, _sheet_named(options.sheet, sheets))
         last_row, last_column = sheet.end or (0, 0)
         limits.check_shape(last_row, last_column + 1)
-        rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
-        merges = sheet.merged_cell_ranges or []
+        rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     others = [each for each in sheets if each != sheet.name]
     if others and options.sheet is None:
         notes.caution(f'Read the sheet "{sheet.name}". Set the sheet to read {quoted(others)}.')
     else:
         notes.say(f'Read the sheet "{sheet.name}".')
-    _fill_merged_down(rows, merges, notes)
+    with suppress(MergedCellsNotSupported):
+        _fill_merged_down(rows, sheet.merged_cell_ranges, notes)
 
     sample = [list(map(_text, row)) for row in rows[: SAMPLE_ROWS + (options.header_row or 0)]]
     if not any(cell.strip(PADDING) for row in sample for cell in row):
@@ -61,6 +70,13 @@ def read_workbook(
     return grid.named_columns(layout.header, name, notes, exact), options, tuple(sheets)
 
 
+def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # OpenDocument
+        return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
 def _sheet_named(wanted: str, sheets: list[str]) -> str:
     if wanted not in sheets and wanted.isdecimal() and 1 <= int(wanted) <= len(sheets):
         return sheets[int(wanted) - 1]
@@ -71,7 +87,7 @@ def _sheet_named(wanted: str, sheets: list[str]) -> str:
 def _first_table(book: CalamineWorkbook, names: list[str]) -> CalamineSheet:
     small = []
     for name in names:
-        sheet = book.get_sheet_by_name(name)
+        sheet = _load(book, name)
         if sheet.height >= _SMALLEST_TABLE[0] and sheet.width >= _SMALLEST_TABLE[1]:
             return sheet
         small.append(sheet)
@@ -93,4 +109,4 @@ def _fill_merged_down(rows: list[list[Any]], merges: list[Any], notes: Notes) ->
 def _text(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
         return str(int(cell))
-    return str(cell)
+    return cell.value if isinstance(cell, CellError) else str(cell)
