@@ -19,7 +19,7 @@ GRID = "#e9edf2"
 PAPER = "#ffffff"
 ACCENT = "#0f766e"  # boxes and bins
 WARNING = "#9a5b00"
-FONT = 'Inter, system-ui, -apple-system, "Segoe UI", Roboto, "Helvetica Neue", Arial, sans-serif'
+FONT = 'Inter, -apple-system, BlinkMacSystemFont, "Segoe UI", Roboto, Helvetica, Arial, sans-serif'
 
 MOST_SVG_POINTS = 2_000
 MOST_POINTS = 20_000
@@ -75,6 +75,12 @@ CONFIG: dict[str, Any] = {
 def escape(text: object) -> str:
     """Users' text for a title, tick or tooltip, where Plotly renders tags and expands %{y}."""
     return html.escape(str(text), quote=False).replace("%", "&#37;")
+
+
+def shortened(text: object, most: int) -> str:
+    """Users' text, cut to fit a tick or a title, and escaped."""
+    whole = str(text)
+    return escape(whole if len(whole) <= most else f"{whole[: most - 1]}…")
 
 
 def translucent(colour: str, opacity: float) -> str:

@@ -1,0 +1,202 @@
+"""Adaptive bins along one covariate: the outcomes, a sample of boxes, and their widths."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from scipy.ndimage import gaussian_filter1d
+
+from ahb.fit.browse import most_constrained, number_text, unit_names
+from ahb.fit.fit import Fit
+from ahb.fit.unit import UnitMatch
+from ahb.plots import theme
+from ahb.plots.axis import Axis, covariate_axis
+from ahb.plots.sampling import sample, sample_arms, sample_note
+from ahb.plots.spans import box_spans, box_widths
+from ahb.tables.study import MICROSECONDS_PER_DAY
+
+MOST_BINS = 20
+MOST_OUTCOMES = 1_200
+_MOST_WIDTHS = 2_000
+_SMOOTHING_CELLS = 100
+_WIDTH_STRETCHES = 16
+
+
+def default_covariate(fit: Fit) -> str:
+    """The most constrained covariate that has a curve to show."""
+    names = most_constrained(fit)
+    ordered = (name for name in names if fit.grid.ranks[fit.study.names.index(name)] > 5)
+    return next(ordered, names[0])
+
+
+def bins(fit: Fit, name: str | None = None, match: UnitMatch | None = None) -> go.Figure:
+    name = name or default_covariate(fit)
+    axis, study = covariate_axis(fit, name), fit.study
+    drawn = sample_arms(fit, MOST_OUTCOMES)
+    traces = [_outcomes(fit, axis, drawn[study.t[drawn] == arm], arm) for arm in (False, True)]
+    traces += [_curve(fit, axis, arm) for arm in (False, True)]
+    unit = f" ({study.roles.outcome_unit})" if study.roles.outcome_unit else ""
+    width_title = {"number": "Bin width", "date": "Width (days)", "category": "Levels in bin"}
+    return theme.new_figure(
+        uirevision=name,
+        meta={"ticks": {"xaxis": axis.tick_sets}},
+        xaxis=axis.layout() | {"anchor": "y3"},
+        yaxis={"domain": [0.55, 1], "title": theme.shortened(study.roles.outcome + unit, 30)},
+        yaxis2={
+            "domain": [0.23, 0.52],
+            "title": "Bins",
+            "showticklabels": False,
+            "showgrid": False,
+            "fixedrange": True,
+        },
+        yaxis3={
+            "domain": [0, 0.19],
+            "title": width_title[axis.covariate.kind],
+            "rangemode": "tozero",
+            "nticks": 4,
+        },
+        **bins_selection(fit, name, match),
+    ).add_traces([*traces, *_ladder(fit, name), _widths(fit, name)])
+
+
+def bins_selection(fit: Fit, name: str, match: UnitMatch | None) -> dict[str, Any]:
+    """The layout that changes with the selected unit."""
+    axis = covariate_axis(fit, name)
+    shapes = axis.lane_shapes("x")
+    if match:
+        tall = {"yref": "paper", "y0": 0, "y1": 1}
+        style = {
+            "fillcolor": theme.translucent(theme.ACCENT, 0.1),
+            "line": {"color": theme.ACCENT, "width": 1},
+        }
+        shapes += [
+            {"type": "rect", "name": "bin", "x0": low, "x1": high} | tall | style
+            for low, high in axis.spans(axis.slot[match.members])
+        ]
+        own = float(axis.centres[axis.slot[match.row]])
+        line = {"color": theme.INK, "width": 1.5, "dash": "dot"}
+        shapes.append({"type": "line", "x0": own, "x1": own, "line": line} | tall)
+    return {"shapes": shapes}
+
+
+def bins_notes(fit: Fit, name: str, match: UnitMatch | None) -> list[str]:
+    notes = [f"The green band is the selected unit's bin: {match.box[name].text}."] if match else []
+    if len(covariate_axis(fit, name).lanes):
+        notes.append("A grey band is one value, widened; widths are measured without it.")
+    return [*notes, note] if (note := sample_note(fit, sample_arms(fit, MOST_OUTCOMES))) else notes
+
+
+def _outcomes(fit: Fit, axis: Axis, rows: np.ndarray, arm: bool) -> dict[str, Any]:
+    names = unit_names(fit)[rows]
+    marker = {"color": theme.ARM_COLOURS[arm], "symbol": theme.ARM_SYMBOLS[arm], "size": 5}
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "name": theme.ARM_NAMES[arm],
+        "x": axis.place(rows),
+        "y": fit.study.y[rows],
+        "marker": marker | {"opacity": 0.35},
+        "customdata": [[unit] for unit in names],
+        "hovertext": [
+            f"<b>Unit {theme.escape(unit)}</b><br>Value {value}<br>Outcome {number_text(y)}"
+            for unit, value, y in zip(names, axis.texts(rows), fit.study.y[rows], strict=True)
+        ],
+        "hoverinfo": "text",
+    }
+
+
+def _curve(fit: Fit, axis: Axis, arm: bool) -> dict[str, Any]:
+    """The mean prediction near each value. It has gaps where there are no units."""
+    predicted = fit.predictions.f1 if arm else fit.predictions.f0
+    observed = axis.slot < len(axis.values)
+    positions, predicted = axis.centres[axis.slot[observed]], predicted[observed]
+    is_category = axis.covariate.kind == "category"
+    if is_category or len(axis.values) <= 12:
+        means = pd.Series(predicted).groupby(positions).mean()
+        x, y = means.index.to_numpy(), means.to_numpy()
+    else:
+        counts, sum_x, sum_y = (
+            gaussian_filter1d(np.histogram(positions, _SMOOTHING_CELLS, weights=weights)[0], 2)
+            for weights in (np.ones(len(positions)), positions, predicted)
+        )
+        counts = np.where(counts > 0.05, counts, np.nan)
+        x, y = sum_x / counts, sum_y / counts
+    colour = theme.ARM_COLOURS[arm]
+    return {
+        "type": "scatter",
+        "mode": "markers" if is_category or len(x) == 1 else "lines",
+        "name": "Predicted if treated" if arm else "Predicted if not",
+        "x": x,
+        "y": y,
+        "line": {"color": colour, "width": 3, "dash": "dash" if arm else "solid"},
+        "marker": {"symbol": theme.ARM_SYMBOLS[arm], "size": 14, "color": colour}
+        | {"line": {"color": theme.INK, "width": 1.5}},
+        "hoverinfo": "skip",
+    }
+
+
+def _observed_focal(fit: Fit, axis: Axis) -> np.ndarray:
+    return fit.focal[axis.slot[fit.focal] < len(axis.values)]
+
+
+def _ladder(fit: Fit, name: str) -> list[dict[str, Any]]:
+    """The bins of the focal units nearest to evenly spaced positions, one above the other."""
+    axis = covariate_axis(fit, name)
+    rows = _observed_focal(fit, axis)
+    if len(rows):
+        places = axis.place(rows)
+        targets = np.linspace(places.min(), places.max(), MOST_BINS)
+        rows = rows[pd.unique(np.array([np.abs(places - target).argmin() for target in targets]))]
+    spans = [(step, span) for step, box in enumerate(box_spans(fit, name, rows)) for span in box]
+    names = unit_names(fit)[rows]
+    shared = {"type": "scatter", "yaxis": "y2", "showlegend": False}
+    return [
+        shared
+        | {
+            "name": "Bins",
+            "mode": "lines",
+            "x": [x for _, (low, high) in spans for x in (low, high, None)],
+            "y": [y for step, _ in spans for y in (step, step, None)],
+            "line": {"color": theme.ACCENT, "width": 4},
+            "hoverinfo": "skip",
+        },
+        shared
+        | {
+            "name": "Their units",
+            "mode": "markers",
+            "x": axis.place(rows),
+            "y": np.arange(len(rows)),
+            "marker": {"color": theme.PAPER, "size": 6, "line": {"color": theme.INK, "width": 1.2}},
+            "customdata": [[unit] for unit in names],
+            "hovertext": [
+                f"<b>Unit {theme.escape(unit)}</b><br>Value {value}"
+                for unit, value in zip(names, axis.texts(rows), strict=True)
+            ],
+            "hoverinfo": "text",
+        },
+    ]
+
+
+def _widths(fit: Fit, name: str) -> dict[str, Any]:
+    """The median width of the boxes of the focal units in each stretch of the axis."""
+    axis = covariate_axis(fit, name)
+    rows = sample(_observed_focal(fit, axis), _MOST_WIDTHS)
+    scale = MICROSECONDS_PER_DAY if axis.covariate.kind == "date" else 1
+    units = pd.DataFrame({"x": axis.centres[axis.slot[rows]], "width": box_widths(fit, name, rows)})
+    few = axis.covariate.kind == "category" or units["x"].nunique() <= _WIDTH_STRETCHES
+    stretches = units.groupby(axis.slot[rows] if few else pd.cut(units["x"], _WIDTH_STRETCHES))
+    medians = stretches.median()
+    return {
+        "type": "scatter",
+        "mode": "markers" if axis.covariate.kind == "category" else "lines+markers",
+        "name": "Median width",
+        "yaxis": "y3",
+        "showlegend": False,
+        "x": medians["x"].to_numpy(),
+        "y": medians["width"].to_numpy() / scale,
+        "line": {"color": theme.ACCENT, "width": 2},
+        "marker": {"color": theme.ACCENT, "size": 6},
+        "customdata": stretches.size().tolist(),
+        "hovertemplate": "Median width %{y:,.4~r}, of %{customdata:,} boxes<extra></extra>",
+    }

@@ -1,0 +1,182 @@
+"""The box map: units on two covariates, with one unit's box and group.
+
+Each point's `customdata` is its unit's name and, for a focal unit, its box as spans on x and on y,
+so that a page can draw a box on hover without asking the server.
+"""
+
+from itertools import product
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ahb.fit.browse import most_constrained, unit_names
+from ahb.fit.fit import Fit
+from ahb.fit.memo import per_fit
+from ahb.fit.unit import UnitMatch
+from ahb.fit.words import amounts
+from ahb.plots import theme
+from ahb.plots.axis import Axis, Span, covariate_axis, outcome_axis
+from ahb.plots.sampling import sample, sample_arms, sample_note
+from ahb.plots.spans import box_spans
+
+MOST_BACKGROUND_POINTS = 6_000
+MOST_MEMBERS = theme.MOST_POINTS - MOST_BACKGROUND_POINTS
+FIRST_SELECTION_TRACE = 2
+_LEAST_GAIN_FROM_ZOOM = 0.3
+
+
+def default_axes(fit: Fit) -> tuple[str, str | None]:
+    """The two most constrained covariates. With only one, y is None: the outcome."""
+    first, *rest = most_constrained(fit)
+    return first, rest[0] if rest else None
+
+
+def box_map(
+    fit: Fit, x: str | None = None, y: str | None = None, match: UnitMatch | None = None
+) -> go.Figure:
+    x = x or default_axes(fit)[0]
+    y = y or next((name for name in most_constrained(fit) if name != x), None)
+    drawn, opacity = _background(fit), {True: 0.55, False: 0.35}
+    arms = [
+        _points(fit, x, y, drawn[fit.study.t[drawn] == arm], theme.ARM_NAMES[arm])
+        | {"marker": _marker(arm, 7 if arm else 6) | {"opacity": opacity[arm]}}
+        for arm in (False, True)
+    ]
+    traces, layout = map_selection(fit, x, y, match)
+    across, up = _axes(fit, x, y)
+    return theme.new_figure(
+        uirevision=f"{x}\n{y}",
+        meta={"ticks": {"xaxis": across.tick_sets, "yaxis": up.tick_sets}},
+        **layout,
+    ).add_traces([*arms, *traces])
+
+
+def map_selection(
+    fit: Fit, x: str, y: str | None, match: UnitMatch | None
+) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+    """The traces and the layout that change with the selected unit."""
+    across, up = _axes(fit, x, y)
+    own = np.array([match.row] if match else [], int)
+    members = sample(match.members, MOST_MEMBERS) if match else own
+    outline = {"line": {"color": theme.INK, "width": 1 if len(members) < 1_000 else 0.5}}
+    traces = [
+        _points(fit, x, y, members[fit.study.t[members] == arm], name)
+        | {"marker": _marker(arm, (11 if arm else 9) - 3 * (len(members) > 300)) | outline}
+        for arm, name in ((False, "Control in the box"), (True, "Treated in the box"))
+    ]
+    ring = {"symbol": "circle-open", "size": 22, "color": theme.INK, "line": {"width": 2.5}}
+    traces.append(_points(fit, x, y, own, "Selected") | {"marker": ring})
+    x_spans, y_spans = _spans(fit, x, y, match) if match else ([], [])
+    style = {
+        "line": {"color": theme.ACCENT, "width": 2},
+        "fillcolor": theme.translucent(theme.ACCENT, 0.07),
+    }
+    boxes = [
+        {"type": "rect", "name": "box", "x0": x0, "x1": x1, "y0": y0, "y1": y1} | style
+        for (x0, x1), (y0, y1) in product(x_spans, y_spans)
+    ]
+    return traces, {
+        "shapes": [*across.lane_shapes("x"), *up.lane_shapes("y"), *boxes],
+        "xaxis": across.layout(_shown(fit, x, x_spans)),
+        "yaxis": up.layout(_shown(fit, y, y_spans)),
+    }
+
+
+def map_notes(fit: Fit, x: str, y: str | None, match: UnitMatch | None) -> list[str]:
+    """What a reader would otherwise misread."""
+    across, up = _axes(fit, x, y)
+    x_spans, y_spans = _spans(fit, x, y, match) if match else ([], [])
+    notes = []
+    if match:
+        seem_inside = (_within(across, x_spans) & _within(up, y_spans)).sum() - len(match.members)
+        if seem_inside:
+            notes.append(
+                f"Units in the rectangle but outside the box on another covariate: {seem_inside:,}."
+            )
+        if len(match.members) > MOST_MEMBERS:
+            notes.append(f"{MOST_MEMBERS:,} of the {len(match.members):,} members are drawn.")
+    in_view = _within(across, [_shown(fit, x, x_spans)]) & _within(up, [_shown(fit, y, y_spans)])
+    if not in_view.all():
+        notes.append(f"Units beyond the opening view: {(~in_view).sum():,}; double-click for all.")
+    if len(across.lanes) or len(up.lanes):
+        notes.append("A shaded band is one value, widened to spread out the units that share it.")
+    elif any((axis.right > axis.left).mean() > 0.5 for axis in (across, up)):
+        notes.append("Units that share a value are spread out around it.")
+    return [*notes, note] if (note := sample_note(fit, _background(fit))) else notes
+
+
+def _axes(fit: Fit, x: str, y: str | None) -> tuple[Axis, Axis]:
+    return covariate_axis(fit, x), outcome_axis(fit) if y is None else covariate_axis(fit, y)
+
+
+def _spans(fit: Fit, x: str, y: str | None, match: UnitMatch) -> tuple[list[Span], list[Span]]:
+    across, up = _axes(fit, x, y)
+    y_spans = [up.extent] if y is None else up.spans(up.slot[match.members])
+    return across.spans(across.slot[match.members]), y_spans
+
+
+def _within(axis: Axis, spans: list[Span]) -> np.ndarray:
+    inside = [(low <= axis.centres) & (axis.centres <= high) for low, high in spans]
+    return np.any(inside, axis=0)[axis.slot]
+
+
+@per_fit
+def _background(fit: Fit) -> np.ndarray:
+    return sample_arms(fit, MOST_BACKGROUND_POINTS)
+
+
+@per_fit
+def _focus(fit: Fit, name: str) -> Span:
+    """Where the focal units are, if that is only a small part of the axis."""
+    axis = covariate_axis(fit, name)
+    slots, (start, end) = axis.slot[fit.focal], axis.extent
+    low, high = axis.left[slots.min()], axis.right[slots.max()]
+    gain = 1 - (high - low) / (end - start)
+    if len(axis.values) < 30 or low == high or gain < _LEAST_GAIN_FROM_ZOOM:
+        return axis.extent
+    margin = (high - low) / 10
+    return float(max(start, low - margin)), float(min(end, high + margin))
+
+
+def _shown(fit: Fit, name: str | None, spans: list[Span]) -> Span:
+    if name is None:
+        return outcome_axis(fit).extent
+    ends = np.ravel([_focus(fit, name), *spans])
+    return float(ends.min()), float(ends.max())
+
+
+def _marker(arm: bool, size: int) -> dict[str, Any]:
+    return {"color": theme.ARM_COLOURS[arm], "symbol": theme.ARM_SYMBOLS[arm], "size": size}
+
+
+def _points(fit: Fit, x: str, y: str | None, rows: np.ndarray, name: str) -> dict[str, Any]:
+    across, up = _axes(fit, x, y)
+    names, show = unit_names(fit)[rows], amounts(fit)
+    is_focal = np.isin(rows, fit.focal)
+    focal = rows[is_focal]
+    y_spans = [[up.extent]] * len(focal) if y is None else box_spans(fit, y, focal)
+    boxes = dict(zip(focal, zip(box_spans(fit, x, focal), y_spans, strict=True), strict=True))
+    effects = {
+        row: f"Effect <b>{theme.escape(show(cate, signed=True))}</b><br>"
+        f"Box: {treated:,} treated, {controls:,} controls"
+        for row, cate, treated, controls in fit.units.loc[
+            focal, ["cate", "n_treated", "n_control"]
+        ].itertuples()
+    }
+    x_name, y_name = (theme.shortened(axis.covariate.name, 40) for axis in (across, up))
+    texts = [
+        f"<b>Unit {theme.escape(unit)}</b> · {theme.ARM_NAMES[fit.study.t[row]]}<br>"
+        f"{x_name}: {a}<br>{y_name}: {b}<br>{effects.get(row, 'Click to find its box')}"
+        for row, unit, a, b in zip(rows, names, across.texts(rows), up.texts(rows), strict=True)
+    ]
+    return {
+        "type": "scattergl" if len(fit.study) > theme.MOST_SVG_POINTS else "scatter",
+        "mode": "markers",
+        "name": name,
+        "x": across.place(rows, 0).tolist(),
+        "y": up.place(rows, 1).tolist(),
+        "customdata": [[unit, boxes.get(row)] for row, unit in zip(rows, names, strict=True)],
+        "hovertext": texts,
+        "hoverinfo": "text",
+    }

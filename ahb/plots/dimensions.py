@@ -1,0 +1,154 @@
+"""A box in all dimensions: for each covariate, the data, the box's stretch of it, and the unit."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ahb.fit.browse import cell_text, most_constrained
+from ahb.fit.fit import Fit
+from ahb.fit.memo import per_fit
+from ahb.fit.unit import UnitMatch
+from ahb.plots import theme
+from ahb.plots.axis import Axis, covariate_axis
+
+MOST_COVARIATES = 60
+FIRST_SELECTION_TRACE = 2
+_ROW_PIXELS = 52
+_MOST_BARS = 40
+_BAR_HEIGHT = 0.42
+_THINNEST = 0.008
+
+
+def shown_covariates(fit: Fit) -> tuple[str, ...]:
+    """In one order for all units, so that the eye can compare them."""
+    return most_constrained(fit)[:MOST_COVARIATES]
+
+
+def dimensions(fit: Fit, match: UnitMatch | None = None) -> go.Figure:
+    names = shown_covariates(fit)
+    bars: list[tuple[float, float, float, float]] = []
+    ends: list[tuple[float, float, str, str]] = []
+    for line, name in enumerate(names):
+        bars += [(a, b, line, line - height) for a, b, height in _histogram(fit, name)]
+        ends += [(x, line + 0.24, text, side) for x, text, side in _end_labels(fit, name)]
+    x, y, text, side = zip(*ends, strict=True)
+    labels = {"type": "scatter", "mode": "text", "x": x, "y": y, "text": text, "textposition": side}
+    labels |= {"textfont": {"size": 11, "color": theme.MUTED}, "showlegend": False}
+    return theme.new_figure(
+        height=44 + _ROW_PIXELS * len(names),
+        margin={"l": 8, "r": 8, "t": 32, "b": 4},
+        legend={"xref": "container", "itemclick": False, "itemdoubleclick": False},
+        xaxis={"visible": False, "range": [-0.02, 1.02], "fixedrange": True},
+        yaxis={
+            "range": [len(names) - 0.5, -0.55],
+            "tickvals": [line - 0.1 for line in range(len(names))],
+            "ticktext": [theme.shortened(name, 18) for name in names],
+            "tickfont": {"color": theme.INK, "size": 13},
+            "showgrid": False,
+            "fixedrange": True,
+        },
+    ).add_traces(
+        [
+            _rectangles(bars, "All units", theme.FAINT, 0),
+            labels | {"hoverinfo": "skip"},
+            *dimensions_selection(fit, match),
+        ]
+    )
+
+
+def dimensions_selection(fit: Fit, match: UnitMatch | None) -> list[dict[str, Any]]:
+    """The traces that change with the selected unit."""
+    stretches: dict[bool, list[tuple[float, float, float, float]]] = {True: [], False: []}
+    marks, texts = [], []
+    for line, name in enumerate(shown_covariates(fit) if match else ()):
+        assert match is not None
+        axis, condition = covariate_axis(fit, name), match.box[name]
+        for span in axis.spans(axis.slot[match.members]):
+            low, high = _scaled(axis, np.array(span))
+            extra = max(0.0, _THINNEST - (high - low)) / 2
+            stretch = (low - extra, high + extra, line + 0.07, line - _BAR_HEIGHT - 0.05)
+            stretches[condition.binding].append(stretch)
+        marks.append(float(_scaled(axis, axis.centres[axis.slot[match.row]])))
+        value = cell_text(axis.covariate, fit.study.values(name)[match.row])
+        texts.append(f"This unit: <b>{theme.escape(value)}</b><br>{theme.escape(condition.text)}")
+    arm = bool(match and fit.study.t[match.row])
+    loose = _rectangles(stretches[False], "Box, not in the rule", "rgba(0,0,0,0)", 1)
+    loose["line"]["dash"] = "dot"
+    return [
+        _rectangles(stretches[True], "Box", theme.translucent(theme.ACCENT, 0.18), 1.5),
+        loose,
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "name": "Unit",
+            "x": marks,
+            "y": list(range(len(marks))),
+            "marker": {
+                "color": theme.ARM_COLOURS[arm],
+                "symbol": theme.ARM_SYMBOLS[arm],
+                "size": 11,
+                "line": {"color": theme.INK, "width": 1},
+            },
+            "hovertext": texts,
+            "hoverinfo": "text",
+        },
+    ]
+
+
+def _scaled(axis: Axis, positions: np.ndarray) -> np.ndarray:
+    start, end = axis.extent
+    return (positions - start) / (end - start)
+
+
+@per_fit
+def _histogram(fit: Fit, name: str) -> list[tuple[float, float, float]]:
+    """Bars from 0 to 1. A lane has a bar of its own, and so has each of a few distinct values."""
+    axis = covariate_axis(fit, name)
+    counts = np.bincount(axis.slot)
+    separate = axis.covariate.kind == "category" or (
+        len(counts) <= 3 * _MOST_BARS
+        and (axis.right - axis.left).min() >= np.ptp(axis.extent) / 150
+    )
+    own = np.ones(len(counts), bool) if separate else np.isin(range(len(counts)), axis.lanes)
+    left, right, heights = axis.left[own], axis.right[own], counts[own].astype(float)
+    if not own.all():
+        rest, edges = np.histogram(axis.centres[~own], _MOST_BARS, weights=counts[~own])
+        heights *= (edges[1] - edges[0]) / (right - left)  # so that areas compare
+        left, right = np.append(left, edges[:-1]), np.append(right, edges[1:])
+        heights = np.append(heights, rest)
+    gap = (right - left) * 0.06
+    heights = np.maximum(heights / heights.max(), 0.05 * (heights > 0)) * _BAR_HEIGHT
+    return list(zip(_scaled(axis, left + gap), _scaled(axis, right - gap), heights, strict=True))
+
+
+def _end_labels(fit: Fit, name: str) -> list[tuple[float, str, str]]:
+    axis = covariate_axis(fit, name)
+    values, centres = np.append(axis.values, np.nan), _scaled(axis, axis.centres)
+
+    def text(slot: int, most: int) -> str:
+        return theme.shortened(cell_text(axis.covariate, values[slot]), most)
+
+    slots, last = len(centres), len(axis.values) - 1
+    if slots <= 6 and (axis.covariate.kind == "category" or len(axis.values) <= 2):
+        return [(centres[s], text(s, 48 // slots), "middle center") for s in range(slots)]
+    labels = [(0.0, text(0, 20), "middle right")]
+    labels.append((float(_scaled(axis, axis.right[last])), text(last, 20), "middle left"))
+    return [*labels, (1.02, "n/a", "middle left")] if axis.has_missing else labels
+
+
+def _rectangles(
+    corners: list[tuple[float, float, float, float]], name: str, fill: str, outline: float
+) -> dict[str, Any]:
+    """Many rectangles as one trace."""
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "name": name,
+        "x": [x for a, b, _, _ in corners for x in (a, b, b, a, a, None)],
+        "y": [y for _, _, c, d in corners for y in (c, c, d, d, c, None)],
+        "fill": "toself",
+        "fillcolor": fill,
+        "line": {"color": theme.ACCENT, "width": outline, "simplify": False},
+        "hoverinfo": "skip",
+    }

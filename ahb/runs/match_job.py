@@ -1,0 +1,24 @@
+"""The job that turns a run's request into its `.ahb` file."""
+
+from ahb.boxes.solve import Progress
+from ahb.fit.pipeline import STAGES, run_match
+from ahb.fit.storage import save_fit
+from ahb.runs.run import Run
+from ahb.runs.upload import Upload
+from ahb.runs.workspace import Workspace
+from ahb.settings import Settings
+from ahb.tables.reading import ReadOptions
+from ahb.tables.study import Roles
+
+MATCH_STAGES = ("Reading the data", *STAGES, "Saving the result")
+
+
+def match(run: Run, progress: Progress) -> None:
+    request = run.record
+    progress(MATCH_STAGES[0], 0)
+    upload = Workspace(run.folder.parents[1]).find(Upload, request["upload"])
+    table = upload.read(ReadOptions(**request["reading"])).table
+    roles = Roles(**request["roles"] | {"covariates": tuple(request["roles"]["covariates"])})
+    fit = run_match(table, roles, Settings(**request["settings"]), progress=progress)
+    progress(MATCH_STAGES[-1], 0)
+    save_fit(fit, run.fit_path)

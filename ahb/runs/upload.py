@@ -1,0 +1,52 @@
+"""An upload's folder: the file as it came (or an example's name), and the form as last left."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ahb.runs.records import read_record, write_record
+from ahb.tables.examples import EXAMPLES, Example, load_example
+from ahb.tables.reading import Reading, ReadOptions, read_file
+
+
+@dataclass(frozen=True)
+class Upload:
+    folder: Path
+
+    RECORD = "upload.json"  # written last, so a folder without it is not an upload
+
+    @property
+    def id(self) -> str:
+        return self.folder.name
+
+    @cached_property
+    def record(self) -> dict[str, Any]:
+        return read_record(self.folder / self.RECORD)
+
+    @property
+    def name(self) -> str:
+        return self.record["name"]
+
+    @property
+    def example(self) -> Example | None:
+        return EXAMPLES.get(self.record.get("example", ""))
+
+    @property
+    def source(self) -> Path:
+        return self.folder / "source"
+
+    def read(self, options: ReadOptions) -> Reading:
+        if self.example is None:
+            return read_file(self.source, options, name=self.name)
+        notes = (self.example.description, f"Source: {self.example.credit}.")
+        return Reading(
+            load_example(self.record["example"]), ReadOptions(), notes, (), (), "example"
+        )
+
+    def draft(self, part: str) -> dict[str, Any]:
+        """The user's choices so far: "reading", "roles" or "settings"."""
+        return read_record(self.folder / f"draft-{part}.json")
+
+    def save_draft(self, part: str, choices: dict[str, Any]) -> None:
+        write_record(self.folder / f"draft-{part}.json", choices)

@@ -1,0 +1,23 @@
+// The explorer's callbacks that need no server.
+window.dash_clientside = window.dash_clientside || {};
+
+dash_clientside.explore = {
+  unitChanged(unit) {
+    const changed = [ahb.selectedUnit, unit];
+    ahb.selectedUnit = unit;
+    ahb.refillGrid("group");
+    // Giving a row its own data again makes it look at its class rules again.
+    ahb.withGrid("units", (api) =>
+      api.forEachNode((row) => changed.includes(row.data?.unit) && row.updateData(row.data)),
+    );
+  },
+
+  searchChanged() {
+    ahb.refillGrid("units");
+  },
+
+  findUnit(_submits, typed) {
+    if (typed?.trim()) ahb.setView({ unit: typed.trim() });
+    return "";
+  },
+};

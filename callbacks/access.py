@@ -1,0 +1,20 @@
+"""The one way from an id that a browser sent to a run or an upload."""
+
+from flask import current_app
+
+from ahb.fit.fit import Fit
+from ahb.runs.run import Run
+from ahb.runs.workspace import Item, Workspace
+
+
+def workspace() -> Workspace:
+    return current_app.extensions["workspace"]
+
+
+def open_item(kind: type[Item], item_id: object, *, to_change: bool = False) -> Item:
+    """Decides who may. Whoever knows an id may both read and change what it names."""
+    return workspace().find(kind, item_id)
+
+
+def open_fit(run_id: object) -> Fit:
+    return workspace().fit(open_item(Run, run_id))

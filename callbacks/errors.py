@@ -1,0 +1,21 @@
+"""What the user sees when a callback fails."""
+
+from dash import set_props
+from flask import current_app
+
+from ahb.errors import InputError
+from layouts.parts import notice
+
+
+def error_message(error: Exception) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    current_app.logger.error("A page could not be updated", exc_info=error)
+    return (
+        f"Something went wrong ({type(error).__name__}), so this page may be out of date. "
+        "Reload it. The terminal that runs AHB has the details."
+    )
+
+
+def report_error(error: Exception) -> None:
+    set_props("app-error", {"children": notice("error", error_message(error))})

@@ -1,0 +1,57 @@
+"""Following, cancelling and restarting a job, and going back from a run to its set-up."""
+
+from typing import Any
+
+from dash import Input, Output, State, callback, no_update
+
+from ahb.runs.run import Run
+from ahb.runs.upload import Upload
+from ahb.settings import PRESETS
+from callbacks.access import open_item
+from callbacks.navigation import go_to, redraw_page
+from layouts.addresses import setup_address
+from layouts.job import job_progress
+
+_JOB = State("run-id", "data"), State("job", "data")
+
+
+@callback(
+    Output("job-progress", "children"),
+    Output("job-poll", "disabled"),
+    Input("job-poll", "n_intervals"),
+    *_JOB,
+    prevent_initial_call=True,
+)
+def follow(_ticks: int, run_id: str, job: dict[str, Any]) -> tuple[Any, Any]:
+    status = open_item(Run, run_id).job(job["kind"]).status()
+    if status.state == "running":
+        return job_progress(status, job["stages"]), no_update
+    redraw_page()
+    return no_update, True
+
+
+@callback(Input("job-cancel", "n_clicks"), *_JOB, prevent_initial_call=True)
+def cancel(clicks: int | None, run_id: str, job: dict[str, Any]) -> None:
+    if clicks:
+        open_item(Run, run_id, to_change=True).job(job["kind"]).cancel()
+
+
+@callback(Input("job-restart", "n_clicks"), *_JOB, prevent_initial_call=True)
+def restart(clicks: int | None, run_id: str, job: dict[str, Any]) -> None:
+    if clicks:
+        stopped = open_item(Run, run_id, to_change=True).job(job["kind"])
+        stopped.start(**stopped.arguments)
+        redraw_page()
+
+
+@callback(Input("change-setup", "n_clicks"), State("run-id", "data"), prevent_initial_call=True)
+def change_setup(clicks: int | None, run_id: str) -> None:
+    if not clicks:
+        return
+    asked = open_item(Run, run_id).record
+    upload = open_item(Upload, asked["upload"], to_change=True)
+    fitting = [name for name, part in PRESETS.items() if part.items() <= asked["settings"].items()]
+    upload.save_draft("reading", asked["reading"])
+    upload.save_draft("roles", asked["roles"])
+    upload.save_draft("settings", asked["settings"] | {"preset": fitting[-1]})
+    go_to(setup_address(upload))

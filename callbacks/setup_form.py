@@ -1,0 +1,76 @@
+"""The set-up form's fields as the core's `Roles` and `Settings`."""
+
+from contextlib import suppress
+from typing import Any
+
+from dash import ALL, ctx
+
+from ahb.errors import InputError
+from ahb.settings import SPECS, Settings
+from ahb.tables.study import Roles
+from layouts.setup.roles import role_id
+from layouts.setup.settings import flag_id, setting_id, width_id
+
+FIELDS = (
+    (role_id(ALL), "value"),
+    (setting_id(ALL), "value"),
+    (flag_id(ALL), "checked"),
+    (width_id(ALL), "value"),
+)
+
+
+def field_values(kind: str, key: str = "name") -> dict[str, Any]:
+    """The fields of one `type` among the running callback's arguments. An empty one is None."""
+    groups = [group for group in (*ctx.inputs_list, *ctx.states_list) if isinstance(group, list)]
+    return {
+        field["id"][key]: None if field.get("value") == "" else field.get("value")
+        for group in groups
+        for field in group
+        if field["id"]["type"] == kind
+    }
+
+
+def typed_widths() -> dict[str, Any]:
+    widths = field_values("width", "key")
+    return {bytes.fromhex(key).decode(): _number(w) for key, w in widths.items() if w is not None}
+
+
+def typed_settings() -> dict[str, Any]:
+    values = field_values("setting") | field_values("flag") | {"max_width": typed_widths() or None}
+    return {
+        name: _number(value) if SPECS[name].kind in ("number", "integer") else value
+        for name, value in values.items()
+    }
+
+
+def to_settings(typed: dict[str, Any]) -> Settings:
+    """A disabled field keeps its text for later, and has no say now."""
+    defaults = Settings()
+    for name, value in typed.items():
+        if value is None and getattr(defaults, name) is not None:
+            raise InputError(
+                f'"{SPECS[name].label}" is empty. Its default is {getattr(defaults, name)}.'
+            )
+    return Settings(
+        **{name: value for name, value in typed.items() if applies(name, typed["solver"])}
+    )
+
+
+def applies(name: str, solver: str) -> bool:
+    return not SPECS[name].solvers or solver in SPECS[name].solvers
+
+
+def to_roles(typed: dict[str, Any]) -> Roles:
+    for role in ("treatment", "outcome"):
+        if typed[role] is None:
+            raise InputError(f"Choose the {role} column.")
+    unit = (typed["outcome_unit"] or "").strip() or None
+    return Roles(**typed | {"covariates": tuple(typed["covariates"] or ()), "outcome_unit": unit})
+
+
+def _number(value: Any) -> Any:
+    """A number field sends text while it holds something like "0.50"."""
+    if isinstance(value, str):
+        with suppress(ValueError):
+            return float(value)
+    return value

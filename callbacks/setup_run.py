@@ -1,0 +1,74 @@
+"""Checking the form as it changes, and starting the run."""
+
+from typing import Any
+
+import pandas as pd
+from dash import Input, Output, State, callback, ctx, no_update
+
+from ahb.errors import InputError
+from ahb.fit.pipeline import check_inputs
+from ahb.runs.upload import Upload
+from ahb.tables.reading import make_read_options
+from ahb.tables.study import Study
+from ahb.tables.suspects import find_suspects
+from callbacks.access import open_item, workspace
+from callbacks.navigation import go_to
+from callbacks.setup_form import FIELDS, field_values, to_roles, to_settings, typed_settings
+from callbacks.setup_roles import TableRead, table_on_show
+from layouts.addresses import run_address
+from layouts.parts import notice
+
+_MOST_CELLS_CHECKED_LIVE = 3_000_000
+_MOST_SUSPECTS_IN_FULL = 3
+
+
+@callback(
+    Output("checks", "children"),
+    Input("run", "n_clicks"),
+    Input("table-read", "data"),
+    Input("preset", "value"),
+    *(Input(*field) for field in FIELDS),
+    State("upload-id", "data"),
+)
+def check_or_run(_clicks: int, read: TableRead, preset: str, *fields_and_upload: Any) -> Any:
+    """One callback does both, so that a run waits for any field that is still being filled in."""
+    if read is None:
+        return no_update
+    if not read:
+        return notice("error", "The file could not be read. Correct that first.")
+    upload = open_item(Upload, fields_and_upload[-1], to_change=True)
+    chosen_roles, chosen_settings = field_values("role"), typed_settings()
+    upload.save_draft("roles", chosen_roles)
+    upload.save_draft("settings", chosen_settings | {"preset": preset})
+    asked_to_run = "run.n_clicks" in ctx.triggered_prop_ids
+    try:
+        roles, settings = to_roles(chosen_roles), to_settings(chosen_settings)
+        table = table_on_show(read)
+        if not asked_to_run and len(table) * len(roles.covariates) > _MOST_CELLS_CHECKED_LIVE:
+            return notice("info", "This table is large, so it is checked when you run the match.")
+        study = check_inputs(table, roles, settings)
+    except InputError as refusal:
+        return notice("error", str(refusal))
+    if not asked_to_run:
+        return _verdict(table, study)
+    run = workspace().add_run(upload, make_read_options(**read["options"]), roles, settings)
+    run.job().start()
+    go_to(run_address(run))
+    return no_update
+
+
+def _verdict(table: pd.DataFrame, study: Study) -> list[Any]:
+    roles, treated = study.roles, int(study.t.sum())
+    text = (
+        f"{treated:,} treated ({roles.treatment} = {roles.treated}) and {len(study) - treated:,} "
+        f"controls ({roles.control}), on {len(study.covariates):,} "
+        f"covariate{'s' * (len(study.covariates) > 1)}."
+    )
+    if study.left_out:
+        counts = [f"{c.treated + c.control + c.neither:,} {c.stage}" for c in study.left_out]
+        text += f" Left out of {len(table):,} rows: {', '.join(counts)}."
+    suspects = find_suspects(study)
+    doubts = [suspect.message for suspect in suspects[:_MOST_SUSPECTS_IN_FULL]]
+    if others := [suspect.column for suspect in suspects[_MOST_SUSPECTS_IN_FULL:]]:
+        doubts.append(f"Also in doubt: {', '.join(others)}.")
+    return [*(notice("warning", doubt) for doubt in doubts), notice("good", text)]

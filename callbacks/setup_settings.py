@@ -1,0 +1,48 @@
+"""Keeping the settings' fields in step with the preset, the solver and the covariates."""
+
+from typing import Any
+
+from dash import ALL, Input, Output, State, callback, ctx, no_update
+
+from ahb.settings import PRESETS, make_settings
+from callbacks.setup_form import applies, typed_widths
+from layouts.setup.roles import role_id
+from layouts.setup.settings import flag_id, setting_id, width_fields, width_id
+
+_SET_BY_PRESETS = {"gamma", *(name for preset in PRESETS.values() for name in preset)}
+
+
+@callback(
+    Output(setting_id(ALL), "value"),
+    Output(flag_id(ALL), "checked"),
+    Input("preset", "value"),
+    prevent_initial_call=True,
+)
+def apply_preset(preset: str) -> list[list[Any]]:
+    settings = make_settings(preset)
+
+    def value(name: str) -> Any:
+        if name not in _SET_BY_PRESETS:
+            return no_update
+        return "" if getattr(settings, name) is None else getattr(settings, name)
+
+    return [[value(field["id"]["name"]) for field in fields] for fields in ctx.outputs_list]
+
+
+@callback(Output(setting_id(ALL), "disabled"), Input(setting_id("solver"), "value"))
+def disable_other_solvers_settings(solver: str) -> list[bool]:
+    return [not applies(field["id"]["name"], solver) for field in ctx.outputs_list]
+
+
+@callback(
+    Output(setting_id("exact_on"), "data"),
+    Output("widths", "children"),
+    Output("drafted-widths", "data"),
+    Input(role_id("covariates"), "value"),
+    State("drafted-widths", "data"),
+    State(width_id(ALL), "value"),
+)
+def offer_limits(
+    covariates: list[str], drafted: dict[str, Any] | None, _widths: list[Any]
+) -> tuple[Any, ...]:
+    return covariates, width_fields(covariates, drafted or typed_widths()), None

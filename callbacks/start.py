@@ -1,0 +1,46 @@
+"""Starting from a file or an example."""
+
+from dataclasses import asdict, replace
+
+from dash import ALL, Input, callback, ctx
+from flask import Blueprint, request
+
+from ahb.errors import InputError
+from ahb.settings import Settings
+from ahb.tables.examples import EXAMPLES
+from ahb.tables.limits import check_file_size
+from ahb.tables.reading import ReadOptions
+from callbacks.access import workspace
+from callbacks.navigation import go_to
+from layouts.addresses import run_address, setup_address
+from layouts.start import example_id
+
+routes = Blueprint("uploads", __name__)
+_LONGEST_NAME = 200
+
+
+@routes.post("/api/uploads")
+def receive_file() -> tuple[dict[str, str], int]:
+    """The body is the file itself. Its name is only ever shown, never used as a path."""
+    name = request.args.get("name", "").strip()[:_LONGEST_NAME] or "Untitled"
+    try:
+        check_file_size(name, request.content_length or 0)
+        upload = workspace().add_file(name, request.stream)
+    except InputError as refusal:
+        return {"error": str(refusal)}, 413
+    except OSError as error:
+        return {"error": f'"{name}" could not be saved: {error.strerror}.'}, 507
+    return {"address": setup_address(upload)}, 201
+
+
+@callback(Input(example_id(ALL), "n_clicks"), prevent_initial_call=True)
+def run_example(clicks: list[int | None]) -> None:
+    if not any(clicks):
+        return
+    name = ctx.triggered_id["name"]
+    upload, example = workspace().add_example(name), EXAMPLES[name]
+    roles = replace(example.roles, outcome_unit=example.outcome_unit)
+    upload.save_draft("roles", asdict(roles))
+    run = workspace().add_run(upload, ReadOptions(), roles, Settings())
+    run.job().start()
+    go_to(run_address(run))

@@ -1,0 +1,149 @@
+"""The matched group and the units, as columns and as pages of rows. Cells are ready-made text."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ahb.fit.browse import cell_text, unit_names
+from ahb.fit.fit import Fit
+from ahb.fit.memo import per_fit
+from ahb.fit.unit import UnitMatch
+from ahb.fit.words import amounts
+from layouts.explore.unit import arm_text, gap_text
+from layouts.parts import column
+
+Row = dict[str, Any]
+_MOST_ROWS_A_PAGE = 200
+_ARM_CLASSES = {"treated": "isArm(params, true)", "control": "isArm(params, false)"}
+
+
+def group_columns(fit: Fit) -> list[Row]:
+    wrapped = {"wrapHeaderText": True, "autoHeaderHeight": True, "minWidth": 100}
+    return [
+        *_leading_columns(),
+        column("y", fit.study.roles.outcome, True, minWidth=100),
+        column("f1", "Predicted if treated", True, **wrapped),
+        column("f0", "Predicted if not", True, **wrapped),
+        *_covariate_columns(fit),
+    ]
+
+
+def unit_columns(fit: Fit) -> list[Row]:
+    name, arm = _leading_columns()
+    return [
+        name,
+        *([arm] if fit.settings.estimand == "ATE" else []),
+        column("cate", "Effect", True, minWidth=96),
+        column("interval", "95% interval", True, minWidth=168, headerTooltip="Sorts by width"),
+        column("n_treated", "Treated", True, headerTooltip="Treated units in the box"),
+        column("n_control", "Controls", True, headerTooltip="Controls in the box"),
+        column(
+            "gap", "Box", minWidth=116, headerTooltip="Proven optimal, or the most it is off by"
+        ),
+        column("poor_overlap", "Overlap"),
+        column("y", fit.study.roles.outcome, True, minWidth=100),
+        *_covariate_columns(fit),
+    ]
+
+
+def group_page(fit: Fit, match: UnitMatch, request: Row) -> Row:
+    """Without the unit itself, which is pinned. The other arm comes first, nearest first."""
+    rows, predictions = match.members[match.members != match.row], fit.predictions
+    distance = sum(np.abs(f[rows] - f[match.row]) for f in (predictions.f0, predictions.f1))
+    rows = rows[np.lexsort((distance, fit.study.t[rows] == fit.study.t[match.row]))]
+    return {"rowData": _cells(fit, _page(fit, rows, request)), "rowCount": len(rows)}
+
+
+def pinned_rows(fit: Fit, match: UnitMatch | None) -> tuple[list[Row], list[Row]]:
+    """The unit above its group, and each arm's means below."""
+    if match is None:
+        return [], []
+    means, show = [], amounts(fit)
+    for arm in (True, False):
+        rows = match.members[fit.study.t[match.members] == arm]
+        used = {"y": fit.study.y, "f1" if arm else "f0": _numbers(fit)["f1" if arm else "f0"]}
+        cells = {field: show(values[rows].mean()) for field, values in used.items()}
+        means.append({"name": "Mean", "arm": arm_text(arm), "treated": arm} | cells)
+    return _cells(fit, np.array([match.row])), means
+
+
+def units_page(fit: Fit, search: str, request: Row) -> Row:
+    found = _found(fit, search.strip().casefold())
+    rows, show = _page(fit, found, request), amounts(fit)
+    effects = [
+        {
+            "cate": show(unit["cate"], signed=True),
+            "interval": show.interval(unit["low"], unit["high"]),
+            "n_treated": f"{unit['n_treated']:,}",
+            "n_control": f"{unit['n_control']:,}",
+            "gap": "optimal" if unit["optimal"] else gap_text(unit["gap"]),
+            "poor_overlap": "poor" if unit["poor_overlap"] else "in range",
+        }
+        for unit in fit.units.loc[rows].to_dict("records")
+    ]
+    data = [cells | effect for cells, effect in zip(_cells(fit, rows), effects, strict=True)]
+    return {"rowData": data, "rowCount": len(found)}
+
+
+def _leading_columns() -> list[Row]:
+    return [
+        column("name", "Unit", pinned="left", width=88, flex=0, tooltipField="name"),
+        column("arm", "Arm", minWidth=100, cellClassRules=_ARM_CLASSES),
+    ]
+
+
+def _covariate_columns(fit: Fit) -> list[Row]:
+    study = fit.study
+    return [
+        column(f"x{study.names.index(name)}", name, study.covariate(name).kind == "number")
+        | ({"minWidth": 130} if study.covariate(name).kind != "number" else {})
+        for name in study.roles.covariates
+    ]
+
+
+def _numbers(fit: Fit) -> dict[str, np.ndarray]:
+    return {"y": fit.study.y, "f0": fit.predictions.f0, "f1": fit.predictions.f1}
+
+
+def _cells(fit: Fit, rows: np.ndarray) -> list[Row]:
+    study, names, show, numbers = fit.study, unit_names(fit), amounts(fit), _numbers(fit)
+    return [
+        {"unit": names[row], "name": names[row], "treated": bool(study.t[row])}
+        | {"arm": arm_text(study.t[row])}
+        | {field: show(values[row]) for field, values in numbers.items()}
+        | {f"x{k}": cell_text(study.covariates[k], value) for k, value in enumerate(study.x[row])}
+        for row in rows
+    ]
+
+
+@per_fit
+def _found(fit: Fit, text: str) -> np.ndarray:
+    """Focal rows whose name or one of whose levels holds the text, in the table's order."""
+    rows = fit.focal[np.argsort(fit.study.positions[fit.focal])]
+    if not text:
+        return rows
+    hits = np.array([text in name.casefold() for name in unit_names(fit)[rows]])
+    for covariate, values in zip(fit.study.covariates, fit.study.x.T, strict=True):
+        levels = [k for k, level in enumerate(covariate.levels) if text in str(level).casefold()]
+        hits |= np.isin(values[rows], levels)
+    return rows[hits]
+
+
+def _page(fit: Fit, rows: np.ndarray, request: Row) -> np.ndarray:
+    for sort in reversed(request.get("sortModel") or ()):
+        keys = pd.Series(_sort_keys(fit, rows, sort["colId"]))
+        rows = rows[keys.sort_values(ascending=sort["sort"] == "asc", kind="stable").index]
+    start = request["startRow"]
+    return rows[start : min(request["endRow"], start + _MOST_ROWS_A_PAGE)]
+
+
+def _sort_keys(fit: Fit, rows: np.ndarray, field: str) -> np.ndarray:
+    by_row = _numbers(fit) | {f"x{k}": values for k, values in enumerate(fit.study.x.T)}
+    by_row["arm"] = fit.study.t
+    if field in by_row:
+        return by_row[field][rows]
+    if field == "name":
+        return (unit_names(fit) if fit.labels.dtype == object else fit.labels.to_numpy())[rows]
+    units = fit.units.loc[rows]
+    return (units["high"] - units["low"] if field == "interval" else units[field]).to_numpy()

@@ -1,0 +1,93 @@
+"""The selected unit in words: its summary, its rule and its arithmetic."""
+
+import math
+from typing import Any
+
+from dash import html
+
+from ahb.fit.browse import number_text, unit_names
+from ahb.fit.fit import Fit
+from ahb.fit.unit import UnitMatch
+from ahb.fit.words import amounts
+from ahb.plots.theme import ARM_NAMES
+
+ARM_MARKS = {True: "◆", False: "●"}
+
+
+def arm_text(treated: bool) -> str:
+    return f"{ARM_MARKS[treated]} {ARM_NAMES[treated]}"
+
+
+def gap_text(gap: float) -> str:
+    """Rounded up, so that it stays a bound."""
+    if not 0 < gap < math.inf:
+        return "not proven"
+    step = 10.0 ** (math.floor(math.log10(gap)) - 2)
+    return f"gap ≤ {number_text(math.ceil(gap / step) * step)}"
+
+
+def unit_summary(fit: Fit, match: UnitMatch) -> list[Any]:
+    effect, show, treated = match.effect, amounts(fit), bool(fit.study.t[match.row])
+    proof = "Proven optimal"
+    if not effect["optimal"]:
+        objective = number_text(float(f"{effect['objective']:.3g}"))
+        proof = f"Not proven optimal: objective {objective}, {gap_text(effect['gap'])}"
+    cate = f"{show(effect['cate'], signed=True)} ({show.interval(effect['low'], effect['high'])})"
+    facts = {
+        "effect": ("Its effect (95% interval)", cate),
+        "counts": (
+            "In its box",
+            f"{effect['n_treated']:,} treated, {effect['n_control']:,} controls",
+        ),
+        "proof": ("The box", proof.removesuffix(", not proven")),
+    }
+    flags = []
+    if not match.in_average:
+        flags.append("This box was found on demand, and its effect is not part of the average.")
+    if effect["poor_overlap"]:
+        flags.append("Poor overlap: its chance of treatment is outside the other arm's range.")
+    return [
+        html.Div(
+            [
+                html.Span(arm_text(treated), className=f"label {ARM_NAMES[treated].lower()}"),
+                html.Strong(f"Unit {unit_names(fit)[match.row]}", id="unit-name"),
+            ]
+        ),
+        *(
+            html.Div([html.Span(label, className="label"), html.Span(text, id=f"unit-{key}")])
+            for key, (label, text) in facts.items()
+        ),
+        *([html.P(" ".join(flags), id="unit-flags")] if flags else []),
+    ]
+
+
+def rule(match: UnitMatch) -> list[Any]:
+    conditions = match.box.rule or ["every unit: no covariate is restricted"]
+    return [html.Ul([html.Li(text) for text in conditions])]
+
+
+def arithmetic(fit: Fit, match: UnitMatch) -> list[Any]:
+    effect, show = match.effect, amounts(fit)
+    treated, controls = f"{effect['n_treated']:,} treated", f"{effect['n_control']:,} controls"
+    lines = [
+        (f"Mean outcome of the {treated}", "", effect["mean_y_treated"], ""),
+        (f"Mean outcome of the {controls}", "−", effect["mean_y_control"], ""),
+        ("Difference in the box", "=", effect["cate_raw"], "subtotal"),
+    ]
+    if fit.settings.adjust:
+        lines += [
+            ("Predicted if treated: this unit", "", effect["f1"], "part"),
+            ("mean of the treated", "−", effect["mean_f1_treated"], "part"),
+            ("Predicted if not: this unit", "−", effect["f0"], "part"),
+            ("mean of the controls", "+", effect["mean_f0_control"], "part"),
+            ("Correction for what still differs", "+", effect["correction"], "subtotal"),
+        ]
+    if effect["clipping"]:
+        lines.append(("Clipping to between −1 and 1", "+", effect["clipping"], "subtotal"))
+    lines.append(("This unit's effect", "=", effect["cate"], "total"))
+    rows = [
+        html.Tr([html.Th(label, scope="row"), html.Td(sign), html.Td(show(value))], className=style)
+        for label, sign, value, style in lines
+    ]
+    note = "Figures are rounded, so the last digit may not add up."
+    return [html.Table(html.Tbody(rows), className="sum"), html.P(note, className="caption")]

@@ -1,0 +1,60 @@
+"""A job that is running or has stopped. The page is drawn afresh when its state changes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import dcc, html
+
+from ahb.runs.jobs import Job, Status
+from layouts.parts import aria, icon, notice
+
+_POLL_MILLISECONDS = 400
+_COMPILING = (
+    "The first run on a computer also compiles the solvers, which takes about 30 seconds. "
+    "You can reload or close this page: the work goes on."
+)
+
+
+def job_view(job: Job, status: Status, title: str, stages: Sequence[str]) -> html.Div:
+    """For a page under `run_header`, which may hold one such view."""
+    content: list[Any]
+    if status.state in ("running", "done"):
+        content = [
+            html.H2(title),
+            html.Div(job_progress(status, stages), id="job-progress"),
+            html.P(_COMPILING, className="caption"),
+            dmc.Button("Cancel", id="job-cancel", variant="default"),
+            dcc.Interval("job-poll", interval=_POLL_MILLISECONDS),
+        ]
+    else:
+        heading, message = {
+            "failed": ("There is no result", notice("error", status.message)),
+            "cancelled": ("Cancelled", notice("info", "You stopped this before it finished.")),
+            "new": ("Not started", notice("info", "This has not been run yet.")),
+        }[status.state]
+        again = "Run" if status.state == "new" else "Run again"
+        content = [html.H2(heading), message, dmc.Button(again, id="job-restart")]
+    store = dcc.Store("job", data={"kind": job.kind, "stages": list(stages)})
+    return html.Div([store, *content], className="card narrow job")
+
+
+def job_progress(status: Status, stages: Sequence[str]) -> list[Any]:
+    current = stages.index(status.stage) if status.stage in stages else 0
+    lines = []
+    for position, stage in enumerate(stages):
+        if position < current:
+            done = [icon("good"), stage, html.Span(" (done)", className="sr")]
+            lines.append(html.Li(done, className="done"))
+        elif position == current:
+            share = html.Span(f"{status.share:.0%}" if status.share else "", className="share")
+            spinner = html.Span(className="spinner")
+            lines.append(html.Li([spinner, stage, share], **aria(current="step")))
+        else:
+            lines.append(html.Li([html.Span(className="pending"), stage]))
+    minutes, seconds = divmod(int(status.seconds), 60)
+    return [
+        html.Progress(value=str(current + status.share), max=len(stages), **aria(label="Progress")),
+        html.Ol(lines, className="stages"),
+        html.P(f"Running for {minutes}:{seconds:02}", className="caption"),
+    ]

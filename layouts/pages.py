@@ -1,0 +1,30 @@
+"""Every page of the dashboard. One line here gives a page its route and its place in the menus."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from layouts.explore.page import explore_page
+from layouts.setup.page import setup_page
+from layouts.start import start_page
+
+
+@dataclass(frozen=True)
+class Page:
+    path: str
+    title: str
+    layout: Callable[..., Any]
+    in_menu: bool = True
+
+
+# `path` is a Werkzeug rule. The layout is called with a `View` and the rule's variables, of which
+# `<upload>` and `<run>` arrive opened.
+PAGES = (
+    Page("/", "New analysis", start_page),
+    Page("/data/<upload>", "Set up", setup_page, in_menu=False),
+)
+
+# The tabs of a finished run, at /runs/<run>/<path>, called as layout(view, run, fit).
+RUN_PAGES = (
+    Page("explore", "Explore", explore_page),  # a run opens on the first
+)

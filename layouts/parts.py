@@ -1,0 +1,96 @@
+"""The small pieces that pages are made of. Text given to them is shown as text, never as markup."""
+
+from typing import Any, Literal
+
+import dash_ag_grid as dag
+from dash import dcc, html
+
+from ahb.plots import theme
+
+Tone = Literal["error", "warning", "info", "good"]
+_TONE_NAMES = {"error": "Problem", "warning": "Warning", "info": "Note", "good": "Ready"}
+_BLANK = {"data": [], "layout": {"xaxis": {"visible": False}, "yaxis": {"visible": False}}}
+
+
+def aria(**attributes: str) -> dict[str, Any]:
+    return {f"aria-{name}": value for name, value in attributes.items()}
+
+
+def icon(name: str) -> html.Span:
+    """One of assets/icons, in the colour of the text."""
+    mask = {"maskImage": f"url(/assets/icons/{name}.svg)"}
+    return html.Span(className="icon", style=mask, **aria(hidden="true"))
+
+
+def notice(tone: Tone, *content: Any) -> html.Div:
+    return html.Div(
+        [icon(tone), html.Span(f"{_TONE_NAMES[tone]}: ", className="sr"), html.Div(list(content))],
+        className=f"notice {tone}",
+        role="alert" if tone == "error" else "status",
+    )
+
+
+def card(title: str, *content: Any, lead: str = "", tools: Any = None, **options: Any) -> Any:
+    heading = html.Div([html.H2(title), html.P(lead, className="lead") if lead else None])
+    header = html.Header([heading, html.Div(tools, className="tools")])
+    return html.Section([header, *content], className="card", **options)
+
+
+def folded(title: str, *content: Any, **options: Any) -> html.Details:
+    return html.Details([html.Summary(title), html.Div(list(content))], className="fold", **options)
+
+
+def dead_end(title: str, message: str) -> html.Div:
+    """A whole page that could not be shown."""
+    way_out = dcc.Link("Start a new analysis", href="/")
+    return html.Div([html.H1(title), notice("error", message), way_out], className="card narrow")
+
+
+def plot(plot_id: str, label: str, figure: Any = None, height: int | None = None) -> html.Div:
+    """A click on a point whose `customdata` is `[unit name, ...]` selects that unit."""
+    style = {"height": height} if height else {}
+    graph = dcc.Graph(plot_id, figure=figure or _BLANK, config=theme.CONFIG, style=style)  # type: ignore[arg-type]
+    return html.Div(graph, className="plot", role="group", **aria(label=label))
+
+
+def grid(
+    grid_id: str,
+    columns: list[dict[str, Any]],
+    height: int,
+    rows: list[dict[str, Any]] | None = None,
+    **options: Any,
+) -> dag.AgGrid:
+    """Without `rows` it pages on the server. A row with a `unit` selects it on click or Enter."""
+    paged = {"cacheBlockSize": 50, "maxBlocksInCache": 20, "maxConcurrentDatasourceRequests": 1}
+    source: dict[str, Any] = {"rowModelType": "infinite"} if rows is None else {"rowData": rows}
+    leave = {"function": "leaveGrid(params)"}
+    return dag.AgGrid(
+        id=grid_id,
+        columnDefs=columns,
+        defaultColDef={"flex": 1, "minWidth": 96, "suppressMovable": True, "cellDataType": False},
+        dashGridOptions={
+            "suppressFieldDotNotation": True,
+            "rowHeight": 32,
+            "headerHeight": 36,
+            "rowBuffer": 2,
+            "animateRows": False,
+            "tooltipShowDelay": 400,
+            "tabToNextCell": leave,
+            "tabToNextHeader": leave,
+            **(paged if rows is None else {}),
+            **options,
+        },
+        rowClassRules={"is-selected": "isSelectedUnit(params)", "is-unit": "isUnit(params)"},
+        eventListeners={"cellClicked": ["pickRow(params)"], "cellKeyDown": ["pickRow(params)"]},
+        style={"height": height},
+        className="grid",
+        **source,
+    )
+
+
+def column(field: str, title: str, numeric: bool = False, **options: Any) -> dict[str, Any]:
+    """Wide enough for its title, within reason."""
+    width = min(200, max(88, 44 + 7 * len(title)))
+    aligned = {"type": "rightAligned"} if numeric else {}
+    named = {"field": field, "headerName": title, "headerTooltip": title, "minWidth": width}
+    return named | aligned | options

@@ -1,0 +1,76 @@
+"""The header that all of a run's pages share."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+import dash_mantine_components as dmc
+from dash import dcc, html
+
+from ahb.fit.fit import Fit
+from ahb.runs.run import Run
+from ahb.settings import PRESET_LABELS, PRESETS, SPECS, Settings, make_settings
+from layouts.addresses import run_address
+from layouts.pages import Page
+from layouts.parts import aria
+
+
+def tab_id(address: object) -> dict[str, object]:
+    return {"type": "run-tab", "address": address}
+
+
+def run_header(
+    run: Run, fit: Fit | None = None, tabs: Sequence[Page] = (), current: Page | None = None
+) -> html.Header:
+    """It holds the store `run-id`, from which the page's callbacks open the run."""
+    created = datetime.fromisoformat(run.record["created"]).astimezone()
+    facts = [*(_settings_words(fit.settings) if fit else ()), f"{created:%d %b %Y, %H:%M %Z}"]
+    links = [
+        html.Li(
+            dcc.Link(page.title, href=(address := run_address(run, page.path)), id=tab_id(address)),
+            **aria(current="page" if page is current else "false"),
+        )
+        for page in tabs
+    ]
+    actions = []
+    if "upload" in run.record:
+        actions.append(dmc.Button("Change the set-up", id="change-setup", variant="default"))
+    return html.Header(
+        [
+            dcc.Store("run-id", data=run.id),
+            html.Div([html.H1(run.name), html.P(" · ".join(facts), id="run-facts")]),
+            html.Div(actions, className="tools"),
+            html.Nav(html.Ul(links), className="tabs", **aria(label="This run"))
+            if len(links) > 1
+            else None,
+        ],
+        className="page-header",
+    )
+
+
+def _settings_words(settings: Settings) -> list[str]:
+    """The estimand, the solver, the nearest preset, and whatever departs from it."""
+
+    def departures(preset: str) -> list[str]:
+        base = make_settings(preset)
+        return [
+            f"{spec.label}: {_value_words(getattr(settings, name))}"
+            for name, spec in SPECS.items()
+            if spec.in_form
+            and name not in ("estimand", "solver")
+            and getattr(settings, name) != getattr(base, name)
+        ]
+
+    preset = min(PRESETS, key=lambda name: len(departures(name)))
+    changes = departures(preset)
+    label = f"{PRESET_LABELS[preset]} settings" + (f", except {'; '.join(changes)}" * bool(changes))
+    return [settings.estimand, f"Solver {settings.solver}", label]
+
+
+def _value_words(value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if isinstance(value, dict):
+        return ", ".join(f"{name} {width:g}" for name, width in value.items())
+    if isinstance(value, tuple):
+        return ", ".join(value)
+    return "none" if value is None else f"{value:g}" if isinstance(value, float) else str(value)

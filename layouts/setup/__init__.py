@@ -1,0 +1,1 @@
+"""The page between a file and a run."""

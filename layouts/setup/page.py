@@ -1,0 +1,40 @@
+"""The set-up page: the table on the left, the question on the right."""
+
+import dash_mantine_components as dmc
+from dash import dcc, html
+
+from ahb.runs.upload import Upload
+from layouts.parts import card
+from layouts.setup.preview import preview_card
+from layouts.setup.reading import reading_card
+from layouts.setup.roles import role_fields
+from layouts.setup.settings import settings_fields
+from layouts.view import View
+
+
+def setup_page(view: View, upload: Upload) -> html.Div:
+    """It shows the draft at once. Callbacks then read the file and fill in the rest."""
+    title = html.Div([html.H1(upload.name), html.P("Reading the file…", id="table-size")])
+    run = [
+        html.Div(id="checks", className="stack"),
+        dmc.Button("Run the match", id="run", size="md", fullWidth=True),
+    ]
+    form = [
+        card("The question", *role_fields(upload.draft("roles"))),
+        card("The method", *settings_fields(upload.draft("settings"))),
+        html.Div(run, className="card run-panel"),
+    ]
+    return html.Div(
+        [
+            dcc.Store("upload-id", data=upload.id),
+            dcc.Store("table-read"),
+            html.Header(title, className="page-header"),
+            html.Div(
+                [
+                    html.Div([reading_card(upload), preview_card()], className="stack"),
+                    html.Div(form, className="stack"),
+                ],
+                className="setup",
+            ),
+        ]
+    )

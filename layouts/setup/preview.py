@@ -1,0 +1,78 @@
+"""The table as it was read: each column's profile, and the first rows."""
+
+from typing import Any
+
+import pandas as pd
+from dash import html
+
+from ahb.fit.browse import number_text
+from ahb.tables.profile import ColumnProfile
+from layouts.parts import card, column, grid
+
+_FIRST_ROWS = 20
+_MOST_CHARACTERS = 200
+_MOST_ROWS_IN_SIGHT = 14
+
+
+def preview_card() -> html.Div:
+    return html.Div(id="preview", className="stack")
+
+
+def preview(table: pd.DataFrame, profiles: list[ColumnProfile]) -> list[Any]:
+    columns = [
+        column("name", "Column", flex=2, minWidth=110, tooltipField="name"),
+        column("kind", "Type", minWidth=92),
+        column("missing", "Missing", numeric=True, minWidth=104),
+        column("bars", "Distribution", cellRenderer="Distribution", minWidth=120, maxWidth=150),
+        column("values", "Values", flex=3, minWidth=120, tooltipField="values"),
+    ]
+    profile_grid = grid(
+        "profiles",
+        [each | {"sortable": False} for each in columns],
+        _height(len(profiles)),
+        [_profile_row(profile, len(table)) for profile in profiles],
+    )
+    head = table.head(_FIRST_ROWS)
+    row_columns = [
+        column(f"c{k}", profile.name, profile.kind == "number", sortable=False)
+        for k, profile in enumerate(profiles)
+    ]
+    rows = [
+        {f"c{k}": _cell(cell) for k, cell in enumerate(cells)}
+        for cells in head.itertuples(index=False)
+    ]
+    return [
+        card("Columns", profile_grid),
+        card("First rows", grid("first-rows", row_columns, _height(min(7, len(rows))) + 14, rows)),
+    ]
+
+
+def _height(rows: int) -> int:
+    return 40 + 32 * max(2, min(rows, _MOST_ROWS_IN_SIGHT))
+
+
+def _cell(cell: Any) -> str:
+    if pd.api.types.is_scalar(cell) and pd.isna(cell):
+        return ""
+    if isinstance(cell, pd.Timestamp):
+        return str(cell).removesuffix(" 00:00:00")
+    return f"{cell:.12g}" if isinstance(cell, float) else str(cell)[:_MOST_CHARACTERS]
+
+
+def _profile_row(profile: ColumnProfile, rows: int) -> dict[str, Any]:
+    if profile.top_levels:
+        values = ", ".join(f"{level} ({count:,})" for level, count in profile.top_levels[:4])
+        values += f" and {profile.distinct - 4:,} more" * (profile.distinct > 4)
+    else:
+        ends = [end for end in (profile.low, profile.high) if end is not None]
+        texts = [end if isinstance(end, str) else number_text(end) for end in ends]
+        values = (" or " if profile.distinct == 2 else " to ").join(dict.fromkeys(texts))
+    share = profile.missing / max(rows, 1)
+    percent = "<1%" if share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
+    return {
+        "name": profile.name,
+        "kind": "text" if profile.problem else profile.kind,
+        "missing": f"{profile.missing:,} ({percent})" if profile.missing else "0",
+        "bars": profile.bin_counts or [count for _, count in profile.top_levels],
+        "values": values[:_MOST_CHARACTERS],
+    }

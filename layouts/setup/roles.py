@@ -1,0 +1,87 @@
+"""The fields that give columns their roles. Their names are those of `Roles`."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import dcc, html
+
+from ahb.tables.profile import LevelChoice
+from ahb.tables.suspects import Suspect
+from layouts.parts import folded
+
+
+def role_id(name: object) -> dict[str, object]:
+    return {"type": "role", "name": name}
+
+
+def role_fields(draft: dict[str, Any]) -> list[Any]:
+    def select(name: str, label: str, **options: Any) -> dmc.Select:
+        value = None if draft.get(name) is None else str(draft[name])
+        defaults: dict[str, Any] = {"placeholder": "Choose", "allowDeselect": False, "limit": 200}
+        data = [] if value is None else [value]
+        return dmc.Select(
+            id=role_id(name), label=label, value=value, data=data, **defaults | options
+        )
+
+    covariates = list(draft.get("covariates", ()))
+    treatment = [
+        select("treatment", "Treatment", searchable=True),
+        select("treated", "Treated level"),
+        html.Div(select("control", "Control level"), id="control-holder", hidden=True),
+    ]
+    unit = dmc.TextInput(
+        id=role_id("outcome_unit"),
+        label="Its unit (optional)",
+        placeholder="Such as $ or kg",
+        value=draft.get("outcome_unit") or "",
+        debounce=300,
+    )
+    event = select("event", "Level that counts as 1", clearable=True)
+    outcome = [
+        select("outcome", "Outcome", searchable=True),
+        html.Div(unit, id="unit-holder"),
+        html.Div(event, id="event-holder", hidden=True),
+    ]
+    return [
+        # What the dependent fields were filled in for, so that they do not outlive it.
+        dcc.Store("levels-of", data=draft.get("treatment")),
+        dcc.Store("event-of", data=draft.get("outcome")),
+        dcc.Store("suggested", data=None if covariates else []),
+        html.Div(treatment, className="pair"),
+        html.Div(outcome, className="pair"),
+        dmc.MultiSelect(
+            id=role_id("covariates"),
+            label="Covariates",
+            description="What to match on. Use only what was fixed before the treatment.",
+            value=covariates,
+            data=covariates,
+            searchable=True,
+            clearable=True,
+            hidePickedOptions=True,
+            limit=200,
+            className="covariates",
+            clearButtonProps={"aria-label": "Remove all covariates"},
+        ),
+        html.Div(id="left-out"),
+        select(
+            "id_column",
+            "ID column (optional)",
+            description="Names the units. Without one they are numbered from 0, in file order.",
+            placeholder="None",
+            searchable=True,
+            clearable=True,
+        ),
+    ]
+
+
+def level_options(choice: LevelChoice | None) -> list[dict[str, str]]:
+    levels = choice.levels if choice else ()
+    return [{"value": str(level), "label": f"{level} ({count:,} rows)"} for level, count in levels]
+
+
+def left_out(suspects: list[Suspect]) -> Any:
+    if not suspects:
+        return None
+    reasons = html.Ul([html.Li(suspect.message) for suspect in suspects], className="notes")
+    count = len(suspects)
+    return folded(f"Why {count:,} column{' is' if count == 1 else 's are'} not suggested", reasons)
