@@ -2,12 +2,12 @@
 
 A full matching of least total distance is a cheapest set of treated-control links that touches
 every unit. Linking each unit to its nearest neighbour touches all. One link can serve both of its
-ends in place of their own two, and the links that save most that way are an assignment problem.
+ends in place of their own two, so the task is to find the disjoint links that save most.
 """
 
 import numpy as np
-from scipy.sparse import csr_array, eye_array, hstack
-from scipy.sparse.csgraph import connected_components, min_weight_full_bipartite_matching
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
 from ahb.baselines.scores import shuffled_order
 
@@ -35,15 +35,27 @@ def full_matching(score: np.ndarray, t: np.ndarray, seed: int) -> np.ndarray:
     left = np.flatnonzero(mirror < np.append(ends[1:], 0)[run])
     right = mirror[left]
     saving = own_cost[left] + own_cost[right] - (x[right] - x[left])
-    left, right, saving = left[saving > 0], right[saving > 0], saving[saving > 0]
-
-    treated, control = np.where(arm[left], left, right), np.where(arm[left], right, left)
-    # Every unit may instead take a column of its own, which saves nothing.
-    options = hstack([csr_array((2 - saving / 2, (treated, control)), (n, n)), 2 * eye_array(n)])
-    unit, partner = min_weight_full_bipartite_matching(csr_array(options))
-    unit, partner = unit[partner < n], partner[partner < n]
-    nearest[unit], nearest[partner] = partner, unit
+    taken = _best_disjoint(left, right, saving, n)
+    nearest[left[taken]], nearest[right[taken]] = right[taken], left[taken]
     links = csr_array((np.ones(n), (np.arange(n), nearest)), (n, n))
     strata = np.empty(n, np.int64)
     strata[order] = connected_components(links, directed=False)[1]
     return strata
+
+
+def _best_disjoint(left: np.ndarray, right: np.ndarray, saving: np.ndarray, n: int) -> list[int]:
+    """The links that share no unit and save most. They form chains that run left to right.
+
+    SciPy's sparse assignment solves this too, but takes half a minute at 100,000 units.
+    """
+    links = list(zip(left.tolist(), right.tolist(), saving.tolist(), strict=True))
+    # The most that a chain can save up to a unit: at all, and leaving that unit free.
+    best, free = [0.0] * n, [0.0] * n
+    for start, end, saved in links:
+        free[end], best[end] = best[start], max(best[start], free[start] + saved)
+    taken, is_used = [], [False] * n
+    for link, (start, end, _) in reversed(list(enumerate(links))):
+        if not is_used[end] and best[end] > free[end]:
+            is_used[start] = True
+            taken.append(link)
+    return taken

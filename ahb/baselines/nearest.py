@@ -9,7 +9,7 @@ from ahb.errors import InputError
 
 MOST_PAIRS = 10**9
 MOST_TREE_COLUMNS = 6  # above it, a tree is no quicker than comparing every pair
-_MOST_TIED_CELLS = 16
+_MOST_TIED_CELLS = 128
 
 
 def nearest_on_score(score: np.ndarray, seeks: np.ndarray) -> Links:
@@ -28,13 +28,19 @@ def nearest(points: np.ndarray, place: np.ndarray, seeks: np.ndarray) -> Links:
             f"It would compare {len(ours) * len(theirs):,} pairs of rows on {columns} columns. "
             f"Above {MOST_TREE_COLUMNS} columns the limit is {MOST_PAIRS:,} pairs. Use a sample."
         )
-    count = min(len(theirs), 2 if columns == 1 else _MOST_TIED_CELLS)
-    search = NearestNeighbors(n_neighbors=count, algorithm="kd_tree" if use_tree else "brute")
-    found = search.fit(theirs).kneighbors(ours, return_distance=False)
-    # The brute search's own distances are too coarse to tell ties.
-    distances = np.column_stack([np.linalg.norm(theirs[k] - ours, axis=1) for k in found.T])
-    tied = distances <= distances.min(axis=1, keepdims=True) * (1 + 1e-9)
-    cell, rank = np.nonzero(tied)
-    share = 1 / (tied * sizes[found]).sum(axis=1)
-    shares = csr_array((share[cell], (cell, found[cell, rank])), shape=(len(ours), len(theirs)))
+    search = NearestNeighbors(algorithm="kd_tree" if use_tree else "brute").fit(theirs)
+    cells, matches, pending, count = [], [], np.arange(len(ours)), 2
+    while len(pending):
+        found = search.kneighbors(ours[pending], min(count, len(theirs)), return_distance=False)
+        # The brute search's own distances are too coarse to tell ties.
+        gaps = np.column_stack([np.linalg.norm(theirs[k] - ours[pending], axis=1) for k in found.T])
+        tied = gaps <= gaps.min(axis=1, keepdims=True) * (1 + 1e-9)
+        may_have_more = tied.all(axis=1) & (count < min(len(theirs), _MOST_TIED_CELLS))
+        line, rank = np.nonzero(tied & ~may_have_more[:, None])
+        cells.append(pending[line])
+        matches.append(found[line, rank])
+        pending, count = pending[may_have_more], 4 * count
+    cell, match = np.concatenate(cells), np.concatenate(matches)
+    share = 1 / np.bincount(cell, sizes[match])
+    shares = csr_array((share[cell], (cell, match)), shape=(len(ours), len(theirs)))
     return Links(np.flatnonzero(seeks), seeker_cells, np.flatnonzero(~seeks), pool_cells, shares)

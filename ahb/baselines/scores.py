@@ -43,7 +43,7 @@ def propensity_score(study: Study) -> np.ndarray:
     # The trace of a penalty keeps the fit finite where a level occurs in one arm only.
     model = LogisticRegression(C=1e8, solver="newton-cholesky", tol=1e-10)
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore", (ConvergenceWarning, LinAlgWarning))  # type: ignore[arg-type]
+        warnings.simplefilter("ignore", (ConvergenceWarning, LinAlgWarning))
         logit = model.fit(points[place], study.t).decision_function(points)[place]
     if logit[study.t].min() > logit[~study.t].max():
         raise InputError(

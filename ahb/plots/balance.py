@@ -56,7 +56,7 @@ def love_plot(balance: pd.DataFrame, statistic: str = "smd", most: int = 30) -> 
         f"<i>{short(term)}</i>" if balance.loc[term, "kind"] == "score" else short(term)
         for term in shown.index
     ]
-    axis = _ratio_axis(shown.to_numpy()) if is_ratio else {"rangemode": "tozero"}
+    axis: dict = _ratio_axis(shown.to_numpy()) if is_ratio else {"rangemode": "tozero"}
     figure = row_figure(labels, title, **axis)
     adjusted = not balance["smd_after"].equals(balance["smd_boxes"])
     for stage, (name, marker) in _STAGES.items():

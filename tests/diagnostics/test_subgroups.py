@@ -1,0 +1,118 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import ahb
+from tests.diagnostics.studies import CITY, VARIANTS, messy_table, quick_match, variant
+
+
+@pytest.fixture(scope="module")
+def result():
+    """`side` is no covariate and no confounder, yet it shifts the outcome by 3."""
+    table = messy_table(600, seed=1)
+    rng = np.random.default_rng(2)
+    table["side"] = rng.choice(["left", "right"], 600)
+    y = table["y"] = table.y + 3 * (table.side == "left")
+    table = table.assign(
+        copy=y,
+        falling=-np.exp(y / 3),
+        rounded=y.round(),
+        noisy=y + rng.normal(size=600) / 10,
+        high=np.where(y > 11, "yes", "no"),
+        gain=y - table.age,
+        only_if_high=table.age.where(y > 11),
+        lottery=rng.random(600),
+    )
+    return quick_match(table)
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_everyone_is_the_headline_and_bands_share_out_the_units(name):
+    result = variant(name)
+    whole = result.subgroup(result.units.index, chosen_on="age")
+    for key in ("estimate", "low", "risk_ratio"):
+        assert whole[key] == pytest.approx(getattr(result.effect, key))
+    assert json.loads(json.dumps(whole, allow_nan=False)) == whole
+    for column in ("age", "dose", "day", CITY, "f0"):
+        table = result.subgroups(column, bands=2)
+        assert table.units.sum() == len(result.units) and table.index.is_unique
+        assert (table.estimate.isna() == table.reason.notna()).all()
+
+
+def test_a_planted_difference_in_effects_is_found():
+    result = variant("ATE")
+    for chosen, truth in ((result.fit.table.age > 40, 3), (result.fit.table.age <= 40, 1)):
+        found = result.subgroup(chosen, chosen_on="age")
+        assert abs(found["estimate"] - truth) < 3 * found["se"] < 1
+    by_arm = result.subgroups("t").estimate
+    assert by_arm["1"] > by_arm["0"]
+
+
+def test_a_column_that_is_no_covariate_does_not_pass_for_an_effect(result):
+    table = result.fit.table
+    truths = (table.f1 - table.f0)[table.t == 1].groupby(table.side).mean()
+    found = result.subgroups("side")
+    assert ((found.estimate - truths).abs() < 0.6).all()
+    assert found.note.str.contains("not a covariate").all()
+    assert result.subgroups("lottery").estimate.notna().all()
+    only_treated = result.subgroup((table.side == "left") & (table.t == 1), chosen_on="side")
+    assert only_treated["estimate"] is None and "both arms" in only_treated["reason"]
+
+
+@pytest.mark.parametrize(
+    "column", ["y", "copy", "falling", "rounded", "noisy", "high", "gain", "only_if_high"]
+)
+def test_the_outcome_in_disguise_gets_counts_only(result, column):
+    found = result.subgroups(column)
+    assert found.estimate.isna().all() and found.units.sum() == len(result.units)
+    assert found.reason.str.contains("the outcome").all()
+    assert result.subgroup(result.units.index[:50], chosen_on=column)["estimate"] is None
+
+
+def test_a_copy_of_the_outcome_among_the_covariates_gets_counts_only():
+    table = messy_table(150).assign(copy=lambda rows: rows.y**3)
+    assert quick_match(table, ["age", "copy"]).subgroups("copy").estimate.isna().all()
+
+
+def test_a_binary_outcomes_copy_gets_counts_only():
+    table = messy_table(150).assign(word=lambda rows: rows.event.map({0: "well", 1: "ill"}))
+    found = quick_match(table, ["age"], outcome="event").subgroups("word")
+    assert found.reason.str.contains("gives away the outcome").all()
+
+
+def test_a_selection_needs_its_origin_and_a_false_one_is_caught(result):
+    table, best = result.fit.table, result.units.cate.nlargest(60).index
+    older = table.age > 40
+    assert "chosen_on" in result.subgroup(older)["reason"]
+    assert result.subgroup(older)["units"] == (older & (table.t == 1)).sum()
+    assert "estimated effects" in result.subgroup(best, chosen_on="cate")["reason"]
+    assert "estimated effects" in result.subgroup(best, chosen_on="age")["reason"]
+    for mask in (table.y > 11, older & (table.y > 13)):
+        assert "the outcome" in result.subgroup(mask, chosen_on="age")["reason"]
+    same = [older, older[::-1], older.to_numpy(), list(table.index[older])]
+    assert (
+        len({result.subgroup(units, chosen_on="age")["estimate"] for units in same} - {None}) == 1
+    )
+    assert all(result.subgroup(units, chosen_on="age")["reason"] is None for units in same)
+
+
+def test_a_small_selection_gets_counts_only(result):
+    for count in (0, 1, 9):
+        found = result.subgroup(result.units.index[:count], chosen_on="age")
+        assert found["units"] == count and found["se"] is None and "needs 10" in found["reason"]
+
+
+def test_a_mask_is_never_read_as_ids():
+    table = messy_table(150).reset_index(drop=True).assign(key=np.arange(150)[::-1])
+    result, older = quick_match(table, ["age"], id_column="key"), table.age > 40
+    assert result.subgroup(older)["units"] == (older & (table.t == 1)).sum()
+    with pytest.raises(ahb.InputError, match="labelled by"):
+        result.subgroup(older[::-1])
+
+
+@pytest.mark.parametrize("units", ["age > 3", ["nobody"], [True, False], pd.DataFrame()])
+def test_a_selection_that_names_no_units_is_refused(result, units):
+    with pytest.raises(ahb.InputError):
+        result.subgroup(units, chosen_on="age")
