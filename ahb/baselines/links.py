@@ -64,8 +64,12 @@ def estimate(study: Study, estimand: str, links: list[Links], noise: np.ndarray)
     control = np.where(study.t, other_outcome, study.y)
     effects = treated - control
     shared = np.maximum(uses**2 - squared_uses, 0) + 2 * focal * uses
+    spread = effects[focal].var(ddof=1)
+    if spread <= 1e-20 * study.y.var():
+        # A few units with a binary outcome often agree by chance, which is no sign of certainty.
+        spread = (focal + squared_uses) @ noise / n
     parts = [
-        (effects[focal].var(ddof=1) / n, n - 1.0),
+        (spread / n, n - 1.0),
         (shared @ noise / n**2, max(effective_size(np.sqrt(shared)) - 1, 1)),
     ]
     if n < wanted:

@@ -79,6 +79,13 @@ def test_intervals_cover_where_matches_are_reused_and_a_plain_one_does_not(estim
     assert min(covered.values()) >= 0.88 * draws and plain < 0.75 * draws
 
 
+def test_two_pairs_that_agree_by_chance_do_not_give_a_point_interval():
+    site = ["a", "b", *"ccccc", "a", "b", *"ddddd"]
+    table = pd.DataFrame({"site": site, "t": [1] * 7 + [0] * 7, "y": [0, 0, 1, 0, 1, 0, 1] * 2})
+    cem = quick_match(table.assign(f0=0.4, f1=0.4), ["site"]).compare("cem").loc["cem"]
+    assert cem.estimand == "effect among 2 of 7 treated" and cem.low < -0.5 < 0.5 < cem.high
+
+
 def test_a_method_that_cannot_run_is_skipped_with_its_reason(monkeypatch):
     monkeypatch.setattr(nearest, "MOST_PAIRS", 1000)
     table = variant("ATT").compare()
