@@ -105,7 +105,7 @@ class Settings:
     holdout: float = _setting(
         0.0,
         "Holdout share",
-        "The share of rows that only train the models. At 0, all rows are cross-fitted and matched.",
+        "The share of rows that only train the models. At 0, all rows are matched.",
         "number",
         minimum=0,
         maximum=0.9,
@@ -132,7 +132,7 @@ class Settings:
     max_nodes: int | None = _setting(
         None,
         "Search nodes per unit",
-        f"Where branch and bound stops and reports its gap. Empty means {DEFAULT_MAX_NODES:,}.",
+        f"Where the search stops and reports its gap. Empty means up to {DEFAULT_MAX_NODES:,}.",
         "integer",
         minimum=1,
         maximum=10**12,

@@ -179,7 +179,7 @@ def _sift(
 def _bound_change(
     faces: Faces, tables: _Tables, inner: np.ndarray, outer: np.ndarray, count: int
 ) -> float:
-    """The most that growing the inner box can lower its sum. Leaves each face's curve in `charge`."""
+    """The most that growing the inner box can lower its sum. `charge` becomes the curves."""
     face, step, start, charge = faces.face, faces.step, faces.start, tables.charge
     for row in tables.open_rows[:count]:
         if faces.cost[row] < 0:

@@ -29,14 +29,8 @@ def search(
     `nearest` are the closest rows of the other arm, in order. With `warm`, the box already in
     `best` is one more start. The objective is infinite where no start was feasible.
     """
-    count = within(problem.neighbours, unit, gamma, work.allowed, work.rows, work.distances)
-    rewarding = work.rows[:count].copy()
-    work.rewarding.fill(0)
-    bound = 0.0
-    for i in range(count):
-        mark(work.rewarding, rewarding[i])
-        bound += work.distances[i] - gamma
-
+    rewarding, bound = find_rewarding(problem, work, unit, gamma)
+    count = len(rewarding)
     box = best.copy()
     lowest = np.inf
     for start in range(0 if warm else 1, 6):
@@ -67,16 +61,30 @@ def search(
     return lowest, bound
 
 
+@allocating
+def find_rewarding(
+    problem: Problem, work: Scratch, unit: int, gamma: float
+) -> tuple[np.ndarray, float]:
+    """The rewarding rows, also marked in `work.rewarding`, and the sum of their rewards."""
+    count = within(problem.neighbours, unit, gamma, work.allowed, work.rows, work.distances)
+    work.rewarding.fill(0)
+    total = 0.0
+    for i in range(count):
+        mark(work.rewarding, work.rows[i])
+        total += work.distances[i] - gamma
+    return work.rows[:count].copy(), total
+
+
 @helper
 def tighten(problem: Problem, work: Scratch, unit: int, out: np.ndarray) -> None:
     """The smallest box that the unit may have around `work.inside`."""
     count = list_common(work.inside, work.inside, work.rows)
     hull(problem.grid, work.rows[:count], out)
-    _admit_all_observed(problem, unit, out)
+    admit_all_observed(problem, unit, out)
 
 
 @helper
-def _admit_all_observed(problem: Problem, unit: int, box: np.ndarray) -> None:
+def admit_all_observed(problem: Problem, unit: int, box: np.ndarray) -> None:
     """Where the unit's own value is missing, one observed value brings in all of them."""
     grid = problem.grid
     p = len(grid.ranks)
@@ -99,7 +107,7 @@ def _hull_within_limits(problem: Problem, unit: int, rows: np.ndarray, box: np.n
                 low, high = min(box[k], grid.codes[k, row]), max(box[p + k], grid.codes[k, row])
                 if not too_wide(problem, k, low, high):
                     box[k], box[p + k] = low, high
-    _admit_all_observed(problem, unit, box)
+    admit_all_observed(problem, unit, box)
 
 
 @allocating

@@ -10,14 +10,15 @@ from ahb.boxes.fast import CLOSEST_USED, search
 from ahb.boxes.grid import select_all
 from ahb.boxes.moves import Scratch, make_scratch
 from ahb.boxes.neighbours import closest, partition
+from ahb.boxes.polish import polish
 from ahb.boxes.problem import Problem, limit_box
 
 # Each rung's gamma reaches this many units of the other arm.
-RUNGS = (5, 15, 45, 135, 400, 1200)
+RUNGS = (1200, 400, 135, 45, 15, 5)
 LARGEST_SHARE = 0.6
 # The share of the predictions' spread inside a box that counts as error. Without it, a wide box
 # on a steep slope looks perfect, because its two halves cancel.
-SPREAD_SHARE = 0.05
+SPREAD_SHARE = 0.03
 
 
 class GammaRule(NamedTuple):
@@ -25,7 +26,7 @@ class GammaRule(NamedTuple):
     control_variance: float  # of the residuals
     treated_variance: float
     scale: float  # of the predictions; distances closer than a billionth of it are ties
-    spread_share: float = SPREAD_SHARE
+    shift_share: float  # how much of a group's squared offset from its unit counts as error
 
 
 class Solved(NamedTuple):
@@ -78,21 +79,24 @@ def _solve_each(
             warm = least_error < np.inf
             value, bound = search(problem, work, unit, gamma, nearest, warm, box)
             if value == np.inf:
-                if not warm:
-                    out.gamma[u], out.bound[u] = gamma, bound
+                out.gamma[u], out.bound[u] = gamma, bound
                 continue
-            error, spread = _estimated_error(problem, work, unit, box, rule)
+            error, noise = _estimated_error(problem, work, unit, box, rule)
             if error < least_error:
                 least_error = error
                 copy(box, out.boxes[u])
                 out.gamma[u], out.objective[u], out.bound[u] = gamma, value, bound
-            if spread >= least_error:  # higher rungs only spread more
+            if noise >= least_error:  # lower rungs hold fewer rows, so only more noise
                 break
+        if least_error < np.inf:
+            out.objective[u] = polish(
+                problem, work, unit, out.gamma[u], nearest, out.objective[u], out.boxes[u]
+            )
 
 
 @allocating
 def _nearest(problem: Problem, work: Scratch, unit: int, available: int) -> np.ndarray:
-    """The closest rows of the other arm. The first `min_matches`, and two more, are closer still."""
+    """The closest rows of the other arm, led by the `min_matches` closest and the next two."""
     k = min(available, max(CLOSEST_USED, problem.min_matches + 2))
     closest(problem.neighbours, unit, k, work.candidates, work.rows, work.distances)
     few = min(k, problem.min_matches + 2)
@@ -126,10 +130,10 @@ def _gamma_reaching(
 def _estimated_error(
     problem: Problem, work: Scratch, unit: int, box: np.ndarray, rule: GammaRule
 ) -> tuple[float, float]:
-    """The squared error to expect from a box, and its part from spread. No outcome enters."""
+    """The squared error to expect from a box, and its part from noise. No outcome enters."""
     points = problem.points
     select_all(problem.grid, box, work.spare, work.inside)
-    error, spread = 0.0, 0.0
+    error, noise = 0.0, 0.0
     for arm in range(2):
         count = list_common(work.inside, problem.arms[arm], work.rows)
         shift, squares, logit_shift = 0.0, 0.0, 0.0
@@ -137,9 +141,9 @@ def _estimated_error(
             difference = points[row, arm] - points[unit, arm]
             shift, squares = shift + difference, squares + difference**2
             logit_shift += points[row, 2] - points[unit, 2]
-        spread += rule.spread_share * squares / count
-        error += (shift / count) ** 2
-        error += (rule.treated_variance if arm else rule.control_variance) / count
+        error += SPREAD_SHARE * squares / count
+        error += rule.shift_share * (shift / count) ** 2
+        noise += (rule.treated_variance if arm else rule.control_variance) / count
         if arm != problem.t[unit]:
-            error += (logit_shift / count) ** 2
-    return error + spread, spread
+            error += rule.shift_share * (logit_shift / count) ** 2
+    return error + noise, noise

@@ -15,11 +15,12 @@ from ahb.settings import DEFAULT_MAX_NODES, DEFAULT_MILP_SOLVER, DEFAULT_TIME_LI
 Progress = Callable[[str, float], None]  # a stage in words, and the share of it that is done
 
 # `auto` shares this many nodes among the units, unless the user sets max_nodes.
-_AUTO_NODES = 20_000_000
-_PILOT_UNITS = 16
+_AUTO_NODES = 8_000_000
+_PILOT_UNITS = 12
+_PILOT_NODES = 10_000
 # The pilot must prove this share of its boxes, or improve their objectives by this share.
-_PILOT_PROVEN = 0.5
-_PILOT_GAIN = 0.25
+_PILOT_PROVEN = 0.7
+_PILOT_GAIN = 0.1
 
 
 def check_solver(settings: Settings) -> None:
@@ -62,8 +63,9 @@ def solve_boxes(
         elif settings.solver == "auto" and still_open.any():
             nodes = settings.max_nodes or min(DEFAULT_MAX_NODES, _AUTO_NODES // len(distinct) + 1)
             pilot = _evenly_spaced(still_open)
-            if _pilot_gains(workers, distinct, solved, pilot, nodes):
-                _improve(workers, distinct, solved, still_open & ~pilot, nodes, report)
+            pilot_nodes = settings.max_nodes or min(nodes, _PILOT_NODES)
+            if _pilot_gains(workers, distinct, solved, pilot, pilot_nodes):
+                _improve(workers, distinct, solved, still_open & ~is_proven(solved), nodes, report)
     return _finished(problem, solved).take(twin)
 
 

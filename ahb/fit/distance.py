@@ -15,6 +15,9 @@ from ahb.tables.study import MICROSECONDS_PER_DAY, Study
 # Floors, so that the noise of a flat model is not blown up.
 _LEAST_SPREAD = 0.1  # of the residuals' standard deviation
 _LEAST_LOGIT_SPREAD = 0.5
+# The correction removes a group's offset from its unit as far as the model is right. This share
+# of the squared offset is taken to remain.
+_SHIFT_LEFT_BY_CORRECTION = 0.1
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,10 @@ def measure_scale(
 
 def gamma_rule(scale: Scale, settings: Settings) -> GammaRule:
     fixed = settings.gamma or (settings.relative_gamma or np.nan) * scale.spread
-    return GammaRule(fixed, scale.control_variance, scale.treated_variance, scale.spread)
+    shift_share = _SHIFT_LEFT_BY_CORRECTION if settings.adjust else 1.0
+    return GammaRule(
+        fixed, scale.control_variance, scale.treated_variance, scale.spread, shift_share
+    )
 
 
 def study_grid(study: Study) -> Grid:

@@ -30,7 +30,7 @@ class Amounts:
 
 
 def amounts(fit: Fit) -> Amounts:
-    """Enough decimals to show two digits of the standard error. A risk is a share, such as 0.125."""
+    """Enough decimals for two digits of the standard error. A risk is a share, such as 0.125."""
     size = fit.effect.se if fit.effect.se > 1e-9 * fit.study.y.std() else fit.study.y.std() / 100
     decimals = max(0, 1 - math.floor(math.log10(size)))
     if fit.study.binary:

@@ -7,9 +7,10 @@ FOLDS = 5
 
 def _shuffled_places(t: np.ndarray, seed: int, purpose: int) -> np.ndarray:
     """Each row's place in a random order of its own arm."""
-    rng = np.random.default_rng([seed, purpose])
     places = np.empty(len(t), np.int64)
     for arm in (False, True):
+        # Each arm starts afresh, so the folds do not depend on which one is called treated.
+        rng = np.random.default_rng([seed, purpose])
         places[t == arm] = rng.permutation(np.count_nonzero(t == arm))
     return places
 

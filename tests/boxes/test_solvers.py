@@ -14,7 +14,7 @@ from tests.needs import need
 
 
 def solve(problem, units, gamma, **settings):
-    rule = GammaRule(gamma, 1.0, 1.0, 1.0)
+    rule = GammaRule(gamma, 1.0, 1.0, 1.0, 1.0)
     return solve_boxes(problem, units, rule, Settings(**{"n_jobs": 1} | settings), lambda *_: None)
 
 
@@ -85,7 +85,7 @@ def noisy_problem(n, p, seed=0):
 
 @pytest.mark.parametrize("solver", ["exact", "milp"])
 def test_solvers_improve_on_fast_where_it_falls_short(solver):
-    problem, units = noisy_problem(70, 4), np.arange(70)
+    problem, units = noisy_problem(120, 5), np.arange(120)
     fast = solve(problem, units, 0.6, solver="fast")
     proven = solve(problem, units, 0.6, solver="exact")
     short = units[fast.objective > proven.objective + 1e-6][:6]

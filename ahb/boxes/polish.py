@@ -1,0 +1,152 @@
+"""Moves of several faces at once, to lift `fast`'s box out of a local optimum."""
+
+import numpy as np
+
+from ahb.boxes.bits import copy, count_common, holds, list_common
+from ahb.boxes.compiler import allocating, helper
+from ahb.boxes.fast import admit_all_observed, find_rewarding, tighten
+from ahb.boxes.grid import hull, select_all, stretch
+from ahb.boxes.moves import Scratch, descend
+from ahb.boxes.problem import Problem, objective, too_wide
+
+# Each try is a whole local search, and there are more tries with more covariates.
+_MOST_CELLS = 200_000
+_MOST_COVARIATES = 12
+_ROUNDS = 3
+_REGROWTHS = 4
+
+
+@allocating
+def polish(
+    problem: Problem,
+    work: Scratch,
+    unit: int,
+    gamma: float,
+    nearest: np.ndarray,
+    lowest: float,
+    best: np.ndarray,
+) -> float:
+    """Improve `best`, whose objective is `lowest`, in place, and return its new objective."""
+    grid, p = problem.grid, len(work.order)
+    if grid.codes.size > _MOST_CELLS or p > _MOST_COVARIATES:
+        return lowest
+    if lowest <= find_rewarding(problem, work, unit, gamma)[1] + 1e-9 * gamma:
+        return lowest
+    box = best.copy()
+    select_all(grid, best, work.spare, work.inside)
+    # A box that only just has its matches may do better with quite different ones.
+    if count_common(work.inside, work.candidates) <= 2 * problem.min_matches:
+        for attempt in range(_REGROWTHS):
+            if _regrow(problem, work, unit, gamma, nearest, attempt, box):
+                lowest = _try(problem, work, unit, gamma, box, lowest, best)
+    for _ in range(_ROUNDS):
+        before = lowest
+        for k in range(p):
+            if not problem.limited[k]:
+                lowest = _reopen(problem, work, unit, gamma, k, box, lowest, best)
+        if lowest == before:
+            break
+    return lowest
+
+
+@helper
+def _try(
+    problem: Problem,
+    work: Scratch,
+    unit: int,
+    gamma: float,
+    box: np.ndarray,
+    lowest: float,
+    best: np.ndarray,
+) -> float:
+    """Search from a feasible box, and keep the outcome in `best` if it is lower."""
+    value = descend(problem, work, unit, gamma, box)
+    if value >= lowest - 1e-9 * gamma:
+        return lowest
+    tighten(problem, work, unit, best)
+    return value
+
+
+@helper
+def _reopen(
+    problem: Problem,
+    work: Scratch,
+    unit: int,
+    gamma: float,
+    k: int,
+    box: np.ndarray,
+    lowest: float,
+    best: np.ndarray,
+) -> float:
+    """Drop the condition on covariate k, and let the others adapt before it is set again."""
+    grid, order = problem.grid, work.order
+    p = len(order)
+    copy(best, box)
+    box[k], box[p + k] = 0, grid.ranks[k] - 1
+    for s in range(grid.switch_start[k], grid.switch_start[k + 1]):
+        box[s] = 1
+    changed = False
+    for f in range(len(box)):
+        changed |= box[f] != best[f]
+    if not changed:
+        return lowest
+    place = 0
+    while order[place] != k:
+        place += 1
+    order[place], order[p - 1] = order[p - 1], order[place]
+    lowest = _try(problem, work, unit, gamma, box, lowest, best)
+    order[place], order[p - 1] = order[p - 1], order[place]
+    return lowest
+
+
+@allocating
+def _regrow(
+    problem: Problem,
+    work: Scratch,
+    unit: int,
+    gamma: float,
+    nearest: np.ndarray,
+    skip: int,
+    box: np.ndarray,
+) -> bool:
+    """Grow from the unit, each time to the match that is cheapest to reach. False if stuck.
+
+    The first step passes over the `skip` cheapest, so that attempts differ.
+    """
+    grid = problem.grid
+    hull(grid, np.full(1, unit, np.int32), box)
+    trial, prices = box.copy(), np.empty(len(nearest))
+    while True:
+        select_all(grid, box, work.spare, work.inside)
+        matches = count_common(work.inside, work.candidates)
+        if matches >= problem.min_matches:
+            return True
+        rows = work.rows[: list_common(work.inside, work.inside, work.rows)]
+        now = objective(problem.points, unit, gamma, rows)
+        for i in range(len(nearest)):
+            prices[i] = np.inf
+            copy(box, trial)
+            fits = _reach(problem, unit, nearest[i : i + 1], trial)
+            if fits and not holds(work.inside, nearest[i]):
+                select_all(grid, trial, work.spare, work.slab)
+                rows = work.rows[: list_common(work.slab, work.slab, work.rows)]
+                held = min(count_common(work.slab, work.candidates), problem.min_matches)
+                price = objective(problem.points, unit, gamma, rows) - now
+                prices[i] = price / (held - matches) if price > 0 else price
+        for _ in range(skip):
+            prices[np.argmin(prices)] = np.inf
+        cheapest, skip = np.argmin(prices), 0
+        if prices[cheapest] == np.inf:
+            return False
+        _reach(problem, unit, nearest[cheapest : cheapest + 1], box)
+
+
+@helper
+def _reach(problem: Problem, unit: int, rows: np.ndarray, box: np.ndarray) -> bool:
+    """Stretch the box over the rows. False if that makes it too wide."""
+    p, fits = len(problem.limited), True
+    for k in range(p):
+        stretch(problem.grid, box, k, rows)
+        fits &= not too_wide(problem, k, np.int64(box[k]), np.int64(box[p + k]))
+    admit_all_observed(problem, unit, box)
+    return fits
