@@ -5,5 +5,15 @@ from ahb.api.result import Result
 from ahb.errors import InputError, MatchWarning
 from ahb.simulation import simulate
 from ahb.tables.examples import load_example
+from ahb.tables.reading import read_table
 
-__all__ = ["InputError", "MatchWarning", "Result", "load", "load_example", "match", "simulate"]
+__all__ = [
+    "InputError",
+    "MatchWarning",
+    "Result",
+    "load",
+    "load_example",
+    "match",
+    "read_table",
+    "simulate",
+]

@@ -1,0 +1,89 @@
+"""Flags derived from the settings and the reading options."""
+
+import argparse
+import csv
+from typing import Any
+
+from ahb.settings import PRESETS, SPECS, Settings, make_settings
+from ahb.tables.reading import READ_SPECS, ReadOptions, make_read_options
+
+
+def comma_list(text: str) -> list[str]:
+    """Names between commas. One that holds a comma goes in double quotes."""
+    return [name.strip() for name in next(csv.reader([text], skipinitialspace=True), []) if name]
+
+
+def _pair(text: str) -> tuple[str, str]:
+    column, equals, value = text.rpartition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f'"{text}" is not of the form COLUMN=VALUE')
+    return column.strip(), value.strip()
+
+
+def _widths(text: str) -> list[tuple[str, float]]:
+    return [(column, float(width)) for column, width in map(_pair, comma_list(text))]
+
+
+def _pairs(text: str) -> list[tuple[str, str]]:
+    return [_pair(each) for each in comma_list(text)]
+
+
+_widths.__name__ = "COLUMN=WIDTH"  # argparse names the function when a value is refused
+
+_BY_KIND: dict[str, dict[str, Any]] = {
+    "integer": {"type": int, "metavar": "N"},
+    "number": {"type": float, "metavar": "X"},
+    "flag": {"action": argparse.BooleanOptionalAction},
+    "text": {},
+    "columns": {"type": comma_list, "action": "extend", "metavar": "A,B"},
+    "widths": {"type": _widths, "action": "extend", "metavar": "COLUMN=WIDTH"},
+    "codes": {"action": "append", "metavar": "CODE"},
+    "types": {"type": _pairs, "action": "extend", "metavar": "COLUMN=TYPE"},
+    "column_codes": {"type": _pair, "action": "append", "metavar": "COLUMN=CODE"},
+}
+
+
+def _add(group: Any, name: str, spec: Any) -> None:
+    how = _BY_KIND.get(spec.kind, {})
+    if spec.kind == "choice" and isinstance(spec.choices, tuple):
+        how = {"metavar": "|".join(spec.choices)}
+    again = " Repeat the flag for more." if how.get("action") == "append" else ""
+    text = (spec.help + again).replace("%", "%%")
+    group.add_argument(f"--{name.replace('_', '-')}", help=text, **how)
+
+
+def add_setting_flags(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("settings")
+    group.add_argument(
+        "--preset",
+        choices=list(PRESETS),
+        default="default",
+        help="published is the method exactly as published. Other flags are laid over it.",
+    )
+    for name, spec in SPECS.items():
+        _add(group, name, spec)
+
+
+def add_reading_flags(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading the file")
+    for name, spec in READ_SPECS.items():
+        _add(group, name, spec)
+
+
+def _given(arguments: argparse.Namespace, specs: dict[str, Any]) -> dict[str, Any]:
+    given = {name: getattr(arguments, name) for name in specs}
+    given = {name: value for name, value in given.items() if value is not None}
+    for name, value in given.items():
+        if specs[name].kind in ("widths", "types"):
+            given[name] = dict(value)
+        elif specs[name].kind == "column_codes":
+            given[name] = {column: [c for k, c in value if k == column] for column, _ in value}
+    return given
+
+
+def chosen_settings(arguments: argparse.Namespace) -> Settings:
+    return make_settings(arguments.preset, **_given(arguments, SPECS))
+
+
+def chosen_reading(arguments: argparse.Namespace) -> ReadOptions:
+    return make_read_options(**_given(arguments, READ_SPECS))
