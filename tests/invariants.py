@@ -64,7 +64,9 @@ def check_invariants(result, most_units=12):
         correction = (f1[i] - f1[treated].mean()) - (f0[i] - f0[controls].mean())
         cate = raw + correction * settings.adjust
         assert unit.cate_raw == pytest.approx(raw, **close)
-        assert unit.cate == pytest.approx(np.clip(cate, -1, 1) if fit.study.binary else cate, **close)
+        assert unit.cate == pytest.approx(
+            np.clip(cate, -1, 1) if fit.study.binary else cate, **close
+        )
         assert unit.low <= unit.cate <= unit.high
         d = abs(f0 - f0[i]) + abs(f1 - f1[i]) + fit.scale.logit_factor * abs(logit - logit[i])
         assert unit.objective == pytest.approx((d - unit.gamma)[inside].sum(), **close)

@@ -1,0 +1,106 @@
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import ahb
+from tests.invariants import check_invariants
+from tests.studies import mixed_table, quick_match
+
+FORMAT_1 = Path(__file__).parent / "format-1.ahb"
+
+
+@pytest.fixture(scope="module")
+def result():
+    table = mixed_table(90).rename(index="p{}".format)
+    table.loc["p3", "y"] = np.nan
+    table["note"] = [1, "one", None] * 30
+    table["band"] = pd.Categorical([3, 1, 2] * 30, categories=[3, 2, 1], ordered=True)
+    table["count"] = pd.array([1, None, 3] * 30, "Int8")
+    table[2020] = 1.5
+    table.insert(0, "note", "again", allow_duplicates=True)
+    return quick_match(table, max_width={"age": 6}, exact_on=["member"], outcome_unit="kg")
+
+
+def test_a_saved_result_comes_back_whole(result, tmp_path):
+    result.save(tmp_path / "run.ahb")
+    loaded = ahb.load(tmp_path / "run.ahb")
+    check_invariants(loaded)
+    assert repr(loaded) == repr(result) and loaded.settings == result.settings
+    pd.testing.assert_frame_equal(loaded.fit.table, result.fit.table)
+    for part in ("units", "steps", "flow", "predictions"):
+        pd.testing.assert_frame_equal(
+            getattr(loaded, part), getattr(result, part), check_exact=True
+        )
+    assert (loaded.fit.boxes == result.fit.boxes).all()
+    control = result.weights[result.fit.table.t == 0].idxmax()
+    assert loaded.box(control) == result.box(control)
+    with zipfile.ZipFile(tmp_path / "run.ahb") as archive:
+        assert {Path(name).suffix for name in archive.namelist()} == {".json", ".parquet"}
+
+
+def test_format_1_opens():
+    """The file is never made again: it stands for what users have stored."""
+    result = ahb.load(FORMAT_1)
+    check_invariants(result, most_units=100)
+    assert result.effect.estimate == pytest.approx(2.30409407)
+    assert result.flow.to_dict("index")["read"] == {'treated': 22, 'control': 38, 'neither': 0}
+    assert str(result.box('009')) == 'age ≤ 25 and (30.1 ≤ score ≤ 46.4, or missing)'
+    assert len(result.group('025')) > 3
+    assert result.settings.max_width == {"age": 8}
+
+
+def rewritten(tmp_path, change, extra=None):
+    path = tmp_path / "changed.ahb"
+    with zipfile.ZipFile(FORMAT_1) as source, zipfile.ZipFile(path, "w") as target:
+        manifest = json.loads(source.read("manifest.json"))
+        change(manifest)
+        members = {name: source.read(name) for name in source.namelist()}
+        for name, data in (
+            members | {"manifest.json": json.dumps(manifest)} | (extra or {})
+        ).items():
+            target.writestr(name, data)
+    return path
+
+
+def test_later_additions_are_passed_over(tmp_path):
+    path = rewritten(tmp_path, lambda m: m["settings"].update(later=1), {"later.json": "{}"})
+    assert ahb.load(path).effect == ahb.load(FORMAT_1).effect
+
+
+def test_a_newer_format_is_refused_by_name(tmp_path):
+    with pytest.raises(ahb.InputError, match=r'"changed\.ahb" is in format 99'):
+        ahb.load(rewritten(tmp_path, lambda m: m.update(format=99)))
+
+
+def test_a_damaged_file_is_refused_by_name(tmp_path):
+    whole = FORMAT_1.read_bytes()
+    middle = len(whole) // 2
+    for data in (
+        b"",
+        b"a,b\n1,2\n",
+        whole[:middle],
+        whole[:middle] + bytes(20) + whole[middle + 20 :],
+    ):
+        (tmp_path / "bad.ahb").write_bytes(data)
+        with pytest.raises(ahb.InputError, match=r'"bad\.ahb" is damaged'):
+            ahb.load(tmp_path / "bad.ahb")
+    with pytest.raises(ahb.InputError, match="damaged"):
+        ahb.load(rewritten(tmp_path, lambda m: m["covariates"].pop()))
+
+
+def test_a_failed_save_leaves_the_old_file_and_no_other(result, tmp_path):
+    resource = pytest.importorskip("resource")
+    path = tmp_path / "run.ahb"
+    path.write_bytes(b"old")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (5000, limits[1]))
+    try:
+        with pytest.raises(OSError):
+            result.save(path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert path.read_bytes() == b"old" and list(tmp_path.iterdir()) == [path]

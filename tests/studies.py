@@ -1,0 +1,35 @@
+"""Small tables for the tests, and quick ways to match them."""
+
+import numpy as np
+import pandas as pd
+
+from tests.invariants import checked_match
+
+COVARIATES = ["age", "score", "city", "joined", "member"]
+
+
+def mixed_table(n=240, seed=0, share_treated=0.4):
+    """Ties, a category, a date, a flag and missing values. The true effect is 2."""
+    rng = np.random.default_rng(seed)
+    age, score = rng.integers(20, 40, n), rng.normal(50, 10, n).round(1)
+    city = rng.choice(["Lyon", "Oslo", "São Paulo"], n)
+    t = rng.random(n) < share_treated + (age - 30) / 60
+    f0 = age / 4 + score / 10 + (city == "Oslo")
+    return pd.DataFrame(
+        {
+            "t": t.astype(int),
+            "y": f0 + 2 * t + rng.normal(size=n),
+            "age": age,
+            "score": np.where(rng.random(n) < 0.1, np.nan, score),
+            "city": np.where(rng.random(n) < 0.1, None, city),
+            "joined": pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(0, 90, n), "D"),
+            "member": rng.random(n) < 0.5,
+            "f0": f0,
+        }
+    )
+
+
+def quick_match(table, covariates=COVARIATES, outcome="y", **options):
+    """With the true outcome surfaces as predictions."""
+    predictions = (table["f0"], table["f0"] + 2)
+    return checked_match(table, "t", outcome, covariates, predictions=predictions, **options)
