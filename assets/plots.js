@@ -43,7 +43,7 @@
       const [unit, box] = unitOf(event);
       clearBox(plot);
       plot.classList.toggle("on-unit", unit !== undefined);
-      if (box) drawBox(plot, box);
+      if (box) drawBox(plot, JSON.parse(box));
     });
     plot.on("plotly_unhover", () => {
       clearBox(plot);

@@ -90,7 +90,7 @@ def grid(
 
 def column(field: str, title: str, numeric: bool = False, **options: Any) -> dict[str, Any]:
     """Wide enough for its title, within reason."""
-    width = min(200, max(88, 44 + 7 * len(title)))
+    width = min(200, max(80, 36 + 7 * len(title)))
     aligned = {"type": "rightAligned"} if numeric else {}
     named = {"field": field, "headerName": title, "headerTooltip": title, "minWidth": width}
     return named | aligned | options

@@ -6,7 +6,7 @@ from dash import dcc, html
 from ahb.plots import theme
 from layouts.pages import PAGES
 
-# The colours that pages share with figures. assets/theme.css has the rest.
+# The colours that pages share with figures. assets/base.css has the rest.
 _SHARED = ("TREATED", "CONTROL", "INK", "MUTED", "FAINT", "GRID", "PAPER", "ACCENT", "WARNING")
 _VARIABLES = "".join(f"--{name.lower()}: {getattr(theme, name)};" for name in (*_SHARED, "FONT"))
 INDEX = (

@@ -53,8 +53,8 @@ class Axis:
     def place(self, rows: np.ndarray, direction: int = 0) -> np.ndarray:
         """Rows' positions. Give a plot's two axes directions 0 and 1, so ties fill an area."""
         slots = self.slot[rows]
-        # Roberts' sequence spreads any number of tied rows evenly, and the same way every time.
-        offset = (0.5 + rows * (0.7548776662466927, 0.5698402909980532)[direction]) % 1 - 0.5
+        # Irrational steps spread any number of tied rows evenly, and the same way every time.
+        offset = (0.5 + rows * ((5**0.5 - 1) / 2, 2**0.5 - 1)[direction]) % 1 - 0.5
         return self.centres[slots] + _FILL * offset * (self.right[slots] - self.left[slots])
 
     def spans(self, slots: np.ndarray) -> list[Span]:

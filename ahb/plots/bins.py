@@ -5,21 +5,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-from scipy.ndimage import gaussian_filter1d
 
-from ahb.fit.browse import most_constrained, number_text, unit_names
+from ahb.fit.browse import most_constrained, unit_names
 from ahb.fit.fit import Fit
+from ahb.fit.memo import per_fit
 from ahb.fit.unit import UnitMatch
 from ahb.plots import theme
-from ahb.plots.axis import Axis, covariate_axis
+from ahb.plots.axis import Axis, Span, covariate_axis
+from ahb.plots.outcomes import outcome_points, predicted_curve
 from ahb.plots.sampling import sample, sample_arms, sample_note
-from ahb.plots.spans import box_spans, box_widths
+from ahb.plots.spans import box_spans, box_widths, opening_view
 from ahb.tables.study import MICROSECONDS_PER_DAY
 
 MOST_BINS = 20
 MOST_OUTCOMES = 1_200
 _MOST_WIDTHS = 2_000
-_SMOOTHING_CELLS = 100
 _WIDTH_STRETCHES = 16
 
 
@@ -33,15 +33,14 @@ def default_covariate(fit: Fit) -> str:
 def bins(fit: Fit, name: str | None = None, match: UnitMatch | None = None) -> go.Figure:
     name = name or default_covariate(fit)
     axis, study = covariate_axis(fit, name), fit.study
-    drawn = sample_arms(fit, MOST_OUTCOMES)
-    traces = [_outcomes(fit, axis, drawn[study.t[drawn] == arm], arm) for arm in (False, True)]
-    traces += [_curve(fit, axis, arm) for arm in (False, True)]
+    drawn = _drawn(fit)
+    traces = [outcome_points(fit, axis, drawn[study.t[drawn] == arm], arm) for arm in (False, True)]
+    traces += [predicted_curve(fit, axis, arm) for arm in (False, True)]
     unit = f" ({study.roles.outcome_unit})" if study.roles.outcome_unit else ""
     width_title = {"number": "Bin width", "date": "Width (days)", "category": "Levels in bin"}
     return theme.new_figure(
         uirevision=name,
         meta={"ticks": {"xaxis": axis.tick_sets}},
-        xaxis=axis.layout() | {"anchor": "y3"},
         yaxis={"domain": [0.55, 1], "title": theme.shortened(study.roles.outcome + unit, 30)},
         yaxis2={
             "domain": [0.23, 0.52],
@@ -77,78 +76,51 @@ def bins_selection(fit: Fit, name: str, match: UnitMatch | None) -> dict[str, An
         own = float(axis.centres[axis.slot[match.row]])
         line = {"color": theme.INK, "width": 1.5, "dash": "dot"}
         shapes.append({"type": "line", "x0": own, "x1": own, "line": line} | tall)
-    return {"shapes": shapes}
+    return {"shapes": shapes, "xaxis": axis.layout(_shown(fit, name, match)) | {"anchor": "y3"}}
 
 
 def bins_notes(fit: Fit, name: str, match: UnitMatch | None) -> list[str]:
-    notes = [f"The green band is the selected unit's bin: {match.box[name].text}."] if match else []
+    notes = (
+        [f"The outlined band is the selected unit's bin: {match.box[name].text}."] if match else []
+    )
+    if _shown(fit, name, match) != covariate_axis(fit, name).extent:
+        notes.append("The axis is cut to where the boxes are; double-click for all of it.")
     if len(covariate_axis(fit, name).lanes):
         notes.append("A grey band is one value, widened; widths are measured without it.")
-    return [*notes, note] if (note := sample_note(fit, sample_arms(fit, MOST_OUTCOMES))) else notes
+    return [*notes, note] if (note := sample_note(fit, _drawn(fit))) else notes
 
 
-def _outcomes(fit: Fit, axis: Axis, rows: np.ndarray, arm: bool) -> dict[str, Any]:
-    names = unit_names(fit)[rows]
-    marker = {"color": theme.ARM_COLOURS[arm], "symbol": theme.ARM_SYMBOLS[arm], "size": 5}
-    return {
-        "type": "scatter",
-        "mode": "markers",
-        "name": theme.ARM_NAMES[arm],
-        "x": axis.place(rows),
-        "y": fit.study.y[rows],
-        "marker": marker | {"opacity": 0.35},
-        "customdata": [[unit] for unit in names],
-        "hovertext": [
-            f"<b>Unit {theme.escape(unit)}</b><br>Value {value}<br>Outcome {number_text(y)}"
-            for unit, value, y in zip(names, axis.texts(rows), fit.study.y[rows], strict=True)
-        ],
-        "hoverinfo": "text",
-    }
+@per_fit
+def _drawn(fit: Fit) -> np.ndarray:
+    return sample_arms(fit, MOST_OUTCOMES)
 
 
-def _curve(fit: Fit, axis: Axis, arm: bool) -> dict[str, Any]:
-    """The mean prediction near each value. It has gaps where there are no units."""
-    predicted = fit.predictions.f1 if arm else fit.predictions.f0
-    observed = axis.slot < len(axis.values)
-    positions, predicted = axis.centres[axis.slot[observed]], predicted[observed]
-    is_category = axis.covariate.kind == "category"
-    if is_category or len(axis.values) <= 12:
-        means = pd.Series(predicted).groupby(positions).mean()
-        x, y = means.index.to_numpy(), means.to_numpy()
-    else:
-        counts, sum_x, sum_y = (
-            gaussian_filter1d(np.histogram(positions, _SMOOTHING_CELLS, weights=weights)[0], 2)
-            for weights in (np.ones(len(positions)), positions, predicted)
-        )
-        counts = np.where(counts > 0.05, counts, np.nan)
-        x, y = sum_x / counts, sum_y / counts
-    colour = theme.ARM_COLOURS[arm]
-    return {
-        "type": "scatter",
-        "mode": "markers" if is_category or len(x) == 1 else "lines",
-        "name": "Predicted if treated" if arm else "Predicted if not",
-        "x": x,
-        "y": y,
-        "line": {"color": colour, "width": 3, "dash": "dash" if arm else "solid"},
-        "marker": {"symbol": theme.ARM_SYMBOLS[arm], "size": 14, "color": colour}
-        | {"line": {"color": theme.INK, "width": 1.5}},
-        "hoverinfo": "skip",
-    }
+def _shown(fit: Fit, name: str, match: UnitMatch | None) -> Span:
+    axis = covariate_axis(fit, name)
+    spans = [span for box in _spaced_bins(fit, name)[1] for span in box]
+    return opening_view(fit, name, spans + (axis.spans(axis.slot[match.members]) if match else []))
 
 
 def _observed_focal(fit: Fit, axis: Axis) -> np.ndarray:
     return fit.focal[axis.slot[fit.focal] < len(axis.values)]
 
 
-def _ladder(fit: Fit, name: str) -> list[dict[str, Any]]:
-    """The bins of the focal units nearest to evenly spaced positions, one above the other."""
+@per_fit
+def _spaced_bins(fit: Fit, name: str) -> tuple[np.ndarray, list[list[Span]]]:
+    """The focal units nearest to evenly spaced positions, and their bins."""
     axis = covariate_axis(fit, name)
     rows = _observed_focal(fit, axis)
     if len(rows):
         places = axis.place(rows)
         targets = np.linspace(places.min(), places.max(), MOST_BINS)
         rows = rows[pd.unique(np.array([np.abs(places - target).argmin() for target in targets]))]
-    spans = [(step, span) for step, box in enumerate(box_spans(fit, name, rows)) for span in box]
+    return rows, box_spans(fit, name, rows)
+
+
+def _ladder(fit: Fit, name: str) -> list[dict[str, Any]]:
+    """The sampled bins, one above the other."""
+    axis, (rows, boxes) = covariate_axis(fit, name), _spaced_bins(fit, name)
+    spans = [(step, span) for step, box in enumerate(boxes) for span in box]
     names = unit_names(fit)[rows]
     shared = {"type": "scatter", "yaxis": "y2", "showlegend": False}
     return [

@@ -1,9 +1,10 @@
 """The box map: units on two covariates, with one unit's box and group.
 
-Each point's `customdata` is its unit's name and, for a focal unit, its box as spans on x and on y,
-so that a page can draw a box on hover without asking the server.
+Each point's `customdata` is its unit's name and, for a focal unit, its box as JSON spans on x and
+on y, so that a page can draw a box on hover without asking the server.
 """
 
+import json
 from itertools import product
 from typing import Any
 
@@ -18,12 +19,11 @@ from ahb.fit.words import amounts
 from ahb.plots import theme
 from ahb.plots.axis import Axis, Span, covariate_axis, outcome_axis
 from ahb.plots.sampling import sample, sample_arms, sample_note
-from ahb.plots.spans import box_spans
+from ahb.plots.spans import box_spans, opening_view
 
 MOST_BACKGROUND_POINTS = 6_000
 MOST_MEMBERS = theme.MOST_POINTS - MOST_BACKGROUND_POINTS
 FIRST_SELECTION_TRACE = 2
-_LEAST_GAIN_FROM_ZOOM = 0.3
 
 
 def default_axes(fit: Fit) -> tuple[str, str | None]:
@@ -59,14 +59,17 @@ def map_selection(
     across, up = _axes(fit, x, y)
     own = np.array([match.row] if match else [], int)
     members = sample(match.members, MOST_MEMBERS) if match else own
-    outline = {"line": {"color": theme.INK, "width": 1 if len(members) < 1_000 else 0.5}}
-    traces = [
-        _points(fit, x, y, members[fit.study.t[members] == arm], name)
-        | {"marker": _marker(arm, (11 if arm else 9) - 3 * (len(members) > 300)) | outline}
-        for arm, name in ((False, "Control in the box"), (True, "Treated in the box"))
-    ]
-    ring = {"symbol": "circle-open", "size": 22, "color": theme.INK, "line": {"width": 2.5}}
-    traces.append(_points(fit, x, y, own, "Selected") | {"marker": ring})
+    traces = []
+    # The unit's matches are the other arm, and are drawn last so that nothing hides them.
+    own_arm = bool(match and fit.study.t[match.row])
+    for arm in (own_arm, not own_arm):
+        rows = members[fit.study.t[members] == arm]
+        size = (10 if len(rows) < 40 else 7 if len(rows) < 400 else 5) + arm
+        marker = _marker(arm, size) | {"line": {"color": theme.INK, "width": size / 10}}
+        points = _points(fit, x, y, rows, f"{theme.ARM_NAMES[arm]} in box")
+        traces.append(points | {"marker": marker, "legendrank": 1001 + arm})
+    marker = _marker(own_arm, 15) | {"line": {"color": theme.INK, "width": 2}}
+    traces.append(_points(fit, x, y, own, "Selected") | {"marker": marker, "showlegend": False})
     x_spans, y_spans = _spans(fit, x, y, match) if match else ([], [])
     style = {
         "line": {"color": theme.ACCENT, "width": 2},
@@ -78,6 +81,12 @@ def map_selection(
     ]
     return traces, {
         "shapes": [*across.lane_shapes("x"), *up.lane_shapes("y"), *boxes],
+        "annotations": [
+            {"x": at, "y": height, "text": f"Unit {theme.shortened(unit_names(fit)[row], 20)}"}
+            | {"ax": 30, "ay": -34, "standoff": 7, "arrowhead": 0, "arrowwidth": 1.5}
+            | {"arrowcolor": theme.INK, "bgcolor": theme.INK, "font": {"color": theme.PAPER}}
+            for row, at, height in zip(own, traces[-1]["x"], traces[-1]["y"], strict=True)
+        ],
         "xaxis": across.layout(_shown(fit, x, x_spans)),
         "yaxis": up.layout(_shown(fit, y, y_spans)),
     }
@@ -126,24 +135,8 @@ def _background(fit: Fit) -> np.ndarray:
     return sample_arms(fit, MOST_BACKGROUND_POINTS)
 
 
-@per_fit
-def _focus(fit: Fit, name: str) -> Span:
-    """Where the focal units are, if that is only a small part of the axis."""
-    axis = covariate_axis(fit, name)
-    slots, (start, end) = axis.slot[fit.focal], axis.extent
-    low, high = axis.left[slots.min()], axis.right[slots.max()]
-    gain = 1 - (high - low) / (end - start)
-    if len(axis.values) < 30 or low == high or gain < _LEAST_GAIN_FROM_ZOOM:
-        return axis.extent
-    margin = (high - low) / 10
-    return float(max(start, low - margin)), float(min(end, high + margin))
-
-
 def _shown(fit: Fit, name: str | None, spans: list[Span]) -> Span:
-    if name is None:
-        return outcome_axis(fit).extent
-    ends = np.ravel([_focus(fit, name), *spans])
-    return float(ends.min()), float(ends.max())
+    return outcome_axis(fit).extent if name is None else opening_view(fit, name, spans)
 
 
 def _marker(arm: bool, size: int) -> dict[str, Any]:
@@ -156,7 +149,8 @@ def _points(fit: Fit, x: str, y: str | None, rows: np.ndarray, name: str) -> dic
     is_focal = np.isin(rows, fit.focal)
     focal = rows[is_focal]
     y_spans = [[up.extent]] * len(focal) if y is None else box_spans(fit, y, focal)
-    boxes = dict(zip(focal, zip(box_spans(fit, x, focal), y_spans, strict=True), strict=True))
+    boxes = np.full(len(rows), "", object)
+    boxes[is_focal] = list(map(json.dumps, zip(box_spans(fit, x, focal), y_spans, strict=True)))
     effects = {
         row: f"Effect <b>{theme.escape(show(cate, signed=True))}</b><br>"
         f"Box: {treated:,} treated, {controls:,} controls"
@@ -174,9 +168,10 @@ def _points(fit: Fit, x: str, y: str | None, rows: np.ndarray, name: str) -> dic
         "type": "scattergl" if len(fit.study) > theme.MOST_SVG_POINTS else "scatter",
         "mode": "markers",
         "name": name,
-        "x": across.place(rows, 0).tolist(),
-        "y": up.place(rows, 1).tolist(),
-        "customdata": [[unit, boxes.get(row)] for row, unit in zip(rows, names, strict=True)],
-        "hovertext": texts,
+        # Plotly checks and copies a list item by item, and an array at once.
+        "x": across.place(rows, 0),
+        "y": up.place(rows, 1),
+        "customdata": np.column_stack([names, boxes]),
+        "hovertext": np.array(texts, object),
         "hoverinfo": "text",
     }

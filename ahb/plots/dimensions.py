@@ -38,13 +38,14 @@ def dimensions(fit: Fit, match: UnitMatch | None = None) -> go.Figure:
     return theme.new_figure(
         height=44 + _ROW_PIXELS * len(names),
         margin={"l": 8, "r": 8, "t": 32, "b": 4},
-        legend={"xref": "container", "itemclick": False, "itemdoubleclick": False},
+        legend={"itemclick": False, "itemdoubleclick": False},
         xaxis={"visible": False, "range": [-0.02, 1.02], "fixedrange": True},
         yaxis={
             "range": [len(names) - 0.5, -0.55],
             "tickvals": [line - 0.1 for line in range(len(names))],
             "ticktext": [theme.shortened(name, 18) for name in names],
             "tickfont": {"color": theme.INK, "size": 13},
+            "ticklabelstandoff": 6,
             "showgrid": False,
             "fixedrange": True,
         },
@@ -73,7 +74,7 @@ def dimensions_selection(fit: Fit, match: UnitMatch | None) -> list[dict[str, An
         value = cell_text(axis.covariate, fit.study.values(name)[match.row])
         texts.append(f"This unit: <b>{theme.escape(value)}</b><br>{theme.escape(condition.text)}")
     arm = bool(match and fit.study.t[match.row])
-    loose = _rectangles(stretches[False], "Box, not in the rule", "rgba(0,0,0,0)", 1)
+    loose = _rectangles(stretches[False], "Not in the rule", "rgba(0,0,0,0)", 1)
     loose["line"]["dash"] = "dot"
     return [
         _rectangles(stretches[True], "Box", theme.translucent(theme.ACCENT, 0.18), 1.5),
@@ -83,7 +84,7 @@ def dimensions_selection(fit: Fit, match: UnitMatch | None) -> list[dict[str, An
             "mode": "markers",
             "name": "Unit",
             "x": marks,
-            "y": list(range(len(marks))),
+            "y": [line - 0.06 for line in range(len(marks))],
             "marker": {
                 "color": theme.ARM_COLOURS[arm],
                 "symbol": theme.ARM_SYMBOLS[arm],

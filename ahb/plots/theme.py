@@ -58,7 +58,7 @@ TEMPLATE = go.layout.Template(
             "font": {"size": 12},
             "itemsizing": "constant",
         },
-        "modebar": {"bgcolor": "rgba(0,0,0,0)", "color": FAINT, "activecolor": INK},
+        "modebar": {"bgcolor": PAPER, "color": FAINT, "activecolor": INK},
     }
 )
 

@@ -51,20 +51,20 @@ def unit_effects(fit: Fit, match: UnitMatch | None = None) -> go.Figure:
 def effects_selection(fit: Fit, match: UnitMatch | None) -> dict[str, Any]:
     """The layout that changes with the selected unit."""
     show = amounts(fit)
-    marks = [("Reported average", fit.effect.estimate, theme.MUTED, "dash", 1.0)]
+    marks = [("Reported average", fit.effect.estimate, theme.MUTED, "dash")]
     if match:
         name = f"Unit {theme.shortened(unit_names(fit)[match.row], 20)}"
-        marks.append((name, float(match.effect["cate"]), theme.ACCENT, "solid", 1.0))
+        marks.append((name, float(match.effect["cate"]), theme.ACCENT, "solid"))
     return {
         "shapes": [
-            {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": top}
+            {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1}
             | {"line": {"color": colour, "width": 2, "dash": dash}}
-            for _, x, colour, dash, top in marks
+            for _, x, colour, dash in marks
         ],
         "annotations": [
-            {"x": x, "yref": "paper", "y": top, "yanchor": "bottom", "yshift": 16 * line}
+            {"x": x, "yref": "paper", "y": 1, "yanchor": "bottom", "yshift": 16 * line}
             | {"text": f"{name} {theme.escape(show(x, signed=True))}", "showarrow": False}
             | {"font": {"color": colour, "size": 12}}
-            for line, (name, x, colour, _, top) in enumerate(marks)
+            for line, (name, x, colour, _) in enumerate(marks)
         ],
     }

@@ -61,7 +61,7 @@ def _map_card(view: View, fit: Fit) -> Any:
         pickers.append(_picker(view, "y", "Up", y, names))
     return card(
         "Box map",
-        plot("map", "Box map. The tables below select units from the keyboard.", height=470),
+        plot("map", "Box map. The tables below select units from the keyboard.", height=500),
         html.P(id="map-notes", className="caption"),
         lead="Hover to see a box; click to select.",
         tools=pickers,

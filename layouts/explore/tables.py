@@ -112,6 +112,7 @@ def _cells(fit: Fit, rows: np.ndarray) -> list[Row]:
         {"unit": names[row], "name": names[row], "treated": bool(study.t[row])}
         | {"arm": arm_text(study.t[row])}
         | {field: show(values[row]) for field, values in numbers.items()}
+        | ({"y": f"{study.y[row]:.0f}"} if study.binary else {})
         | {f"x{k}": cell_text(study.covariates[k], value) for k, value in enumerate(study.x[row])}
         for row in rows
     ]

@@ -76,10 +76,10 @@ def arithmetic(fit: Fit, match: UnitMatch) -> list[Any]:
     ]
     if fit.settings.adjust:
         lines += [
-            ("Predicted if treated: this unit", "", effect["f1"], "part"),
-            ("mean of the treated", "−", effect["mean_f1_treated"], "part"),
-            ("Predicted if not: this unit", "−", effect["f0"], "part"),
-            ("mean of the controls", "+", effect["mean_f0_control"], "part"),
+            ("This unit, predicted if treated", "", effect["f1"], "part"),
+            ("The treated, predicted mean", "−", effect["mean_f1_treated"], "part"),
+            ("This unit, predicted if not", "−", effect["f0"], "part"),
+            ("The controls, predicted mean", "+", effect["mean_f0_control"], "part"),
             ("Correction for what still differs", "+", effect["correction"], "subtotal"),
         ]
     if effect["clipping"]:

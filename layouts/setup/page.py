@@ -17,12 +17,11 @@ def setup_page(view: View, upload: Upload) -> html.Div:
     title = html.Div([html.H1(upload.name), html.P("Reading the file…", id="table-size")])
     run = [
         html.Div(id="checks", className="stack"),
-        dmc.Button("Run the match", id="run", size="md", fullWidth=True),
+        dmc.Button("Run the match", id="run", size="md", px=40),
     ]
     form = [
         card("The question", *role_fields(upload.draft("roles"))),
         card("The method", *settings_fields(upload.draft("settings"))),
-        html.Div(run, className="card run-panel"),
     ]
     return html.Div(
         [
@@ -36,5 +35,6 @@ def setup_page(view: View, upload: Upload) -> html.Div:
                 ],
                 className="setup",
             ),
+            html.Div(run, className="card run-panel"),
         ]
     )

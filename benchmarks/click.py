@@ -1,0 +1,102 @@
+"""How long after a click on the box map all views show the unit.
+
+Run `python benchmarks/click.py RUN.ahb`. It needs Playwright, and Chromium on PATH.
+"""
+
+import argparse
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from playwright.sync_api import Page, sync_playwright
+
+from ahb.fit.storage import load_fit
+from ahb.runs.workspace import Workspace
+
+APP = Path(__file__).parents[1] / "app.py"
+WARM_UP_CLICKS = 2
+
+_PIXEL = """([trace, share]) => {
+  const plot = document.querySelector("#map .js-plotly-plot"), box = plot.getBoundingClientRect();
+  const {x, y} = plot._fullData[trace], {xaxis, yaxis} = plot._fullLayout;
+  const inside = (axis, value) => axis.range[0] < value && value < axis.range[1];
+  const shown = [...x.keys()].filter(i => inside(xaxis, x[i]) && inside(yaxis, y[i]));
+  const i = shown[Math.floor(share * shown.length)];
+  return [box.x + xaxis._offset + xaxis.l2p(x[i]), box.y + yaxis._offset + yaxis.l2p(y[i])];
+}"""
+
+# From the button's release until each figure is redrawn, the texts and the group's rows are the
+# new unit's, and a frame is painted. Null if the click did not change the unit.
+_START_CLOCK = """() => {
+  const unit = () => new URLSearchParams(location.search).get("unit"), before = unit();
+  const waiting = new Set(document.querySelectorAll(".js-plotly-plot"));
+  for (const plot of waiting) plot.once("plotly_afterplot", () => waiting.delete(plot));
+  const group = dash_ag_grid.getApi("group"), row = () => group.getDisplayedRowAtIndex(0)?.data;
+  const oldRow = row();
+  const shown = () => !waiting.size && row() && row() !== oldRow
+    && document.getElementById("unit-name").textContent === `Unit ${unit()}`
+    && document.querySelector("#group .ag-floating-top [col-id=name]").textContent === unit();
+  window.clock = new Promise(done => addEventListener("mouseup", ({timeStamp}) => {
+    const look = () => {
+      if (unit() === before && performance.now() - timeStamp > 2000) done(null);
+      else if (shown()) setTimeout(() => done(performance.now() - timeStamp));
+      else requestAnimationFrame(look);
+    };
+    look();
+  }, {once: true, capture: true}));
+}"""
+
+
+def measure(fit_path: str | Path, clicks: int = 20) -> dict[str, Any]:
+    """Clicks alternate between the arms, so under the ATT half the boxes are solved on demand."""
+    fit = load_fit(fit_path)
+    with tempfile.TemporaryDirectory() as folder:
+        run = Workspace(Path(folder)).add_fit("Benchmark", fit)
+        command = [sys.executable, str(APP), "--port", "0", "--workspace", folder, "--no-browser"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                assert server.stdout is not None
+                address = server.stdout.readline().split()[-1]
+                with sync_playwright() as playwright:
+                    browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+                    page = browser.new_page(viewport={"width": 1440, "height": 1000})
+                    page.set_default_timeout(120_000)
+                    page.goto(f"{address}runs/{run.id}/explore")
+                    times = _click_around(page, WARM_UP_CLICKS + clicks)[WARM_UP_CLICKS:]
+            finally:
+                server.terminate()
+    return {
+        "rows": len(fit.study),
+        "clicks": len(times),
+        "median_ms": round(float(np.median(times))),
+        "slowest_ms": round(max(times)),
+    }
+
+
+def _click_around(page: Page, clicks: int) -> list[float]:
+    for drawn in ("#bins .point", "#group .ag-center-cols-container .is-unit", "#map .legend"):
+        page.wait_for_selector(drawn, state="attached")
+    times: list[float] = []
+    shares = np.random.default_rng(0)
+    while len(times) < clicks:
+        page.mouse.move(*page.evaluate(_PIXEL, [len(times) % 2, shares.random()]), steps=2)
+        page.wait_for_timeout(500)  # so that two clicks do not count as a double click
+        page.evaluate(_START_CLOCK)
+        page.mouse.down()
+        page.mouse.up()
+        if (elapsed := page.evaluate("clock")) is not None:
+            times.append(elapsed)
+    return times
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("fit", type=Path, help="an .ahb file")
+    parser.add_argument("--clicks", type=int, default=20)
+    options = parser.parse_args()
+    print(json.dumps(measure(options.fit, options.clicks)))

@@ -1,0 +1,84 @@
+"""One real server and one browser for all tests. Each test gets a watched page of its own."""
+
+import shutil
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from ahb.runs.workspace import Workspace
+from tests.browser.dashboard import PATIENCE_MS, Dashboard
+from tests.needs import need
+
+APP = Path(__file__).parents[2] / "app.py"
+# Chromium says this of its own software renderer, on a machine without a graphics card.
+_DRIVER_NOISE = "GPU stall due to ReadPixels"
+
+
+@pytest.fixture(scope="session")
+def workspace(tmp_path_factory):
+    return Workspace(tmp_path_factory.mktemp("workspace"))
+
+
+@pytest.fixture(scope="session")
+def server(workspace):
+    """The address, without the last slash."""
+    flags = ["--port", "0", "--workspace", str(workspace.root), "--no-browser"]
+    with subprocess.Popen([sys.executable, APP, *flags], stdout=subprocess.PIPE, text=True) as app:
+        try:
+            yield app.stdout.readline().split()[-1].removesuffix("/")
+        finally:
+            for job in psutil.Process(app.pid).children(recursive=True):
+                with suppress(psutil.NoSuchProcess):
+                    job.kill()
+            app.terminate()
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = need(
+        next(filter(None, map(shutil.which, names)), None),
+        "The browser tests need Chromium on PATH, for example from `apt install chromium`.",
+    )
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def new_visitor(chromium, server, workspace):
+    """Opens browsers that share nothing. Each must end with no message and no foreign request."""
+    contexts, faults = [], []
+
+    def hear(message):
+        if _DRIVER_NOISE not in message.text:
+            faults.append(f"console {message.type}: {message.text}")
+
+    def watch(request):
+        if not request.url.startswith((f"{server}/", "data:", "blob:")):
+            faults.append(f"request: {request.url}")
+
+    def visitor():
+        context = chromium.new_context(base_url=server, viewport={"width": 1440, "height": 1000})
+        contexts.append(context)
+        context.set_default_timeout(PATIENCE_MS)
+        context.on("console", hear)
+        context.on("request", watch)
+        context.on("weberror", lambda fault: faults.append(f"script: {fault.error}"))
+        return Dashboard(context.new_page(), workspace)
+
+    yield visitor
+    for context in contexts:
+        faults += context.pages[0].locator("#app-error .notice").all_inner_texts()
+        context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def dashboard(new_visitor):
+    return new_visitor()

@@ -1,0 +1,117 @@
+"""What a user does in the dashboard, and what the page then shows."""
+
+import json
+import re
+
+from playwright.sync_api import expect
+
+import ahb
+from ahb.fit.words import amounts
+from ahb.runs.run import Run
+
+PATIENCE_MS = 40_000
+COMPILING_MS = 300_000  # the first job on a machine compiles the solvers
+
+_PIXEL = """([id, name]) => {
+  const plot = document.querySelector(`#${id} .js-plotly-plot`);
+  plot.scrollIntoView({block: "center"});
+  const box = plot.getBoundingClientRect(), {xaxis, yaxis} = plot._fullLayout;
+  for (const {x, y, customdata, type} of plot._fullData) {
+    const i = customdata?.findIndex(([unit]) => unit === name) ?? -1;
+    if (i < 0) continue;
+    const height = type === "bar" ? y[i] / 2 : y[i];
+    return [box.x + xaxis._offset + xaxis.l2p(x[i]), box.y + yaxis._offset + yaxis.l2p(height)];
+  }
+}"""
+
+
+class Dashboard:
+    def __init__(self, page, workspace):
+        self.page, self.workspace = page, workspace
+
+    def upload(self, path):
+        self.page.goto("/")
+        with self.page.expect_file_chooser() as chooser:
+            self.page.get_by_role("button", name="Drop a file here").press("Enter")
+        chooser.value.set_files(path)
+        expect(self.page.locator("#checks .notice").first).to_be_visible()
+
+    def field(self, label):
+        return self.page.get_by_label(label, exact=True).and_(self.page.locator("input"))
+
+    def choose(self, label, option):
+        self.field(label).click(force=True)
+        name = re.compile(rf"^{re.escape(option)}( \(|$)")
+        self.page.get_by_role("option", name=name).click()
+
+    def expect_check(self, text):
+        expect(self.page.locator("#checks")).to_contain_text(text)
+
+    def run(self):
+        self.page.get_by_role("button", name="Run the match").click()
+        return self.result()
+
+    def result(self):
+        """Wait for the run on show to finish, and open its file with the API."""
+        self.page.locator("#unit-name").wait_for(timeout=COMPILING_MS)
+        run_id = re.search("/runs/([0-9a-f]+)", self.page.url)[1]
+        return ahb.load(self.workspace.find(Run, run_id).fit_path)
+
+    def open(self, result, page="explore"):
+        """Show a result that the API made, which spares the test a job."""
+        self.page.goto(f"/runs/{self.workspace.add_fit('A study', result.fit).id}/{page}")
+
+    def plotted(self, plot_id, expression):
+        """Evaluate JavaScript in which `plot` is the drawn figure's element."""
+        found = f"document.querySelector('#{plot_id} .js-plotly-plot')"
+        self.page.wait_for_function(f"{found}?._fullData?.length")
+        return self.page.evaluate(f"(plot => {expression})({found})")
+
+    def hover(self, plot_id, unit):
+        self.plotted(plot_id, "null")
+        self.page.mouse.move(*self.page.evaluate(_PIXEL, [plot_id, str(unit)]), steps=3)
+        expect(self.page.locator(f"#{plot_id} .hovertext")).to_be_visible()
+
+    def click(self, plot_id, unit):
+        self.hover(plot_id, unit)
+        self.page.mouse.down()
+        self.page.mouse.up()
+
+    def cells(self, grid_id, field):
+        self.page.locator(f"#{grid_id}").scroll_into_view_if_needed()
+        return self.page.locator(f"#{grid_id} .ag-body-viewport [col-id={json.dumps(field)}]")
+
+    def cell(self, grid_id, row, field):
+        self.page.locator(f"#{grid_id}").scroll_into_view_if_needed()
+        return self.page.locator(f"#{grid_id} [row-index='{row}'] [col-id={json.dumps(field)}]")
+
+    def expect_unit(self, result, unit):
+        """Every view shows this unit, with the API's numbers."""
+        page, line, show = self.page, result.unit(unit), amounts(result.fit)
+        group = {str(label) for label in result.group(unit).index}
+        expect(page.locator("#unit-name")).to_have_text(f"Unit {unit}")
+        expect(page.locator("#unit-effect")).to_have_text(
+            f"{show(line['cate'], signed=True)} ({show.interval(line['low'], line['high'])})"
+        )
+        expect(page.locator("#unit-counts")).to_have_text(
+            f"{line['n_treated']:,} treated, {line['n_control']:,} controls"
+        )
+        expect(page.locator("#rule li")).to_have_text(result.box(unit).rule)
+        sums = page.locator("#arithmetic td:last-child")
+        for row, name in enumerate(("mean_y_treated", "mean_y_control", "cate_raw")):
+            expect(sums.nth(row)).to_have_text(show(line[name]))
+        expect(sums.last).to_have_text(show(line["cate"]))
+        expect(self.cell("group", "t-0", "name")).to_have_text(str(unit))
+        expect(self.cell("group", "b-1", "y")).to_have_text(show(line["mean_y_control"]))
+        page.wait_for_function(
+            """group => {
+              const grid = dash_ag_grid.getApi("group"), rows = grid.getRenderedNodes();
+              return grid.getDisplayedRowCount() === group.length
+                && rows.every(row => group.includes(row.data?.unit));
+            }""",
+            arg=sorted(group - {str(unit)}),
+        )
+        for plot_id in ("map", "effects"):
+            expect(page.locator(f"#{plot_id} .annotation").last).to_contain_text(f"Unit {unit}")
+        drawn = self.plotted("map", "plot._fullData.slice(2, 4).flatMap(t => t.customdata ?? [])")
+        assert {name for name, _ in drawn} == group

@@ -1,0 +1,103 @@
+"""Reading a file, correcting how, and the checks before a run."""
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import ahb
+
+
+@pytest.fixture
+def trial():
+    table = ahb.simulate("linear", 120)
+    return pd.DataFrame(
+        {
+            "id": [f"{row:03}" for row in range(120)],
+            "arm": table["t"].map({1: "drug", 0: "placebo"}).mask(table.index < 6, "none"),
+            "x.1": (table["x1"] * 50).round().mask(table.index % 10 == 9, -99),
+            "<b>score</b>": table["x2"].round(2),
+            "copy": table["y"].round(2),
+            "outcome": table["y"].round(2),
+        }
+    )
+
+
+def test_levels_are_asked_for_and_a_refusal_keeps_the_other_choices(dashboard, trial, tmp_path):
+    page, path = dashboard.page, tmp_path / "trial.csv"
+    trial.to_csv(path, index=False, sep=";", decimal=",")
+    dashboard.upload(path)
+    expect(page.locator("#reading-notes")).to_contain_text("semicolon")
+    dashboard.expect_check('Treatment column "arm" has 3 values')
+    dashboard.choose("Treated level", "drug")
+    dashboard.choose("Control level", "placebo")
+    dashboard.expect_check("on 2 covariates. Left out of 120 rows: 6 other treatment level.")
+    pills = page.locator(".covariates .mantine-Pill-label")
+    expect(pills).to_have_text(["x.1", "<b>score</b>"])
+    expect(dashboard.field("ID column (optional)")).to_have_value("id")
+    expect(dashboard.cell("first-rows", 7, "c0")).to_have_text("007")
+
+    dashboard.field("Covariates").fill("copy")
+    page.get_by_role("option", name="copy").click()
+    dashboard.expect_check('"copy" is a copy or near copy of the outcome')
+    page.keyboard.press("Escape")
+
+    page.get_by_text("Correct how it is read").click()
+    expect(dashboard.cell("profiles", 2, "missing")).to_have_text("0")
+    dashboard.choose("Column", "x.1")
+    dashboard.field("Its missing codes").fill("-99")
+    page.keyboard.press("Enter")
+    expect(dashboard.cell("profiles", 2, "missing")).to_have_text("12 (10%)")
+    dashboard.choose("Its type", "category")
+    expect(dashboard.cell("profiles", 2, "kind")).to_have_text("category")
+
+    dashboard.field("Encoding").fill("klingon")
+    page.keyboard.press("Enter")
+    expect(page.locator("#reading-notes")).to_contain_text('There is no encoding "klingon"')
+    dashboard.expect_check("could not be read")
+    dashboard.field("Encoding").fill("")
+    page.keyboard.press("Enter")
+    dashboard.expect_check("on 3 covariates")
+
+    page.get_by_text("More settings").click()
+    dashboard.field("Fewest matches").fill("500")
+    dashboard.expect_check("Each box needs 500 controls")
+    page.get_by_role("button", name="Run the match").click()
+    page.reload()
+    dashboard.expect_check("Each box needs 500 controls")
+    expect(pills).to_have_text(["x.1", "<b>score</b>", "copy"])
+    expect(dashboard.cell("profiles", 2, "kind")).to_have_text("category")
+    expect(dashboard.field("Control level")).to_have_value(
+        f"placebo ({(trial['arm'] == 'placebo').sum()} rows)"
+    )
+
+
+def test_a_workbook_offers_its_sheets_and_hides_what_it_has_not(dashboard, trial, tmp_path):
+    page, path = dashboard.page, tmp_path / "book.xlsx"
+    with pd.ExcelWriter(path) as book:
+        trial.head(30).to_excel(book, sheet_name="Pilot", index=False)
+        trial.to_excel(book, sheet_name="Main", index=False)
+    dashboard.upload(path)
+    expect(page.locator("#table-size")).to_have_text("30 rows and 6 columns")
+    page.get_by_text("Correct how it is read").click()
+    expect(dashboard.field("Separator")).to_be_hidden()
+    dashboard.choose("Sheet", "Main")
+    expect(page.locator("#table-size")).to_have_text("120 rows and 6 columns")
+
+
+def test_what_cannot_be_opened_gets_a_message(dashboard, tmp_path):
+    page, path = dashboard.page, tmp_path / "empty.csv"
+    path.touch()
+    dashboard.upload(path)
+    expect(page.locator("#reading-notes .error")).to_contain_text("empty.csv")
+
+    page.goto("/")
+    with (huge := tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(ahb.tables.limits.MAX_FILE_BYTES + 1)
+    with page.expect_file_chooser() as chooser:
+        page.locator("#drop-zone").click()
+    chooser.value.set_files(huge)
+    expect(page.locator("#upload-error")).to_contain_text('"huge.csv" is larger than the limit')
+
+    for address, message in (("/runs/" + "0" * 32, "no such run"), ("/nowhere", "no page")):
+        page.evaluate("address => ahb.goTo(address)", address)
+        expect(page.get_by_role("alert")).to_contain_text(message)
