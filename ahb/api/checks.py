@@ -1,6 +1,7 @@
 """The methods of `Result` that question the estimate. See docs/diagnostics.md."""
 
 from collections.abc import Hashable, Iterable
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -58,7 +59,7 @@ class Checks:
 
     def placebo(self, outcome: str, **options: Any) -> dict[str, Any]:
         """Match again on a pre-treatment outcome. Options: also_drop, event, model, progress."""
-        return placebo(self.fit, outcome, **options)
+        return self._remember("placebo", placebo(self.fit, outcome, **options))
 
     def sensitivity(self) -> dict[str, Any]:
         """How strong a hidden confounder must be to erase the effect."""
@@ -70,7 +71,7 @@ class Checks:
 
     def stability(self, **options: Any) -> dict[str, Any]:
         """Reruns' estimates. Options: seeds, relative_gammas, model, training, progress."""
-        return stability(self.fit, **options)
+        return self._remember("stability", stability(self.fit, **options))
 
     def subgroups(self, by: str, bands: int = 4) -> pd.DataFrame:
         """The effect in each level, or quantile band, of any column of the table."""
@@ -90,7 +91,8 @@ class Checks:
         self, methods: Iterable[str] | None = None, *, progress: Progress = silent
     ) -> pd.DataFrame:
         """AHB beside other methods: estimate, interval, units kept and worst SMD."""
-        return pd.DataFrame(compare(self.fit, methods, progress=progress)).set_index("method")
+        records = self._remember("comparison", compare(self.fit, methods, progress=progress))
+        return pd.DataFrame(records).set_index("method")
 
     def baseline_units(self, method: str) -> pd.DataFrame:
         """Another method's unit `effect` and `weight`, for each analysed row of the table."""
@@ -101,6 +103,11 @@ class Checks:
     def compare_unit(self, unit: Hashable, count: int = 3) -> UnitComparison:
         """The unit's AHB, prognostic and propensity matches, with differing values marked."""
         return compare_unit(self.fit, self.fit.row_of(unit), count)
+
+    def _remember(self, key: str, result: Any) -> Any:
+        """The latest result goes into the saved file and the report."""
+        self.fit.attachments[key] = deepcopy(result)
+        return result
 
 
 def _rows(fit: Fit, units: Iterable[Any]) -> np.ndarray:

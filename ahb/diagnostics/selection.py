@@ -92,12 +92,16 @@ def _targets(fit: Fit) -> list[tuple[str, np.ndarray]]:
 
 def _is_range_of(mask: np.ndarray, target: np.ndarray) -> bool:
     """Whether the mask, or the rest, is all the units in one range of `target`, beyond chance."""
-    if len(mask) >= _BY_CHANCE * comb(len(mask), mask.sum()) or not len(mask):
-        return False
-    return any(
-        not ((target[~side] >= target[side].min()) & (target[~side] <= target[side].max())).any()
-        for side in (mask, ~mask)
-    )
+    for side in (mask, ~mask) if 0 < mask.sum() < len(mask) else ():
+        low, high = target[side].min(), target[side].max()
+        # A "top 50" may split the units tied at its edge, so a split tie is not counted.
+        split = [end for end in (low, high) if (target[~side] == end).any()]
+        counted = ~np.isin(target, split)
+        intruders = counted & ~side & (low <= target) & (target <= high)
+        arrangements = comb(counted.sum(), (counted & side).sum())
+        if not intruders.any() and 0 < counted.sum() < _BY_CHANCE * arrangements:
+            return True
+    return False
 
 
 def _is_copy(values: np.ndarray, y: np.ndarray, is_category: bool) -> bool:

@@ -116,3 +116,14 @@ def test_a_mask_is_never_read_as_ids():
 def test_a_selection_that_names_no_units_is_refused(result, units):
     with pytest.raises(ahb.InputError):
         result.subgroup(units, chosen_on="age")
+
+
+def test_a_top_few_that_splits_a_tie_is_caught_and_a_lottery_is_not():
+    table = messy_table(200).assign(y=lambda rows: rows.y.round())
+    result, treated = quick_match(table, ["age"]), table[table.t == 1]
+    top = treated.y.nlargest((treated.y > treated.y.median()).sum() + 1).index
+    assert "the outcome" in result.subgroup(top, chosen_on="age")["reason"]
+    for fitted in (result, variant("binary")):
+        for seed in range(5):
+            drawn = fitted.units.sample(40, random_state=seed).index
+            assert fitted.subgroup(drawn, chosen_on="age")["reason"] is None
