@@ -1,8 +1,9 @@
 """The outcome of a match, as plain data."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -42,6 +43,7 @@ class Fit:
     unmatched: np.ndarray  # those for which no box meets the limits
     warnings: tuple[str, ...]
     provenance: Provenance
+    attachments: dict[str, Any] = field(default_factory=dict)  # see ahb.fit.attachments
 
     @property
     def focal(self) -> np.ndarray:

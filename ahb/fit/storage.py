@@ -16,6 +16,7 @@ import pyarrow as pa
 from ahb.atomic import atomic_write
 from ahb.effects.average import Averages, Effect
 from ahb.errors import InputError
+from ahb.fit.attachments import check_attachments
 from ahb.fit.distance import Scale, study_grid
 from ahb.fit.fit import Fit, Provenance
 from ahb.fit.stored_boxes import pack_boxes, unpack_boxes
@@ -27,6 +28,7 @@ from ahb.tables.limits import check_unpacked_size
 from ahb.tables.study import Covariate, Roles, RowCount, Study
 
 FORMAT = 1
+_ATTACHMENTS = "attachments.json"  # optional
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
@@ -43,6 +45,7 @@ _DAMAGE = (
 
 def save_fit(fit: Fit, path: str | os.PathLike[str]) -> None:
     study, averages = fit.study, fit.averages
+    attachments = _attachments_text(fit)
     table, table_description = pack_table(fit.table)
     manifest = {
         "format": FORMAT,
@@ -80,6 +83,20 @@ def save_fit(fit: Fit, path: str | os.PathLike[str]) -> None:
         archive.writestr("manifest.json", json.dumps(manifest, indent=1), zipfile.ZIP_DEFLATED)
         for name, frame in frames.items():
             archive.writestr(f"{name}.parquet", frame.to_parquet(index=False, compression="zstd"))
+        if fit.attachments:
+            archive.writestr(_ATTACHMENTS, attachments, zipfile.ZIP_DEFLATED)
+
+
+def _attachments_text(fit: Fit) -> str:
+    """Checked as it will be read, so that no file is written that would not open."""
+    try:
+        text = json.dumps(fit.attachments, indent=1)
+        check_attachments(json.loads(text), len(fit.study))
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"The result's attachments cannot be saved ({error}). Correct or remove that part."
+        ) from error
+    return text
 
 
 def load_fit(path: str | os.PathLike[str], name: str | None = None) -> Fit:
@@ -138,6 +155,13 @@ def _read(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Fit:
         provenance=_build(Provenance, manifest["provenance"]),
     )
     vars(fit)["grid"] = grid
+    if _ATTACHMENTS in archive.namelist():
+        try:
+            attachments = json.loads(archive.read(_ATTACHMENTS))
+        except ValueError as error:
+            raise ValueError(f"attachments: {error}") from error
+        check_attachments(attachments, len(study))
+        fit.attachments.update(attachments)
     _check_agreement(fit)
     return fit
 
