@@ -12,6 +12,10 @@ dash_clientside.explore = {
     );
   },
 
+  mark(marks) {
+    for (const [id, forPlot] of Object.entries(marks)) ahb.setMarks(id, forPlot);
+  },
+
   searchChanged() {
     ahb.refillGrid("units");
   },

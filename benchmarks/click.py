@@ -30,15 +30,17 @@ _PIXEL = """([trace, share]) => {
   return [box.x + xaxis._offset + xaxis.l2p(x[i]), box.y + yaxis._offset + yaxis.l2p(y[i])];
 }"""
 
-# From the button's release until each figure is redrawn, the texts and the group's rows are the
+# From the button's release until the figures, the texts and the group's rows are all the
 # new unit's, and a frame is painted. Null if the click did not change the unit.
 _START_CLOCK = """() => {
   const unit = () => new URLSearchParams(location.search).get("unit"), before = unit();
-  const waiting = new Set(document.querySelectorAll(".js-plotly-plot"));
+  const waiting = new Set(document.querySelectorAll(":is(#map, #dimensions) .js-plotly-plot"));
   for (const plot of waiting) plot.once("plotly_afterplot", () => waiting.delete(plot));
   const group = dash_ag_grid.getApi("group"), row = () => group.getDisplayedRowAtIndex(0)?.data;
   const oldRow = row();
-  const shown = () => !waiting.size && row() && row() !== oldRow
+  const marked = id => document.querySelector(`#${id} .mark span`)?.textContent.split(":")[0];
+  const shown = () => !waiting.size && marked("bins") === `Unit ${unit()}`
+    && marked("effects") === `Unit ${unit()}` && row() && row() !== oldRow
     && document.getElementById("unit-name").textContent === `Unit ${unit()}`
     && document.querySelector("#group .ag-floating-top [col-id=name]").textContent === unit();
   window.clock = new Promise(done => addEventListener("mouseup", ({timeStamp}) => {

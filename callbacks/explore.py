@@ -34,6 +34,7 @@ _TEXTS = ("unit-summary", "rule", "arithmetic", "group-note", "map-notes", "bins
         **{name: Output(name, "figure") for name in _FIGURES},
         **{name: Output(name, "children") for name in _TEXTS},
         "group": Output("group", "dashGridOptions"),
+        "marks": Output("marks", "data"),
         "drawn": Output("drawn", "data"),
     },
     inputs={key: Input(view_id(key), "data") for key in ("unit", "x", "y", "along")},
@@ -59,6 +60,10 @@ def show_unit(
             "map-notes": " ".join(box_map.map_notes(fit, x, up, match)),
             "bins-notes": " ".join(bins.bins_notes(fit, along, match)),
             "group": group,
+            "marks": {
+                "bins": {"marks": bins.bins_marks(fit, along, match), "revision": along},
+                "effects": {"marks": unit_effects.effects_marks(fit, match)},
+            },
             "drawn": {"unit": unit, "axes": [x, up], "along": along},
         }
     )
@@ -81,27 +86,24 @@ def _figures(
     (x, y), figures = axes, dict.fromkeys(_FIGURES, no_update)
     if not drawn:
         figures["dimensions"] = dimensions.dimensions(fit, match)
-        figures["effects"] = unit_effects.unit_effects(fit, match)
+        figures["effects"] = unit_effects.unit_effects(fit)
     elif drawn["unit"] != unit:
         traces = dimensions.dimensions_selection(fit, match)
         figures["dimensions"] = _patch({}, traces, dimensions.FIRST_SELECTION_TRACE)
-        figures["effects"] = _patch(unit_effects.effects_selection(fit, match))
     if drawn.get("axes") != axes:
         figures["map"] = box_map.box_map(fit, x, y, match)
     elif drawn["unit"] != unit:
         traces, layout = box_map.map_selection(fit, x, y, match)
         figures["map"] = _patch(layout, traces, box_map.FIRST_SELECTION_TRACE)
     if drawn.get("along") != along:
-        figures["bins"] = bins.bins(fit, along, match)
-    elif drawn["unit"] != unit:
-        figures["bins"] = _patch(bins.bins_selection(fit, along, match))
+        figures["bins"] = bins.bins(fit, along)
     return figures
 
 
-def _patch(layout: dict[str, Any], traces: list[Any] | None = None, first: int = 0) -> Patch:
+def _patch(layout: dict[str, Any], traces: list[Any], first: int) -> Patch:
     patch = Patch()
     patch["layout"].update(layout)
-    for position, trace in enumerate(traces or (), first):
+    for position, trace in enumerate(traces, first):
         patch["data"][position] = trace
     return patch
 
@@ -150,4 +152,7 @@ clientside_callback(
     Input("find-unit", "n_submit"),
     State("find-unit", "value"),
     prevent_initial_call=True,
+)
+clientside_callback(
+    ClientsideFunction("explore", "mark"), Input("marks", "data"), prevent_initial_call=True
 )

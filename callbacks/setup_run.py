@@ -3,7 +3,7 @@
 from typing import Any
 
 import pandas as pd
-from dash import Input, Output, State, callback, ctx, no_update
+from dash import Input, Output, State, callback, clientside_callback, ctx, no_update, set_props
 
 from ahb.errors import InputError
 from ahb.fit.pipeline import check_inputs
@@ -21,6 +21,9 @@ from layouts.parts import notice
 _MOST_CELLS_CHECKED_LIVE = 3_000_000
 _MOST_SUSPECTS_IN_FULL = 3
 
+# The button is busy from a click until the answer, so a double click starts one run.
+clientside_callback("clicks => Boolean(clicks)", Output("run", "loading"), Input("run", "n_clicks"))
+
 
 @callback(
     Output("checks", "children"),
@@ -32,6 +35,7 @@ _MOST_SUSPECTS_IN_FULL = 3
 )
 def check_or_run(_clicks: int, read: TableRead, preset: str, *fields_and_upload: Any) -> Any:
     """One callback does both, so that a run waits for any field that is still being filled in."""
+    set_props("run", {"loading": False})
     if read is None:
         return no_update
     if not read:
@@ -53,6 +57,7 @@ def check_or_run(_clicks: int, read: TableRead, preset: str, *fields_and_upload:
         return _verdict(table, study)
     run = workspace().add_run(upload, make_read_options(**read["options"]), roles, settings)
     run.job().start()
+    set_props("run", {"loading": True})
     go_to(run_address(run))
     return no_update
 

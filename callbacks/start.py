@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, replace
 
-from dash import ALL, Input, callback, ctx
+from dash import ALL, Input, Output, callback, ctx
 from flask import Blueprint, request
 
 from ahb.errors import InputError
@@ -33,7 +33,11 @@ def receive_file() -> tuple[dict[str, str], int]:
     return {"address": setup_address(upload)}, 201
 
 
-@callback(Input(example_id(ALL), "n_clicks"), prevent_initial_call=True)
+@callback(
+    Input(example_id(ALL), "n_clicks"),
+    running=[(Output(example_id(ALL), "disabled"), True, False)],
+    prevent_initial_call=True,
+)
 def run_example(clicks: list[int | None]) -> None:
     if not any(clicks):
         return

@@ -1,5 +1,7 @@
 """Finding one's way in a fit: units by name, where to start, and cells as text."""
 
+import threading
+
 import numpy as np
 import pandas as pd
 
@@ -11,6 +13,7 @@ from ahb.fit.unit import UnitMatch, unit_match
 from ahb.tables.study import Covariate
 
 _MOST_BOXES_RANKED = 5_000
+_FINDING = threading.Lock()
 
 
 @per_fit
@@ -19,8 +22,14 @@ def unit_names(fit: Fit) -> np.ndarray:
     return np.array([str(label) for label in fit.labels.tolist()], dtype=object)
 
 
-@per_fit
 def match_named(fit: Fit, name: str) -> UnitMatch:
+    # A page's views ask for a new unit all at once. Let one find it, and the others share it.
+    with _FINDING:
+        return _match_named(fit, name)
+
+
+@per_fit
+def _match_named(fit: Fit, name: str) -> UnitMatch:
     rows = np.flatnonzero(unit_names(fit) == name)
     if len(rows):
         return unit_match(fit, int(rows[0]))

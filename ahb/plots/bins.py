@@ -12,6 +12,7 @@ from ahb.fit.memo import per_fit
 from ahb.fit.unit import UnitMatch
 from ahb.plots import theme
 from ahb.plots.axis import Axis, Span, covariate_axis
+from ahb.plots.marks import Mark, band, line, with_marks
 from ahb.plots.outcomes import outcome_points, predicted_curve
 from ahb.plots.sampling import sample, sample_arms, sample_note
 from ahb.plots.spans import box_spans, box_widths, opening_view
@@ -38,7 +39,7 @@ def bins(fit: Fit, name: str | None = None, match: UnitMatch | None = None) -> g
     traces += [predicted_curve(fit, axis, arm) for arm in (False, True)]
     unit = f" ({study.roles.outcome_unit})" if study.roles.outcome_unit else ""
     width_title = {"number": "Bin width", "date": "Width (days)", "category": "Levels in bin"}
-    return theme.new_figure(
+    figure = theme.new_figure(
         uirevision=name,
         meta={"ticks": {"xaxis": axis.tick_sets}},
         yaxis={"domain": [0.55, 1], "title": theme.shortened(study.roles.outcome + unit, 30)},
@@ -55,28 +56,18 @@ def bins(fit: Fit, name: str | None = None, match: UnitMatch | None = None) -> g
             "rangemode": "tozero",
             "nticks": 4,
         },
-        **bins_selection(fit, name, match),
+        xaxis=axis.layout(_shown(fit, name, match)) | {"anchor": "y3"},
+        shapes=axis.lane_shapes("x"),
     ).add_traces([*traces, *_ladder(fit, name), _widths(fit, name)])
+    return with_marks(figure, bins_marks(fit, name, match))
 
 
-def bins_selection(fit: Fit, name: str, match: UnitMatch | None) -> dict[str, Any]:
-    """The layout that changes with the selected unit."""
+def bins_marks(fit: Fit, name: str, match: UnitMatch | None) -> list[Mark]:
+    if match is None:
+        return []
     axis = covariate_axis(fit, name)
-    shapes = axis.lane_shapes("x")
-    if match:
-        tall = {"yref": "paper", "y0": 0, "y1": 1}
-        style = {
-            "fillcolor": theme.translucent(theme.ACCENT, 0.1),
-            "line": {"color": theme.ACCENT, "width": 1},
-        }
-        shapes += [
-            {"type": "rect", "name": "bin", "x0": low, "x1": high} | tall | style
-            for low, high in axis.spans(axis.slot[match.members])
-        ]
-        own = float(axis.centres[axis.slot[match.row]])
-        line = {"color": theme.INK, "width": 1.5, "dash": "dot"}
-        shapes.append({"type": "line", "x0": own, "x1": own, "line": line} | tall)
-    return {"shapes": shapes, "xaxis": axis.layout(_shown(fit, name, match)) | {"anchor": "y3"}}
+    own = line(axis.centres[axis.slot[match.row]], f"Unit {unit_names(fit)[match.row]}")
+    return [*(band(*span) for span in axis.spans(axis.slot[match.members])), own]
 
 
 def bins_notes(fit: Fit, name: str, match: UnitMatch | None) -> list[str]:

@@ -16,6 +16,7 @@ MOST_COVARIATES = 60
 FIRST_SELECTION_TRACE = 2
 _ROW_PIXELS = 52
 _MOST_BARS = 40
+_LONGEST_NAME = 16
 _BAR_HEIGHT = 0.42
 _THINNEST = 0.008
 
@@ -37,15 +38,17 @@ def dimensions(fit: Fit, match: UnitMatch | None = None) -> go.Figure:
     labels |= {"textfont": {"size": 11, "color": theme.MUTED}, "showlegend": False}
     return theme.new_figure(
         height=44 + _ROW_PIXELS * len(names),
-        margin={"l": 8, "r": 8, "t": 32, "b": 4},
+        # A fixed margin spares a second pass on each redraw.
+        margin={"l": 16 + 8 * min(_LONGEST_NAME, max(map(len, names))), "r": 8, "t": 32, "b": 4},
         legend={"itemclick": False, "itemdoubleclick": False},
         xaxis={"visible": False, "range": [-0.02, 1.02], "fixedrange": True},
         yaxis={
             "range": [len(names) - 0.5, -0.55],
             "tickvals": [line - 0.1 for line in range(len(names))],
-            "ticktext": [theme.shortened(name, 18) for name in names],
+            "ticktext": [theme.shortened(name, _LONGEST_NAME) for name in names],
             "tickfont": {"color": theme.INK, "size": 13},
             "ticklabelstandoff": 6,
+            "automargin": False,
             "showgrid": False,
             "fixedrange": True,
         },

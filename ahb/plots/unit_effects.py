@@ -1,6 +1,5 @@
 """The distribution of unit effects."""
 
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ from ahb.fit.fit import Fit
 from ahb.fit.unit import UnitMatch
 from ahb.fit.words import amounts
 from ahb.plots import theme
+from ahb.plots.marks import Mark, line, with_marks
 
 
 def unit_effects(fit: Fit, match: UnitMatch | None = None) -> go.Figure:
@@ -27,13 +27,11 @@ def unit_effects(fit: Fit, match: UnitMatch | None = None) -> go.Figure:
     filled = counts.index.to_numpy()
     roles = fit.study.roles
     unit = " (risk difference)" if fit.study.binary else f" ({show.unit})" if show.unit else ""
-    return theme.new_figure(
+    figure = theme.new_figure(
         xaxis={"title": f"Effect on {theme.shortened(roles.outcome, 30)}{theme.escape(unit)}"},
-        yaxis={"title": "Units"},
+        yaxis={"title": "Units", "range": [0, 1.1 * counts.max()]},
         hovermode="x",
         dragmode=False,
-        margin={"t": 44},
-        **effects_selection(fit, match),
     ).add_bar(
         x=middles[filled],
         y=counts.to_numpy(),
@@ -46,25 +44,20 @@ def unit_effects(fit: Fit, match: UnitMatch | None = None) -> go.Figure:
         ],
         hoverinfo="text",
     )
+    figure.add_vline(
+        fit.effect.estimate,
+        line={"color": theme.MUTED, "width": 2, "dash": "dash"},
+        annotation={
+            "text": theme.escape(f"Reported average {show(fit.effect.estimate, signed=True)}"),
+            "font": {"color": theme.MUTED, "size": 12},
+        },
+        annotation_position="top",
+    )
+    return with_marks(figure, effects_marks(fit, match))
 
 
-def effects_selection(fit: Fit, match: UnitMatch | None) -> dict[str, Any]:
-    """The layout that changes with the selected unit."""
-    show = amounts(fit)
-    marks = [("Reported average", fit.effect.estimate, theme.MUTED, "dash")]
-    if match:
-        name = f"Unit {theme.shortened(unit_names(fit)[match.row], 20)}"
-        marks.append((name, float(match.effect["cate"]), theme.ACCENT, "solid"))
-    return {
-        "shapes": [
-            {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1}
-            | {"line": {"color": colour, "width": 2, "dash": dash}}
-            for _, x, colour, dash in marks
-        ],
-        "annotations": [
-            {"x": x, "yref": "paper", "y": 1, "yanchor": "bottom", "yshift": 16 * line}
-            | {"text": f"{name} {theme.escape(show(x, signed=True))}", "showarrow": False}
-            | {"font": {"color": colour, "size": 12}}
-            for line, (name, x, colour, _) in enumerate(marks)
-        ],
-    }
+def effects_marks(fit: Fit, match: UnitMatch | None) -> list[Mark]:
+    if match is None:
+        return []
+    effect, name = match.effect["cate"], unit_names(fit)[match.row]
+    return [line(effect, f"Unit {name}: {amounts(fit)(effect, signed=True)}")]

@@ -9,7 +9,7 @@ import ahb
 from ahb.fit.words import amounts
 from ahb.runs.run import Run
 
-PATIENCE_MS = 40_000
+PATIENCE_MS = 20_000
 COMPILING_MS = 300_000  # the first job on a machine compiles the solvers
 
 _PIXEL = """([id, name]) => {
@@ -42,7 +42,7 @@ class Dashboard:
     def choose(self, label, option):
         self.field(label).click(force=True)
         name = re.compile(rf"^{re.escape(option)}( \(|$)")
-        self.page.get_by_role("option", name=name).click()
+        self.page.get_by_role("option").filter(has_text=name).click()
 
     def expect_check(self, text):
         expect(self.page.locator("#checks")).to_contain_text(text)
@@ -69,7 +69,7 @@ class Dashboard:
 
     def hover(self, plot_id, unit):
         self.plotted(plot_id, "null")
-        self.page.mouse.move(*self.page.evaluate(_PIXEL, [plot_id, str(unit)]), steps=3)
+        self.page.mouse.move(*self.page.evaluate(_PIXEL, [plot_id, str(unit)]))
         expect(self.page.locator(f"#{plot_id} .hovertext")).to_be_visible()
 
     def click(self, plot_id, unit):
@@ -111,7 +111,8 @@ class Dashboard:
             }""",
             arg=sorted(group - {str(unit)}),
         )
-        for plot_id in ("map", "effects"):
-            expect(page.locator(f"#{plot_id} .annotation").last).to_contain_text(f"Unit {unit}")
+        for label in ("#map .annotation", "#bins .mark span"):
+            expect(page.locator(label)).to_have_text(f"Unit {unit}")
+        expect(page.locator("#effects .mark")).to_contain_text(show(line["cate"], signed=True))
         drawn = self.plotted("map", "plot._fullData.slice(2, 4).flatMap(t => t.customdata ?? [])")
         assert {name for name, _ in drawn} == group

@@ -57,7 +57,7 @@ def test_a_single_covariate_a_control_on_demand_and_an_unknown_unit(dashboard):
     dashboard.open(result)
     expect(page.locator("#map .ytitle")).to_have_text("y")
     finder, table = dashboard.field("Go to unit"), result.fit.table
-    control = table[table["t"] == 0]["y"].idxmin()
+    control = table[(table["t"] == 0) & (table["x1"] > 0.5)]["y"].idxmin()  # clear of the others
     dashboard.click("map", control)
     dashboard.expect_unit(result, control)
     expect(page.locator("#unit-flags")).to_contain_text("found on demand")
@@ -71,8 +71,10 @@ def test_a_single_covariate_a_control_on_demand_and_an_unknown_unit(dashboard):
     finder.fill(str(unit))
     finder.press("Enter")
     dashboard.expect_unit(result, unit)
-    band = dashboard.plotted("bins", "plot.layout.shapes.find(shape => shape.name === 'bin')")
-    assert (band["x0"], band["x1"]) == (result.box(unit)["x1"].low, result.box(unit)["x1"].high)
+    bounds = [result.box(unit)["x1"].low, result.box(unit)["x1"].high]
+    left, right = dashboard.plotted("bins", f"{bounds}.map(x => plot._fullLayout.xaxis.l2p(x))")
+    width = page.locator("#bins .mark.band").bounding_box()["width"]
+    assert width == pytest.approx(right - left, abs=1)
 
     # Tab passes through a table instead of visiting each of its cells.
     dashboard.cell("group", 0, "name").focus()
