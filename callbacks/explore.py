@@ -83,7 +83,8 @@ def _figures(
     fit: Fit, match: UnitMatch | None, axes: list[Any], along: str, drawn: dict[str, Any], unit: str
 ) -> dict[str, Any]:
     """A whole figure where the browser lacks it, and otherwise only the selection."""
-    (x, y), figures = axes, dict.fromkeys(_FIGURES, no_update)
+    x, y = axes
+    figures: dict[str, Any] = dict.fromkeys(_FIGURES, no_update)
     if not drawn:
         figures["dimensions"] = dimensions.dimensions(fit, match)
         figures["effects"] = unit_effects.unit_effects(fit)

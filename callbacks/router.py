@@ -17,7 +17,7 @@ from dash import (
 from werkzeug.exceptions import HTTPException
 from werkzeug.routing import Map, Rule
 
-from ahb.runs.match_job import MATCH_STAGES
+from ahb.runs.match_job import match_stages
 from ahb.runs.run import Run
 from ahb.runs.upload import Upload
 from callbacks.access import open_item, workspace
@@ -73,7 +73,8 @@ def show_page(path: str, _reload: str, search: str) -> tuple[Any, dict[str, str]
 def _run_page(page: Page, view: View, run: Run, **variables: Any) -> html.Div:
     status = run.job().status()
     if not run.finished:
-        return html.Div([run_header(run), job_view(run.job(), status, "Matching", MATCH_STAGES)])
+        progress = job_view(run.job(), status, "Matching", match_stages(run))
+        return html.Div([run_header(run), progress])
     fit = workspace().fit(run)
     header = run_header(run, fit, [each for each in RUN_PAGES if each.in_menu], page)
     return html.Div([header, page.layout(view, run, fit, **variables)])

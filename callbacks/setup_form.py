@@ -1,6 +1,7 @@
 """The set-up form's fields as the core's `Roles` and `Settings`."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from dash import ALL, ctx
@@ -65,7 +66,7 @@ def to_roles(typed: dict[str, Any]) -> Roles:
         if typed[role] is None:
             raise InputError(f"Choose the {role} column.")
     unit = (typed["outcome_unit"] or "").strip() or None
-    return Roles(**typed | {"covariates": tuple(typed["covariates"] or ()), "outcome_unit": unit})
+    return replace(Roles(**typed), covariates=tuple(typed["covariates"] or ()), outcome_unit=unit)
 
 
 def _number(value: Any) -> Any:

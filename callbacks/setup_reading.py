@@ -90,10 +90,11 @@ def read(options: Options, upload_id: str) -> tuple[Any, ...]:
         set_props(holder_id(name), {"hidden": reading.format not in READ_SPECS[name].applies_to})
     set_props(option_id("sheet"), {"data": list(reading.sheets)})
     set_props("column", {"data": list(table.columns)})
+    categories = [each.name for each in profiles if each.kind == "category"]
     doubts = [each.hint for each in profiles if each.hint]
     doubts += [each.problem for each in profiles if each.problem and each.kind != "category"]
     return (
-        {"upload": upload_id, "options": options},
+        {"upload": upload_id, "options": options, "categories": categories},
         f"{len(table):,} rows and {table.shape[1]:,} columns",
         reading_notes(reading, doubts),
         preview(table, profiles),

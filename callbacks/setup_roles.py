@@ -76,13 +76,14 @@ def offer_levels(
     Input("table-read", "data"),
     Input(role_id("outcome"), "value"),
     State(role_id("event"), "value"),
+    State(role_id("outcome_unit"), "value"),
     State("event-of", "data"),
 )
 def offer_event(
-    read: TableRead, outcome: str | None, event: Any, chosen_for: str | None
+    read: TableRead, outcome: str | None, event: Any, typed_unit: str, chosen_for: str | None
 ) -> tuple[Any, ...]:
     table = table_on_show(read)
-    unit = no_update if chosen_for in (outcome, None) else ""
+    unit = "" if typed_unit and chosen_for not in (outcome, None) else no_update
     if outcome not in table or _has_many_values(table[outcome]):
         return [], None, unit, True, False, outcome
     choice = levels_of(table, str(outcome))

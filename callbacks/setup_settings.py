@@ -6,6 +6,7 @@ from dash import ALL, Input, Output, State, callback, ctx, no_update
 
 from ahb.settings import PRESETS, make_settings
 from callbacks.setup_form import applies, typed_widths
+from callbacks.setup_roles import TableRead
 from layouts.setup.roles import role_id
 from layouts.setup.settings import flag_id, setting_id, width_fields, width_id
 
@@ -39,10 +40,12 @@ def disable_other_solvers_settings(solver: str) -> list[bool]:
     Output("widths", "children"),
     Output("drafted-widths", "data"),
     Input(role_id("covariates"), "value"),
+    Input("table-read", "data"),
     State("drafted-widths", "data"),
     State(width_id(ALL), "value"),
 )
 def offer_limits(
-    covariates: list[str], drafted: dict[str, Any] | None, _widths: list[Any]
+    covariates: list[str], read: TableRead, drafted: dict[str, Any] | None, _widths: list[Any]
 ) -> tuple[Any, ...]:
-    return covariates, width_fields(covariates, drafted or typed_widths()), None
+    ordered = [name for name in covariates if not read or name not in read["categories"]]
+    return covariates, width_fields(ordered, drafted or typed_widths()), None

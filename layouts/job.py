@@ -44,7 +44,7 @@ def job_progress(status: Status, stages: Sequence[str]) -> list[Any]:
     lines = []
     for position, stage in enumerate(stages):
         if position < current:
-            done = [icon("good"), stage, html.Span(" (done)", className="sr")]
+            done: list[Any] = [icon("good"), stage, html.Span(" (done)", className="sr")]
             lines.append(html.Li(done, className="done"))
         elif position == current:
             share = html.Span(f"{status.share:.0%}" if status.share else "", className="share")

@@ -8,7 +8,7 @@ from dash import dcc, html
 
 from ahb.fit.fit import Fit
 from ahb.runs.run import Run
-from ahb.settings import PRESET_LABELS, PRESETS, SPECS, Settings, make_settings
+from ahb.settings import PRESET_LABELS, PRESETS, SPECS, make_settings
 from layouts.addresses import run_address
 from layouts.pages import Page
 from layouts.parts import aria
@@ -23,7 +23,7 @@ def run_header(
 ) -> html.Header:
     """It holds the store `run-id`, from which the page's callbacks open the run."""
     created = datetime.fromisoformat(run.record["created"]).astimezone()
-    facts = [*(_settings_words(fit.settings) if fit else ()), f"{created:%d %b %Y, %H:%M %Z}"]
+    facts = [*(_settings_words(fit) if fit else ()), f"{created:%d %b %Y, %H:%M %Z}"]
     links = [
         html.Li(
             dcc.Link(page.title, href=(address := run_address(run, page.path)), id=tab_id(address)),
@@ -47,8 +47,9 @@ def run_header(
     )
 
 
-def _settings_words(settings: Settings) -> list[str]:
+def _settings_words(fit: Fit) -> list[str]:
     """The estimand, the solver, the nearest preset, and whatever departs from it."""
+    settings = fit.settings
 
     def departures(preset: str) -> list[str]:
         base = make_settings(preset)
@@ -62,6 +63,10 @@ def _settings_words(settings: Settings) -> list[str]:
 
     preset = min(PRESETS, key=lambda name: len(departures(name)))
     changes = departures(preset)
+    if fit.provenance.outcome_model != settings.outcome_model:
+        changes.append(f"Predictions: {fit.provenance.outcome_model}")
+    if fit.provenance.training == "separate table":
+        changes.append("Training: a separate table")
     label = f"{PRESET_LABELS[preset]} settings" + (f", except {'; '.join(changes)}" * bool(changes))
     return [settings.estimand, f"Solver {settings.solver}", label]
 

@@ -21,7 +21,7 @@ from ahb.plots.axis import Axis, Span, covariate_axis, outcome_axis
 from ahb.plots.sampling import sample, sample_arms, sample_note
 from ahb.plots.spans import box_spans, opening_view
 
-MOST_BACKGROUND_POINTS = 6_000
+MOST_BACKGROUND_POINTS = 4_000
 MOST_MEMBERS = theme.MOST_POINTS - MOST_BACKGROUND_POINTS
 FIRST_SELECTION_TRACE = 2
 
@@ -38,9 +38,10 @@ def box_map(
     x = x or default_axes(fit)[0]
     y = y or next((name for name in most_constrained(fit) if name != x), None)
     drawn, opacity = _background(fit), {True: 0.55, False: 0.35}
+    size = 6 if len(drawn) < MOST_BACKGROUND_POINTS else 4
     arms = [
         _points(fit, x, y, drawn[fit.study.t[drawn] == arm], theme.ARM_NAMES[arm])
-        | {"marker": _marker(arm, 7 if arm else 6) | {"opacity": opacity[arm]}}
+        | {"marker": _marker(arm, size + arm) | {"opacity": opacity[arm]}}
         for arm in (False, True)
     ]
     traces, layout = map_selection(fit, x, y, match)

@@ -14,10 +14,9 @@ from ahb.plots.axis import Axis, covariate_axis
 
 MOST_COVARIATES = 60
 FIRST_SELECTION_TRACE = 2
-_ROW_PIXELS = 52
+_ROW_PIXELS = 66
 _MOST_BARS = 40
-_LONGEST_NAME = 16
-_BAR_HEIGHT = 0.42
+_BAR_HEIGHT = 0.32
 _THINNEST = 0.008
 
 
@@ -32,29 +31,19 @@ def dimensions(fit: Fit, match: UnitMatch | None = None) -> go.Figure:
     ends: list[tuple[float, float, str, str]] = []
     for line, name in enumerate(names):
         bars += [(a, b, line, line - height) for a, b, height in _histogram(fit, name)]
-        ends += [(x, line + 0.24, text, side) for x, text, side in _end_labels(fit, name)]
+        ends += [(x, line + 0.19, text, side) for x, text, side in _end_labels(fit, name)]
     x, y, text, side = zip(*ends, strict=True)
     labels = {"type": "scatter", "mode": "text", "x": x, "y": y, "text": text, "textposition": side}
     labels |= {"textfont": {"size": 11, "color": theme.MUTED}, "showlegend": False}
     return theme.new_figure(
-        height=44 + _ROW_PIXELS * len(names),
-        # A fixed margin spares a second pass on each redraw.
-        margin={"l": 16 + 8 * min(_LONGEST_NAME, max(map(len, names))), "r": 8, "t": 32, "b": 4},
+        height=36 + _ROW_PIXELS * len(names),
+        margin={"l": 2, "r": 2, "t": 30, "b": 2},
         legend={"itemclick": False, "itemdoubleclick": False},
-        xaxis={"visible": False, "range": [-0.02, 1.02], "fixedrange": True},
-        yaxis={
-            "range": [len(names) - 0.5, -0.55],
-            "tickvals": [line - 0.1 for line in range(len(names))],
-            "ticktext": [theme.shortened(name, _LONGEST_NAME) for name in names],
-            "tickfont": {"color": theme.INK, "size": 13},
-            "ticklabelstandoff": 6,
-            "automargin": False,
-            "showgrid": False,
-            "fixedrange": True,
-        },
+        xaxis={"visible": False, "range": [-0.015, 1.015], "fixedrange": True},
+        yaxis={"visible": False, "range": [len(names) - 0.65, -0.72], "fixedrange": True},
     ).add_traces(
         [
-            _rectangles(bars, "All units", theme.FAINT, 0),
+            _rectangles(bars, "All units", theme.FAINT, 0) | {"showlegend": False},
             labels | {"hoverinfo": "skip"},
             *dimensions_selection(fit, match),
         ]
@@ -65,16 +54,18 @@ def dimensions_selection(fit: Fit, match: UnitMatch | None) -> list[dict[str, An
     """The traces that change with the selected unit."""
     stretches: dict[bool, list[tuple[float, float, float, float]]] = {True: [], False: []}
     marks, texts = [], []
+    titles = [f"<b>{theme.shortened(name, 28)}</b>" for name in shown_covariates(fit)]
     for line, name in enumerate(shown_covariates(fit) if match else ()):
         assert match is not None
         axis, condition = covariate_axis(fit, name), match.box[name]
         for span in axis.spans(axis.slot[match.members]):
             low, high = _scaled(axis, np.array(span))
             extra = max(0.0, _THINNEST - (high - low)) / 2
-            stretch = (low - extra, high + extra, line + 0.07, line - _BAR_HEIGHT - 0.05)
+            stretch = (low - extra, high + extra, line + 0.05, line - _BAR_HEIGHT - 0.03)
             stretches[condition.binding].append(stretch)
         marks.append(float(_scaled(axis, axis.centres[axis.slot[match.row]])))
         value = cell_text(axis.covariate, fit.study.values(name)[match.row])
+        titles[line] += f"  {theme.shortened(value, 24)}"
         texts.append(f"This unit: <b>{theme.escape(value)}</b><br>{theme.escape(condition.text)}")
     arm = bool(match and fit.study.t[match.row])
     loose = _rectangles(stretches[False], "Not in the rule", "rgba(0,0,0,0)", 1)
@@ -96,6 +87,17 @@ def dimensions_selection(fit: Fit, match: UnitMatch | None) -> list[dict[str, An
             },
             "hovertext": texts,
             "hoverinfo": "text",
+        },
+        {
+            "type": "scatter",
+            "mode": "text",
+            "x": [0] * len(titles),
+            "y": [line - _BAR_HEIGHT - 0.19 for line in range(len(titles))],
+            "text": titles,
+            "textposition": "middle right",
+            "textfont": {"size": 12},
+            "showlegend": False,
+            "hoverinfo": "skip",
         },
     ]
 
@@ -129,16 +131,18 @@ def _histogram(fit: Fit, name: str) -> list[tuple[float, float, float]]:
 def _end_labels(fit: Fit, name: str) -> list[tuple[float, str, str]]:
     axis = covariate_axis(fit, name)
     values, centres = np.append(axis.values, np.nan), _scaled(axis, axis.centres)
+    if axis.covariate.kind == "number" and len(axis.values) > 2:
+        values = values.round(max(0, 3 - int(np.log10(np.ptp(axis.values)) // 1)))
 
     def text(slot: int, most: int) -> str:
         return theme.shortened(cell_text(axis.covariate, values[slot]), most)
 
     slots, last = len(centres), len(axis.values) - 1
     if slots <= 6 and (axis.covariate.kind == "category" or len(axis.values) <= 2):
-        return [(centres[s], text(s, 48 // slots), "middle center") for s in range(slots)]
+        return [(centres[s], text(s, 54 // slots), "middle center") for s in range(slots)]
     labels = [(0.0, text(0, 20), "middle right")]
     labels.append((float(_scaled(axis, axis.right[last])), text(last, 20), "middle left"))
-    return [*labels, (1.02, "n/a", "middle left")] if axis.has_missing else labels
+    return [*labels, (1.01, "missing", "middle left")] if axis.has_missing else labels
 
 
 def _rectangles(

@@ -1,6 +1,5 @@
 """The distribution of unit effects."""
 
-
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go

@@ -10,15 +10,20 @@ from ahb.settings import Settings
 from ahb.tables.reading import ReadOptions
 from ahb.tables.study import Roles
 
-MATCH_STAGES = ("Reading the data", *STAGES, "Saving the result")
+_READING, _SAVING = "Reading the data", "Saving the result"
+
+
+def match_stages(run: Run) -> list[str]:
+    proves = run.record.get("settings", {}).get("solver") != "fast"
+    return [_READING, *(s for s in STAGES if proves or s != "Proving boxes optimal"), _SAVING]
 
 
 def match(run: Run, progress: Progress) -> None:
     request = run.record
-    progress(MATCH_STAGES[0], 0)
+    progress(_READING, 0)
     upload = Workspace(run.folder.parents[1]).find(Upload, request["upload"])
     table = upload.read(ReadOptions(**request["reading"])).table
     roles = Roles(**request["roles"] | {"covariates": tuple(request["roles"]["covariates"])})
     fit = run_match(table, roles, Settings(**request["settings"]), progress=progress)
-    progress(MATCH_STAGES[-1], 0)
+    progress(_SAVING, 0)
     save_fit(fit, run.fit_path)

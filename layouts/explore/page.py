@@ -60,9 +60,10 @@ def _map_card(view: View, fit: Fit) -> Any:
         view.track("y", OUTCOME_AXIS, [OUTCOME_AXIS])
     else:
         pickers.append(_picker(view, "y", "Up", y, names))
+    height = 600 if len(names) > 7 else 520  # to match the card beside it
     return card(
         "Box map",
-        plot("map", "Box map. The tables below select units from the keyboard.", height=500),
+        plot("map", "Box map. The tables below select units from the keyboard.", height=height),
         html.P(id="map-notes", className="caption"),
         lead="Hover to see a box; click to select.",
         tools=pickers,
@@ -78,7 +79,7 @@ def _dimensions_card(fit: Fit) -> Any:
         "The box in all dimensions",
         html.Div(id="rule", className="rule"),
         html.Div(plot("dimensions", "The box on each covariate"), className="scroll", tabIndex=0),
-        lead=which or "The most constrained covariate comes first.",
+        lead=which or "Grey shows all units. The most constrained comes first.",
     )
 
 

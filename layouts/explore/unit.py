@@ -30,11 +30,14 @@ def unit_summary(fit: Fit, match: UnitMatch) -> list[Any]:
     effect, show, treated = match.effect, amounts(fit), bool(fit.study.t[match.row])
     proof = "Proven optimal"
     if not effect["optimal"]:
-        objective = number_text(float(f"{effect['objective']:.3g}"))
+        objective = number_text(float(f"{effect['objective']:.3g}")).replace("-", "−")
         proof = f"Not proven optimal: objective {objective}, {gap_text(effect['gap'])}"
     cate = f"{show(effect['cate'], signed=True)} ({show.interval(effect['low'], effect['high'])})"
     facts = {
-        "effect": ("Its effect (95% interval)", cate),
+        "effect": (
+            f"Its {'risk difference' if fit.study.binary else 'effect'} (95% interval)",
+            cate,
+        ),
         "counts": (
             "In its box",
             f"{effect['n_treated']:,} treated, {effect['n_control']:,} controls",

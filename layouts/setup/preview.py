@@ -20,11 +20,11 @@ def preview_card() -> html.Div:
 
 def preview(table: pd.DataFrame, profiles: list[ColumnProfile]) -> list[Any]:
     columns = [
-        column("name", "Column", flex=2, minWidth=110, tooltipField="name"),
-        column("kind", "Type", minWidth=92),
-        column("missing", "Missing", numeric=True, minWidth=104),
-        column("bars", "Distribution", cellRenderer="Distribution", minWidth=120, maxWidth=150),
-        column("values", "Values", flex=3, minWidth=120, tooltipField="values"),
+        column("name", "Column", flex=2, minWidth=100, tooltipField="name"),
+        column("kind", "Type", minWidth=76),
+        column("missing", "Missing", numeric=True, minWidth=96),
+        column("bars", "Distribution", cellRenderer="Distribution", minWidth=100, maxWidth=150),
+        column("values", "Values", flex=3, minWidth=150, tooltipField="values"),
     ]
     profile_grid = grid(
         "profiles",

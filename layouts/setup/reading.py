@@ -52,7 +52,7 @@ def reading_card(upload: Upload) -> html.Section:
 
 def reading_notes(reading: Reading, doubts: list[str]) -> list[Any]:
     plain = [note for note in reading.notes if note not in reading.cautions]
-    warnings = [notice("warning", text) for text in (*reading.cautions, *doubts)]
+    warnings: list[Any] = [notice("warning", text) for text in (*reading.cautions, *doubts)]
     if len(plain) > 6:
         plain, rest = plain[:5], plain[5:]
         warnings.insert(0, folded(f"{len(rest):,} more notes", _bullets(rest)))

@@ -34,7 +34,6 @@ def role_fields(draft: dict[str, Any]) -> list[Any]:
         label="Its unit (optional)",
         placeholder="Such as $ or kg",
         value=draft.get("outcome_unit") or "",
-        debounce=300,
     )
     event = select("event", "Level that counts as 1", clearable=True)
     outcome = [

@@ -18,7 +18,6 @@ def test_a_lalonde_csv_gives_the_apis_numbers_on_hover_and_click(dashboard, tmp_
     dashboard.choose("Outcome", "re78")
     dashboard.field("Its unit (optional)").fill("$")
     dashboard.expect_check("185 treated (treat = 1) and 2,490 controls (0), on 8 covariates.")
-    dashboard.field("Its unit (optional)").blur()
     shown = dashboard.run()
 
     covariates = EXAMPLES["lalonde_psid"].roles.covariates
