@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ahb.api.checks import Checks
+from ahb.api.figures import Figures
+from ahb.api.sharing import Sharing
 from ahb.effects.average import Effect
 from ahb.fit.box import Box
 from ahb.fit.fit import Fit
@@ -17,7 +19,7 @@ from ahb.fit.words import summary
 from ahb.settings import Settings
 
 
-class Result(Checks):
+class Result(Checks, Figures, Sharing):
     """A match. A `unit` is a label of the table's index, or a value of the ID column."""
 
     def __init__(self, fit: Fit) -> None:

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from ahb.cli import match, serve
+from ahb.cli import match, serve, share
 from ahb.errors import InputError
 
 _REFUSED = 2
@@ -21,6 +21,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     commands.add_parser("serve", help="start the dashboard")
     match.add_to(commands)
+    share.add_to(commands)
     arguments = parser.parse_args(argv)
     try:
         arguments.run(arguments)

@@ -1,0 +1,85 @@
+"""The methods of `Result` that hand it on to others. See docs/sharing.md."""
+
+import os
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ahb.errors import InputError
+from ahb.exports.registry import save_export
+from ahb.fit.fit import Fit
+from ahb.fit.unit import unit_match
+from ahb.report.page import pinned_notes
+from ahb.report.saving import save_report, with_saved_notes
+from ahb.report.summary import notebook_summary
+
+
+class Sharing:
+    fit: Fit
+
+    def _repr_html_(self) -> str:
+        return notebook_summary(self.fit)
+
+    @property
+    def pins(self) -> dict[Hashable, str]:
+        """The pinned units' notes, by label."""
+        pins = self.fit.attachments.get("pins", [])
+        labels = self.fit.labels[[pin["row"] for pin in pins]].tolist()
+        return {label: pin["note"] for label, pin in zip(labels, pins, strict=True)}
+
+    def pin(self, unit: Hashable, note: str = "") -> None:
+        """Keep a unit and a note with the result, for `save` and `report(units=True)`."""
+        row = unit_match(self.fit, self.fit.row_of(unit)).row
+        pins = {pin["row"]: pin for pin in self.fit.attachments.get("pins", [])}
+        pins[row] = {"row": row, "note": _text(note)}
+        self.fit.attachments["pins"] = list(pins.values())
+
+    def unpin(self, unit: Hashable) -> None:
+        row, pins = self.fit.row_of(unit), self.fit.attachments.get("pins", [])
+        self.fit.attachments["pins"] = [pin for pin in pins if pin["row"] != row]
+
+    def report(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        units: Mapping[Any, str] | Iterable[Hashable] | bool | None = None,
+        all_units: bool = False,
+        compare: bool = False,
+        title: str | None = None,
+    ) -> None:
+        """Write one offline HTML file. Without `units` or `all_units` it holds only aggregates.
+
+        Args:
+            units: Whose groups to add: labels, a mapping of label to note, or True for the pins.
+            all_units: Add the box map, the unit picker and every analysed record.
+            compare: Run the other methods now. An earlier comparison goes in without this.
+            title: The heading, if not the run's name or the question.
+        """
+        if not isinstance(all_units, bool | np.bool_):
+            raise InputError(
+                f"all_units must be True or False, not {all_units!r}. For some units, use units=."
+            )
+        notes = _notes(self.fit, units)
+        save_report(self.fit, path, notes, all_units=all_units, run_comparison=compare, title=title)
+
+    def export(self, what: str, path: str | os.PathLike[str]) -> None:
+        """Write "rows", "effects", "boxes" or "matches" (.csv or .xlsx), or "script" (.py)."""
+        save_export(self.fit, what, path)
+
+
+def _notes(fit: Fit, units: Any) -> dict[int, str]:
+    if units is None or isinstance(units, bool | np.bool_):
+        return pinned_notes(fit) if units else {}
+    if isinstance(units, Mapping):
+        return {fit.row_of(label): _text(note) for label, note in units.items()}
+    labels = [units] if isinstance(units, str) or not isinstance(units, Iterable) else list(units)
+    # True would pass for the label 1, and the wrong people's records would go in.
+    if isinstance(units, pd.DataFrame) or any(isinstance(u, bool | np.bool_) for u in labels):
+        raise InputError("units must be labels, not a mask or a table. Give df.index[mask].")
+    return with_saved_notes(fit, [fit.row_of(label) for label in labels])
+
+
+def _text(note: object) -> str:
+    return "" if note is None else str(note)

@@ -1,0 +1,67 @@
+"""`ahb report` and `ahb export`: a saved run in, a file out."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from ahb.cli.options import comma_list
+from ahb.exports.registry import EXPORTS, save_export
+from ahb.fit.browse import match_named
+from ahb.fit.storage import load_fit
+from ahb.report.page import pinned_notes
+from ahb.report.saving import save_report, with_saved_notes
+
+
+def add_to(commands: Any) -> None:
+    report = commands.add_parser("report", help="write a run's report, as one offline HTML file")
+    report.set_defaults(run=run_report)
+    add = report.add_argument
+    add("file", type=Path, metavar="RUN.ahb")
+    add("-o", "--output", type=Path, metavar="REPORT.html", help="by default, beside the run")
+    add(
+        "--units",
+        type=comma_list,
+        nargs="?",
+        const=True,
+        metavar="A,B",
+        help="add these units' groups, which are people's records; alone, the pinned units'",
+    )
+    add("--all-units", action="store_true", help="add the box map and every analysed record")
+    add("--compare", action="store_true", help="run the other matching methods and add them")
+    add("--title", help="the heading, if not the run's name")
+
+    export = commands.add_parser(
+        "export",
+        help="write a run's tables as CSV or Excel, or a script that reproduces it",
+        epilog="\n".join(f"{what:<15}{export.help}" for what, export in EXPORTS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    export.set_defaults(run=run_export)
+    add = export.add_argument
+    add("file", type=Path, metavar="RUN.ahb")
+    add("what", metavar="WHAT", help="one of the exports below")
+    add("-o", "--output", type=Path, required=True, metavar="FILE", help=".csv, .xlsx or .py")
+
+
+def run_report(arguments: argparse.Namespace) -> None:
+    fit, path = load_fit(arguments.file), arguments.output or arguments.file.with_suffix(".html")
+    if arguments.units is True:
+        notes = pinned_notes(fit)
+    else:
+        rows = [match_named(fit, name).row for name in arguments.units or ()]
+        notes = with_saved_notes(fit, rows)
+    save_report(
+        fit,
+        path,
+        notes,
+        all_units=arguments.all_units,
+        run_comparison=arguments.compare,
+        title=arguments.title,
+    )
+    holds = "individual records" if notes or arguments.all_units else "aggregates only"
+    print(f"Wrote {path}. It holds {holds}.")
+
+
+def run_export(arguments: argparse.Namespace) -> None:
+    save_export(load_fit(arguments.file), arguments.what, arguments.output)
+    print(f"Wrote {arguments.output}.")

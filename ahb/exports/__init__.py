@@ -1,0 +1,1 @@
+"""A fit as files for other programs and people. See docs/sharing.md."""

@@ -1,0 +1,130 @@
+"""Everything that can be made from a fit, in one list for Python, the command and the dashboard."""
+
+import io
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from ahb.atomic import atomic_write
+from ahb.errors import InputError
+from ahb.exports.script import script_text
+from ahb.exports.sheets import Sheet, boxes_sheet, effects_sheet, matches_sheet, rows_sheet
+from ahb.exports.writers import write_csv, write_excel
+from ahb.fit.fit import Fit
+from ahb.report.page import pinned_notes, report_html
+
+MOST_ROWS_IN_MEMORY = 3_000_000
+MIME_TYPES = {
+    "csv": "text/csv",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "html": "text/html",
+    "py": "text/x-python",
+}
+_TABLE = ("csv", "xlsx")
+
+
+@dataclass(frozen=True)
+class Export:
+    label: str
+    help: str
+    formats: tuple[str, ...]  # file endings; the first is the default
+    make: Callable[[Fit], Sheet | str]
+    holds_records: bool = True
+
+
+EXPORTS = {
+    "report": Export(
+        "Report",
+        "The finding, its checks and the methods, in one offline page. Aggregates only.",
+        ("html",),
+        report_html,
+        holds_records=False,
+    ),
+    "report-pinned": Export(
+        "Report with pinned units",
+        "The report, with each pinned unit's note and the records of its group.",
+        ("html",),
+        lambda fit: report_html(fit, pinned_notes(fit)),
+    ),
+    "report-all": Export(
+        "Report with all units",
+        "The report, with the box map, a unit picker and every analysed record.",
+        ("html",),
+        lambda fit: report_html(fit, all_units=True),
+    ),
+    "rows": Export(
+        "Rows with weights",
+        "The whole original table, with each row's weight, predictions and effect.",
+        _TABLE,
+        rows_sheet,
+    ),
+    "effects": Export(
+        "Unit effects",
+        "Each matched unit's effect, its interval and the sum behind it.",
+        _TABLE,
+        effects_sheet,
+    ),
+    "boxes": Export("Box bounds", "Each matched unit's exact bounds.", _TABLE, boxes_sheet),
+    "matches": Export(
+        "Units and their matches",
+        "One row for each unit and each member of its box. It can be very long.",
+        _TABLE,
+        matches_sheet,
+    ),
+    "script": Export(
+        "Python script",
+        "Runs the analysis again from the .ahb or data file, and checks the numbers.",
+        ("py",),
+        script_text,
+        holds_records=False,
+    ),
+}
+
+
+class Download(NamedTuple):
+    data: bytes
+    name: str
+    mime: str
+
+
+def download(fit: Fit, what: str, ending: str | None = None) -> Download:
+    """An export in memory, under a file name made from the run's name."""
+    export = _export(what, ending)
+    content, ending = export.make(fit), ending or export.formats[0]
+    if isinstance(content, Sheet) and content.length > MOST_ROWS_IN_MEMORY:
+        raise InputError(
+            f"This table has {content.length:,} rows, and a download holds "
+            f"{MOST_ROWS_IN_MEMORY:,}. Save the run, and write it as CSV with `ahb export`."
+        )
+    file = io.BytesIO()
+    _write(content, ending, file)
+    stem = re.sub(r"[\W_]+", "-", fit.attachments.get("name", ""))[:50].strip("-") or "ahb"
+    return Download(file.getvalue(), f"{stem}-{what}.{ending}", MIME_TYPES[ending])
+
+
+def save_export(fit: Fit, what: str, path: str | os.PathLike[str]) -> None:
+    """The path's ending chooses the format. A table is streamed, so CSV has no limit."""
+    ending = Path(path).suffix.lower().removeprefix(".")
+    export = _export(what, ending)
+    with atomic_write(path) as file:
+        _write(export.make(fit), ending, file)
+
+
+def _export(what: str, ending: str | None) -> Export:
+    if not isinstance(what, str) or what not in EXPORTS:
+        raise InputError(f'There is no export "{what}". Choose from {", ".join(EXPORTS)}.')
+    export = EXPORTS[what]
+    if ending is not None and ending not in export.formats:
+        endings = " or ".join(f".{known}" for known in export.formats)
+        raise InputError(f'The export "{what}" needs a file name that ends in {endings}.')
+    return export
+
+
+def _write(content: Sheet | str, ending: str, file: BinaryIO) -> None:
+    if isinstance(content, str):
+        file.write(content.encode(errors="backslashreplace"))
+    else:
+        (write_csv if ending == "csv" else write_excel)(content, file)

@@ -1,0 +1,35 @@
+"""A Python script that runs the analysis again and compares its numbers with this run's."""
+
+import json
+from dataclasses import asdict
+from importlib.resources import files
+from string import Template
+from typing import Any
+
+from ahb.diagnostics.reruns import has_built_in_model
+from ahb.fit.fit import Fit
+from ahb.settings import SPECS
+
+
+def script_text(fit: Fit) -> str:
+    """Users' text enters only as literals, never in a comment or a name. No row enters at all."""
+    settings = {name: v for name, v in asdict(fit.settings).items() if SPECS[name].in_form}
+    source = {
+        "outcome_model": fit.provenance.outcome_model,
+        "built_in": has_built_in_model(fit),
+        "training_table": fit.provenance.training == "separate table",
+    }
+    expected = {name: getattr(fit.effect, name) for name in ("estimate", "se", "low", "high")}
+    template = files("ahb.exports").joinpath("reproduce.py.txt").read_text("utf-8")
+    return Template(template).substitute(
+        roles=_literal(asdict(fit.study.roles)),
+        settings=_literal(settings),
+        source=_literal(source),
+        expected=_literal(expected | {"units": len(fit.units)}),
+        versions=_literal(fit.provenance.versions),
+    )
+
+
+def _literal(mapping: dict[str, Any]) -> str:
+    plain = json.loads(json.dumps(mapping))
+    return "{\n" + "".join(f"    {key!r}: {value!r},\n" for key, value in plain.items()) + "}"

@@ -1,0 +1,1 @@
+"""A fit as one offline HTML file. See docs/sharing.md."""

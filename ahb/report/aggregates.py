@@ -1,0 +1,118 @@
+"""The sections that every report has. None of them describes a single person."""
+
+import json
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ahb.diagnostics.balance import balance
+from ahb.diagnostics.overlap import overlap
+from ahb.diagnostics.sensitivity import sensitivity
+from ahb.diagnostics.terms import Term, fit_terms
+from ahb.diagnostics.verdict import verdict
+from ahb.fit.browse import number_text
+from ahb.fit.cautions import WORST_GOOD_SMD
+from ahb.fit.fit import Fit
+from ahb.fit.words import amounts
+from ahb.plots.balance import love_plot
+from ahb.plots.forests import comparison_plot, stability_plot
+from ahb.plots.sensitivity import sensitivity_plot
+from ahb.report.disclosure import FEWEST_PEOPLE, mean_is_safe, rerun_notes, without_names
+from ahb.report.histograms import effects_histogram, overlap_histogram
+from ahb.report.methods import CITATION, methods_paragraph
+from ahb.report.summary import headline
+
+MOST_TERMS = 25
+WITHHELD = "·"
+
+
+def aggregates(fit: Fit) -> dict[str, Any]:
+    fit = without_names(fit)
+    placebo, stability, comparison = map(
+        fit.attachments.get, ("placebo", "stability", "comparison")
+    )
+    terms, hidden = balance(fit), sensitivity(fit)
+    figures = {
+        "effects": effects_histogram(fit),
+        "balance": love_plot(terms, most=MOST_TERMS),
+        "overlap": overlap_histogram(fit),
+        "sensitivity": sensitivity_plot(hidden),
+        "comparison": comparison_plot(fit, comparison) if comparison else None,
+        "stability": stability_plot(fit, stability) if stability else None,
+    }
+    return {
+        **headline(fit),
+        "roles": fit.study.roles,
+        "verdict": verdict(fit, placebo=placebo, sensitivity=hidden, stability=stability),
+        "flow": fit.flow,
+        "balance": _balance_rows(fit, terms),
+        "term_count": len(terms),
+        "smd_limit": WORST_GOOD_SMD,
+        "arms": overlap(fit)[["rows", "used", "ess_after", "outside"]].to_dict("index"),
+        "sensitivity": hidden,
+        "placebo": placebo,
+        "stability": stability and {"text": stability["text"], "notes": rerun_notes(stability)},
+        "comparison": [_method_row(fit, method) for method in comparison or ()],
+        "methods": methods_paragraph(fit),
+        "citation": CITATION,
+        "provenance": fit.provenance,
+        "fewest": FEWEST_PEOPLE,
+        "withheld": WITHHELD,
+        "figures": {
+            name: json.loads(figure.to_json())
+            for name, figure in figures.items()
+            if figure is not None
+        },
+    }
+
+
+def _balance_rows(fit: Fit, table: pd.DataFrame) -> list[dict[str, Any]]:
+    """The terms that the Love plot shows, in the user's order."""
+    worst = table["smd_after"].abs().sort_values(ascending=False, kind="stable").index[:MOST_TERMS]
+    rows = []
+    for term in fit_terms(fit):
+        if term.name not in worst:
+            continue
+        line, cells = table.loc[term.name], []
+        for stage, weights in (("before", np.ones(len(fit.study))), ("after", fit.weights)):
+            for arm, ours in (("treated", fit.study.t), ("control", ~fit.study.t)):
+                safe = mean_is_safe(term.values[ours], weights[ours])
+                cells.append(_mean_text(term, line[f"mean_{arm}_{stage}"]) if safe else WITHHELD)
+            smd = line[f"smd_{stage}"]
+            cells.append("none" if np.isnan(smd) else _signed(f"{round(smd, 2) + 0.0:.2f}"))
+        over = abs(line["smd_after"]) > WORST_GOOD_SMD
+        rows.append({"name": term.name, "cells": cells, "over": over, "kind": term.kind})
+    return rows
+
+
+def _mean_text(term: Term, mean: float) -> str:
+    if term.kind in ("level", "missing"):
+        return f"{mean:.1%}"
+    if term.kind == "date":
+        return str(pd.Timestamp(int(mean), unit="us").date())
+    # To a hundredth of a standard deviation or so: enough to see any difference that matters.
+    decimals = 2 - int(np.floor(np.log10(np.nanstd(term.values) * 3)))
+    if decimals > 8:
+        return _signed(number_text(mean))
+    return _signed(f"{round(mean, max(decimals, 0)) + 0.0:,.{max(decimals, 0)}f}")
+
+
+def _signed(text: str) -> str:
+    return text.replace("-", "−")
+
+
+def _method_row(fit: Fit, method: dict[str, Any]) -> dict[str, Any]:
+    """Not `worst_term`, which can be the name of a rare level."""
+    row = {"label": method["label"], "ours": method["method"] == "ahb"}
+    if method["skipped"] is not None:
+        return row | {"skipped": method["skipped"]}
+    show = amounts(fit)
+    cells = [
+        show(method["estimate"], signed=True),
+        show.interval(method["low"], method["high"]),
+        f"{method['units_kept']:,} of {method['units']:,}",
+        f"{method['effective_size']:,.0f}",
+        f"{method['worst_smd']:.2f}",
+    ]
+    return row | {"skipped": None, "cells": cells}

@@ -1,0 +1,90 @@
+"""What a report of aggregates may say: nothing that rests on only a few people."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ahb.effects.average import effective_size
+from ahb.fit.fit import Fit
+from ahb.tables.study import Covariate
+
+FEWEST_PEOPLE = 10
+_MOST_CELLS = 24
+_FAILED_RERUN = " gave no estimate."
+
+
+def without_names(fit: Fit) -> Fit:
+    """The same numbers, without the user's table, its labels or the names of rare levels.
+
+    The aggregate sections see only this, so no sentence or figure of theirs can hold those.
+    """
+    study = fit.study
+    covariates = tuple(map(_without_rare_levels, study.covariates, study.x.T))
+    blank = pd.DataFrame(index=pd.RangeIndex(len(fit.table)))
+    nameless = replace(fit, table=blank, study=replace(study, covariates=covariates))
+    vars(nameless)["grid"] = fit.grid
+    return nameless
+
+
+def _without_rare_levels(covariate: Covariate, codes: np.ndarray) -> Covariate:
+    if covariate.kind != "category":
+        return covariate
+    counts = np.bincount(codes[~np.isnan(codes)].astype(int), minlength=len(covariate.levels))
+    rare = counts < FEWEST_PEOPLE
+    levels = (
+        f"(rare level {number})" if is_rare else level
+        for level, is_rare, number in zip(covariate.levels, rare, np.cumsum(rare), strict=True)
+    )
+    return replace(covariate, levels=tuple(levels))
+
+
+def rerun_notes(stability: dict[str, Any]) -> list[str]:
+    """Without the reason why a rerun was refused: a refusal can quote the data."""
+    return ["".join(note.partition(_FAILED_RERUN)[:2]) for note in stability["notes"]]
+
+
+def mean_is_safe(values: np.ndarray, weights: np.ndarray) -> bool:
+    """A mean gives people away if a few carry its weight, or if all but a few share one value."""
+    used = (weights > 0) & ~np.isnan(values)
+    if effective_size(weights[used]) < FEWEST_PEOPLE:
+        return False
+    commonest = np.unique(values[used], return_counts=True)[1].max()
+    return bool(used.sum() - commonest >= FEWEST_PEOPLE)
+
+
+class Bar(NamedTuple):
+    low: float
+    high: float
+    rows: np.ndarray  # a mask
+
+
+def round_edges(values: np.ndarray) -> np.ndarray | None:
+    """Even steps at round numbers, which the most extreme values do not move."""
+    if len(values) < 2 * FEWEST_PEOPLE:
+        return None
+    low, high = np.sort(values)[[FEWEST_PEOPLE - 1, -FEWEST_PEOPLE]]
+    if high - low <= 1e-9 * max(abs(low), abs(high)):
+        return None
+    least = (high - low) / min(_MOST_CELLS, len(values) / FEWEST_PEOPLE)
+    power = 10.0 ** np.floor(np.log10(least))
+    step = next(factor * power for factor in (1, 2, 5, 10, 20) if factor * power >= least)
+    return step * np.arange(np.floor(low / step), np.floor(high / step) + 2)
+
+
+def full_bars(values: np.ndarray, among: np.ndarray, edges: np.ndarray) -> list[Bar]:
+    """Cells, joined until each bar holds enough people. The end cells take what lies beyond."""
+    cells = np.clip(np.searchsorted(edges, values, "right") - 1, 0, len(edges) - 2)
+    counts = np.bincount(cells[among], minlength=len(edges) - 1)
+    if counts.sum() < FEWEST_PEOPLE:
+        return []
+    first, last = np.flatnonzero(counts)[[0, -1]]
+    cuts = [first]
+    for cut in range(first + 1, last + 1):
+        if min(counts[cuts[-1] : cut].sum(), counts[cut:].sum()) >= FEWEST_PEOPLE:
+            cuts.append(cut)
+    return [
+        Bar(float(edges[start]), float(edges[end]), among & (start <= cells) & (cells < end))
+        for start, end in zip(cuts, [*cuts[1:], last + 1], strict=True)
+    ]

@@ -1,0 +1,107 @@
+"""The report's own histograms. The dashboard's run from one person's value to another's."""
+
+import numpy as np
+import plotly.graph_objects as go
+from scipy.special import expit, logit
+
+from ahb.fit.fit import Fit
+from ahb.fit.words import amounts
+from ahb.plots import theme
+from ahb.report.disclosure import full_bars, round_edges
+
+_CHANCES = (0.001, 0.01, 0.1, 0.5, 0.9, 0.99, 0.999)
+
+
+def effects_histogram(fit: Fit) -> go.Figure | None:
+    """None where there are too few units, or too few different effects, for safe bars."""
+    effects, show = fit.units["cate"].to_numpy(), amounts(fit)
+    if (edges := round_edges(effects)) is None:
+        return None
+    bars, step = full_bars(effects, np.ones(len(effects), bool), edges), edges[1] - edges[0]
+    if len(bars) < 2:
+        return None
+    texts = [show.interval(bar.low, bar.high) for bar in bars]
+    texts[0], texts[-1] = f"below {show(bars[0].high)}", f"{show(bars[-1].low)} or more"
+    counts = np.array([bar.rows.sum() for bar in bars])
+    widths = np.array([bar.high - bar.low for bar in bars])
+    unit = " (risk difference)" if fit.study.binary else f" ({show.unit})" if show.unit else ""
+    outcome, average = theme.shortened(fit.study.roles.outcome, 40), fit.effect.estimate
+    return theme.new_figure(
+        height=300,
+        xaxis_title=f"A unit's estimated effect on {outcome}{theme.escape(unit)}",
+        yaxis_title="Units",
+        shapes=[
+            {"type": "line", "x0": average, "x1": average, "yref": "paper", "y0": 0, "y1": 1}
+            | {"line": {"color": theme.INK, "width": 1.5, "dash": "dash"}}
+        ],
+        annotations=[
+            {"x": average, "yref": "paper", "y": 1, "yanchor": "bottom", "showarrow": False}
+            | {"text": theme.escape(f"Reported average {show(average, signed=True)}")}
+        ],
+    ).add_bar(
+        x=[(bar.low + bar.high) / 2 for bar in bars],
+        y=(counts * step / widths).tolist(),
+        width=(widths - 0.06 * step).tolist(),
+        marker_color=theme.translucent(theme.ACCENT, 0.55),
+        hovertext=[
+            theme.escape(f"{count:,} units: {text}")
+            for count, text in zip(counts, texts, strict=True)
+        ],
+        hoverinfo="text",
+    )
+
+
+def overlap_histogram(fit: Fit) -> go.Figure | None:
+    """Each arm has its own bars, so that a thin arm shows as thin and not as merged away."""
+    logits, t = fit.predictions.logit, fit.study.t
+    if (edges := round_edges(logits)) is None:
+        return None
+    bars = {arm: full_bars(logits, t == arm, edges) for arm in (False, True)}
+    if not all(bars.values()):
+        return None
+    figure = _two_panels(edges)
+    for panel, weights in (("", np.ones(len(t))), ("2", fit.weights)):
+        for arm, ours in bars.items():
+            whole, colour = weights[t == arm].sum(), theme.ARM_COLOURS[arm]
+            cells = np.array([bar.high - bar.low for bar in ours]) / (edges[1] - edges[0])
+            heights = np.array([weights[bar.rows].sum() for bar in ours]) / whole / cells
+            figure.add_scatter(
+                x=np.repeat([*(bar.low for bar in ours), ours[-1].high], 2).tolist(),
+                y=[0, *heights.round(4).repeat(2).tolist(), 0],
+                xaxis=f"x{panel}",
+                yaxis=f"y{panel}",
+                name=theme.ARM_NAMES[arm],
+                legendgroup=theme.ARM_NAMES[arm],
+                showlegend=not panel,
+                mode="lines",
+                line={"color": colour, "width": 1.5, "dash": "solid" if arm else "dot"},
+                fill="tozeroy",
+                fillcolor=theme.translucent(colour, 0.18),
+                hoverinfo="skip",
+            )
+    return figure
+
+
+def _two_panels(edges: np.ndarray) -> go.Figure:
+    chances = np.array(_CHANCES)
+    if np.ptp(edges) < 6:
+        inner = expit(np.linspace(edges[0], edges[-1], 9)[1::2])
+        chances = np.unique(inner.round(2 if np.diff(inner).min() > 0.02 else 4))
+    across = {
+        "title": {"text": "Estimated chance of treatment"},
+        "tickvals": logit(chances).tolist(),
+        "ticktext": [f"{100 * chance:.4g}%" for chance in chances],
+    }
+    figure = theme.new_figure(
+        height=320,
+        margin={"t": 60},
+        legend={"y": 1.1},
+        xaxis={"domain": [0, 0.48], **across},
+        xaxis2={"domain": [0.52, 1], "matches": "x", "anchor": "y2", **across},
+        yaxis={"title": {"text": "Share of the arm"}, "tickformat": ".0%", "rangemode": "tozero"},
+        yaxis2={"matches": "y", "anchor": "x2", "showticklabels": False, "rangemode": "tozero"},
+    )
+    place = {"xref": "paper", "yref": "paper", "xanchor": "center", "yanchor": "bottom"}
+    for x, text in ((0.24, "Before matching"), (0.76, "After matching")):
+        figure.add_annotation(text=f"<b>{text}</b>", x=x, y=1, showarrow=False, **place)
+    return figure

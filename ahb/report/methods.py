@@ -1,0 +1,132 @@
+"""The methods paragraph, from the settings and the provenance that a fit really has."""
+
+import numpy as np
+
+from ahb.fit.distance import gamma_rule
+from ahb.fit.fit import Fit
+from ahb.fit.words import population, proof, row_counts, treatment_phrase
+from ahb.models.folds import FOLDS
+from ahb.models.predict import FEWEST_TO_TRAIN
+from ahb.settings import DEFAULT_MAX_NODES, DEFAULT_MILP_SOLVER, DEFAULT_TIME_LIMIT
+
+CITATION = (
+    "Morucci, Orlandi, Roy, Rudin and Volfovsky (2020). Adaptive Hyper-box Matching for "
+    "Interpretable Individualized Treatment Effect Estimation. Conference on Uncertainty in "
+    "Artificial Intelligence (UAI 2020)."
+)
+_MODELS = {
+    "stack": "a stack of additive models and boosted trees",
+    "bart": "Bayesian additive regression trees (BART)",
+}
+
+
+def methods_paragraph(fit: Fit) -> str:
+    parts = (_question, _models, _boxes, _limits, _solver, _average, _software)
+    return " ".join(filter(None, (part(fit) for part in parts)))
+
+
+def _question(fit: Fit) -> str:
+    roles = fit.study.roles
+    outcome = (
+        f"the risk that {roles.outcome} = {roles.event}" if fit.study.binary else roles.outcome
+    )
+    # With units trimmed or unmatched, the effect is no longer the estimand that was asked for.
+    estimand = "" if len(fit.trimmed) or len(fit.unmatched) else f" ({fit.settings.estimand})"
+    missing = ""
+    if np.isnan(fit.study.x).any():
+        missing = " Rows with a missing covariate were kept, and each box takes or leaves them."
+    return (
+        f"We estimated the average effect of {treatment_phrase(fit)} on {outcome} among "
+        f"{population(fit)}{estimand} by Adaptive Hyper-Box matching (Morucci et al., 2020) on "
+        f"{', '.join(roles.covariates)}. There were {row_counts(fit)}{missing}"
+    )
+
+
+def _models(fit: Fit) -> str:
+    source, t = fit.provenance.outcome_model, fit.study.t
+    training = {
+        "holdout": f"trained on a random {100 * fit.settings.holdout:g}% of each arm, which was "
+        "held out of the matching",
+        "separate table": "trained on a separate table",
+    }.get(fit.provenance.training, f"cross-fitted in {FOLDS} folds")
+    if source != "supplied":
+        model = _MODELS.get(source, f"the analyst's own model ({source}), one for each arm")
+        return (
+            f"Outcomes with and without treatment were predicted by {model}. This and a "
+            f"propensity model were {training}."
+        )
+    propensity = f"a propensity model was {training}"
+    if fit.provenance.training == "cross-fitted" and min(t.sum(), (~t).sum()) < FEWEST_TO_TRAIN:
+        propensity = "there were too few rows for a propensity model"
+    return f"The analyst supplied the predicted outcomes with and without treatment; {propensity}."
+
+
+def _boxes(fit: Fit) -> str:
+    settings, gamma = fit.settings, gamma_rule(fit.scale, fit.settings).fixed
+    distance = "Distance was measured on the two predicted outcomes alone"
+    if settings.propensity_weight:
+        distance = (
+            "Distance was measured on the two predicted outcomes and the propensity's logit "
+            f"(weight {settings.propensity_weight:g})"
+        )
+    tolerance = "chosen for each unit by its estimated error"
+    if settings.gamma is not None:
+        tolerance = f"fixed at {gamma:g}"
+    elif settings.relative_gamma is not None:
+        tolerance = (
+            f"fixed at {settings.relative_gamma:.3g} times the predictions' standard deviation "
+            f"({gamma:g})"
+        )
+    return (
+        "Each unit was matched to all units in a box of covariate values around it, holding at "
+        f"least {settings.min_matches:,} of the other arm. {distance}, and the tolerance gamma "
+        f"was {tolerance}."
+    )
+
+
+def _limits(fit: Fit) -> str:
+    settings, sentences = fit.settings, []
+    if settings.exact_on:
+        sentences.append(f"Matching was exact on {', '.join(settings.exact_on)}.")
+    for name, width in (settings.max_width or {}).items():
+        days = " days" * (fit.study.covariate(name).kind == "date")
+        sentences.append(f"Boxes were at most {width:g}{days} wide on {name}.")
+    if len(fit.unmatched):
+        sentences.append(f"Units left out for want of such a box: {len(fit.unmatched):,}.")
+    if settings.trim:
+        sentences.append(
+            f"Units with a propensity outside the other arm's range ({len(fit.trimmed):,}) were "
+            "trimmed."
+        )
+    return " ".join(sentences)
+
+
+def _solver(fit: Fit) -> str:
+    settings = fit.settings
+    nodes = f"up to {settings.max_nodes or DEFAULT_MAX_NODES:,} nodes per unit"
+    how = {
+        "fast": "local search",
+        "auto": f"local search, then branch and bound where that paid ({nodes})",
+        "exact": f"branch and bound ({nodes})",
+        "milp": f"integer programming ({settings.milp_solver or DEFAULT_MILP_SOLVER}, up to "
+        f"{settings.time_limit or DEFAULT_TIME_LIMIT:g} seconds per unit)",
+    }[settings.solver]
+    return f"Boxes were found by {how}; {proof(fit)}"
+
+
+def _average(fit: Fit) -> str:
+    estimate = (
+        "The estimate is the mean difference between each unit's outcome and its matches' mean, "
+        "with no further adjustment."
+    )
+    if fit.settings.adjust:
+        estimate = (
+            "The matches' weights were then tilted toward equal covariate means, and the estimate "
+            "was corrected by the outcome predictions for the differences that remained."
+        )
+    return f"{estimate} The 95% interval allows for matches that serve in several boxes."
+
+
+def _software(fit: Fit) -> str:
+    version = fit.provenance.versions.get("ahb", "of unknown version")
+    return f"The software was AHB {version}, with seed {fit.settings.seed}."

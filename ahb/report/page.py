@@ -1,0 +1,57 @@
+"""The whole report."""
+
+from collections.abc import Mapping
+
+from plotly.offline import get_plotlyjs
+
+from ahb.errors import InputError
+from ahb.fit.fit import Fit
+from ahb.plots import theme
+from ahb.report.aggregates import aggregates
+from ahb.report.explorer import check_size, explorer_data
+from ahb.report.groups import group_header, pinned_group
+from ahb.report.templating import render
+
+MOST_PINS = 100
+
+
+def pinned_notes(fit: Fit) -> dict[int, str]:
+    """The notes of the run's pinned rows, for a report that was asked to hold them."""
+    if not fit.attachments.get("pins"):
+        raise InputError("This run has no pinned units. Pin some, or name the units to add.")
+    return {pin["row"]: pin["note"] for pin in fit.attachments["pins"]}
+
+
+def check_report(fit: Fit, notes: Mapping[int, str], all_units: bool) -> None:
+    """The refusals that need no work."""
+    if len(notes) > MOST_PINS:
+        raise InputError(
+            f"A report sets out at most {MOST_PINS} chosen units, not {len(notes):,}. Choose "
+            "fewer, or add all units."
+        )
+    if all_units:
+        check_size(fit)
+
+
+def report_html(
+    fit: Fit,
+    notes: Mapping[int, str] | None = None,
+    *,
+    all_units: bool = False,
+    title: str | None = None,
+) -> str:
+    """Aggregates, plus the group of each row in `notes`, plus every row if `all_units`."""
+    notes, roles = notes or {}, fit.study.roles
+    check_report(fit, notes, all_units)
+    question = f"The effect of {roles.treatment} on {roles.outcome}"
+    return render(
+        "report.html",
+        groups=[pinned_group(fit, row, note) for row, note in notes.items()],
+        explorer=explorer_data(fit) if all_units else None,
+        header=group_header(fit),
+        **aggregates(fit),
+        question=question,
+        title=title or fit.attachments.get("name") or question,
+        theme=theme,
+        plotly=get_plotlyjs(),
+    )

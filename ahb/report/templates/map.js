@@ -1,0 +1,139 @@
+// The box map. A row's slot on a covariate is the rank of its value, its level, or "missing".
+const study = JSON.parse(document.getElementById("units").textContent);
+const boxOf = new Map(study.focal.map((row, box) => [row, box]));
+
+function admits(covariate, box, slot) {
+  if (slot >= covariate.ranks) return covariate.inside[box].includes(slot);
+  return covariate.low[box] <= slot && slot <= covariate.high[box];
+}
+
+const holds = (box, row) => study.covariates.every((c) => admits(c, box, c.slot[row]));
+const membersOf = (box) => study.order.filter((row) => holds(box, row));
+
+const boxMap = (() => {
+  const plot = document.getElementById("plot-map");
+  const { style } = study;
+  const IRRATIONAL_STEPS = [(Math.sqrt(5) - 1) / 2, Math.SQRT2 - 1]; // as in ahb/plots/axis.py
+  const plain = (text) => text.replace(/[&<>%]/g, (mark) => `&#${mark.charCodeAt(0)};`);
+  let axes;
+
+  function place(axis, direction, row) {
+    const slot = axis.slot[row];
+    const offset = ((0.5 + row * IRRATIONAL_STEPS[direction]) % 1) - 0.5;
+    return axis.left[slot] + axis.widths[slot] * (0.5 + 0.8 * offset);
+  }
+
+  // The stretches of an axis that a box covers. No box limits the outcome.
+  function spans(axis, box) {
+    if (box === undefined) return [];
+    if (axis === study.outcome) return [axis.view];
+    const runs = axis.low[box] <= axis.high[box] ? [[axis.low[box], axis.high[box]]] : [];
+    for (const slot of axis.inside[box]) {
+      if (slot > axis.ranks && runs.at(-1)?.[1] === slot - 1) runs.at(-1)[1] = slot;
+      else runs.push([slot, slot]);
+    }
+    return runs.map(([first, last]) => [axis.left[first], axis.left[last] + axis.widths[last]]);
+  }
+
+  const rectangles = (box) =>
+    spans(axes[0], box).flatMap((across) => spans(axes[1], box).map((up) => [across, up]));
+
+  function ticks(axis, [low, high]) {
+    const roomy = ([at]) => at.filter((p) => low <= p && p <= high).length <= style.mostTicks;
+    const [tickvals, ticktext] = axis.ticks.findLast(roomy) || axis.ticks[0];
+    return { tickvals, ticktext };
+  }
+
+  function axisLayout(axis, box) {
+    const ends = [...axis.view, ...spans(axis, box).flat()];
+    const [low, high] = [Math.min(...ends), Math.max(...ends)];
+    const range = [low - (high - low) / 40, high + (high - low) / 40];
+    return { ...structuredClone(axis.layout), ...ticks(axis, range), range };
+  }
+
+  function tooltip(row) {
+    const [name, arm] = study.cells[row];
+    const lines = axes.map((axis) => `${axis.name}: ${axis.texts[axis.slot[row]]}`);
+    if (boxOf.has(row)) lines.push(study.cards[boxOf.get(row)].effect);
+    return [`<b>Unit ${plain(name)}</b> · ${arm}`, ...lines.map(plain)].join("<br>");
+  }
+
+  function points(among, arm, name, marker) {
+    const rows = among.filter((row) => study.treated[row] === arm);
+    return {
+      type: style.type,
+      mode: "markers",
+      name,
+      x: rows.map((row) => place(axes[0], 0, row)),
+      y: rows.map((row) => place(axes[1], 1, row)),
+      customdata: rows,
+      hovertext: rows.map(tooltip),
+      hoverinfo: "text",
+      marker: { color: style.colours[arm], symbol: style.symbols[arm], ...marker },
+    };
+  }
+
+  function outline(box) {
+    plot.querySelectorAll(".hover-box").forEach((old) => old.remove());
+    const pixels = (axis, span) => {
+      const [a, b] = span.map((end) => Math.min(Math.max(axis.l2p(end), 0), axis._length));
+      return [axis._offset + Math.min(a, b), Math.abs(b - a)];
+    };
+    for (const [across, up] of rectangles(box)) {
+      const [left, width] = pixels(plot._fullLayout.xaxis, across);
+      const [top, height] = pixels(plot._fullLayout.yaxis, up);
+      const frame = Object.assign(document.createElement("div"), { className: "hover-box" });
+      frame.style.cssText = `left:${left}px;top:${top}px;width:${width}px;height:${height}px`;
+      plot.querySelector(".svg-container > .main-svg:last-of-type").before(frame);
+    }
+  }
+
+  function tickAgain() {
+    ["xaxis", "yaxis"].forEach((name, direction) => {
+      const { tickvals, ticktext } = ticks(axes[direction], plot._fullLayout[name].range);
+      if (tickvals.length === plot.layout[name].tickvals.length) return;
+      Plotly.relayout(plot, { [`${name}.tickvals`]: tickvals, [`${name}.ticktext`]: ticktext });
+    });
+  }
+
+  function note(box, members) {
+    if (box === undefined) return "";
+    const seen = (row) => axes.every((a) => a === study.outcome || admits(a, box, a.slot[row]));
+    const count = study.order.filter(seen).length - members.length;
+    const text = "Units in the rectangle but outside the box on another covariate";
+    return count ? `${text}: ${count.toLocaleString("en")}.` : "";
+  }
+
+  function draw(chosenAxes, row, members) {
+    axes = chosenAxes;
+    const [box, own] = [boxOf.get(row), study.treated[row]];
+    const inBox = { size: members.length < 100 ? 9 : 6, line: { color: style.ink, width: 0.8 } };
+    const traces = [
+      ...[0, 1].map((arm) => points(study.order, arm, style.names[arm], { size: 6, opacity: 0.35 })),
+      ...[own, 1 - own].map((arm) => points(members, arm, `${style.names[arm]} in box`, inBox)),
+      points([row], own, "Selected", { size: 16, line: { color: style.ink, width: 2.5 } }),
+    ];
+    const line = { color: style.accent, width: 2 };
+    const frames = rectangles(box).map(([[x0, x1], [y0, y1]]) => ({ type: "rect", x0, x1, y0, y1, line }));
+    document.getElementById("map-note").textContent = note(box, members);
+    outline(undefined);
+    const layout = {
+      template: style.template,
+      height: 500,
+      xaxis: axisLayout(axes[0], box),
+      yaxis: axisLayout(axes[1], box),
+      shapes: [...axes[0].lanes.x, ...axes[1].lanes.y, ...frames],
+    };
+    plot.style.height = `${layout.height}px`;
+    return Plotly.react(plot, traces, layout, { ...config, doubleClick: "autosize" });
+  }
+
+  function listen(pick) {
+    plot.on("plotly_hover", ({ points }) => outline(boxOf.get(points[0].customdata)));
+    plot.on("plotly_unhover", () => outline(undefined));
+    plot.on("plotly_click", ({ points }) => setTimeout(pick, 0, points[0].customdata));
+    plot.on("plotly_relayout", tickAgain);
+  }
+
+  return { draw, listen };
+})();
