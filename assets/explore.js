@@ -12,7 +12,13 @@ dash_clientside.explore = {
     );
   },
 
-  mark(marks) {
+  mark(marks, [pinnedTopRowData, pinnedBottomRowData]) {
+    // Through the grid's own API: as a Dash property it would redraw the whole table.
+    ahb.pinnedRows = { pinnedTopRowData, pinnedBottomRowData };
+    dash_ag_grid.getApiAsync("group").then(
+      (api) => api.updateGridOptions(ahb.pinnedRows), // the latest, if answers overtake each other
+      () => {}, // the page was left before its table was ready
+    );
     for (const [id, forPlot] of Object.entries(marks)) ahb.setMarks(id, forPlot);
   },
 

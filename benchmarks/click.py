@@ -1,6 +1,6 @@
 """How long after a click on the box map all views show the unit.
 
-Run `python benchmarks/click.py RUN.ahb`. It needs Playwright, and Chromium on PATH.
+Run `python -m benchmarks.click RUN.ahb`. It needs Playwright, and Chromium on PATH.
 """
 
 import argparse

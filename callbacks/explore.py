@@ -33,7 +33,7 @@ _TEXTS = ("unit-summary", "rule", "arithmetic", "group-note", "map-notes", "bins
     output={
         **{name: Output(name, "figure") for name in _FIGURES},
         **{name: Output(name, "children") for name in _TEXTS},
-        "group": Output("group", "dashGridOptions"),
+        "pinned": Output("pinned-rows", "data"),
         "marks": Output("marks", "data"),
         "drawn": Output("drawn", "data"),
     },
@@ -50,23 +50,18 @@ def show_unit(
         texts = _unit_texts(fit, match)
     except InputError as refusal:
         match, texts = None, dict.fromkeys(_TEXTS) | {"unit-summary": notice("error", str(refusal))}
-    group = Patch()
-    group["pinnedTopRowData"], group["pinnedBottomRowData"] = tables.pinned_rows(fit, match)
-    figures = _figures(fit, match, [x, up], along, drawn or {}, unit)
-    return (
-        figures
-        | texts
-        | {
-            "map-notes": " ".join(box_map.map_notes(fit, x, up, match)),
-            "bins-notes": " ".join(bins.bins_notes(fit, along, match)),
-            "group": group,
-            "marks": {
-                "bins": {"marks": bins.bins_marks(fit, along, match), "revision": along},
-                "effects": {"marks": unit_effects.effects_marks(fit, match)},
-            },
-            "drawn": {"unit": unit, "axes": [x, up], "along": along},
-        }
-    )
+    return {
+        **_figures(fit, match, [x, up], along, drawn or {}, unit),
+        **texts,
+        "map-notes": " ".join(box_map.map_notes(fit, x, up, match)),
+        "bins-notes": " ".join(bins.bins_notes(fit, along, match)),
+        "pinned": tables.pinned_rows(fit, match),
+        "marks": {
+            "bins": {"marks": bins.bins_marks(fit, along, match), "revision": along},
+            "effects": {"marks": unit_effects.effects_marks(fit, match)},
+        },
+        "drawn": {"unit": unit, "axes": [x, up], "along": along},
+    }
 
 
 def _unit_texts(fit: Fit, match: UnitMatch) -> dict[str, Any]:
@@ -155,5 +150,8 @@ clientside_callback(
     prevent_initial_call=True,
 )
 clientside_callback(
-    ClientsideFunction("explore", "mark"), Input("marks", "data"), prevent_initial_call=True
+    ClientsideFunction("explore", "mark"),
+    Input("marks", "data"),
+    Input("pinned-rows", "data"),
+    prevent_initial_call=True,
 )

@@ -41,7 +41,7 @@ def box_map(
     size = 6 if len(drawn) < MOST_BACKGROUND_POINTS else 4
     arms = [
         _points(fit, x, y, drawn[fit.study.t[drawn] == arm], theme.ARM_NAMES[arm])
-        | {"marker": _marker(arm, size + arm) | {"opacity": opacity[arm]}}
+        | {"marker": theme.arm_marker(arm, size + arm, opacity[arm])}
         for arm in (False, True)
     ]
     traces, layout = map_selection(fit, x, y, match)
@@ -66,10 +66,10 @@ def map_selection(
     for arm in (own_arm, not own_arm):
         rows = members[fit.study.t[members] == arm]
         size = (10 if len(rows) < 40 else 7 if len(rows) < 400 else 5) + arm
-        marker = _marker(arm, size) | {"line": {"color": theme.INK, "width": size / 10}}
+        marker = theme.arm_marker(arm, size) | {"line": {"color": theme.INK, "width": size / 10}}
         points = _points(fit, x, y, rows, f"{theme.ARM_NAMES[arm]} in box")
         traces.append(points | {"marker": marker, "legendrank": 1001 + arm})
-    marker = _marker(own_arm, 15) | {"line": {"color": theme.INK, "width": 2}}
+    marker = theme.arm_marker(own_arm, 15) | {"line": {"color": theme.INK, "width": 2}}
     traces.append(_points(fit, x, y, own, "Selected") | {"marker": marker, "showlegend": False})
     x_spans, y_spans = _spans(fit, x, y, match) if match else ([], [])
     style = {
@@ -138,10 +138,6 @@ def _background(fit: Fit) -> np.ndarray:
 
 def _shown(fit: Fit, name: str | None, spans: list[Span]) -> Span:
     return outcome_axis(fit).extent if name is None else opening_view(fit, name, spans)
-
-
-def _marker(arm: bool, size: int) -> dict[str, Any]:
-    return {"color": theme.ARM_COLOURS[arm], "symbol": theme.ARM_SYMBOLS[arm], "size": size}
 
 
 def _points(fit: Fit, x: str, y: str | None, rows: np.ndarray, name: str) -> dict[str, Any]:

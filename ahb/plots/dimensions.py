@@ -79,12 +79,7 @@ def dimensions_selection(fit: Fit, match: UnitMatch | None) -> list[dict[str, An
             "name": "Unit",
             "x": marks,
             "y": [line - 0.06 for line in range(len(marks))],
-            "marker": {
-                "color": theme.ARM_COLOURS[arm],
-                "symbol": theme.ARM_SYMBOLS[arm],
-                "size": 11,
-                "line": {"color": theme.INK, "width": 1},
-            },
+            "marker": theme.arm_marker(arm, 11) | {"line": {"color": theme.INK, "width": 1}},
             "hovertext": texts,
             "hoverinfo": "text",
         },

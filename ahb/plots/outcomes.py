@@ -16,14 +16,13 @@ _SMOOTHING_CELLS = 100
 
 def outcome_points(fit: Fit, axis: Axis, rows: np.ndarray, arm: bool) -> dict[str, Any]:
     names = unit_names(fit)[rows]
-    marker = {"color": theme.ARM_COLOURS[arm], "symbol": theme.ARM_SYMBOLS[arm], "size": 5}
     return {
         "type": "scatter",
         "mode": "markers",
         "name": theme.ARM_NAMES[arm],
         "x": axis.place(rows),
         "y": fit.study.y[rows],
-        "marker": marker | {"opacity": 0.35},
+        "marker": theme.arm_marker(arm, 5, 0.35),
         "customdata": [[unit] for unit in names],
         "hovertext": [
             f"<b>Unit {theme.escape(unit)}</b><br>Value {value}<br>Outcome {number_text(y)}"
@@ -57,7 +56,6 @@ def predicted_curve(fit: Fit, axis: Axis, arm: bool) -> dict[str, Any]:
         "x": x,
         "y": y,
         "line": {"color": colour, "width": 3, "dash": "dash" if arm else "solid"},
-        "marker": {"symbol": theme.ARM_SYMBOLS[arm], "size": 14, "color": colour}
-        | {"line": {"color": theme.INK, "width": 1.5}},
+        "marker": theme.arm_marker(arm, 14) | {"line": {"color": theme.INK, "width": 1.5}},
         "hoverinfo": "skip",
     }

@@ -88,5 +88,11 @@ def translucent(colour: str, opacity: float) -> str:
     return f"rgba({red},{green},{blue},{opacity})"
 
 
+def arm_marker(treated: bool, size: float, opacity: float = 1) -> dict[str, Any]:
+    # A marker's own `opacity` makes a layer of each SVG point, which slows the whole page.
+    colour = translucent(ARM_COLOURS[treated], opacity)
+    return {"color": colour, "symbol": ARM_SYMBOLS[treated], "size": size}
+
+
 def new_figure(**layout: Any) -> go.Figure:
     return go.Figure(layout={"template": TEMPLATE, **layout})

@@ -29,6 +29,7 @@ def explore_page(view: View, run: Run, fit: Fit) -> html.Div:
         [
             dcc.Store("drawn"),
             dcc.Store("marks"),
+            dcc.Store("pinned-rows"),
             headline(fit),
             html.Div([summary, finder], className="card unit-bar"),
             html.Div([_map_card(view, fit), _dimensions_card(fit)], className="split"),
