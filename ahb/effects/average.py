@@ -8,12 +8,15 @@ from scipy.stats import t as student
 from ahb.boxes.bits import pack
 from ahb.boxes.grid import Grid
 from ahb.boxes.groups import match_weights
+from ahb.effects.interactions import confounder_terms
 from ahb.effects.tilt import tilted
 from ahb.models.features import feature_matrix
 from ahb.models.predict import Predictions
 from ahb.tables.study import Study
 
-STEPS = ("unmatched", "boxes", "balanced")
+# Interactions yield to the covariates themselves, the more so where matches are few.
+_TERMS_PRIORITY = 0.7
+_MATCHES_FOR_TERMS = 100
 
 
 @dataclass(frozen=True)
@@ -60,9 +63,12 @@ def average_effects(
     for arm, unseen in ((True, predictions.f0), (False, predictions.f1)):
         if (focal & (t == arm)).any():
             weights = match_weights(grid, boxes[t[units] == arm], pack(t != arm))
-            columns = np.column_stack([features, unseen, predictions.logit])
+            main = np.column_stack([features, unseen, predictions.logit])
+            terms = confounder_terms(features, unseen, predictions.logit)
+            share = _TERMS_PRIORITY * min(1, effective_size(weights) / _MATCHES_FOR_TERMS)
+            priority = np.repeat([1, share], [main.shape[1], terms.shape[1]])
             as_match += weights
-            tilted_match += tilted(columns, focal & (t == arm), weights)
+            tilted_match += tilted(np.hstack([main, terms]), priority, focal & (t == arm), weights)
 
     # Each step is the mean, over the focal units, of two potential outcomes.
     residuals = predictions.residuals(study)

@@ -7,10 +7,12 @@ from scipy.special import logsumexp, softmax
 RIDGE = 0.01
 
 
-def tilted(columns: np.ndarray, focal: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def tilted(
+    columns: np.ndarray, priority: np.ndarray, focal: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
     """Weights with the same sum whose means of `columns` come close to the `focal` rows' means.
 
-    A row of weight 0 keeps it.
+    A column's `priority` scales it against the ridge. A row of weight 0 keeps it.
     """
     used = np.flatnonzero(weights)
     target = columns[focal]
@@ -18,7 +20,7 @@ def tilted(columns: np.ndarray, focal: np.ndarray, weights: np.ndarray) -> np.nd
     overall = columns.std(axis=0)
     spread = np.where(target.std(axis=0) > 1e-6 * overall, target.std(axis=0), overall)
     varies = overall > 1e-12 * np.abs(columns).max(axis=0)
-    z = z[:, varies] / spread[varies]
+    z = z[:, varies] * (priority[varies] / spread[varies])
     base = np.log(weights[used])
 
     def loss(tilt: np.ndarray) -> tuple[float, np.ndarray]:

@@ -11,6 +11,11 @@ from ahb.tables.study import Study
 
 # A group's own residuals estimate its noise, with the whole arm's counting as this many rows.
 _PRIOR_ROWS = 10
+# Beside sampling noise, the interval allows for the model's error at the unit: a share of how
+# much the modelled effect varies in the box, and a multiple of a difference in means' variance.
+# Both are set by coverage over the simulated designs, not derived.
+_VARIATION_SHARE = 0.4
+_MODEL_TERMS = 5
 
 
 def unit_effects(
@@ -36,7 +41,8 @@ def unit_effects(
     noise1 = (squares1 + _PRIOR_ROWS * squares[t].mean()) / (n1 + _PRIOR_ROWS)
     noise0 = (squares0 + _PRIOR_ROWS * squares[~t].mean()) / (n0 + _PRIOR_ROWS)
     variation = np.maximum(second / (n0 + n1) - (first / (n0 + n1)) ** 2, 0)
-    se = np.sqrt(noise1 / n1 + noise0 / n0 + variation)
+    model = _MODEL_TERMS * sum(squares[arm].mean() / arm.sum() for arm in (t, ~t))
+    se = np.sqrt(noise1 / n1 + noise0 / n0 + _VARIATION_SHARE * variation + model)
     largest = 1.0 if study.binary else np.inf
     cate = np.clip(raw + correction, -largest, largest)
     margin = norm.ppf(0.975) * se

@@ -7,6 +7,8 @@ from ahb.effects.average import Averages, effective_size
 from ahb.effects.standardise import standardised_differences
 from ahb.models.features import feature_matrix
 from ahb.settings import Settings
+from ahb.tables.checks import find_suspects
+from ahb.tables.profile import missing_code_hint
 from ahb.tables.study import Study
 
 WORST_GOOD_SMD = 0.1
@@ -14,7 +16,17 @@ FEWEST_EFFECTIVE_MATCHES = 10
 MOST_OUTSIDE_OVERLAP = 0.1
 
 
-def cautions(
+def data_cautions(study: Study) -> list[str]:
+    """Suspect covariates, and numbers that look like undeclared missing codes."""
+    numbers = {c.name: study.values(c.name) for c in study.covariates if c.kind == "number"}
+    hints = [
+        missing_code_hint(name, *np.unique(values[~np.isnan(values)], return_counts=True))
+        for name, values in ({study.roles.outcome: study.y} | numbers).items()
+    ]
+    return [suspect.message for suspect in find_suspects(study)] + list(filter(None, hints))
+
+
+def match_cautions(
     study: Study, units: pd.DataFrame, averages: Averages, settings: Settings
 ) -> list[str]:
     weights = averages.balanced_weights if settings.adjust else averages.box_weights

@@ -14,14 +14,14 @@ from threadpoolctl import threadpool_limits
 from ahb.boxes.solve import Progress, check_solver, solve_boxes
 from ahb.effects.average import average_effects
 from ahb.errors import InputError
-from ahb.fit.cautions import cautions
+from ahb.fit.cautions import data_cautions, match_cautions
 from ahb.fit.distance import gamma_rule, max_widths, measure_scale, study_grid, study_problem
 from ahb.fit.fit import Fit, Provenance
 from ahb.fit.sources import in_table_order, outcome_source, split_training
 from ahb.fit.unit import outside_overlap, unit_table
 from ahb.models.predict import FEWEST_TO_TRAIN, predict
 from ahb.settings import Settings
-from ahb.tables.checks import check_study, find_suspects
+from ahb.tables.checks import check_study
 from ahb.tables.encoding import build_study, label_table
 from ahb.tables.study import Roles, Study
 
@@ -64,7 +64,6 @@ def run_match(
     outcomes, model_name = outcome_source(table, study, model, predictions, training, settings)
     fewest = FEWEST_TO_TRAIN if predictions is None else _FEWEST_FOR_A_VARIANCE
     _check(study, training_study, settings, fewest)
-    suspects = [suspect.message for suspect in find_suspects(whole)]
 
     # With one BLAS thread, the number of cores changes no digit of the result.
     with threadpool_limits(1, "blas"):
@@ -94,7 +93,7 @@ def run_match(
             estimand = f"effect among {len(focal):,} of {in_arm.sum():,} {FOCAL_NOUNS[estimand]}"
         units = unit_table(study, predicted, grid, focal, solved, settings.adjust)
         averages = average_effects(study, predicted, grid, focal, solved.boxes, estimand)
-        notes = cautions(study, units, averages, settings)
+        notes = match_cautions(study, units, averages, settings)
     progress("Averaging", 1)
     how = (
         "holdout" if settings.holdout else "cross-fitted" if training is None else "separate table"
@@ -110,7 +109,7 @@ def run_match(
         averages=averages,
         trimmed=np.flatnonzero(trimmed),
         unmatched=wanted[~matched],
-        warnings=(*suspects, *notes),
+        warnings=(*data_cautions(whole), *notes),
         provenance=Provenance(
             outcome_model=model_name,
             training=how,

@@ -207,8 +207,14 @@ def test_an_id_column_labels_the_units(table):
 
 
 def test_a_suspect_covariate_is_a_warning(table):
-    with pytest.warns(ahb.MatchWarning, match='"copy"'):
+    with pytest.warns(ahb.MatchWarning) as caught:
         ahb.match(table.assign(copy=table.y), "t", "y", ["age", "copy"], solver="fast")
+    assert '"copy" is a copy' in str(caught[0].message)
+
+
+def test_an_undeclared_missing_code_is_a_warning(table):
+    result = quick_match(table.assign(y=table.y.where(table.index > 4, -99)))
+    assert '"y" has -99 in 5 of its rows' in result.warnings[0]
 
 
 @pytest.mark.parametrize(

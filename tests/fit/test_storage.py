@@ -47,9 +47,9 @@ def test_format_1_opens():
     result = ahb.load(FORMAT_1)
     check_invariants(result, most_units=100)
     assert result.effect.estimate == pytest.approx(2.30409407)
-    assert result.flow.to_dict("index")["read"] == {'treated': 22, 'control': 38, 'neither': 0}
-    assert str(result.box('009')) == 'age ≤ 25 and (30.1 ≤ score ≤ 46.4, or missing)'
-    assert len(result.group('025')) > 3
+    assert result.flow.to_dict("index")["read"] == {"treated": 22, "control": 38, "neither": 0}
+    assert str(result.box("009")) == "age ≤ 25 and (30.1 ≤ score ≤ 46.4, or missing)"
+    assert len(result.group("025")) > 3
     assert result.settings.max_width == {"age": 8}
 
 
