@@ -1,0 +1,1 @@
+"""Long measurements. `python -m benchmarks --help` lists them."""

@@ -1,0 +1,53 @@
+"""Run the benchmarks, and print their tables as Markdown."""
+
+import argparse
+import os
+import platform
+import warnings
+from pathlib import Path
+
+import pandas as pd
+import psutil
+
+import ahb
+from benchmarks import accuracy, coverage, lalonde, scale, solvers
+
+SPEED = {
+    "solvers": solvers.measure,
+    "scale": scale.beside_forest,
+    "million": scale.million_rows,
+    "clicks": scale.clicks,
+}
+ESTIMATES = {
+    "simulated": accuracy.simulated,
+    "lalonde": lalonde.measure,
+    "coverage": coverage.measure,
+}
+
+
+def markdown(table: pd.DataFrame) -> str:
+    lines = [list(table.columns), ["---"] * table.shape[1], *table.fillna("").to_numpy()]
+    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+
+
+def main() -> None:
+    every = SPEED | ESTIMATES
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"all by default: {', '.join([*every, 'public'])}")
+    parser.add_argument("--data", type=Path, help="a folder with ihdp/ and acic2016/, for public")
+    arguments = parser.parse_args()
+    if arguments.data:
+        every["public"] = lambda: accuracy.public(arguments.data)
+    if unknown := set(arguments.names) - set(every):
+        parser.error(f"cannot run {', '.join(unknown)}: it is unknown, or needs --data")
+
+    warnings.simplefilter("ignore", ahb.MatchWarning)
+    memory = psutil.virtual_memory().total / 2**30
+    print(f"{os.cpu_count()} cores, {memory:.0f} GiB, Python {platform.python_version()}")
+    ahb.match(ahb.simulate(n=100), "t", "y", ["x1", "x2"])  # compiling is not what is timed
+    for name in arguments.names or every:
+        print(f"\n## {name}\n\n{markdown(pd.DataFrame(every[name]()))}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
