@@ -67,7 +67,7 @@ def write_excel(sheet: Sheet, file: BinaryIO) -> None:
 
 
 class _Exact(float):
-    """XlsxWriter formats numbers to 16 digits, and some need 17 to stay on their side of a bound."""
+    """XlsxWriter writes 16 digits, and some numbers need 17 to stay on their side of a bound."""
 
     def __format__(self, spec: str) -> str:
         return repr(float(self)).upper()

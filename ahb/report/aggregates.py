@@ -24,7 +24,7 @@ from ahb.report.methods import CITATION, methods_paragraph
 from ahb.report.summary import headline
 
 MOST_TERMS = 25
-WITHHELD = "·"
+WITHHELD = "withheld"
 
 
 def aggregates(fit: Fit) -> dict[str, Any]:

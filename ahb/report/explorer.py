@@ -21,6 +21,7 @@ from ahb.report.groups import leading_cells, unit_card
 MOST_ROWS = 20_000
 MOST_BOXES = 10_000
 MOST_CELLS = 400_000  # rows times covariates
+_MOST_SVG_POINTS = 5_000  # SVG prints sharply and needs no graphics card, but slows with size
 
 
 def check_size(fit: Fit) -> None:
@@ -61,7 +62,7 @@ def explorer_data(fit: Fit) -> dict[str, Any]:
             "ink": theme.INK,
             "accent": theme.ACCENT,
             "mostTicks": MOST_TICKS_SHOWN,
-            "type": "scattergl" if len(study) > theme.MOST_SVG_POINTS else "scatter",
+            "type": "scattergl" if len(study) > _MOST_SVG_POINTS else "scatter",
         },
     }
 

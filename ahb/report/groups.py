@@ -22,7 +22,7 @@ def group_header(fit: Fit) -> list[str]:
 def leading_cells(fit: Fit, rows: np.ndarray) -> list[list[str]]:
     """Each row's cells before the covariates. The prediction is for the row's own arm."""
     study, names, plain = fit.study, unit_names(fit), Amounts(amounts(fit).decimals)
-    predicted = np.where(study.t, fit.predictions.f1, fit.predictions.f0)
+    predicted = np.where(study.t, fit.predictions.f1, fit.predictions.f0).tolist()
     return [
         [names[row], ARM_NAMES[study.t[row]], number_text(study.y[row]), plain(predicted[row])]
         for row in rows

@@ -29,7 +29,7 @@ def effects_histogram(fit: Fit) -> go.Figure | None:
     return theme.new_figure(
         height=300,
         xaxis_title=f"A unit's estimated effect on {outcome}{theme.escape(unit)}",
-        yaxis_title="Units",
+        yaxis={"title": {"text": "Units"}, "ticklabelstandoff": 8},
         shapes=[
             {"type": "line", "x0": average, "x1": average, "yref": "paper", "y0": 0, "y1": 1}
             | {"line": {"color": theme.INK, "width": 1.5, "dash": "dash"}}

@@ -1,0 +1,101 @@
+"""The report, opened from disk."""
+
+import pytest
+from playwright.sync_api import expect
+
+from ahb.fit.words import amounts, finding
+from tests.report.planted import CITY, COVARIATES, planted_result
+
+_POINT_ON_SCREEN = """(name) => {
+    const plot = document.getElementById("plot-map"), { xaxis, yaxis } = plot._fullLayout;
+    plot.scrollIntoView();
+    const trace = plot.data[1], { left, top } = plot.getBoundingClientRect();
+    const k = trace.customdata.findIndex((row) => study.cells[row][0] === name);
+    const pixel = (axis, value) => axis._offset + axis.l2p(value);
+    return [left + pixel(xaxis, trace.x[k]), top + pixel(yaxis, trace.y[k])];
+}"""
+_ALL_GROUPS = """() => Object.fromEntries(study.focal.map((row, box) =>
+    [study.cells[row][0], membersOf(box).map((member) => study.cells[member][0])]))"""
+
+
+@pytest.fixture
+def opened(chromium, tmp_path):
+    """Opens a result's report. It must end with no message, no dialog and no other request."""
+    context, path, faults = chromium.new_context(offline=True), tmp_path / "report.html", []
+    context.on("console", lambda message: faults.append(message.text))
+    context.on("weberror", lambda fault: faults.append(fault.error))
+    context.on("dialog", lambda dialog: faults.append(dialog.message) or dialog.dismiss())
+    context.on("request", lambda sent: sent.url == path.as_uri() or faults.append(sent.url))
+
+    def open_report(result, **options):
+        result.report(path, **options)
+        page = context.new_page()
+        page.goto(path.as_uri())
+        return page
+
+    yield open_report
+    context.close()
+    assert faults == []
+
+
+def listed(card):
+    return card.locator(".group tbody td:first-child").all_inner_texts()
+
+
+def test_the_numbers_are_the_results_and_text_stays_text(opened):
+    result = planted_result()
+    unit, show, note = result.units.index[5], amounts(result.fit), "<img src=x> </script>"
+    result.compare(["naive", "prognostic"])
+    page = opened(result, units={unit: note}, title=note)
+    expect(page.locator("h1")).to_have_text(note)
+    expect(page.locator(".lead")).to_have_text(finding(result.fit))
+    expect(page.locator("#estimate")).to_have_text(show(result.effect.estimate, signed=True))
+    age, cells = result.balance().loc["age"], page.locator("#balance tbody tr").first.locator("td")
+    statistics = ("mean_treated", "mean_control", "smd")
+    numbers = [age[f"{name}_{stage}"] for stage in ("before", "after") for name in statistics]
+    shown = [float(text.replace("−", "-")) for text in cells.all_inner_texts()]
+    assert shown == pytest.approx(numbers, abs=0.051)
+    expect(page.locator(".plot.js-plotly-plot")).to_have_count(5)
+    expect(page.locator("#plot-balance")).to_contain_text(CITY)
+    expect(page.locator("blockquote")).to_have_text(note)
+    assert sorted(listed(page.locator(".card"))) == sorted(result.group(unit).index)
+    assert page.locator("main img").count() == 0
+    with page.expect_download() as saved:
+        page.locator("#plot-balance [data-title='Download as SVG']").dispatch_event("click")
+    assert saved.value.path().read_text("utf-8").startswith("<svg")
+
+
+def test_hovering_and_picking_give_the_results_groups(opened):
+    result = planted_result()
+    page, show = opened(result, all_units=True), amounts(result.fit)
+    groups = {unit: result.group(unit).index.tolist() for unit in result.units.index}
+    assert page.evaluate(_ALL_GROUPS) == groups
+
+    card, typed = page.locator("#picked"), result.units.index[3]
+    page.select_option("#across", str(COVARIATES.index("debt")))
+    page.select_option("#up", str(COVARIATES.index(CITY)))
+    page.fill("#unit", typed)
+    page.press("#unit", "Enter")
+    expect(card.locator("h3")).to_contain_text(typed)
+    expect(card.locator(".rule li")).to_have_text(result.box(typed).rule)
+    assert listed(card)[0] == typed and sorted(listed(card)) == sorted(groups[typed])
+
+    pointed = result.fit.table.loc[result.units.index, "debt"].idxmax()
+    effect = show(result.units.loc[pointed, "cate"], signed=True)
+    spot = page.evaluate(_POINT_ON_SCREEN, pointed)
+    page.mouse.move(*spot)
+    expect(page.locator("#plot-map .hovertext")).to_contain_text(f"Unit {pointed}")
+    expect(page.locator("#plot-map .hovertext")).to_contain_text(CITY)
+    expect(page.locator(".hover-box").first).to_be_visible()
+    page.mouse.click(*spot)
+    expect(card.locator("h3")).to_contain_text(pointed)
+    expect(card.locator(".sum tr").last).to_contain_text(effect.lstrip("+"))
+
+    control = next(unit for unit in groups[typed] if unit not in groups)
+    page.fill("#unit", control)
+    page.press("#unit", "Enter")
+    served = sum(control in group for group in groups.values())
+    expect(page.locator("#serves")).to_contain_text(f"as a match: {served}.")
+    page.fill("#unit", "nobody")
+    page.press("#unit", "Enter")
+    expect(page.locator("#unit-problem")).to_contain_text("nobody")
