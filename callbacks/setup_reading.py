@@ -68,12 +68,14 @@ def correct(
 )
 def read(options: Options, upload_id: str) -> tuple[Any, ...]:
     """`table-read` holds the options that gave the table on show, and is False if none did."""
-    open_item(Upload, upload_id, to_change=True).save_draft("reading", options)
+    upload = open_item(Upload, upload_id, to_change=True)
+    upload.save_draft("reading", options)
     corrections = corrections_text(options)
     try:
         reading = open_reading(upload_id, options)
     except InputError as refusal:
         set_props("reading-fold", {"open": True})
+        set_props(option_id("sheet"), {"data": upload.sheets()})
         automatic = [automatic_choice(None, name) for name in FILE_OPTIONS]
         failure = notice("error", str(refusal))
         return (

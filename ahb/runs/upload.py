@@ -5,6 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from python_calamine import CalamineError, CalamineWorkbook
+
 from ahb.runs.records import read_record, write_record
 from ahb.tables.examples import EXAMPLES, Example, load_example
 from ahb.tables.reading import Reading, ReadOptions, read_file
@@ -43,6 +45,16 @@ class Upload:
         return Reading(
             load_example(self.record["example"]), ReadOptions(), notes, (), (), "example"
         )
+
+    def sheets(self) -> list[str]:
+        """For a workbook that could not be read, so that another sheet can be chosen."""
+        try:
+            with self.source.open("rb") as file:
+                is_workbook = file.read(2) in (b"PK", b"\xd0\xcf")  # zipped, or old Excel
+                file.seek(0)
+                return CalamineWorkbook.from_filelike(file).sheet_names if is_workbook else []
+        except (CalamineError, OSError):
+            return []
 
     def draft(self, part: str) -> dict[str, Any]:
         """The user's choices so far: "reading", "roles" or "settings"."""

@@ -28,10 +28,11 @@ def gap_text(gap: float) -> str:
 
 def unit_summary(fit: Fit, match: UnitMatch) -> list[Any]:
     effect, show, treated = match.effect, amounts(fit), bool(fit.study.t[match.row])
-    proof = "Proven optimal"
+    proof = ("The box", "Proven optimal")
     if not effect["optimal"]:
         objective = number_text(float(f"{effect['objective']:.3g}")).replace("-", "−")
-        proof = f"Not proven optimal: objective {objective}, {gap_text(effect['gap'])}"
+        gap = f"{gap_text(effect['gap'])} on " if 0 < effect["gap"] < math.inf else "objective "
+        proof = ("Box not proven optimal", gap + objective)
     cate = f"{show(effect['cate'], signed=True)} ({show.interval(effect['low'], effect['high'])})"
     facts = {
         "effect": (
@@ -42,13 +43,13 @@ def unit_summary(fit: Fit, match: UnitMatch) -> list[Any]:
             "In its box",
             f"{effect['n_treated']:,} treated, {effect['n_control']:,} controls",
         ),
-        "proof": ("The box", proof.removesuffix(", not proven")),
+        "proof": proof,
     }
     flags = []
     if not match.in_average:
-        flags.append("This box was found on demand, and its effect is not part of the average.")
+        flags.append("Box found on demand; this effect is not in the average.")
     if effect["poor_overlap"]:
-        flags.append("Poor overlap: its chance of treatment is outside the other arm's range.")
+        flags.append("Poor overlap: its chance of treatment is beyond the other arm's.")
     return [
         html.Div(
             [
@@ -60,7 +61,7 @@ def unit_summary(fit: Fit, match: UnitMatch) -> list[Any]:
             html.Div([html.Span(label, className="label"), html.Span(text, id=f"unit-{key}")])
             for key, (label, text) in facts.items()
         ),
-        *([html.P(" ".join(flags), id="unit-flags")] if flags else []),
+        html.P(" ".join(flags), id="unit-flags"),
     ]
 
 

@@ -85,6 +85,10 @@ class Dashboard:
         self.page.locator(f"#{grid_id}").scroll_into_view_if_needed()
         return self.page.locator(f"#{grid_id} [row-index='{row}'] [col-id={json.dumps(field)}]")
 
+    def amounts(self, selector):
+        texts = self.page.locator(selector).all_inner_texts()
+        return [float(re.sub("[^-0-9.]", "", text.replace("−", "-"))) for text in texts]
+
     def expect_unit(self, result, unit):
         """Every view shows this unit, with the API's numbers."""
         page, line, show = self.page, result.unit(unit), amounts(result.fit)
@@ -101,6 +105,8 @@ class Dashboard:
         for row, name in enumerate(("mean_y_treated", "mean_y_control", "cate_raw")):
             expect(sums.nth(row)).to_have_text(show(line[name]))
         expect(sums.last).to_have_text(show(line["cate"]))
+        *terms, total = self.amounts("#arithmetic :is(.subtotal, .total) td:last-child")
+        assert abs(sum(terms) - total) <= 2.01 * 10**-show.decimals
         expect(self.cell("group", "t-0", "name")).to_have_text(str(unit))
         expect(self.cell("group", "b-1", "y")).to_have_text(show(line["mean_y_control"]))
         page.wait_for_function(

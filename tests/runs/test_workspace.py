@@ -1,6 +1,7 @@
 import io
 import os
 
+import pandas as pd
 import pytest
 
 from ahb.errors import InputError
@@ -44,3 +45,10 @@ def test_a_file_over_the_limit_is_refused_and_leaves_nothing(tmp_path, monkeypat
     with pytest.raises(InputError, match="larger than the limit"):
         Workspace(tmp_path).add_file("big.csv", io.BytesIO(b"x" * 11))
     assert list((tmp_path / "uploads").iterdir()) == []
+
+
+def test_sheets_are_listed_without_reading_a_table(tmp_path):
+    workspace, book = Workspace(tmp_path), io.BytesIO()
+    pd.DataFrame().to_excel(book, sheet_name="Cover")
+    for content, sheets in ((book.getvalue(), ["Cover"]), (b"PK,b\n1,2\n", []), (b"", [])):
+        assert workspace.add_file("a", io.BytesIO(content)).sheets() == sheets
