@@ -11,7 +11,6 @@ from ahb.diagnostics.overlap import overlap
 from ahb.diagnostics.sensitivity import sensitivity
 from ahb.diagnostics.terms import Term, fit_terms
 from ahb.diagnostics.verdict import verdict
-from ahb.fit.browse import number_text
 from ahb.fit.cautions import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
 from ahb.fit.words import amounts
@@ -93,8 +92,8 @@ def _mean_text(term: Term, mean: float) -> str:
         return str(pd.Timestamp(int(mean), unit="us").date())
     # To a hundredth of a standard deviation or so: enough to see any difference that matters.
     decimals = 2 - int(np.floor(np.log10(np.nanstd(term.values) * 3)))
-    if decimals > 8:
-        return _signed(number_text(mean))
+    if decimals > 8 or abs(mean) >= 1e12:
+        return _signed(f"{mean:.6g}")
     return _signed(f"{round(mean, max(decimals, 0)) + 0.0:,.{max(decimals, 0)}f}")
 
 

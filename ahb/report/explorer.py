@@ -19,7 +19,7 @@ from ahb.plots.ticks import MOST_TICKS_SHOWN
 from ahb.report.groups import leading_cells, unit_card
 
 MOST_ROWS = 20_000
-MOST_BOXES = 10_000
+MOST_BOXES = 5_000
 MOST_CELLS = 400_000  # rows times covariates
 _MOST_SVG_POINTS = 5_000  # SVG prints sharply and needs no graphics card, but slows with size
 

@@ -121,8 +121,9 @@ def _average(fit: Fit) -> str:
     )
     if fit.settings.adjust:
         estimate = (
-            "The matches' weights were then tilted toward equal covariate means, and the estimate "
-            "was corrected by the outcome predictions for the differences that remained."
+            "The matches' weights were then tilted toward equal means of the covariates, the "
+            "predictions and the leading confounders' interactions, and the estimate was "
+            "corrected by the outcome predictions for the differences that remained."
         )
     return f"{estimate} The 95% interval allows for matches that serve in several boxes."
 
