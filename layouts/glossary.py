@@ -1,0 +1,60 @@
+"""Terms that explain themselves on hover or focus. assets/glossary.js shows the definition."""
+
+from dash import html
+
+from layouts.parts import aria
+
+DEFINITIONS = {
+    "ATC": "Average treatment effect on the controls: what treatment would have changed, on "
+    "average, for the units that went without it.",
+    "ATE": "Average treatment effect: what treatment changes on average over all units, treated "
+    "or not.",
+    "ATT": "Average treatment effect on the treated: what treatment changed, on average, for the "
+    "units that received it.",
+    "arm": "The treated units, or the controls.",
+    "balance": "How alike the treated units and the weighted controls are on the covariates. It "
+    "says nothing about what was not measured.",
+    "box": "A range or a set of levels for each covariate, drawn around one unit. The units "
+    "inside are its matched group.",
+    "confounder": "Something that affects both who is treated and the outcome, so that the arms "
+    "would differ even if treatment did nothing.",
+    "control": "A unit that did not receive the treatment.",
+    "covariate": "Something measured about each unit before treatment, such as age.",
+    "cross-fitting": "Each row is predicted by models trained on other rows, so its own outcome "
+    "stays out of its prediction.",
+    "effective sample size": "Roughly how many equally weighted units would be as precise as these "
+    "unequally weighted ones. It is small when a few carry most of the weight.",
+    "gamma": "The distance, in outcome units, at which a unit stops rewarding a box and starts "
+    "costing it. A larger gamma tends to give larger boxes: less noise, looser matches.",
+    "gap": "The most by which any other box could beat this one's objective. At 0 the box is "
+    "proven best.",
+    "interval": "A 95% interval is built to hold the true value in 95 studies of 100, if the "
+    "assumptions hold. It allows for chance, not for hidden confounding.",
+    "matched group": "The units inside one unit's box. Their treated and control outcomes give "
+    "that unit's effect.",
+    "objective": "What a box minimises: the sum, over the units inside, of their distance from "
+    "its own unit less gamma. Lower is better.",
+    "overlap": "Units of each kind are found in both arms. Where it fails there is nobody to "
+    "compare with, and an estimate rests on extrapolation.",
+    "placebo test": "The same analysis where the effect is known to be zero, such as on an "
+    "outcome measured before treatment. Finding an effect there is a sign of bias.",
+    "prognostic score": "A unit's predicted outcome without treatment, given its covariates.",
+    "propensity": "A unit's chance of being treated, given its covariates.",
+    "RMSE": "Root mean squared error: the typical size of an error, with large ones counting more.",
+    "SMD": "Standardised mean difference: the gap between the arms' means of a covariate, in "
+    "standard deviations. Within 0.1 of zero is usually taken as balanced.",
+    "unit": "One row of the data: a person, a firm, a school.",
+    "unit effect": "The estimated average effect of treatment for units like this one (the CATE). "
+    "No data shows the effect on a single unit.",
+}
+
+
+def term(name: str, text: str | None = None) -> html.Span:
+    """For example `term("box", "boxes")`. It takes focus, so keep it out of buttons and links."""
+    return html.Span(
+        text or name,
+        className="term",
+        tabIndex=0,
+        role="term",
+        **aria(description=DEFINITIONS[name]),
+    )
