@@ -68,7 +68,10 @@ class Workspace:
     def fit(self, run: Run) -> Fit:
         if not run.finished:
             raise InputError("This run has no result yet.")
-        return self._fit(run.fit_path, run.name)
+        fit = self._fit(run.fit_path, run.record["name"])
+        # Swapped in place, because a copy of the fit would lose what is cached on it.
+        vars(fit)["attachments"] = run.attachments
+        return fit
 
     def reading(self, upload: Upload, options: ReadOptions) -> Reading:
         return self._reading(upload, json.dumps(options.to_dict(), sort_keys=True))
