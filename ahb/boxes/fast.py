@@ -12,6 +12,8 @@ from ahb.boxes.problem import Problem, first_at_least, limit_box, too_wide
 CLOSEST_USED = 25
 # A hull with more rows than this, and mostly costly ones, takes long to search and seldom wins.
 _LARGE_HULL = 1000
+# With more rewarding rows than this, the hull of a few matches is too small a start to matter.
+_MANY_REWARDS = 200
 
 
 @allocating
@@ -37,6 +39,8 @@ def search(
         if start == 1:
             _grow(problem, work, unit, gamma, box)
         elif start > 1:
+            if start < 4 and count > _MANY_REWARDS and lowest < np.inf:
+                continue
             if start == 5 and count > _LARGE_HULL and len(problem.t) > 20 * _LARGE_HULL:
                 continue
             closest = (problem.min_matches, problem.min_matches + 2, len(nearest), 0)[start - 2]

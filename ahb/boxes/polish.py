@@ -13,6 +13,7 @@ from ahb.boxes.problem import Problem, objective, too_wide
 _MOST_CELLS = 200_000
 _MOST_COVARIATES = 12
 _ROUNDS = 3
+_WORTH_ANOTHER_ROUND = 0.05
 _REGROWTHS = 4
 
 
@@ -44,7 +45,7 @@ def polish(
         for k in range(p):
             if not problem.limited[k]:
                 lowest = _reopen(problem, work, unit, gamma, k, box, lowest, best)
-        if lowest == before:
+        if before - lowest <= _WORTH_ANOTHER_ROUND * abs(before):
             break
     return lowest
 
