@@ -10,7 +10,7 @@ import pandas as pd
 import psutil
 
 import ahb
-from benchmarks import accuracy, coverage, lalonde, scale, solvers
+from benchmarks import accuracy, intervals, lalonde, scale, solvers
 
 SPEED = {
     "solvers": solvers.measure,
@@ -21,7 +21,7 @@ SPEED = {
 ESTIMATES = {
     "simulated": accuracy.simulated,
     "lalonde": lalonde.measure,
-    "coverage": coverage.measure,
+    "intervals": intervals.measure,
 }
 
 
