@@ -76,4 +76,4 @@ def quoted(names: Iterable[object], most: int = 12) -> str:
 
 
 def _first_repeat(labels: pd.Index) -> str:
-    return f'"{labels[labels.duplicated()][0]}"'
+    return f'"{labels[labels.duplicated()].tolist()[0]}"'
