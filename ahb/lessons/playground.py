@@ -1,0 +1,114 @@
+"""Step 5: a simulated study of the user's choosing, and every method's error on it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import ThreadpoolController
+
+from ahb.baselines.methods import METHODS, run_baseline
+from ahb.errors import InputError
+from ahb.fit.fit import Fit
+from ahb.fit.pipeline import run_match
+from ahb.lessons.quick import quick_fit, quick_predictions
+from ahb.lessons.studies import rmse, shared, simulated_roles, truth
+from ahb.models.predict import Predictions
+from ahb.settings import Settings
+from ahb.simulation import simulate
+from ahb.tables.encoding import build_study
+from ahb.tables.study import Study
+
+SURFACES = {
+    "box": "Terraces",
+    "linear": "Tilted plane",
+    "irrelevant": "Bowl",
+    "friedman": "Wave",
+    "weak": "Ten weak causes",
+}
+_THREADS = ThreadpoolController()
+
+
+@dataclass(frozen=True)
+class Scenario:
+    surface: str
+    n: int
+    noise: float
+    confounding: float
+    irrelevant: int
+    seed: int
+
+    def table(self) -> pd.DataFrame:
+        return simulate(
+            self.surface,
+            self.n,
+            noise=self.noise,
+            confounding=self.confounding,
+            irrelevant=self.irrelevant,
+            seed=self.seed,
+        )
+
+
+@dataclass(frozen=True)
+class Errors:
+    """One method against the truth about the treated units that it kept. NaN if it cannot run."""
+
+    method: str
+    label: str
+    average: float  # the estimate less the true average effect
+    units: float  # the RMSE of the unit effects
+    kept: int
+
+
+@dataclass(frozen=True)
+class Trial:
+    fit: Fit
+    att: float
+    errors: list[Errors]
+
+
+@shared
+def trial(scenario: Scenario, gamma: float | None) -> Trial:
+    # On matrices this small, threads cost more than they save.
+    with _THREADS.limit(limits=1):
+        fit = quick_fit(*_modelled(scenario), Settings(solver="fast", gamma=gamma))
+        errors = [*_own_errors(fit), *(_baseline_errors(fit, method) for method in METHODS)]
+    return Trial(fit, float(truth(fit)[fit.focal].mean()), errors)
+
+
+def full_run(scenario: Scenario, gamma: float | None) -> Fit:
+    """The same table through the whole pipeline, with its default models and solver."""
+    table = scenario.table()
+    return run_match(table, simulated_roles(table), Settings(gamma=gamma))
+
+
+@shared
+def _modelled(scenario: Scenario) -> tuple[pd.DataFrame, Study, Predictions]:
+    table = scenario.table()
+    study = build_study(table, simulated_roles(table))
+    return table, study, quick_predictions(study, Settings.seed)
+
+
+def _own_errors(fit: Fit) -> list[Errors]:
+    true, steps = truth(fit)[fit.focal], fit.averages.steps
+    return [
+        _errors(method, label, steps[step].estimate, fit.units[column].to_numpy(), true)
+        for method, label, step, column in (
+            ("ahb", "AHB", "balanced", "cate"),
+            ("boxes", "AHB, uncorrected", "boxes", "cate_raw"),
+        )
+    ]
+
+
+def _baseline_errors(fit: Fit, method: str) -> Errors:
+    label = METHODS[method][0]
+    try:
+        baseline = run_baseline(fit, method)
+    except InputError:
+        return Errors(method, label, np.nan, np.nan, 0)
+    return _errors(method, label, baseline.effect.estimate, baseline.unit_effects, truth(fit))
+
+
+def _errors(method: str, label: str, mean: float, effects: np.ndarray, true: np.ndarray) -> Errors:
+    kept = np.isfinite(effects)
+    miss = float(mean - true[kept].mean())
+    return Errors(method, label, miss, rmse(effects - true), int(kept.sum()))

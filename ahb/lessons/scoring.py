@@ -1,0 +1,66 @@
+"""A box's objective, term by term, and the exact solver's box to hold against it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ahb.boxes.exact import solve_exact
+from ahb.boxes.grid import members
+from ahb.boxes.ladder import Solved
+from ahb.boxes.solve import is_proven
+from ahb.fit.fit import Fit
+from ahb.lessons.studies import plane
+from ahb.settings import DEFAULT_MAX_NODES
+
+
+@dataclass(frozen=True)
+class Scored:
+    rows: np.ndarray
+    bounds: np.ndarray  # x1 and x2, by low and high
+    rewarding: int  # how many of the rows, the unit among them
+    reward: float  # their sum, below zero
+    cost: float  # the other rows' sum
+    controls: int
+
+    @property
+    def objective(self) -> float:
+        return self.reward + self.cost
+
+
+@dataclass(frozen=True)
+class Best:
+    scored: Scored
+    proven: bool
+
+
+def terms(fit: Fit, unit: int, gamma: float) -> np.ndarray:
+    """What each row would add to the objective of the unit's box."""
+    points = fit.problem.points
+    return np.abs(points - points[unit]).sum(axis=1) - gamma
+
+
+def score(
+    fit: Fit, unit: int, gamma: float, rows: np.ndarray, bounds: np.ndarray | None = None
+) -> Scored:
+    """Without `bounds`, they are the rows' own extremes."""
+    inside, xy = terms(fit, unit, gamma)[rows], plane(fit)[rows]
+    return Scored(
+        rows=rows,
+        bounds=np.column_stack([xy.min(axis=0), xy.max(axis=0)]) if bounds is None else bounds,
+        rewarding=int((inside < 0).sum()),
+        reward=float(inside[inside < 0].sum()),
+        cost=float(inside[inside >= 0].sum()),
+        controls=int((~fit.study.t[rows]).sum()),
+    )
+
+
+def best_box(fit: Fit, unit: int, start: Solved) -> Best:
+    solved = solve_exact(fit.problem, np.array([unit]), start, DEFAULT_MAX_NODES)
+    scored = score(fit, unit, float(solved.gamma[0]), members(fit.grid, solved.boxes[0]))
+    return Best(scored, bool(is_proven(solved)[0]))
+
+
+def lead(box: Scored, other: Scored) -> float:
+    """By how much `other` has the lower objective. A difference from rounding alone is 0."""
+    difference = box.objective - other.objective
+    return difference if abs(difference) > 1e-8 else 0.0
