@@ -4,6 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from layouts.compare.page import compare_page
+from layouts.diagnostics.page import diagnostics_page
+from layouts.diagnostics.subgroups import subgroups_page
 from layouts.explore.page import explore_page
 from layouts.setup.page import setup_page
 from layouts.start import start_page
@@ -27,4 +30,7 @@ PAGES = (
 # The tabs of a finished run, at /runs/<run>/<path>, called as layout(view, run, fit).
 RUN_PAGES = (
     Page("explore", "Explore", explore_page),  # a run opens on the first
+    Page("diagnostics", "Diagnostics", diagnostics_page),
+    Page("subgroups", "Subgroups", subgroups_page),
+    Page("compare", "Compare", compare_page),
 )

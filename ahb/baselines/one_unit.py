@@ -10,6 +10,7 @@ from ahb.baselines.scores import propensity_score, shuffled_order
 from ahb.errors import InputError
 from ahb.fit.box import shown_value
 from ahb.fit.fit import Fit
+from ahb.fit.memo import per_fit
 from ahb.fit.unit import unit_match
 
 LARGEST_SIMILAR_GAP = 0.25  # in standard deviations of the covariate
@@ -54,7 +55,7 @@ def compare_unit(fit: Fit, row: int, count: int = 3) -> UnitComparison:
         skipped["AHB"] = str(error)
     chosen[METHODS["prognostic"][0]] = nearest(others, prognostic_score(fit, treated))
     try:
-        chosen[METHODS["propensity"][0]] = nearest(others, propensity_score(study))
+        chosen[METHODS["propensity"][0]] = nearest(others, _propensity(fit))
     except InputError as error:
         skipped[METHODS["propensity"][0]] = str(error)
 
@@ -73,6 +74,11 @@ def compare_unit(fit: Fit, row: int, count: int = 3) -> UnitComparison:
     return UnitComparison(
         pd.DataFrame(values, index), pd.DataFrame(differs, index), rows, len(in_box), skipped
     )
+
+
+@per_fit
+def _propensity(fit: Fit) -> np.ndarray:
+    return propensity_score(fit.study)
 
 
 def _differs(column: np.ndarray, row: int, rows: np.ndarray, is_category: bool) -> np.ndarray:

@@ -6,7 +6,12 @@ from typing import Any
 from ahb.diagnostics.balance import balance
 from ahb.diagnostics.models import model_fit
 from ahb.diagnostics.overlap import matching_arms, overlap, poorly_matched
-from ahb.fit.cautions import FEWEST_EFFECTIVE_MATCHES, MOST_OUTSIDE_OVERLAP, WORST_GOOD_SMD
+from ahb.fit.cautions import (
+    FEWEST_EFFECTIVE_MATCHES,
+    MOST_OUTSIDE_OVERLAP,
+    WORST_GOOD_SMD,
+    match_cautions,
+)
 from ahb.fit.fit import Fit
 from ahb.fit.words import population
 
@@ -15,8 +20,6 @@ WORST_TOLERABLE_SMD = 0.25
 LARGEST_VARIANCE_RATIO = 2.0
 LARGEST_GOOD_SHARE = 0.1  # of an arm's weight on one unit; of units poorly matched; of rows lost
 LEAST_USEFUL_R2 = 0.02
-# The fit's warnings on these subjects are said again below, in more detail.
-_RESTATED = ("arms are not balanced", "outside the other arm's range", "rests on the equivalent")
 _NOUNS = {"treated": "treated", "control": "controls"}
 
 Finding = tuple[str, str, str]  # level, topic, text
@@ -34,11 +37,7 @@ def verdict(
     The results of the slower checks count if they are passed in.
     """
     # Within a level, what can bias the estimate comes before what only makes it less precise.
-    findings: list[Finding] = [
-        ("problem", "data", warning)
-        for warning in fit.warnings
-        if not any(subject in warning for subject in _RESTATED)
-    ]
+    findings: list[Finding] = list(_data(fit))
     if placebo:
         findings.append(("ok" if placebo["passed"] else "problem", "placebo", placebo["text"]))
     findings += [*_balance(fit), *_overlap(fit), *_weights(fit), *_rows(fit), *_models(fit)]
@@ -63,6 +62,13 @@ def verdict(
     keys = ("level", "topic", "text")
     records = [dict(zip(keys, finding, strict=True)) for finding in findings]
     return {"level": level, "headline": headline, "findings": records}
+
+
+def _data(fit: Fit) -> Iterator[Finding]:
+    """The fit's warnings, less those about the match, which the checks below give in detail."""
+    if fit.warnings:
+        restated = match_cautions(fit.study, fit.units, fit.averages, fit.settings)
+        yield from (("problem", "data", text) for text in fit.warnings if text not in restated)
 
 
 def _balance(fit: Fit) -> Iterator[Finding]:

@@ -30,9 +30,13 @@ def match_named(fit: Fit, name: str) -> UnitMatch:
 
 @per_fit
 def _match_named(fit: Fit, name: str) -> UnitMatch:
+    return unit_match(fit, row_named(fit, name))
+
+
+def row_named(fit: Fit, name: str) -> int:
     rows = np.flatnonzero(unit_names(fit) == name)
     if len(rows):
-        return unit_match(fit, int(rows[0]))
+        return int(rows[0])
     if name in map(str, fit.table.index.tolist()):
         reasons = " or ".join(count.stage for count in fit.study.left_out)
         raise InputError(f'Unit "{name}" was left out of the analysis ({reasons}).')

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from ahb.fit.fit import Fit
 from ahb.fit.words import amounts
 from ahb.plots.rows import row_figure, short
-from ahb.plots.theme import ACCENT, FAINT, INK, MUTED, WARNING, escape
+from ahb.plots.theme import ACCENT, FAINT, INK, MUTED, PAPER, WARNING, escape
 
 
 def comparison_plot(
@@ -113,7 +113,7 @@ def _forest(
                 text=f"<i>{absent}</i>",
                 hovertext=escape(reason).replace(". ", ".<br>"),
                 font={"color": MUTED},
-                bgcolor="white",
+                bgcolor=PAPER,
                 showarrow=False,
                 xref="paper",
                 x=0.01,

@@ -19,6 +19,7 @@ from ahb.plots.theme import (
     INK,
     MOST_SVG_POINTS,
     MUTED,
+    PAPER,
     escape,
     new_figure,
     translucent,
@@ -103,7 +104,7 @@ def model_fit_plot(fit: Fit) -> go.Figure:
             legendgroup=ARM_NAMES[arm],
             mode="lines+markers",
             line={"color": ARM_COLOURS[arm]},
-            marker={"symbol": ARM_SYMBOLS[arm], "size": 9, "line": {"color": "white", "width": 1}},
+            marker={"symbol": ARM_SYMBOLS[arm], "size": 9, "line": {"color": PAPER, "width": 1}},
             hovertemplate="Mean predicted %{x:,.4~r}<br>Mean observed %{y:,.4~r}<extra></extra>",
         )
     reach = np.append(predicted[drawn], ends)

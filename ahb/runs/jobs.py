@@ -17,6 +17,9 @@ from ahb.runs.records import read_record, write_record
 # Each is called as function(run, progress, **arguments), and saves its result in the run's folder.
 JOB_KINDS = {
     "match": "ahb.runs.match_job:match",
+    "placebo": "ahb.runs.check_jobs:run_placebo",
+    "stability": "ahb.runs.check_jobs:run_stability",
+    "comparison": "ahb.runs.check_jobs:run_comparison",
 }
 State = Literal["new", "running", "done", "failed", "cancelled"]
 _DIED = (

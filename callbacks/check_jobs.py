@@ -1,0 +1,83 @@
+"""Starting, cancelling and following the jobs that run inside a card."""
+
+import secrets
+from typing import Any
+
+from dash import ALL, MATCH, Input, Output, State, callback, ctx, no_update
+from dash.exceptions import PreventUpdate
+
+from ahb.errors import InputError
+from ahb.runs.run import Run
+from callbacks.access import may_change, open_item
+from layouts.diagnostics.check_job import NAMES, argument_id, button_look, check_id, status_view
+from layouts.parts import notice
+
+
+def _kind(button: dict[str, str]) -> str:
+    if button["kind"] not in NAMES:
+        raise PreventUpdate
+    return button["kind"]
+
+
+@callback(
+    Output(check_id("pressed", MATCH), "data"),
+    Input(check_id("button", MATCH), "n_clicks"),
+    State(argument_id(MATCH, ALL), "value"),
+    State(check_id("button", MATCH), "id"),
+    State(check_id("state", MATCH), "data"),
+    State("run-id", "data"),
+)
+def press(
+    clicks: int | None, values: list[Any], button: dict[str, str], shown: Any, run_id: str
+) -> dict[str, str]:
+    """The button does what it said when pressed, even if the job has ended since."""
+    kind, answer = _kind(button), {"press": secrets.token_hex(4)}
+    arguments = {field["id"]["name"]: field.get("value") for field in ctx.states_list[0]}
+    try:
+        if not clicks:
+            _start_unasked(kind, run_id)
+        elif shown and shown["running"]:
+            open_item(Run, run_id, to_change=True).job(kind).cancel()
+        elif kind == "placebo" and not arguments["outcome"]:
+            raise InputError("Choose an outcome from before the treatment first.")
+        else:
+            open_item(Run, run_id, to_change=True).job(kind).start(**arguments)
+    except InputError as refusal:
+        answer["refusal"] = str(refusal)
+    return answer
+
+
+def _start_unasked(kind: str, run_id: str) -> None:
+    """The comparison starts on the first visit, but not again after a cancel or a failure."""
+    run = open_item(Run, run_id)
+    is_new = run.job(kind).status().state == "new" and not run.attachments.get(kind)
+    if kind == "comparison" and is_new and may_change(run):
+        open_item(Run, run_id, to_change=True).job(kind).start()
+
+
+@callback(
+    Output(check_id("status", MATCH), "children"),
+    Output(check_id("button", MATCH), "children"),
+    Output(check_id("button", MATCH), "variant"),
+    Output(check_id("controls", MATCH), "hidden"),
+    Output(check_id("poll", MATCH), "disabled"),
+    Output(check_id("state", MATCH), "data"),
+    Input(check_id("poll", MATCH), "n_intervals"),
+    Input(check_id("pressed", MATCH), "data"),
+    State(check_id("button", MATCH), "id"),
+    State(check_id("state", MATCH), "data"),
+    State("run-id", "data"),
+)
+def follow(
+    _ticks: int, pressed: dict[str, str] | None, button: dict[str, str], shown: Any, run_id: str
+) -> tuple[Any, ...]:
+    kind, run = _kind(button), open_item(Run, run_id)
+    # The status first: a job that has ended has already attached its result.
+    status, may_run = run.job(kind).status(), may_change(run)
+    has_result, running = bool(run.attachments.get(kind)), status.state == "running"
+    view = status_view(kind, status, has_result, may_run)
+    if pressed and "refusal" in pressed and not running:
+        view = notice("error", pressed["refusal"])
+    state = {"running": running, "pressed": pressed}
+    look = button_look(kind, status, has_result)
+    return view, *look, not may_run, not running, no_update if state == shown else state

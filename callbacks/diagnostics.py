@@ -1,0 +1,92 @@
+"""Filling the Diagnostics and Subgroups tabs. Each card loads by itself, so none waits long."""
+
+from typing import Any
+
+from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback
+
+from ahb.runs.run import Run
+from callbacks.access import open_fit, open_item
+from layouts.diagnostics import balance, models, overlap, reruns
+from layouts.diagnostics.check_job import argument_id, check_id
+from layouts.diagnostics.sensitivity import sensitivity_view
+from layouts.diagnostics.subgroups import subgroups_view
+from layouts.diagnostics.verdict import verdict_view
+from layouts.view import view_id
+
+_RUN = State("run-id", "data")
+_OPENED = Input("diagnosed", "data")
+_PLACEBO, _STABILITY = (Input(check_id("state", k), "data") for k in ("placebo", "stability"))
+
+
+@callback(Output("verdict", "children"), _PLACEBO, _STABILITY, _RUN)
+def show_verdict(_placebo: Any, _stability: Any, run_id: str) -> Any:
+    return verdict_view(open_fit(run_id))
+
+
+@callback(Output("love-holder", "children"), Input(view_id("statistic"), "data"), _RUN)
+def show_love_plot(statistic: str, run_id: str) -> Any:
+    return balance.love_view(open_fit(run_id), statistic)
+
+
+@callback(Output("term-holder", "children"), Input(view_id("term"), "data"), _RUN)
+def show_term(term: str, run_id: str) -> Any:
+    return balance.term_view(open_fit(run_id), term)
+
+
+@callback(
+    Output("overlap-holder", "children"),
+    Output("models-holder", "children"),
+    Output("constraints-holder", "children"),
+    _OPENED,
+)
+def show_models(run_id: str) -> tuple[Any, ...]:
+    fit = open_fit(run_id)
+    return overlap.overlap_view(fit), models.models_view(fit), models.constraints_view(fit)
+
+
+@callback(Output("poor-holder", "children"), Input("poor-page", "value"), _RUN)
+def show_poorly_matched(page: int, run_id: str) -> Any:
+    return overlap.poor_view(open_item(Run, run_id), open_fit(run_id), page)
+
+
+@callback(Output("sensitivity-holder", "children"), _OPENED)
+def show_sensitivity(run_id: str) -> Any:
+    return sensitivity_view(open_fit(run_id))
+
+
+@callback(Output("placebo-result", "children"), _PLACEBO, _RUN)
+def show_placebo(_state: Any, run_id: str) -> Any:
+    return reruns.placebo_view(open_fit(run_id))
+
+
+@callback(
+    Output(argument_id("placebo", "event"), "data"),
+    Output(argument_id("placebo", "event"), "value"),
+    Output("placebo-event", "hidden"),
+    Input(argument_id("placebo", "outcome"), "value"),
+    State(argument_id("placebo", "event"), "value"),
+    _RUN,
+)
+def ask_for_event(column: str | None, event: str | None, run_id: str) -> tuple[Any, ...]:
+    choices = reruns.event_choices(open_fit(run_id), column)
+    return choices, event if event in choices else None, not choices
+
+
+@callback(Output("stability-result", "children"), _STABILITY, _RUN)
+def show_stability(_state: Any, run_id: str) -> Any:
+    return reruns.stability_view(open_fit(run_id))
+
+
+@callback(
+    Output("subgroups-holder", "children"),
+    Input(view_id("by"), "data"),
+    Input(view_id("bands"), "data"),
+    _RUN,
+)
+def show_subgroups(by: str, bands: str, run_id: str) -> Any:
+    return subgroups_view(open_fit(run_id), by, int(bands))
+
+
+clientside_callback(
+    ClientsideFunction("checks", "pickTerm"), Input("love", "clickData"), prevent_initial_call=True
+)

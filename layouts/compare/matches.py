@@ -1,0 +1,77 @@
+"""One unit above its matches under each method, with the values that differ marked."""
+
+from typing import Any
+
+import numpy as np
+from dash import dcc, html
+
+from ahb.baselines.one_unit import LARGEST_SIMILAR_GAP, UNIT, UnitComparison, compare_unit
+from ahb.errors import InputError
+from ahb.fit.browse import cell_text, most_constrained, row_named, unit_names
+from ahb.fit.fit import Fit
+from ahb.fit.words import amounts
+from ahb.plots.theme import ARM_NAMES
+from ahb.runs.run import Run
+from layouts.addresses import run_address
+from layouts.diagnostics.pieces import caption, figures, line, notes, table, unit_link
+from layouts.parts import notice
+
+_MOST_COVARIATES = 30
+
+
+def matches_view(run: Run, fit: Fit, name: str) -> list[Any]:
+    try:
+        row = row_named(fit, name)
+    except InputError as refusal:
+        return [notice("error", str(refusal))]
+    found, roles = compare_unit(fit, row), fit.study.roles
+    shown = most_constrained(fit)[:_MOST_COVARIATES]
+    methods = found.values.index.get_level_values("method").to_numpy()
+    differs = found.differs[list(roles.covariates)].to_numpy()
+    tallies = [
+        (f"differing-{k}", f"{method}: values that differ", f"{marks.sum():,} of {marks.size:,}")
+        for k, method in enumerate(dict.fromkeys(methods[1:]))
+        for marks in [differs[methods == method]]
+    ]
+    outcome = f"{roles.outcome} = {roles.event}" if fit.study.binary else roles.outcome
+    titles = ["Matched by", "Unit", *shown, f"Outcome: {outcome}"]
+    rows = [_line(run, fit, found, place, shown) for place in range(len(methods))]
+    heading = [
+        html.H3(f"Unit {name} ({ARM_NAMES[bool(fit.study.t[row])].lower()})", id="compared-unit"),
+        dcc.Link("See its box in Explore", href=run_address(run, unit=unit_names(fit)[row])),
+    ]
+    covariates = len(roles.covariates)
+    return [
+        html.Div(heading, className="spread"),
+        figures(*tallies),
+        table("matches", "The unit and its matches", titles, rows),
+        caption(
+            f"≠ marks another level, a number over {LARGEST_SIMILAR_GAP} standard deviations from "
+            "the unit's, or a value missing on one side. Each method shows its nearest units of "
+            "the other arm",
+            "." if "AHB" in found.skipped else f"; the AHB box holds {found.box_matches:,}.",
+            " The covariates that boxes constrain most come first.",
+            f" These are {len(shown)} of {covariates:,}; the counts use all."
+            * (len(shown) < covariates),
+        ),
+        notes(f"{method}: {reason}" for method, reason in found.skipped.items()),
+    ]
+
+
+def _line(run: Run, fit: Fit, found: UnitComparison, place: int, shown: tuple[str, ...]) -> html.Tr:
+    study, row = fit.study, int(found.rows[place])
+    methods = found.values.index.get_level_values("method")
+    method, is_first = methods[place], place == np.argmax(methods == methods[place])
+    cells = []
+    for name in shown:
+        text = cell_text(study.covariate(name), study.values(name)[row])
+        differs = found.differs[name].iloc[place]
+        cells.append(html.Td(html.Mark(f"≠ {text}") if differs else text))
+    outcome = ("yes" if study.y[row] else "no") if study.binary else amounts(fit)(study.y[row])
+    return line(
+        method if is_first else html.Span(method, className="sr"),
+        unit_link(run, fit, row),
+        *cells,
+        outcome,
+        className="chosen" if method == UNIT else "first" if is_first else "further",
+    )

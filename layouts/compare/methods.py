@@ -1,0 +1,86 @@
+"""Each method's estimate, as a forest plot and a table."""
+
+from typing import Any
+
+from dash import html
+
+from ahb.baselines.experiment import experimental_effect
+from ahb.diagnostics.balance import worst_smd
+from ahb.fit.cautions import WORST_GOOD_SMD
+from ahb.fit.fit import Fit
+from ahb.fit.words import amounts
+from ahb.plots.forests import comparison_plot
+from layouts.diagnostics.pieces import (
+    caption,
+    drawn,
+    flagged,
+    line,
+    number,
+    risk_note,
+    table,
+    words,
+    words_title,
+)
+from layouts.glossary import term
+
+
+def comparison_view(fit: Fit) -> list[Any]:
+    methods, show = fit.attachments.get("comparison"), amounts(fit)
+    if not methods:
+        return []
+    benchmark = experimental_effect(fit)
+    titles = [
+        "Method",
+        "Estimate",
+        term("interval", "95% interval"),
+        *["Less the experiment"] * (benchmark is not None),
+        "Units kept",
+        term("effective sample size", "Effective matches"),
+        term("SMD", "Worst SMD"),
+        words_title("Least balanced"),
+    ]
+    rows = [_line(fit, method, benchmark, len(titles) - 1) for method in methods]
+    figure = comparison_plot(fit, methods, benchmark)
+    return [
+        drawn("forest", "Each method's estimate. The table below has the numbers.", figure),
+        table("methods", "Estimates by method", titles, rows),
+        None
+        if benchmark is None
+        else caption(
+            f"The randomised experiment on the same treated men found {show(benchmark)}. That is "
+            "an estimate too, with sampling noise of its own."
+        ),
+        caption(
+            "The intervals cover sampling noise, not the bias from poor matches: distrust a narrow "
+            "one beside a large SMD. A method that keeps fewer units gives the effect on those "
+            f"only.{_like_for_like(fit)}"
+        ),
+        risk_note(fit),
+    ]
+
+
+def _like_for_like(fit: Fit) -> str:
+    if not fit.settings.adjust:
+        return ""
+    in_boxes, _ = worst_smd(fit.study, fit.averages.box_weights, fit.settings.estimand)
+    return (
+        " AHB's last step balances means on purpose, and the others have no such step. Before "
+        f"it, AHB's worst SMD is {in_boxes:.2f}."
+    )
+
+
+def _line(fit: Fit, method: dict[str, Any], benchmark: float | None, columns: int) -> html.Tr:
+    if method["skipped"] is not None:
+        return line(method["label"], words(f"Skipped. {method['skipped']}", columns))
+    show, worst = amounts(fit), method["worst_smd"]
+    return line(
+        method["label"],
+        show(method["estimate"], signed=True),
+        show.interval(method["low"], method["high"]),
+        *([] if benchmark is None else [show(method["estimate"] - benchmark, signed=True)]),
+        f"{method['units_kept']:,} of {method['units']:,}",
+        f"{method['effective_size']:,.0f}",
+        flagged(number(worst), worst > WORST_GOOD_SMD),
+        words(method.get("worst_term")),
+        className="chosen" if method["method"] == "ahb" else "",
+    )

@@ -1,0 +1,50 @@
+"""The Compare tab's frame. callbacks/compare.py fills it."""
+
+import dash_mantine_components as dmc
+from dash import html
+
+from ahb.fit.browse import typical_row, unit_names
+from ahb.fit.fit import Fit
+from ahb.runs.run import Run
+from layouts.diagnostics.check_job import check_job
+from layouts.diagnostics.pieces import lead, waiting
+from layouts.glossary import term
+from layouts.parts import aria, card
+from layouts.view import View
+
+
+def compare_page(view: View, run: Run, fit: Fit) -> html.Div:
+    view.track("unit", unit_names(fit)[typical_row(fit)])
+    methods = card(
+        "AHB beside other methods",
+        lead(
+            "The ",
+            term(fit.settings.estimand),
+            " by other matching methods, on the same rows and covariates. Their agreement says "
+            "nothing about a hidden ",
+            term("confounder"),
+            ".",
+        ),
+        html.Div(id="comparison-result", className="stack"),
+        check_job("comparison"),
+        id="comparison-card",
+    )
+    finder = dmc.TextInput(
+        id="compare-unit", placeholder="Go to unit", w=130, size="xs", **aria(label="Go to unit")
+    )
+    unit = card(
+        "One unit's matches under each method",
+        lead(
+            "Unlike people can share a ",
+            term("prognostic score"),
+            " or a ",
+            term("propensity"),
+            ". A ",
+            term("box"),
+            " matches on the covariates themselves, though it may be wide on those that do not "
+            "matter. The unit is the one selected in Explore.",
+        ),
+        waiting("matches-holder"),
+        tools=finder,
+    )
+    return html.Div([methods, unit], className="stack checks")

@@ -1,0 +1,1 @@
+"""The Diagnostics and Subgroups tabs."""

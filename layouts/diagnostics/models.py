@@ -1,0 +1,66 @@
+"""How well the outcome models predict, and which covariates the boxes constrain."""
+
+from typing import Any
+
+from dash import html
+
+from ahb.diagnostics.models import model_fit
+from ahb.fit.fit import Fit
+from ahb.fit.words import amounts
+from ahb.plots.models import constraints_plot, model_fit_plot
+from layouts.diagnostics.pieces import caption, drawn, lead, line, number, table, waiting
+from layouts.glossary import term
+from layouts.parts import card
+
+_ARMS = {"treated": "Treated", "control": "Controls"}
+
+
+def model_cards() -> html.Div:
+    models = card(
+        "Outcome models",
+        lead("The boxes follow these predictions. Good ones lie along the dashed line."),
+        waiting("models-holder"),
+        id="models-card",
+    )
+    constraints = card(
+        "What the boxes constrain",
+        lead("A long bar means that a ", term("box"), " is usually narrow on that covariate."),
+        waiting("constraints-holder"),
+    )
+    return html.Div([models, constraints], className="halves")
+
+
+def models_view(fit: Fit) -> list[Any]:
+    arms, show, binary = model_fit(fit), amounts(fit), fit.study.binary
+    rows = [
+        line(
+            _ARMS[str(name)],
+            number(arm["r2"]),
+            show(arm["rmse"]),
+            show(arm["outcome_sd"]),
+            show(arm["mean_error"], signed=True),
+            *[number(arm["auc"])] * binary,
+        )
+        for name, arm in arms.iterrows()
+    ]
+    titles = ["Arm", "R²", term("RMSE"), "Outcome's SD", "Mean error", *["AUC"] * binary]
+    source = (
+        "No row's prediction has seen its outcome, so R² can be negative."
+        if arms["out_of_sample"].all()
+        else "These predictions were supplied. If they saw the outcomes, this fit flatters them."
+    )
+    return [
+        drawn("model-fit", "Observed against predicted outcomes", model_fit_plot(fit)),
+        table("model-table", "Fit of the outcome models", titles, rows),
+        caption(source),
+    ]
+
+
+def constraints_view(fit: Fit) -> list[Any]:
+    return [
+        drawn("constraints", "How much boxes shut out, by covariate", constraints_plot(fit)),
+        caption(
+            "A box's bounds are its members' extremes, so a small group also looks narrow on "
+            "covariates that do not matter."
+        ),
+    ]

@@ -1,0 +1,163 @@
+"""Overlap, effective sample size, and the units that deserve a look."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import html
+
+from ahb.diagnostics.overlap import LARGEST_GOOD_GAP, heaviest, overlap
+from ahb.diagnostics.verdict import LARGEST_GOOD_SHARE
+from ahb.fit.cautions import FEWEST_EFFECTIVE_MATCHES
+from ahb.fit.fit import Fit
+from ahb.fit.words import amounts
+from ahb.plots.models import overlap_plot
+from ahb.plots.theme import ARM_NAMES
+from ahb.runs.run import Run
+from layouts.diagnostics import remembered
+from layouts.diagnostics.pieces import (
+    caption,
+    drawn,
+    flagged,
+    lead,
+    line,
+    table,
+    unit_link,
+    waiting,
+    words,
+    words_title,
+)
+from layouts.glossary import term
+from layouts.parts import aria, card, notice
+
+_UNITS_A_PAGE = 10
+_MATCHES = {"ATT": "controls", "ATC": "treated", "ATE": "units"}
+
+
+def overlap_cards(run: Run, fit: Fit) -> list[Any]:
+    shared = card(
+        "Overlap",
+        lead(
+            "Is there someone to compare with? Where the arms do not ",
+            term("overlap"),
+            " on the ",
+            term("propensity"),
+            ", a few matches carry much of the weight and the ",
+            term("effective sample size"),
+            " falls.",
+        ),
+        html.Div([waiting("overlap-holder"), _arms_table(fit)], className="split"),
+        id="overlap-card",
+    )
+    return [shared, html.Div([_heaviest_card(run, fit), _poor_card(fit)], className="halves")]
+
+
+def overlap_view(fit: Fit) -> Any:
+    return drawn("overlap", "The propensity by arm, before and after matching", overlap_plot(fit))
+
+
+def _chance(share: float) -> str:
+    """Rounding must not turn a small chance into none, or a large one into certainty."""
+    return "<0.1%" if share < 0.0005 else ">99.9%" if share >= 0.9995 else f"{share:.1%}"
+
+
+def _arms_table(fit: Fit) -> Any:
+    arms = overlap(fit).to_dict("records")
+
+    def size(value: float) -> Any:
+        return flagged(f"{value:,.{int(value < 100)}f}", value < FEWEST_EFFECTIVE_MATCHES)
+
+    rows = [
+        line("Rows", *(f"{arm['rows']:,}" for arm in arms)),
+        line("Given any weight", *(f"{arm['used']:,}" for arm in arms)),
+        line("Effective size in boxes", *(size(arm["ess_boxes"]) for arm in arms))
+        if fit.settings.adjust
+        else None,
+        line("Effective sample size", *(size(a["ess_after"]) for a in arms), className="chosen"),
+        line("Largest share of the weight", *(_share(arm["largest_share"]) for arm in arms)),
+        line("Lowest propensity", *(_chance(arm["propensity_min"]) for arm in arms)),
+        line("Highest propensity", *(_chance(arm["propensity_max"]) for arm in arms)),
+        line("Outside the other arm's range", *(f"{arm['outside']:,}" for arm in arms)),
+    ]
+    titles = ["Arm", "Treated", "Controls"]
+    return table("arms", "Overlap by arm", titles, [row for row in rows if row is not None])
+
+
+def _share(share: float) -> Any:
+    return flagged(_chance(share), share > LARGEST_GOOD_SHARE)
+
+
+def _named(run: Run, fit: Fit, row: int) -> list[Any]:
+    """Under the ATE both arms are listed, so each unit says which it is of."""
+    arm = html.Small(ARM_NAMES[bool(fit.study.t[row])].lower())
+    return [unit_link(run, fit, row), *([" ", arm] if fit.settings.estimand == "ATE" else [])]
+
+
+def _heaviest_card(run: Run, fit: Fit) -> Any:
+    roles, noun = fit.study.roles, _MATCHES[fit.settings.estimand]
+
+    def outcome(value: float) -> str:
+        return ("yes" if value else "no") if fit.study.binary else amounts(fit)(value)
+
+    rows = [
+        line(
+            _named(run, fit, unit["row"]),
+            _share(unit["share"]),
+            outcome(unit["outcome"]),
+            _chance(unit["propensity"]),
+        )
+        for unit in heaviest(fit, _UNITS_A_PAGE).to_dict("records")
+    ]
+    measured = f"{roles.outcome} = {roles.event}" if fit.study.binary else roles.outcome
+    titles = ["Unit", "Share of its arm's weight", measured, "Propensity"]
+    return card(
+        f"Heaviest {noun}",
+        lead(
+            "An error in one of these outcomes moves the estimate by about its share of that "
+            "error. Each links to its box."
+        ),
+        table("heaviest", f"Heaviest {noun}", titles, rows),
+        id="weights-card",
+    )
+
+
+def _poor_card(fit: Fit) -> Any:
+    count = len(remembered.poorly_matched(fit))
+    pages = -(-count // _UNITS_A_PAGE)
+    pager = dmc.Pagination(
+        id="poor-page", total=max(pages, 1), value=1, size="sm", withControls=False
+    )
+    return card(
+        "Poorly matched units",
+        lead(
+            f"{count:,} of {len(fit.units):,} lie outside the overlap or are unlike their matches."
+            + " Worst first; each links to its box." * bool(count)
+        ),
+        waiting("poor-holder"),
+        html.Nav(pager, hidden=pages < 2, **aria(label="Pages of poorly matched units")),
+        id="poor-card",
+    )
+
+
+def poor_view(run: Run, fit: Fit, page: int) -> Any:
+    poor, show = remembered.poorly_matched(fit), amounts(fit)
+    if poor.empty:
+        return notice("good", "Every unit lies in the overlap and resembles its matches.")
+    rows = [
+        line(
+            _named(run, fit, unit["row"]),
+            show(unit["gap"], signed=True),
+            f"{unit['matches']:,}",
+            _chance(unit["propensity"]),
+            words(unit["reason"].capitalize()),
+        )
+        for unit in poor.iloc[(page - 1) * _UNITS_A_PAGE :][:_UNITS_A_PAGE].to_dict("records")
+    ]
+    titles = ["Unit", "Mismatch", "Matches", "Propensity", words_title("Why")]
+    return [
+        table("poor", "Poorly matched units", titles, rows),
+        caption(
+            "The mismatch is the unit's predicted outcome in the other arm, less that of its "
+            f"matches. Beyond {show(LARGEST_GOOD_GAP * fit.study.y.std())} either way, a unit "
+            "counts as unlike them."
+        ),
+    ]

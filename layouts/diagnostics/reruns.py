@@ -1,0 +1,136 @@
+"""The two checks that match again: the placebo test, and stability."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import html
+
+from ahb.errors import InputError
+from ahb.fit.fit import Fit
+from ahb.fit.words import amounts
+from ahb.plots.forests import stability_plot
+from ahb.runs.run import Run
+from ahb.tables.profile import levels_of
+from layouts.diagnostics.check_job import argument_id, check_job
+from layouts.diagnostics.pieces import caption, drawn, lead, line, notes, number, risk_note, table
+from layouts.glossary import term
+from layouts.parts import card, folded, notice
+
+
+def placebo_card(run: Run, fit: Fit) -> Any:
+    roles, asked = fit.study.roles, run.job("placebo").arguments
+    taken = (roles.treatment, roles.outcome, roles.id_column)
+    columns = [name for name in map(str, fit.table.columns) if name not in taken]
+    outcome = dmc.Select(
+        id=argument_id("placebo", "outcome"),
+        label="Outcome from before the treatment",
+        placeholder="Choose a column",
+        data=columns,
+        value=asked.get("outcome"),
+        allowDeselect=False,
+        searchable=len(columns) > 12,
+        limit=200,
+    )
+    event = dmc.Select(
+        id=argument_id("placebo", "event"),
+        label="Value that counts as the event",
+        value=asked.get("event"),
+        allowDeselect=False,
+    )
+    also_drop = dmc.MultiSelect(
+        id=argument_id("placebo", "also_drop"),
+        label="Also leave out",
+        placeholder="Optional",
+        data=list(roles.covariates),
+        value=asked.get("also_drop") or [],
+        searchable=True,
+        limit=200,
+    )
+    return card(
+        "Placebo test",
+        lead(
+            "A ",
+            term("placebo test"),
+            " matches again on an outcome that the treatment cannot have changed, and should "
+            "find nothing. That column leaves the covariates. Also leave out any that were "
+            "computed from it or measured after it.",
+        ),
+        check_job(
+            "placebo",
+            html.Div(outcome),
+            html.Div(event, id="placebo-event", hidden=True),
+            html.Div(also_drop),
+        ),
+        html.Div(id="placebo-result", className="stack"),
+        id="placebo-card",
+    )
+
+
+def event_choices(fit: Fit, column: str | None) -> list[str]:
+    """The two values of a column that does not say which is the event, or else none."""
+    try:
+        choice = levels_of(fit.table, column) if column else None
+    except InputError:
+        return []  # the job says what is wrong with the column
+    if choice is None or choice.distinct != 2 or not choice.needs_question:
+        return []
+    return [str(level) for level, _ in choice.levels]
+
+
+def placebo_view(fit: Fit) -> list[Any]:
+    found = fit.attachments.get("placebo")
+    if not found:
+        return []
+    dropped = ", ".join(f'"{name}"' for name in found["dropped"])
+    return [
+        notice("good" if found["passed"] else "error", html.P(found["text"], id="placebo-text")),
+        caption(f"It did not match on {dropped}.") if dropped else None,
+        None
+        if found["passed"]
+        else caption(
+            "The real run may also adjust for this column, so a failure is a warning and not "
+            "the size of its bias."
+        ),
+        notes(found["notes"]),
+    ]
+
+
+def stability_card() -> Any:
+    return card(
+        "Stability",
+        lead(
+            "Does the estimate depend on arbitrary choices? This matches again under other seeds "
+            "and other values of ",
+            term("gamma"),
+            ", which takes several times as long as the run did.",
+        ),
+        check_job("stability"),
+        html.Div(id="stability-result", className="stack"),
+        id="stability-card",
+    )
+
+
+def stability_view(fit: Fit) -> list[Any]:
+    found, show = fit.attachments.get("stability"), amounts(fit)
+    if not found:
+        return []
+    rows = [
+        line(
+            rerun["label"] + (f" ({show(rerun['gamma'])})" if rerun["kind"] == "gamma" else ""),
+            show(rerun["estimate"], signed=True),
+            show.interval(rerun["low"], rerun["high"]),
+            number(rerun.get("worst_smd")),
+            className="chosen" if rerun["kind"] == "reported" else "",
+        )
+        for rerun in found["runs"]
+    ]
+    titles = ["Run", "Estimate", "95% interval", "Worst SMD"]
+    return [
+        notice(
+            "good" if found["stable"] else "warning", html.P(found["text"], id="stability-text")
+        ),
+        drawn("stability", "The estimate across seeds and gamma", stability_plot(fit, found)),
+        risk_note(fit),
+        notes(found["notes"]),
+        folded("The reruns as a table", table("reruns", "Reruns", titles, rows)),
+    ]

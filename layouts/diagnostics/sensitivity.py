@@ -1,0 +1,94 @@
+"""How strong a hidden confounder must be, beside the observed covariates."""
+
+from typing import Any
+
+from dash import html
+
+from ahb.fit.fit import Fit
+from ahb.fit.words import amounts
+from ahb.plots.sensitivity import sensitivity_plot
+from layouts.diagnostics import remembered
+from layouts.diagnostics.pieces import (
+    caption,
+    drawn,
+    figures,
+    lead,
+    line,
+    notes,
+    number,
+    table,
+    waiting,
+    words,
+    words_title,
+)
+from layouts.glossary import term
+from layouts.parts import card
+
+
+def sensitivity_card() -> Any:
+    return card(
+        "Sensitivity to hidden confounding",
+        lead(
+            "Matching cannot adjust for what was not measured. How strong would a hidden ",
+            term("confounder"),
+            " have to be to erase the effect?",
+        ),
+        waiting("sensitivity-holder"),
+        id="sensitivity-card",
+    )
+
+
+def sensitivity_view(fit: Fit) -> list[Any]:
+    found, show = remembered.sensitivity(fit), amounts(fit)
+    for_interval = found["robustness_value_interval"]
+    key = [
+        ("robustness", "Strength to erase the estimate", f"{found['robustness_value']:.1%}"),
+        (
+            "robustness-interval",
+            "To bring its interval to zero",
+            f"{for_interval:.1%}" if for_interval else "None needed",
+        ),
+    ]
+    if e_values := found["e_value"]:
+        key.append(("e-value", "E-value", number(e_values["estimate"])))
+        key.append(("e-value-interval", "E-value of the interval", number(e_values["interval"])))
+    rows = [
+        line(
+            benchmark["covariate"],
+            f"{benchmark['outcome_share']:.1%}",
+            f"{benchmark['treatment_share']:.1%}",
+            show(benchmark["bias"]),
+            words(_power(benchmark, bool(for_interval))),
+        )
+        for benchmark in found["benchmarks"]
+    ]
+    titles = ["As strong as", "Outcome share", "Treatment share", "Bias up to"]
+    picture = [
+        drawn("sensitivity", "Strengths that could erase the effect", sensitivity_plot(found)),
+        caption(
+            "A confounder in the shaded area could erase the estimate. For scale, each dot is "
+            "one as strong as a measured covariate. The bound is the worst case."
+        ),
+    ]
+    facts = [
+        figures(*key),
+        html.P(found["text"], id="sensitivity-text"),
+        table("benchmarks", "Covariates as yardsticks", [*titles, words_title("Could erase")], rows)
+        if rows
+        else None,
+        caption(
+            "The E-value is the risk ratio that a confounder needs with both the treatment and "
+            "the outcome to explain the effect away."
+        )
+        if e_values
+        else None,
+        notes(found["notes"]),
+    ]
+    halves = [html.Div(picture, className="stack"), html.Div(facts, className="stack")]
+    return [html.Div(halves, className="halves")]
+
+
+def _power(benchmark: dict[str, Any], excludes_zero: bool) -> Any:
+    if benchmark["erases_estimate"]:
+        return html.Strong("The estimate")
+    return "Significance" if excludes_zero and benchmark["erases_interval"] else "No"

@@ -1,0 +1,97 @@
+"""What the Diagnostics tab opens with: the verdict, and the flow of rows."""
+
+from typing import Any
+
+from dash import html
+
+from ahb.fit.fit import Fit
+from ahb.fit.words import finding
+from ahb.tables.study import RowCount
+from layouts.diagnostics import remembered
+from layouts.diagnostics.pieces import caption, line, table, waiting
+from layouts.parts import card, icon
+
+_LEVELS = {"problem": ("error", "Problem"), "caution": ("warning", "Caution"), "ok": ("good", "OK")}
+# A topic's name, and the card that has its evidence.
+_TOPICS = {
+    "data": ("Data", None),
+    "placebo": ("Placebo", "placebo"),
+    "balance": ("Balance", "balance"),
+    "overlap": ("Overlap", "overlap"),
+    "weights": ("Weights", "weights"),
+    "rows": ("Rows", "flow"),
+    "models": ("Models", "models"),
+    "sensitivity": ("Sensitivity", "sensitivity"),
+    "stability": ("Stability", "stability"),
+}
+_UNTRIED = {
+    "placebo": "Whether the method finds an effect where there can be none.",
+    "stability": "Whether the estimate depends on the seed or on gamma.",
+}
+_USUAL_LOSSES = ("missing outcome", "held out", "trimmed", "unmatched")
+
+
+def verdict_card() -> Any:
+    return card("Verdict", waiting("verdict"))
+
+
+def verdict_view(fit: Fit) -> list[Any]:
+    verdict = remembered.verdict(fit)
+    tone = _LEVELS[verdict["level"]][0]
+    lines = [_finding(*_LEVELS[f["level"]], f["topic"], f["text"]) for f in verdict["findings"]]
+    lines += [
+        _finding("info", "Not run", kind, text)
+        for kind, text in _UNTRIED.items()
+        if not fit.attachments.get(kind)
+    ]
+    summary = [html.Strong(verdict["headline"], id="verdict-headline"), html.P(finding(fit))]
+    return [
+        html.Div([icon(tone), html.Div(summary)], className=f"notice {tone} ruling", role="status"),
+        html.Ul(lines, className="findings"),
+    ]
+
+
+def _finding(tone: str, level: str, topic: str, text: str) -> html.Li:
+    name, place = _TOPICS[topic]
+    return html.Li(
+        [
+            html.Span([icon(tone), level], className="level"),
+            html.A(name, href=f"#{place}-card") if place else html.Span(name),
+            html.P(text),
+        ],
+        className=tone,
+    )
+
+
+def flow_card(fit: Fit) -> Any:
+    read, *losses, analysed = fit.flow
+    by_stage = {count.stage: count for count in losses}
+    losses = [
+        *(count for count in losses if count.stage not in _USUAL_LOSSES),
+        *(by_stage.get(stage, RowCount(stage, 0, 0)) for stage in _USUAL_LOSSES),
+    ]
+    arms = {"treated": "Treated", "control": "Controls"}
+    if read.neither:
+        arms["neither"] = "Neither"
+
+    def counted(count: RowCount, style: str) -> html.Tr:
+        numbers = [getattr(count, arm) for arm in arms]
+        sign = "−" * (style == "loss")
+        cells = [f"{sign}{n:,}" if n else "0" for n in numbers]
+        return line(
+            count.stage.capitalize(), *cells, className=style + " none" * (not any(numbers))
+        )
+
+    rows = [counted(read, ""), *(counted(c, "loss") for c in losses), counted(analysed, "chosen")]
+    dropped = len(fit.trimmed) or len(fit.unmatched)
+    return card(
+        "Flow of rows",
+        table("flow", "Flow of rows", ["Rows", *arms.values()], rows),
+        caption(
+            "Held-out rows only train the models. Trimmed units lie outside the overlap. "
+            "Unmatched ones have no box within the limits."
+            + " Both can still lie in other units' boxes, so the cards below count them."
+            * bool(dropped)
+        ),
+        id="flow-card",
+    )
