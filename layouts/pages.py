@@ -8,7 +8,10 @@ from layouts.compare.page import compare_page
 from layouts.diagnostics.page import diagnostics_page
 from layouts.diagnostics.subgroups import subgroups_page
 from layouts.explore.page import explore_page
+from layouts.runs.page import runs_page
+from layouts.learn.page import learn_page
 from layouts.setup.page import setup_page
+from layouts.share import share_page
 from layouts.start import start_page
 
 
@@ -24,6 +27,9 @@ class Page:
 # `<upload>` and `<run>` arrive opened.
 PAGES = (
     Page("/", "New analysis", start_page),
+    Page("/runs", "Runs", runs_page),
+    Page("/learn", "Learn", learn_page),
+    Page("/learn/<step>", "Learn", learn_page, in_menu=False),
     Page("/data/<upload>", "Set up", setup_page, in_menu=False),
 )
 
@@ -33,4 +39,5 @@ RUN_PAGES = (
     Page("diagnostics", "Diagnostics", diagnostics_page),
     Page("subgroups", "Subgroups", subgroups_page),
     Page("compare", "Compare", compare_page),
+    Page("share", "Share and export", share_page),
 )

@@ -55,7 +55,10 @@ def follow_growth(problem: Problem, unit: int, gamma: float) -> Iterator[Step]:
     settled, turn = 0, 0
     while settled < p:
         k, before = int(work.order[turn % p]), box.copy()
-        settled, turn = 1 if _move(problem, work, unit, gamma, box, k) > 0 else settled + 1, turn + 1
+        settled, turn = (
+            1 if _move(problem, work, unit, gamma, box, k) > 0 else settled + 1,
+            turn + 1,
+        )
         # One call moves the covariate's switches, then its lower face, then its upper one.
         switched = box.copy()
         switched[[k, p + k]] = before[[k, p + k]]

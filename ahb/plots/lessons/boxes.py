@@ -1,0 +1,140 @@
+"""Steps 4 and 5: a box around one unit, among the units that reward it and cost it."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ahb.fit.fit import Fit
+from ahb.lessons.by_hand import Contest
+from ahb.lessons.growth import MESH, Growth
+from ahb.lessons.scoring import Scored, terms
+from ahb.lessons.studies import plane
+from ahb.plots.lessons.canvas import (
+    arm_keys,
+    canvas,
+    key,
+    note,
+    outline,
+    points,
+    star,
+    unit_axis,
+)
+from ahb.plots.theme import ACCENT, INK, MUTED, PAPER, translucent
+
+_SURFACE_TITLES = ("Predicted without treatment", "Predicted with treatment")
+_WASH = translucent(ACCENT, 0.1)
+
+
+def surfaces_plot(growth: Growth, surfaces: np.ndarray) -> go.Figure:
+    fit, xy, t = growth.fit, plane(growth.fit), growth.fit.study.t
+    figure = canvas(
+        meta={"unit": str(fit.labels[growth.unit])},
+        xaxis=unit_axis("Covariate x1", domain=(0, 0.48)),
+        yaxis=unit_axis("Covariate x2"),
+        xaxis2=unit_axis("Covariate x1", domain=(0.52, 1), anchor="y2"),
+        yaxis2=unit_axis(anchor="x2", showticklabels=False),
+        annotations=[_surface_title(0, ""), _surface_title(1, "2")],
+    )
+    for arm, number in enumerate(("", "2")):
+        on: dict[str, Any] = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
+        labels = fit.labels.to_numpy()[t == arm]
+        figure.add_traces(
+            [
+                _contours(surfaces, arm, 1, on),
+                points(xy[t == arm], bool(arm), 7, 0.6, labels=labels, **on),
+                star(*xy[growth.unit], **on),
+            ]
+        )
+    return figure
+
+
+def growth_plot(growth: Growth, position: int, surfaces: np.ndarray) -> go.Figure:
+    """The frame's box on the map, and on both surfaces beside it."""
+    fit, frame = growth.fit, growth.frames[position]
+    bounds, before = frame.scored.bounds, growth.frames[position - 1].scored.bounds
+    bare = {"showticklabels": False}
+    figure = canvas(
+        meta={"unit": str(fit.labels[growth.unit])},
+        xaxis=unit_axis("Covariate x1", domain=(0, 0.66)),
+        yaxis=unit_axis("Covariate x2"),
+        xaxis2=unit_axis(domain=(0.7, 1), anchor="y2", **bare),
+        yaxis2=unit_axis(domain=(0.5, 0.92), anchor="x2", **bare),
+        xaxis3=unit_axis(domain=(0.7, 1), anchor="y3", **bare),
+        yaxis3=unit_axis(domain=(0, 0.42), anchor="x3", **bare),
+        annotations=[
+            _surface_title(arm, number) | {"text": text}
+            for arm, number, text in ((0, "2", "Without treatment"), (1, "3", "With treatment"))
+        ],
+    )
+    figure.add_traces(
+        [
+            outline(bounds, ACCENT, 4, fill="toself", fillcolor=_WASH),
+            outline(before, MUTED, 1.5, "dot", visible=frame.kind not in ("unit", "group")),
+            *_units(fit, growth.unit, growth.gamma, frame.scored, np.ones(len(fit.study), bool)),
+        ]
+    )
+    if frame.kind == "group":
+        figure.add_trace(outline(growth.best.scored.bounds, INK, 2.5, "dash", name="Exact box"))
+    for arm, number in enumerate("23"):
+        on: dict[str, Any] = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
+        unit = star(*plane(fit)[growth.unit], 14, **on)
+        figure.add_traces([_contours(surfaces, arm, 2, on), outline(bounds, INK, **on), unit])
+    return figure
+
+
+def contest_plot(contest: Contest, attempt: Scored) -> go.Figure:
+    """The user's box is the figure's only shape, which the page lets them drag."""
+    (x0, x1), (y0, y1) = attempt.bounds.tolist()
+    edge = {"color": ACCENT, "width": 4}
+    figure = canvas(
+        meta={"unit": str(contest.fit.labels[contest.unit])},
+        xaxis=unit_axis("Covariate x1"),
+        yaxis=unit_axis("Covariate x2"),
+        shapes=[
+            go.layout.Shape(type="rect", x0=x0, x1=x1, y0=y0, y1=y1, line=edge, fillcolor=_WASH)
+        ],
+    )
+    return figure.add_traces(
+        [
+            *_units(contest.fit, contest.unit, contest.gamma, attempt, contest.eligible),
+            outline(contest.best.scored.bounds, INK, 2.5, "dash", name="Exact box"),
+        ]
+    )
+
+
+def _units(fit: Fit, unit: int, gamma: float, box: Scored, shown: np.ndarray) -> list[go.Scatter]:
+    xy, labels, costly = plane(fit), fit.labels.to_numpy(), terms(fit, unit, gamma) >= 0
+    inside = np.isin(np.arange(len(xy)), box.rows)
+    traces = [*arm_keys(), key("Filled: rewards", "square", INK)]
+    traces.append(key("Hollow: costs", "square-open", INK))
+    for member, size in ((False, 8), (True, 11)):
+        for hollow in (True, False):
+            opacity = 1 if member else 0.45 if hollow else 0.7
+            for arm in (False, True):
+                rows = shown & (inside == member) & (costly == hollow) & (fit.study.t == arm)
+                traces.append(
+                    points(xy[rows], arm, size, opacity, hollow=hollow, labels=labels[rows])
+                )
+    return [*traces, star(*xy[unit], name=f"Unit {labels[unit]}")]
+
+
+def _contours(surfaces: np.ndarray, arm: int, spacing: float, on: dict[str, Any]) -> go.Contour:
+    """Both arms share one scale, and every line carries its value."""
+    levels = {"start": np.ceil(surfaces.min()), "end": np.floor(surfaces.max()), "size": spacing}
+    return go.Contour(
+        x=MESH.tolist(),
+        y=MESH.tolist(),
+        z=surfaces[arm].round(2).tolist(),
+        colorscale=[[0, translucent(PAPER, 0)], [1, translucent(ACCENT, 0.14)]],
+        contours={**levels, "showlabels": True, "labelfont": {"size": 15, "color": INK}},
+        line={"color": MUTED, "width": 1},
+        showscale=False,
+        hoverinfo="skip",
+        **on,
+    )
+
+
+def _surface_title(arm: int, number: str) -> dict[str, Any]:
+    above = {"xref": f"x{number} domain", "yref": f"y{number} domain", "yanchor": "bottom"}
+    return note(f"<b>{_SURFACE_TITLES[arm]}</b>", 0.5, 1, **above)

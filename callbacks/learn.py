@@ -1,0 +1,98 @@
+"""The Learn page's figures, but for the playground's. Every control's value is checked by `read`."""
+
+from typing import Any
+
+from dash import MATCH, ClientsideFunction, Input, Output, State, callback, clientside_callback
+
+from ahb.lessons import evidence
+from ahb.lessons.bins import compare_bins
+from ahb.lessons.confounding import STRENGTHS, confounded
+from ahb.lessons.growth import grow, surfaces
+from ahb.lessons.twins import nearest_twins
+from ahb.plots.lessons.bins import bins_plot
+from ahb.plots.lessons.boxes import growth_plot, surfaces_plot
+from ahb.plots.lessons.methods import evidence_plot
+from ahb.plots.lessons.problem import confounding_plot, twins_plot
+from layouts.learn.algorithm import GAMMA, growth_readout
+from layouts.learn.bins import SEED, WIDTH, bins_readout
+from layouts.learn.controls import slider_id
+from layouts.learn.evidence import CASE, WORDS, evidence_readout
+from layouts.learn.problem import CONFOUNDING, problem_readout
+from layouts.learn.twins import TWINS, twins_readout
+from layouts.view import rule_id, view_id
+
+
+def figure_outputs(name: str) -> list[Output]:
+    """Those of a `live_figure`."""
+    return [Output(f"{name}-plot", "figure"), Output(f"{name}-readout", "children")]
+
+
+def view_inputs(*keys: str) -> list[Input]:
+    return [Input(view_id(key), "data") for key in keys]
+
+
+@callback(*figure_outputs("problem"), *view_inputs(CONFOUNDING.key))
+def show_problem(strength: object) -> tuple[Any, Any]:
+    studies = {each: confounded(each) for each in STRENGTHS}
+    study = studies[CONFOUNDING.read(strength)]
+    return confounding_plot(study, list(studies.values())), problem_readout(study)
+
+
+@callback(*figure_outputs("twins"), *view_inputs("unit", TWINS.key))
+def show_twins(unit: object, count: object) -> tuple[Any, Any]:
+    match = nearest_twins(unit, TWINS.read(count))
+    return twins_plot(match), twins_readout(match)
+
+
+@callback(*figure_outputs("bins"), *view_inputs(WIDTH.key, SEED.key))
+def show_bins(width: object, seed: object) -> tuple[Any, Any]:
+    bins = compare_bins(SEED.read(seed))
+    return bins_plot(bins, WIDTH.read(width)), bins_readout(bins, WIDTH.read(width))
+
+
+@callback(
+    *figure_outputs("growth"),
+    Output("frame-count", "data"),
+    Input("frame", "data"),
+    *view_inputs("unit", GAMMA.key),
+)
+def show_growth(frame: object, unit: object, gamma: object) -> tuple[Any, Any, int]:
+    growth = grow(unit, GAMMA.read(gamma))
+    count = len(growth.frames)
+    position = min(max(frame, 0), count - 1) if isinstance(frame, int) else 0
+    figure = (
+        growth_plot(growth, position, surfaces()) if position else surfaces_plot(growth, surfaces())
+    )
+    return figure, growth_readout(growth, position), count
+
+
+@callback(*figure_outputs("evidence"), *view_inputs(CASE.key))
+def show_evidence(sent: object) -> tuple[Any, Any]:
+    case, counterpart = CASE.read(sent), None
+    if case in ("hidden", "measured"):
+        shown, counterpart = (evidence.confounder(case == each) for each in ("hidden", "measured"))
+    else:
+        shown = evidence.recovery() if case == "earnings" else evidence.placebo()
+    return evidence_plot(shown, *WORDS[case], counterpart), evidence_readout(shown, case)
+
+
+clientside_callback(
+    ClientsideFunction("learn", "slider"),
+    Output(slider_id(MATCH), "value"),
+    Input(slider_id(MATCH), "value"),
+    Input(view_id(MATCH), "data"),
+    State(rule_id(MATCH), "data"),
+)
+clientside_callback(
+    ClientsideFunction("learn", "player"),
+    Output("frame", "data"),
+    Output("frame-clock", "disabled"),
+    Output("frame-play", "children"),
+    *(Input(f"frame-{name}", "n_clicks") for name in ("back", "play", "step")),
+    Input("frame-clock", "n_intervals"),
+    *view_inputs("unit", GAMMA.key),
+    State("frame", "data"),
+    State("frame-count", "data"),
+    State("frame-clock", "disabled"),
+    prevent_initial_call=True,
+)

@@ -1,0 +1,128 @@
+"""Step 4: the algorithm."""
+
+from typing import Any
+
+from dash import dcc, html
+
+from ahb.lessons.growth import GAMMAS, MIN_MATCHES, Growth
+from ahb.lessons.scoring import lead
+from layouts.glossary import term
+from layouts.learn.controls import Scale, button, unit_button
+from layouts.learn.parts import (
+    controls,
+    lesson,
+    live_figure,
+    number,
+    numbers,
+    objective_sum,
+    says,
+    show,
+)
+from layouts.view import View
+
+GAMMA = Scale("gamma", "Gamma", GAMMAS, 1.5)
+_FRAME_MS = 1800
+_FACES = ("left", "lower", "right", "upper")
+
+
+def algorithm_step(view: View) -> html.Div:
+    stages = [
+        ("Predict", [" each unit’s outcome with and without treatment."]),
+        (
+            "Score",
+            [
+                " the others by distance: how far their two predictions and their ",
+                term("propensity"),
+                " are from this unit’s. Each adds its distance less ",
+                term("gamma"),
+                ", so near ones reward a box and far ones cost it.",
+            ],
+        ),
+        ("Grow", [f" a box until it holds {MIN_MATCHES} controls."]),
+        ("Move", [" one face at a time while the sum falls."]),
+        ("Subtract", [" within the ", term("matched group"), "."]),
+    ]
+    prose = [
+        html.Ol([html.Li([html.Strong(verb), *rest]) for verb, rest in stages]),
+        says(
+            "Click a treated unit to watch the fast solver’s own steps. By default AHB asks for "
+            "fewer controls, and chooses gamma for each unit.",
+            className="aside",
+        ),
+    ]
+    player = [
+        button("Back", "frame-back"),
+        button("Play", "frame-play", "filled", w=96),
+        button("Step", "frame-step"),
+    ]
+    return lesson(
+        prose,
+        controls(html.Div(player, className="player"), GAMMA.slider(view), unit_button(view)),
+        live_figure("growth", "A box growing around one unit", "Fitting the models…"),
+        dcc.Store("frame", data=0),
+        dcc.Store("frame-count", data=2),
+        dcc.Interval("frame-clock", interval=_FRAME_MS, disabled=True),
+    )
+
+
+def growth_readout(growth: Growth, position: int) -> list[Any]:
+    frame, effect = growth.frames[position], growth.effect
+    controls_held = f"{frame.scored.controls}"
+    if frame.kind == "surfaces":
+        row = [
+            number(f"Unit {growth.fit.labels[growth.unit]}, without", show(effect["f0"]), "f0"),
+            number("With treatment", show(effect["f1"]), "f1"),
+        ]
+    elif frame.kind == "group":
+        row = [
+            number(f"Mean of {effect['n_treated']} treated", show(effect["mean_y_treated"]), "y1"),
+            "−",
+            number(f"Mean of {controls_held} controls", show(effect["mean_y_control"]), "y0"),
+            "+",
+            number("Correction", show(effect["correction"]), "correction"),
+            "=",
+            number(term("unit effect", "Unit effect"), show(effect["cate"]), "cate", "ours"),
+        ]
+    else:
+        row = [*objective_sum(frame.scored), "|", number("Controls", controls_held, "held")]
+    count = html.Strong(f"{position + 1} of {len(growth.frames)}. ", id="frame-number")
+    return [numbers(*row), says(count, _narration(growth, position))]
+
+
+def _narration(growth: Growth, position: int) -> str:
+    frame, before = growth.frames[position], growth.frames[position - 1].scored
+    box, gain = frame.scored, lead(before, frame.scored)
+    if frame.kind == "surfaces":
+        return (
+            "The model’s predictions, smoothed, over the units of each arm. Where the lines crowd "
+            "together, predictions change fast."
+        )
+    if frame.kind == "unit":
+        return "The unit alone. It is at distance 0 from itself, so its reward is gamma."
+    if frame.kind == "grow":
+        missing = MIN_MATCHES - box.controls
+        state = f"It needs {missing} more." if missing > 0 else "It now has enough."
+        return f"The box grows, farthest where predictions change least, to gain controls. {state}"
+    if frame.kind == "move" and frame.face is not None:
+        way = "out" if len(box.rows) > len(before.rows) else "in"
+        return (
+            f"The {_FACES[frame.face]} face moves {way}, which lowers the objective by "
+            f"{show(gain)}."
+        )
+    if frame.kind == "group":
+        correction = "The correction is the model’s allowance for what still differs in the box."
+        return f"{correction} {_against_exact(growth)}"
+    return (
+        "No single face can do better. The solver also tries other starts and wider changes, and "
+        f"one of them is lower by {show(gain)}."
+    )
+
+
+def _against_exact(growth: Growth) -> str:
+    best, behind = growth.best, lead(growth.frames[-1].scored, growth.best.scored)
+    found = f"The exact solver (dashed) reaches {show(best.scored.objective)}"
+    if behind > 0:
+        return f"{found}, so the fast one fell short by {show(behind)}."
+    if best.proven:
+        return f"{found} too, and proves that no box is better."
+    return f"{found} too, but stops before a proof."

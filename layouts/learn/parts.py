@@ -1,0 +1,77 @@
+"""The pieces that every step is made of."""
+
+from typing import Any
+
+from dash import dcc, html
+
+from ahb.fit.words import Amounts
+from ahb.lessons.scoring import Scored
+from ahb.plots import theme
+from layouts.glossary import term
+from layouts.parts import aria
+
+show = Amounts(2)
+_BLANK = {"data": [], "layout": {"xaxis": {"visible": False}, "yaxis": {"visible": False}}}
+
+
+def lesson(prose: list[Any], *stage: Any) -> html.Div:
+    """A few sentences beside the card that holds the figure."""
+    return html.Div(
+        [html.Div(prose, className="prose"), html.Section(list(stage), className="card stage")],
+        className="lesson",
+    )
+
+
+def says(*content: Any, **options: Any) -> html.P:
+    return html.P(list(content), **options)
+
+
+def controls(*content: Any) -> html.Div:
+    return html.Div(list(content), className="lesson-controls")
+
+
+def live_figure(name: str, label: str, wait: str = "Computing…", **config: Any) -> html.Div:
+    """The figure `<name>-plot` and its numbers, `<name>-readout`, which one callback fills.
+
+    `wait` covers the figure for as long as that callback is noticeably slow.
+    """
+    options: Any = theme.CONFIG | {"displayModeBar": False} | config
+    graph = dcc.Graph(f"{name}-plot", figure=_BLANK, config=options, style={"height": "100%"})
+    return html.Div(
+        [
+            html.Div(graph, className="plot", role="group", **aria(label=label)),
+            html.Div(id=f"{name}-readout", className="readout", role="status"),
+            html.Div(wait, className="waiting"),
+        ],
+        className="live-figure",
+    )
+
+
+def number(label: Any, value: str, number_id: str, tone: str = "") -> html.Div:
+    return html.Div(
+        [html.Span(label), html.Strong(value, id=number_id)], className=f"number {tone}".strip()
+    )
+
+
+def numbers(*items: html.Div | str) -> html.Div:
+    """Large numbers in a row. A string between two is an operator, and "|" a divider."""
+    row = [
+        html.I(className="divider")
+        if item == "|"
+        else html.B(item)
+        if isinstance(item, str)
+        else item
+        for item in items
+    ]
+    return html.Div(row, className="numbers")
+
+
+def objective_sum(box: Scored) -> list[html.Div | str]:
+    costly = len(box.rows) - box.rewarding
+    return [
+        number(f"Rewards of {box.rewarding}", show(box.reward), "reward"),
+        "+",
+        number(f"Costs of {costly}", show(box.cost), "cost"),
+        "=",
+        number(term("objective", "Objective"), show(box.objective), "objective", "ours"),
+    ]

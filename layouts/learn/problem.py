@@ -1,0 +1,58 @@
+"""Step 1: the problem."""
+
+from typing import Any
+
+from dash import html
+
+from ahb.lessons.confounding import STRENGTHS, UNITS, Confounded
+from layouts.glossary import term
+from layouts.learn.controls import Scale
+from layouts.learn.parts import controls, lesson, live_figure, number, numbers, says, show
+from layouts.view import View
+
+CONFOUNDING = Scale("confounding", "Confounding", STRENGTHS, 1.5)
+_ASSUMPTIONS = (
+    ("Nothing hidden.", " Whatever affects both treatment and outcome was measured, beforehand."),
+    (term("overlap", "Overlap."), " Units like each treated one could have gone untreated."),
+    ("No interference.", " One unit’s treatment does not change another’s outcome."),
+)
+
+
+def problem_step(view: View) -> html.Div:
+    prose = [
+        says(
+            "Each ",
+            term("unit"),
+            " has an outcome with treatment and one without. The effect is their difference, and "
+            "only one is ever seen.",
+        ),
+        says(
+            "Comparing the treated with the ",
+            term("control", "controls"),
+            " misleads when a ",
+            term("confounder"),
+            " raises both the outcome and the chance of treatment. Move the slider.",
+        ),
+        html.H2("Matching can repair this, if"),
+        html.Ul([html.Li([html.Strong(name), text]) for name, text in _ASSUMPTIONS]),
+    ]
+    label = "Outcomes against x1, and the naive difference against the strength of confounding"
+    return lesson(prose, controls(CONFOUNDING.slider(view)), live_figure("problem", label))
+
+
+def problem_readout(study: Confounded) -> list[Any]:
+    reason = (
+        "Treatment is a coin toss here, so the head start is only chance."
+        if study.strength == 0
+        else "Units with high x1 and x2 are treated more often, and would do better anyway."
+    )
+    return [
+        numbers(
+            number(["True effect (", term("ATT"), ")"], show(study.att), "att"),
+            "+",
+            number("Head start of the treated", show(study.head_start), "head-start"),
+            "=",
+            number("Naive difference", show(study.naive), "naive", "theirs"),
+        ),
+        says(f"{reason} The {UNITS} units are simulated, so we can show some unseen outcomes."),
+    ]

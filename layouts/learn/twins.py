@@ -1,0 +1,61 @@
+"""Step 2: matching."""
+
+from typing import Any
+
+from dash import html
+
+from ahb.lessons.twins import COUNTS, Twins
+from layouts.glossary import term
+from layouts.learn.controls import Scale, unit_button
+from layouts.learn.parts import controls, lesson, live_figure, number, numbers, says, show
+from layouts.view import View
+
+TWINS = Scale("twins", "Twins", COUNTS, 5)
+
+
+def twins_step(view: View) -> html.Div:
+    prose = [
+        says(
+            "Take one treated unit, and find the controls whose ",
+            term("covariate", "covariates"),
+            " are closest to its own.",
+        ),
+        says(
+            "Their mean outcome stands in for the outcome that we never saw. Subtract it, and "
+            "you have an estimate of that unit’s effect. Average over all the treated, and you "
+            "have one of the ",
+            term("ATT"),
+            ".",
+        ),
+        says(
+            "Few twins give a noisy mean. Many reach out to units that are no longer alike. ",
+            html.Strong("So how close is close enough?"),
+        ),
+        says("Click a treated unit to match it.", className="aside"),
+    ]
+    label = "A treated unit joined to its nearest controls, and their outcomes"
+    return lesson(
+        prose, controls(TWINS.slider(view), unit_button(view)), live_figure("twins", label)
+    )
+
+
+def twins_readout(match: Twins) -> list[Any]:
+    count = len(match.twins)
+    theirs = "Its twin’s" if count == 1 else f"Mean of {count} twins"
+    return [
+        numbers(
+            number(f"Unit {match.unit}’s outcome", show(match.outcome), "outcome"),
+            "−",
+            number(theirs, show(match.twins_mean), "twins-mean"),
+            "=",
+            number("Estimate", show(match.difference), "difference", "ours"),
+            "|",
+            number("True effect", show(match.true_effect), "true-effect"),
+        ),
+        says(
+            "Over all treated units this subtraction averages ",
+            html.Strong(show(match.average), id="average"),
+            f". The truth is {show(match.study.att)}, and the naive difference "
+            f"{show(match.study.naive)}.",
+        ),
+    ]
