@@ -5,21 +5,26 @@ import logging
 import webbrowser
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from dash import Dash
+from flask import Flask
 from waitress import create_server
 
-from ahb.runs.workspace import Workspace, default_root
+from ahb.errors import InputError
+from ahb.runs.gate import Gate
+from ahb.runs.serving import local_address, make_gate, serve_parser, trusted_proxy
+from ahb.runs.upkeep import start_upkeep
+from ahb.runs.workspace import Workspace
 from callbacks import register
 from callbacks.errors import report_error
 from layouts.shell import INDEX, shell
 
-HOST = "127.0.0.1"
-DEFAULT_PORT = 8050
 THREADS = 8
+CONNECTIONS = 400  # a browser keeps six open, and waitress's own limit is 100
 
 
-def create_app(workspace: Workspace) -> Dash:
+def create_app(workspace: Workspace, gate: Gate | None = None) -> Dash:
     app = Dash(
         __name__,
         assets_folder=str(Path(__file__).with_name("assets")),
@@ -30,39 +35,57 @@ def create_app(workspace: Workspace) -> Dash:
         on_error=report_error,
     )
     app.layout = shell()
-    register(app.server, workspace)
+    register(app.server, workspace, gate or Gate())
     return app
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="ahb serve", description="Serve the AHB dashboard.")
-    parser.add_argument("--port", type=int, default=DEFAULT_PORT, help="0 picks a free port")
-    parser.add_argument(
-        "--workspace",
-        type=Path,
-        default=default_root(),
-        metavar="DIR",
-        help="where uploads and runs are kept (default: %(default)s)",
+def listen(flask_app: Flask, options: argparse.Namespace) -> Any:
+    forwarding: dict[str, Any] = {}
+    if proxy := trusted_proxy(options):
+        headers = {"x-forwarded-for", "x-forwarded-proto"}
+        forwarding = {"trusted_proxy": proxy, "trusted_proxy_headers": headers}
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page load always queues
+    return create_server(
+        flask_app,
+        host=options.host,
+        port=options.port,
+        threads=THREADS,
+        connection_limit=CONNECTIONS,
+        asyncore_use_poll=True,
+        **forwarding,
     )
-    parser.add_argument("--no-browser", action="store_true", help="do not open the browser")
+
+
+def main() -> None:
+    parser = serve_parser()
     options = parser.parse_args()
-    if not 0 <= options.port <= 65535:
-        parser.error("--port must be from 0 to 65535.")
     try:
+        gate = make_gate(options)
         workspace = Workspace(options.workspace)
+        flask_app = create_app(workspace, gate).server
+    except InputError as refusal:
+        parser.exit(2, f"{refusal}\n")
     except OSError as error:
         parser.exit(2, f'Cannot use "{options.workspace}" as the workspace: {error.strerror}.\n')
-    flask_app = create_app(workspace).server
     try:
-        server = create_server(flask_app, host=HOST, port=options.port, threads=THREADS)
-    except OSError as error:
-        parser.exit(2, f"Cannot serve on port {options.port}: {error.strerror}. Try --port.\n")
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page load always queues
-    address = f"http://{HOST}:{server.effective_port}/"
-    print(f"AHB is at {address}\nUploads and runs are kept in {workspace.root}", flush=True)
+        server = listen(flask_app, options)
+    except (OSError, ValueError) as error:
+        place, why = f"{options.host}, port {options.port}", getattr(error, "strerror", error)
+        parser.exit(2, f"Cannot serve on {place}: {why}. Try another --port or --host.\n")
+    # A name with several addresses gets a server for each.
+    port = getattr(server, "effective_port", None) or server.effective_listen[0][1]
+    address = local_address(options.host, port)
+    print(f"AHB is at {address}/")
+    print(
+        f"Owner link, which shows every run: {gate.public_url or address}/owner#{gate.owner_token}"
+    )
+    if gate.passcode:
+        print(f"Visitors{f' to {gate.public_url}' * bool(gate.public_url)} need the passcode.")
+    print(f"Uploads and runs are kept in {workspace.root}", flush=True)
+    start_upkeep(workspace)
     if not options.no_browser:
         with suppress(webbrowser.Error):
-            webbrowser.open(address)
+            webbrowser.open(f"{address}/owner#{gate.single_use_token()}")
     server.run()
 
 

@@ -63,11 +63,13 @@ def measure(fit_path: str | Path, clicks: int = 20) -> dict[str, Any]:
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:
                 assert server.stdout is not None
-                address = server.stdout.readline().split()[-1]
+                address, owner_link = (server.stdout.readline().split()[-1] for _ in range(2))
                 with sync_playwright() as playwright:
                     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
                     page = browser.new_page(viewport={"width": 1440, "height": 1000})
                     page.set_default_timeout(120_000)
+                    page.goto(owner_link, wait_until="commit")
+                    page.wait_for_selector("#drop-zone")
                     page.goto(f"{address}runs/{run.id}/explore")
                     times = _click_around(page, WARM_UP_CLICKS + clicks)[WARM_UP_CLICKS:]
             finally:

@@ -1,10 +1,19 @@
-"""The one way from an id that a browser sent to a run or an upload."""
+"""The one way from an id that a browser sent to a run or an upload. It decides who may."""
+
+from typing import IO
 
 from flask import current_app
 
 from ahb.fit.fit import Fit
+from ahb.runs.refusals import NotFoundError, ReadOnlyError
 from ahb.runs.run import Run
+from ahb.runs.shares import find_shared
+from ahb.runs.upload import Upload
 from ahb.runs.workspace import Item, Workspace
+from ahb.settings import Settings
+from ahb.tables.reading import ReadOptions
+from ahb.tables.study import Roles
+from callbacks.visitor import is_author, is_owner, visitor_id
 
 
 def workspace() -> Workspace:
@@ -12,8 +21,16 @@ def workspace() -> Workspace:
 
 
 def open_item(kind: type[Item], item_id: object, *, to_change: bool = False) -> Item:
-    """Decides who may. Whoever knows an id may both read and change what it names."""
-    return workspace().find(kind, item_id)
+    """An item opens for its author and the owner. A share token opens a run to be read."""
+    shared = find_shared(workspace().root, item_id)
+    if isinstance(shared, kind):
+        if to_change:
+            raise ReadOnlyError
+        return shared
+    item = workspace().find(kind, item_id)
+    if not _is_theirs(item):
+        raise NotFoundError(kind.__name__.lower())
+    return item
 
 
 def open_fit(run_id: object) -> Fit:
@@ -22,9 +39,44 @@ def open_fit(run_id: object) -> Fit:
 
 def may_change(run: Run) -> bool:
     """False for the reader of a shared link: hide what would change the run."""
-    return True
+    return not run.shared and _is_theirs(run)
+
+
+def own_runs() -> list[Run]:
+    return [run for run in workspace().every(Run) if _is_theirs(run)]
+
+
+def own_unused_uploads() -> list[Upload]:
+    return [upload for upload in workspace().unused_uploads() if _is_theirs(upload)]
+
+
+def add_own_file(name: str, stream: IO[bytes]) -> Upload:
+    return workspace().add_file(name, stream, visitor_id())
+
+
+def add_own_example(name: str) -> Upload:
+    return workspace().add_example(name, visitor_id())
+
+
+def add_own_run(upload: Upload, reading: ReadOptions, roles: Roles, settings: Settings) -> Run:
+    name = _unused_name(upload.name)
+    return workspace().add_run(upload, reading, roles, settings, visitor_id(), name)
 
 
 def add_own_fit(name: str, fit: Fit) -> Run:
     """Keep a fit as a run of this visitor's."""
-    return workspace().add_fit(name, fit)
+    return workspace().add_fit(name, fit, visitor_id())
+
+
+def import_own_run(file_name: str, stream: IO[bytes]) -> Run:
+    return workspace().import_run(file_name, stream, visitor_id())
+
+
+def _is_theirs(item: Run | Upload) -> bool:
+    return is_owner() or is_author(item.record.get("author"))
+
+
+def _unused_name(name: str) -> str:
+    taken = {run.name for run in own_runs()}
+    candidates = [name, *(f"{name} ({number})" for number in range(2, len(taken) + 2))]
+    return next(candidate for candidate in candidates if candidate not in taken)

@@ -4,12 +4,15 @@ from dash import set_props
 from flask import current_app
 
 from ahb.errors import InputError
+from ahb.runs.refusals import lack_of_space
 from layouts.parts import notice
 
 
 def error_message(error: Exception) -> str:
     if isinstance(error, InputError):
         return str(error)
+    if no_room := lack_of_space(error):
+        return no_room
     current_app.logger.error("A page could not be updated", exc_info=error)
     return (
         f"Something went wrong ({type(error).__name__}), so this page may be out of date. "

@@ -4,10 +4,11 @@ from typing import Any
 
 from dash import Input, Output, State, callback, no_update
 
+from ahb.runs.records import require_readable
 from ahb.runs.run import Run
 from ahb.runs.upload import Upload
 from ahb.settings import PRESETS
-from callbacks.access import open_item
+from callbacks.access import open_item, workspace
 from callbacks.navigation import go_to, redraw_page
 from layouts.addresses import setup_address
 from layouts.job import job_progress
@@ -46,9 +47,14 @@ def restart(clicks: int | None, run_id: str, job: dict[str, Any]) -> None:
 
 @callback(Input("change-setup", "n_clicks"), State("run-id", "data"), prevent_initial_call=True)
 def change_setup(clicks: int | None, run_id: str) -> None:
-    if not clicks:
-        return
-    asked = open_item(Run, run_id).record
+    if clicks:
+        set_up_again(open_item(Run, run_id, to_change=True))
+
+
+def set_up_again(run: Run) -> None:
+    """Go to the form, filled in with this run's choices."""
+    asked = workspace().give_upload(run).record
+    require_readable(asked)
     upload = open_item(Upload, asked["upload"], to_change=True)
     fitting = [name for name, part in PRESETS.items() if part.items() <= asked["settings"].items()]
     upload.save_draft("reading", asked["reading"])

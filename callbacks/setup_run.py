@@ -11,7 +11,7 @@ from ahb.runs.upload import Upload
 from ahb.tables.reading import make_read_options
 from ahb.tables.study import Study
 from ahb.tables.suspects import find_suspects
-from callbacks.access import open_item, workspace
+from callbacks.access import add_own_run, open_item
 from callbacks.navigation import go_to
 from callbacks.setup_form import FIELDS, field_values, to_roles, to_settings, typed_settings
 from callbacks.setup_roles import TableRead, table_on_show
@@ -55,7 +55,7 @@ def check_or_run(_clicks: int, read: TableRead, preset: str, *fields_and_upload:
         return notice("error", str(refusal))
     if not asked_to_run:
         return _verdict(table, study)
-    run = workspace().add_run(upload, make_read_options(**read["options"]), roles, settings)
+    run = add_own_run(upload, make_read_options(**read["options"]), roles, settings)
     run.job().start()
     set_props("run", {"loading": True})
     go_to(run_address(run))

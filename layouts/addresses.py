@@ -13,3 +13,15 @@ def setup_address(upload: Upload) -> str:
 def run_address(run: Run, page: str = "explore", **view: str) -> str:
     """For example `run_address(run, unit="17")`."""
     return f"/runs/{run.id}/{page}" + (f"?{urlencode(view)}" if view else "")
+
+
+def shared_address(token: str) -> str:
+    return f"/runs/{token}/explore"
+
+
+def export_address(run: Run, what: str, ending: str) -> str:
+    return f"/api/runs/{run.id}/exports/{what}.{ending}"
+
+
+def saved_run_address(run: Run) -> str:
+    return f"/api/runs/{run.id}/run.ahb"

@@ -40,6 +40,8 @@ def job_view(job: Job, status: Status, title: str, stages: Sequence[str]) -> htm
 
 
 def job_progress(status: Status, stages: Sequence[str]) -> list[Any]:
+    if status.place:
+        return [_in_the_queue(status.place)]
     current = stages.index(status.stage) if status.stage in stages else 0
     lines = []
     for position, stage in enumerate(stages):
@@ -58,3 +60,8 @@ def job_progress(status: Status, stages: Sequence[str]) -> list[Any]:
         html.Ol(lines, className="stages"),
         html.P(f"Running for {minutes}:{seconds:02}", className="caption"),
     ]
+
+
+def _in_the_queue(place: int) -> html.Div:
+    heading = html.Strong(f"Waiting for a free core: number {place} in the queue. ")
+    return notice("info", heading, "It starts by itself.")

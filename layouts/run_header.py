@@ -2,16 +2,21 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 import dash_mantine_components as dmc
 from dash import dcc, html
 
 from ahb.fit.fit import Fit
 from ahb.runs.run import Run
+from ahb.runs.summary import value_words
+from ahb.runs.upload import Upload
 from ahb.settings import PRESET_LABELS, PRESETS, SPECS, make_settings
 from layouts.addresses import run_address
-from layouts.pages import Page
 from layouts.parts import aria
+
+if TYPE_CHECKING:  # the pages import this module
+    from layouts.pages import Page
 
 
 def tab_id(address: object) -> dict[str, object]:
@@ -19,11 +24,10 @@ def tab_id(address: object) -> dict[str, object]:
 
 
 def run_header(
-    run: Run, fit: Fit | None = None, tabs: Sequence[Page] = (), current: Page | None = None
+    run: Run, fit: Fit | None = None, tabs: Sequence["Page"] = (), current: "Page | None" = None
 ) -> html.Header:
     """It holds the store `run-id`, from which the page's callbacks open the run."""
-    created = datetime.fromisoformat(run.record["created"]).astimezone()
-    facts = [*(_settings_words(fit) if fit else ()), f"{created:%d %b %Y, %H:%M %Z}"]
+    facts = [*(_settings_words(fit) if fit else ()), created_words(run)]
     links = [
         html.Li(
             dcc.Link(page.title, href=(address := run_address(run, page.path)), id=tab_id(address)),
@@ -31,20 +35,26 @@ def run_header(
         )
         for page in tabs
     ]
-    actions = []
-    if "upload" in run.record:
-        actions.append(dmc.Button("Change the set-up", id="change-setup", variant="default"))
+    action = (
+        html.Span("Shared with you, read-only", className="read-only")
+        if run.shared
+        else dmc.Button("Change the set-up", id="change-setup", variant="default")
+    )
     return html.Header(
         [
             dcc.Store("run-id", data=run.id),
             html.Div([html.H1(run.name), html.P(" · ".join(facts), id="run-facts")]),
-            html.Div(actions, className="tools"),
+            html.Div(action, className="tools"),
             html.Nav(html.Ul(links), className="tabs", **aria(label="This run"))
             if len(links) > 1
             else None,
         ],
         className="page-header",
     )
+
+
+def created_words(item: Run | Upload) -> str:
+    return f"{datetime.fromisoformat(item.record['created']).astimezone():%d %b %Y, %H:%M %Z}"
 
 
 def _settings_words(fit: Fit) -> list[str]:
@@ -54,7 +64,7 @@ def _settings_words(fit: Fit) -> list[str]:
     def departures(preset: str) -> list[str]:
         base = make_settings(preset)
         return [
-            f"{spec.label}: {_value_words(getattr(settings, name))}"
+            f"{spec.label}: {value_words(getattr(settings, name))}"
             for name, spec in SPECS.items()
             if spec.in_form
             and name not in ("estimand", "solver")
@@ -69,13 +79,3 @@ def _settings_words(fit: Fit) -> list[str]:
         changes.append("Training: a separate table")
     label = f"{PRESET_LABELS[preset]} settings" + (f", except {'; '.join(changes)}" * bool(changes))
     return [settings.estimand, f"Solver {settings.solver}", label]
-
-
-def _value_words(value: object) -> str:
-    if isinstance(value, bool):
-        return "on" if value else "off"
-    if isinstance(value, dict):
-        return ", ".join(f"{name} {width:g}" for name, width in value.items())
-    if isinstance(value, tuple):
-        return ", ".join(value)
-    return "none" if value is None else f"{value:g}" if isinstance(value, float) else str(value)

@@ -9,10 +9,16 @@ from layouts.pages import PAGES
 # The colours that pages share with figures. assets/base.css has the rest.
 _SHARED = ("TREATED", "CONTROL", "INK", "MUTED", "FAINT", "GRID", "PAPER", "ACCENT", "WARNING")
 _VARIABLES = "".join(f"--{name.lower()}: {getattr(theme, name)};" for name in (*_SHARED, "FONT"))
+
+
+def theme_style() -> str:
+    return f"<style>:root {{{_VARIABLES}}}</style>"
+
+
 INDEX = (
     '<!DOCTYPE html><html lang="en"><head>{%metas%}<title>{%title%}</title>'
     '<link rel="icon" href="/assets/icons/logo.svg">'
-    f"<style>:root {{{_VARIABLES}}}</style>"
+    f"{theme_style()}"
     "{%css%}</head><body>{%app_entry%}<footer>{%config%}{%scripts%}{%renderer%}</footer>"
     "</body></html>"
 )

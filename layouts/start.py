@@ -42,7 +42,13 @@ def start_page(view: View) -> html.Div:
     ]
     return html.Div(
         [
-            html.Div([html.Div(welcome), _drop_zone()], className="welcome"),
+            html.Div(
+                [
+                    html.Div(welcome),
+                    drop_zone("Drop a file here, or choose one", *_what_it_takes()),
+                ],
+                className="welcome",
+            ),
             html.H2("Or start from an example"),
             html.Div(examples, className="examples"),
         ],
@@ -50,22 +56,20 @@ def start_page(view: View) -> html.Div:
     )
 
 
-def _drop_zone() -> html.Div:
+def _what_it_takes() -> list[Any]:
+    return [
+        html.Span("CSV, TSV, Excel, Stata, SPSS, SAS, Parquet, or a saved .ahb run"),
+        html.Small(
+            f"Up to {MAX_FILE_BYTES / 1e9:g} GB, {MAX_ROWS / 1e6:g} million rows and "
+            f"{MAX_COLUMNS:,} columns"
+        ),
+    ]
+
+
+def drop_zone(title: str, *details: Any) -> html.Div:
     """assets/upload.js does the sending."""
     limit: dict[str, Any] = {"data-most-bytes": MAX_FILE_BYTES}
-    button = html.Button(
-        [
-            icon("upload"),
-            html.Strong("Drop a file here, or choose one"),
-            html.Span("CSV, TSV, Excel, Stata, SPSS, SAS or Parquet"),
-            html.Small(
-                f"Up to {MAX_FILE_BYTES / 1e9:g} GB, {MAX_ROWS / 1e6:g} million rows and "
-                f"{MAX_COLUMNS:,} columns"
-            ),
-        ],
-        id="drop-zone",
-        **limit,
-    )
+    button = html.Button([icon("upload"), html.Strong(title), *details], id="drop-zone", **limit)
     progress = [
         html.Span(id="upload-text", role="status"),
         dmc.Button("Cancel", id="upload-cancel", variant="subtle", size="compact-sm"),

@@ -32,10 +32,12 @@ class Amounts:
 def amounts(fit: Fit) -> Amounts:
     """Enough decimals for two digits of the standard error. A risk is a share, such as 0.125."""
     size = fit.effect.se if fit.effect.se > 1e-9 * fit.study.y.std() else fit.study.y.std() / 100
-    decimals = max(0, 1 - math.floor(math.log10(size)))
-    if fit.study.binary:
-        return Amounts(max(3, decimals))
-    return Amounts(decimals, fit.study.roles.outcome_unit or "")
+    return effect_amounts(size, fit.study.binary, fit.study.roles.outcome_unit)
+
+
+def effect_amounts(error: float, binary: bool, unit: str | None) -> Amounts:
+    decimals = max(0, 1 - math.floor(math.log10(error)))
+    return Amounts(max(3, decimals)) if binary else Amounts(decimals, unit or "")
 
 
 def treatment_phrase(fit: Fit) -> str:

@@ -19,6 +19,10 @@ def match_stages(run: Run) -> list[str]:
 
 
 def match(run: Run, progress: Progress) -> None:
+    if run.finished:  # a result is never replaced: pins and checks refer to it
+        return
+    for half_written in run.folder.glob(".*.part"):
+        half_written.unlink(missing_ok=True)
     request = run.record
     progress(_READING, 0)
     upload = Workspace(run.folder.parents[1]).find(Upload, request["upload"])

@@ -1,5 +1,6 @@
 """A run's folder: what was asked for, its jobs, and the `.ahb` file once the match is done."""
 
+import io
 import json
 import re
 import threading
@@ -15,8 +16,10 @@ import pyarrow.parquet as pq
 from ahb.errors import InputError
 from ahb.fit.attachments import check_attachments
 from ahb.runs.jobs import Job
-from ahb.runs.records import read_record, write_record
+from ahb.runs.records import read_item_record, read_record, write_record
+from ahb.runs.refusals import ReadOnlyError
 
+_ATTACHMENTS = "attachments.json"  # inside the .ahb file
 _AMENDING = threading.Lock()
 
 
@@ -25,17 +28,25 @@ class Run:
     """A run never changes its data or settings: other choices make another run."""
 
     folder: Path
+    link: str | None = None  # the share token that it was opened by
 
-    RECORD = "run.json"  # written last, so a folder without it is not a run
+    RECORD = "run.json"
+    LONGEST_NAME = 200
 
     @property
     def id(self) -> str:
-        return self.folder.name
+        """What this visitor calls it, so that no page shows a reader more than the token."""
+        return self.link or self.folder.name
+
+    @property
+    def shared(self) -> bool:
+        """Opened by a read-only link."""
+        return self.link is not None
 
     @cached_property
     def record(self) -> dict[str, Any]:
-        """`name` and `created`; from an upload, also `upload`, `reading`, `roles`, `settings`."""
-        return read_record(self.folder / self.RECORD)
+        """`format`, `name`, `author` and `created`, and what it was asked to match."""
+        return read_item_record(self.folder / self.RECORD)
 
     @property
     def name(self) -> str:
@@ -50,7 +61,32 @@ class Run:
         return self.fit_path.exists()
 
     def job(self, kind: str = "match") -> Job:
-        return Job(self.folder, kind)
+        return Job(self.folder, kind, read_only=self.shared)
+
+    def jobs(self) -> list[Job]:
+        """Those that were ever asked for."""
+        return [
+            self.job(path.parent.name) for path in sorted(self.folder.glob("jobs/*/arguments.json"))
+        ]
+
+    def rename(self, name: str) -> None:
+        name = " ".join(name.split())
+        if not 0 < len(name) <= self.LONGEST_NAME:
+            raise InputError(f"A name needs from 1 to {self.LONGEST_NAME} characters.")
+        self.attach("name", name)
+
+    def packed(self) -> io.BytesIO:
+        """The `.ahb` file with the current attachments. In memory, so a full disk allows it."""
+        if not self.finished:
+            raise InputError("This run has no result yet.")
+        packed = io.BytesIO()
+        with zipfile.ZipFile(self.fit_path) as saved, zipfile.ZipFile(packed, "w") as copy:
+            for member in saved.infolist():
+                if member.filename != _ATTACHMENTS:
+                    copy.writestr(member.filename, saved.read(member), member.compress_type)
+            copy.writestr(_ATTACHMENTS, json.dumps(self.attachments), zipfile.ZIP_DEFLATED)
+        packed.seek(0)
+        return packed
 
     @property
     def attachments(self) -> dict[str, Any]:
@@ -58,18 +94,20 @@ class Run:
         current = {}
         if self.finished:
             with zipfile.ZipFile(self.fit_path) as archive:
-                if "attachments.json" in archive.namelist():
-                    current = json.loads(archive.read("attachments.json"))
+                if _ATTACHMENTS in archive.namelist():
+                    current = json.loads(archive.read(_ATTACHMENTS))
         for path in self.folder.glob("attachments/*.json"):
             current[path.stem] = read_record(path)["value"]
         return current | {"name": self.name}
 
     def attach(self, key: str, value: Any) -> None:
         """Each key has a file of its own, so writers of different keys cannot undo each other."""
+        if self.shared:
+            raise ReadOnlyError
         path = self._attachment_path(key)
         try:
             plain = json.loads(json.dumps(value))
-            check_attachments({key: plain}, self._study_rows() if key == "pins" else 0)
+            check_attachments({key: plain}, self.study_rows() if key == "pins" else 0)
         except (TypeError, ValueError) as error:
             raise InputError(f"This cannot be kept with the run ({error}).") from error
         path.parent.mkdir(exist_ok=True)
@@ -85,6 +123,6 @@ class Run:
             raise ValueError(f"An attachment's key must be a lower-case word, not {key!r}.")
         return self.folder / "attachments" / f"{key}.json"
 
-    def _study_rows(self) -> int:
+    def study_rows(self) -> int:
         with zipfile.ZipFile(self.fit_path) as archive, archive.open("rows.parquet") as rows:
             return pq.read_metadata(rows).num_rows

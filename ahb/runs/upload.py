@@ -7,7 +7,9 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook
 
-from ahb.runs.records import read_record, write_record
+from ahb.diagnostics.reruns import has_built_in_model
+from ahb.fit.storage import load_fit
+from ahb.runs.records import read_item_record, read_record, write_record
 from ahb.tables.examples import EXAMPLES, Example, load_example
 from ahb.tables.reading import Reading, ReadOptions, read_file
 
@@ -16,7 +18,7 @@ from ahb.tables.reading import Reading, ReadOptions, read_file
 class Upload:
     folder: Path
 
-    RECORD = "upload.json"  # written last, so a folder without it is not an upload
+    RECORD = "upload.json"
 
     @property
     def id(self) -> str:
@@ -24,7 +26,7 @@ class Upload:
 
     @cached_property
     def record(self) -> dict[str, Any]:
-        return read_record(self.folder / self.RECORD)
+        return read_item_record(self.folder / self.RECORD)
 
     @property
     def name(self) -> str:
@@ -38,13 +40,33 @@ class Upload:
     def source(self) -> Path:
         return self.folder / "source"
 
+    @property
+    def is_raw_file(self) -> bool:
+        """An example, or the table of an imported run, has been read already."""
+        return self.example is None and not self.record.get("saved_run")
+
     def read(self, options: ReadOptions) -> Reading:
+        if self.record.get("saved_run"):
+            return self._saved_table()
         if self.example is None:
             return read_file(self.source, options, name=self.name)
         notes = (self.example.description, f"Source: {self.example.credit}.")
         return Reading(
             load_example(self.record["example"]), ReadOptions(), notes, (), (), "example"
         )
+
+    def _saved_table(self) -> Reading:
+        fit, cautions = load_fit(self.source, self.name), []
+        if not has_built_in_model(fit) or fit.provenance.training == "separate table":
+            cautions.append(
+                "The saved run used its author's own predictions, model or training table, which "
+                "its file does not hold. A new run fits the built-in model on this table."
+            )
+        notes = ("This is the table inside the saved run, as it was read then.", *cautions)
+        table = fit.table.rename(columns=str)
+        if fit.study.roles.id_column is not None:
+            table = table.reset_index(drop=True)
+        return Reading(table, ReadOptions(), notes, tuple(cautions), (), "saved run")
 
     def sheets(self) -> list[str]:
         """For a workbook that could not be read, so that another sheet can be chosen."""

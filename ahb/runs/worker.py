@@ -8,6 +8,8 @@ from pkgutil import resolve_name
 
 from ahb.errors import InputError
 from ahb.runs.jobs import JOB_KINDS
+from ahb.runs.processes import GO
+from ahb.runs.refusals import lack_of_space
 from ahb.runs.run import Run
 
 _SECONDS_BETWEEN_REPORTS = 0.2
@@ -31,11 +33,12 @@ def work(run: Run, kind: str) -> None:
         job.end("failed", str(refusal))
     except Exception as error:
         cause = f"{type(error).__name__}: {error}"
-        job.end("failed", f"The job failed ({cause}). Details are in {job.folder / 'log.txt'}.")
+        details = f"Details are in jobs/{kind}/log.txt, in the run's folder."
+        job.end("failed", lack_of_space(error) or f"The job failed ({cause}). {details}")
         raise
     else:
         job.end("done")
 
 
-if __name__ == "__main__":
+if __name__ == "__main__" and sys.stdin.buffer.read() == GO:
     work(Run(Path(sys.argv[1])), sys.argv[2])

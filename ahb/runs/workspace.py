@@ -4,8 +4,9 @@ import json
 import re
 import secrets
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+import threading
+import time
+from collections.abc import Callable
 from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
@@ -13,11 +14,15 @@ from typing import IO, Any, TypeVar
 
 from platformdirs import user_data_path
 
+from ahb.atomic import atomic_write
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.fit.storage import load_fit, save_fit
-from ahb.runs.records import now, write_record
+from ahb.runs.jobs import Queue
+from ahb.runs.records import FORMAT, now, read_record, require_readable, write_record
+from ahb.runs.refusals import NotFoundError, ReadOnlyError
 from ahb.runs.run import Run
+from ahb.runs.shares import for_readers, revoke
 from ahb.runs.upload import Upload
 from ahb.settings import Settings
 from ahb.tables.examples import EXAMPLES
@@ -28,14 +33,15 @@ from ahb.tables.study import Roles
 
 Item = TypeVar("Item", Run, Upload)
 _SHELVES = {Run: "runs", Upload: "uploads"}
+_FOLDERS = (*_SHELVES.values(), "queue", "access")
+_ID = "[0-9a-f]{32}"
 _OWNER_ONLY = 0o700
 _CHUNK_BYTES = 1 << 20
-_FITS_IN_MEMORY = 4
+_SMALL_FIT_BYTES = 1 << 20
+_SMALL_FITS_IN_MEMORY = 32  # one each for a class
+_LARGE_FITS_IN_MEMORY = 4
 _TABLES_IN_MEMORY = 2
-
-
-class NotFoundError(InputError):
-    """There is no such run or upload, or none for this visitor."""
+_ABANDONED_SECONDS = 600
 
 
 def default_root() -> Path:
@@ -43,81 +49,183 @@ def default_root() -> Path:
 
 
 class Workspace:
+    """An `author` is the browser that made an item. An item without one is the owner's alone."""
+
     def __init__(self, root: Path) -> None:
         self.root = root.expanduser().resolve()
         self.root.mkdir(parents=True, exist_ok=True)
         # A folder that also holds other things keeps its permissions; ours inside it are closed.
-        if {entry.name for entry in self.root.iterdir()} <= set(_SHELVES.values()):
+        if {entry.name for entry in self.root.iterdir()} <= set(_FOLDERS):
             self.root.chmod(_OWNER_ONLY)
-        for shelf in _SHELVES.values():
-            (self.root / shelf).mkdir(exist_ok=True)
-            (self.root / shelf).chmod(_OWNER_ONLY)
-        self._fit = lru_cache(_FITS_IN_MEMORY)(load_fit)
+        for name in _FOLDERS:
+            (self.root / name).mkdir(exist_ok=True)
+            (self.root / name).chmod(_OWNER_ONLY)
+        self.queue = Queue(self.root)
+        self._linking = threading.RLock()  # an upload must not go while a run is made from it
+        self._small_fit = lru_cache(_SMALL_FITS_IN_MEMORY)(load_fit)
+        self._large_fit = lru_cache(_LARGE_FITS_IN_MEMORY)(load_fit)
         self._reading = lru_cache(_TABLES_IN_MEMORY)(_read)
 
+    def secret(self) -> str:
+        """Signs the browsers' cookies, which therefore outlive a restart."""
+        path = self.root / "access" / "secret.json"
+        with self.queue.lock():
+            if not path.exists():
+                write_record(path, {"secret": secrets.token_hex(32)})
+        return read_record(path)["secret"]
+
     def find(self, kind: type[Item], item_id: object) -> Item:
-        if isinstance(item_id, str) and re.fullmatch("[0-9a-f]{32}", item_id):
+        if isinstance(item_id, str) and re.fullmatch(_ID, item_id):
             folder = self.root / _SHELVES[kind] / item_id
             if (folder / kind.RECORD).is_file():
                 return kind(folder)
-        raise NotFoundError(
-            f"There is no such {kind.__name__.lower()} in this workspace. The link may be "
-            "incomplete, or what it pointed to has been deleted."
-        )
+        raise NotFoundError(kind.__name__.lower())
+
+    def every(self, kind: type[Item]) -> list[Item]:
+        """Oldest first."""
+        records = (self.root / _SHELVES[kind]).glob(f"*/{kind.RECORD}")
+        items = [kind(path.parent) for path in records if re.fullmatch(_ID, path.parent.name)]
+        return sorted(items, key=lambda item: item.record["created"])
+
+    def unused_uploads(self) -> list[Upload]:
+        used = {run.record.get("upload") for run in self.every(Run)}
+        return [upload for upload in self.every(Upload) if upload.id not in used]
 
     def fit(self, run: Run) -> Fit:
+        require_readable(run.record)
         if not run.finished:
             raise InputError("This run has no result yet.")
-        fit = self._fit(run.fit_path, run.record["name"])
+        small = run.fit_path.stat().st_size < _SMALL_FIT_BYTES
+        fit = (self._small_fit if small else self._large_fit)(run.fit_path, run.record["name"])
+        fit = for_readers(fit) if run.shared else fit
         # Swapped in place, because a copy of the fit would lose what is cached on it.
         vars(fit)["attachments"] = run.attachments
         return fit
 
     def reading(self, upload: Upload, options: ReadOptions) -> Reading:
+        require_readable(upload.record)
         return self._reading(upload, json.dumps(options.to_dict(), sort_keys=True))
 
-    def add_file(self, name: str, stream: IO[bytes]) -> Upload:
-        with self._new(Upload, {"name": name}) as upload, upload.source.open("xb") as file:
-            while chunk := stream.read(_CHUNK_BYTES):
-                check_file_size(name, file.tell() + len(chunk))
-                file.write(chunk)
-        return upload
+    def add_file(self, name: str, stream: IO[bytes], author: str | None = None) -> Upload:
+        return self._add(Upload, name, author, lambda new: _receive(name, stream, new.source))
 
-    def add_example(self, name: str) -> Upload:
+    def add_example(self, name: str, author: str | None = None) -> Upload:
         require_name(name, list(EXAMPLES), "example")
-        with self._new(Upload, {"name": EXAMPLES[name].title, "example": name}) as upload:
-            return upload
+        return self._add(Upload, EXAMPLES[name].title, author, lambda new: {"example": name})
 
     def add_run(
-        self, upload: Upload, reading: ReadOptions, roles: Roles, settings: Settings
+        self,
+        upload: Upload,
+        reading: ReadOptions,
+        roles: Roles,
+        settings: Settings,
+        author: str | None = None,
+        name: str | None = None,
     ) -> Run:
         """A run that is ready for its "match" job."""
-        record = {
-            "name": upload.name,
+        request = {
             "upload": upload.id,
             "reading": reading.to_dict(),
             "roles": asdict(roles),
             "settings": asdict(settings),
         }
-        with self._new(Run, record) as run:
-            return run
+        with self._linking:
+            self.find(Upload, upload.id)
+            return self._add(Run, name or upload.name, author, lambda new: request)
 
-    def add_fit(self, name: str, fit: Fit) -> Run:
+    def add_fit(self, name: str, fit: Fit, author: str | None = None) -> Run:
         """A finished run, from a fit made elsewhere."""
-        with self._new(Run, {"name": name}) as run:
-            save_fit(fit, run.fit_path)
-        return run
+        return self._add(Run, name, author, lambda new: save_fit(fit, new.fit_path))
 
-    @contextmanager
-    def _new(self, kind: type[Item], record: dict[str, Any]) -> Iterator[Item]:
+    def import_run(self, file_name: str, stream: IO[bytes], author: str | None = None) -> Run:
+        """A finished run, from an `.ahb` file. One that does not open leaves nothing behind."""
+
+        def fill(new: Run) -> dict[str, Any]:
+            _receive(file_name, stream, new.fit_path)
+            saved_name = load_fit(new.fit_path, file_name).attachments.get("name", "").strip()
+            return {"name": saved_name[: Run.LONGEST_NAME]} if saved_name else {}
+
+        return self._add(Run, file_name.rpartition(".")[0] or file_name, author, fill)
+
+    def give_upload(self, run: Run) -> Run:
+        """Lets a run that came without an upload be set up again, from the table in its file."""
+
+        def fill(new: Upload) -> dict[str, Any]:
+            with run.fit_path.open("rb") as saved, atomic_write(new.source) as copy:
+                shutil.copyfileobj(saved, copy)
+            return {"saved_run": True}
+
+        with self._linking:
+            run = self.find(Run, run.id)
+            if "upload" not in run.record:
+                fit = self.fit(run)
+                upload = self._add(Upload, run.name, run.record.get("author"), fill)
+                request = {"roles": asdict(fit.study.roles), "settings": asdict(fit.settings)}
+                request |= {"reading": {}}
+                write_record(run.folder / Run.RECORD, run.record | request | {"upload": upload.id})
+        return self.find(Run, run.id)
+
+    def delete_run(self, run: Run) -> None:
+        """With its jobs, its link, and its upload unless another run needs that."""
+        if run.shared:
+            raise ReadOnlyError
+        with self._linking:
+            upload_id = run.record.get("upload")
+            for job in run.jobs():
+                job.cancel()
+            revoke(run)
+            self._remove(run.folder)
+            for upload in self.unused_uploads():
+                if upload.id == upload_id:
+                    self._remove(upload.folder)
+
+    def delete_upload(self, upload: Upload) -> None:
+        with self._linking:
+            if upload not in self.unused_uploads():
+                raise InputError(f'A run needs "{upload.name}". Delete the run instead.')
+            self._remove(upload.folder)
+
+    def sweep(self) -> None:
+        """Remove what a killed server left half written or half deleted, which no page lists."""
+        for shelf in _SHELVES.values():
+            for folder in (self.root / shelf).iterdir():
+                if re.fullmatch(rf"{_ID}\.part", folder.name):
+                    written = max(path.stat().st_mtime for path in (folder, *folder.iterdir()))
+                    if time.time() - written > _ABANDONED_SECONDS:
+                        shutil.rmtree(folder, ignore_errors=True)
+                elif re.fullmatch(rf"{_ID}\.deleted", folder.name):
+                    shutil.rmtree(folder, ignore_errors=True)
+
+    def _add(
+        self,
+        kind: type[Item],
+        name: str,
+        author: str | None,
+        fill: Callable[[Item], dict[str, Any] | None],
+    ) -> Item:
+        """`fill` writes the files and returns more for the record. The folder appears whole."""
         folder = self.root / _SHELVES[kind] / secrets.token_hex(16)
-        folder.mkdir(_OWNER_ONLY)
+        draft = folder.with_suffix(".part")
+        draft.mkdir(_OWNER_ONLY)
         try:
-            yield kind(folder)
-            write_record(folder / kind.RECORD, record | {"created": now()})
-        except BaseException:
-            shutil.rmtree(folder, ignore_errors=True)
-            raise
+            record = {"format": FORMAT, "name": name, "author": author, "created": now()}
+            write_record(draft / kind.RECORD, record | (fill(kind(draft)) or {}))
+            return kind(draft.rename(folder))
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+    def _remove(self, folder: Path) -> None:
+        # Renamed first: it goes all at once, and a late writer finds no folder to write in.
+        shutil.rmtree(folder.rename(folder.with_suffix(".deleted")), ignore_errors=True)
+        for cache in (self._small_fit, self._large_fit, self._reading):
+            cache.cache_clear()
+
+
+def _receive(name: str, stream: IO[bytes], path: Path) -> None:
+    with atomic_write(path) as file:
+        while chunk := stream.read(_CHUNK_BYTES):
+            check_file_size(name, file.tell() + len(chunk))
+            file.write(chunk)
 
 
 def _read(upload: Upload, options: str) -> Reading:

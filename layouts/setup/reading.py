@@ -40,7 +40,7 @@ def reading_card(upload: Upload) -> html.Section:
             hidden=True,
         ),
         id="reading-fold",
-        hidden=upload.example is not None,
+        hidden=not upload.is_raw_file,
     )
     return card(
         "About this example" if upload.example else "How the file was read",

@@ -1,20 +1,15 @@
 """One real server and one browser for all tests. Each test gets a watched page of its own."""
 
 import shutil
-import subprocess
-import sys
-from contextlib import suppress
-from pathlib import Path
 
-import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from ahb.runs.workspace import Workspace
 from tests.browser.dashboard import PATIENCE_MS, Dashboard
+from tests.browser.serving import serve
 from tests.needs import need
 
-APP = Path(__file__).parents[2] / "app.py"
 # Chromium says this of its own software renderer, on a machine without a graphics card.
 _DRIVER_NOISE = "GPU stall due to ReadPixels"
 
@@ -25,17 +20,15 @@ def workspace(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def server(workspace):
+def served(workspace):
+    with serve(workspace.root) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def server(served):
     """The address, without the last slash."""
-    flags = ["--port", "0", "--workspace", str(workspace.root), "--no-browser"]
-    with subprocess.Popen([sys.executable, APP, *flags], stdout=subprocess.PIPE, text=True) as app:
-        try:
-            yield app.stdout.readline().split()[-1].removesuffix("/")
-        finally:
-            for job in psutil.Process(app.pid).children(recursive=True):
-                with suppress(psutil.NoSuchProcess):
-                    job.kill()
-            app.terminate()
+    return served.address
 
 
 @pytest.fixture(scope="session")
@@ -51,8 +44,11 @@ def chromium():
 
 
 @pytest.fixture
-def new_visitor(chromium, server, workspace):
-    """Opens browsers that share nothing. Each must end with no message and no foreign request."""
+def new_visitor(chromium, served, server, workspace):
+    """Opens browsers that share nothing. Each must end with no message and no foreign request.
+
+    A browser is the workspace's owner, and sees every run, unless `owner=False`.
+    """
     contexts, faults = [], []
 
     def hear(message):
@@ -63,13 +59,15 @@ def new_visitor(chromium, server, workspace):
         if not request.url.startswith((f"{server}/", "data:", "blob:")):
             faults.append(f"request: {request.url}")
 
-    def visitor():
+    def visitor(owner=True):
         context = chromium.new_context(base_url=server, viewport={"width": 1440, "height": 1000})
         contexts.append(context)
         context.set_default_timeout(PATIENCE_MS)
         context.on("console", hear)
         context.on("request", watch)
         context.on("weberror", lambda fault: faults.append(f"script: {fault.error}"))
+        if owner:
+            context.request.post("/owner", form={"token": served.owner_token}, max_redirects=0)
         return Dashboard(context.new_page(), workspace)
 
     yield visitor

@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 
 from ahb.errors import InputError
+from ahb.runs.refusals import NotFoundError
 from ahb.runs.run import Run
 from ahb.runs.upload import Upload
-from ahb.runs.workspace import NotFoundError, Workspace
+from ahb.runs.workspace import Workspace
 from ahb.tables import limits
 from ahb.tables.reading import ReadOptions
 

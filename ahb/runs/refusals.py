@@ -1,0 +1,31 @@
+"""Why a run or an upload cannot be opened, changed or saved."""
+
+import errno
+
+from ahb.errors import InputError
+
+
+class NotFoundError(InputError):
+    """There is no such run or upload, or none for this visitor. The two read the same."""
+
+    def __init__(self, noun: str) -> None:
+        super().__init__(
+            f"There is no such {noun} for this browser. It may belong to another browser or have "
+            "been deleted, or its link may be incomplete or revoked. If you started AHB, open the "
+            "owner link that it printed to see everything."
+        )
+
+
+class ReadOnlyError(InputError):
+    def __init__(self) -> None:
+        super().__init__("This is a shared, read-only link. Only the run's author can do that.")
+
+
+def lack_of_space(error: BaseException) -> str | None:
+    """What to tell the user, if that is what the error means."""
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return (
+            f"There was no room to save this ({error.strerror}). Finished runs are unharmed. "
+            "Free some disk space, for example by deleting runs, and try again."
+        )
+    return None

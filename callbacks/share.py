@@ -1,0 +1,66 @@
+"""Downloading a run and what is made from it, and creating and revoking its link."""
+
+import io
+import re
+from typing import Any
+
+from dash import ALL, Input, Output, State, callback, clientside_callback, ctx
+from flask import Blueprint, Response, request, send_file
+
+from ahb.errors import InputError
+from ahb.exports.registry import EXPORTS, download
+from ahb.runs.refusals import NotFoundError, ReadOnlyError
+from ahb.runs.run import Run
+from ahb.runs.shares import revoke, share, share_token
+from callbacks.access import open_item, workspace
+from callbacks.guard import gate
+from layouts.addresses import shared_address
+from layouts.share import link_action_id, link_state
+
+routes = Blueprint("downloads", __name__)
+
+
+@routes.errorhandler(InputError)
+def refuse(refusal: InputError) -> tuple[dict[str, str], int]:
+    return {"error": str(refusal)}, {NotFoundError: 404, ReadOnlyError: 403}.get(type(refusal), 422)
+
+
+@routes.get("/api/runs/<run_id>/exports/<what>.<ending>")
+def send_export(run_id: str, what: str, ending: str) -> Response:
+    run = open_item(Run, run_id)
+    if run.shared and (what not in EXPORTS or EXPORTS[what].holds_records):
+        raise ReadOnlyError
+    made = download(workspace().fit(run), what, ending)
+    return send_file(io.BytesIO(made.data), made.mime, as_attachment=True, download_name=made.name)
+
+
+@routes.get("/api/runs/<run_id>/run.ahb")
+def send_run(run_id: str) -> Response:
+    run = open_item(Run, run_id, to_change=True)  # the whole table is not for readers
+    stem = re.sub(r"[\W_]+", "-", run.name)[:50].strip("-") or "run"
+    return send_file(
+        run.packed(), "application/octet-stream", as_attachment=True, download_name=f"{stem}.ahb"
+    )
+
+
+@callback(
+    Output("link-state", "children"),
+    Input(link_action_id(ALL), "n_clicks"),
+    Input("report-addresses", "data"),
+    State("run-id", "data"),
+)
+def show_link(clicks: list[int | None], _page_shown: Any, run_id: str) -> list[Any]:
+    run = open_item(Run, run_id, to_change=True)
+    if any(clicks) and isinstance(ctx.triggered_id, dict):
+        (share if ctx.triggered_id["action"] == "create" else revoke)(run)
+    token, site = share_token(run), gate().public_url or request.host_url.removesuffix("/")
+    return link_state(site + shared_address(token) if token else None, bool(gate().passcode))
+
+
+clientside_callback(
+    "(mode, addresses) => [addresses[mode], mode === 'report']",
+    Output("report-download", "href"),
+    Output("report-records", "hidden"),
+    Input("report-mode", "value"),
+    State("report-addresses", "data"),
+)

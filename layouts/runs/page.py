@@ -1,0 +1,50 @@
+"""The frame of the Runs page, and its two dialogs. A callback fills in the list."""
+
+import dash_mantine_components as dmc
+from dash import dcc, html
+
+from ahb.runs.run import Run
+from layouts.start import drop_zone
+from layouts.view import View
+
+_POLL_MILLISECONDS = 1_000
+
+
+def runs_page(view: View) -> html.Div:
+    title = html.Div([html.H1("Runs"), html.P(id="runs-whose")])
+    return html.Div(
+        [
+            dcc.Store("runs-listed"),
+            dcc.Store("runs-changed"),
+            dcc.Store("runs-chosen"),
+            dcc.Interval("runs-poll", interval=_POLL_MILLISECONDS, disabled=True),
+            html.Header([title, drop_zone("Import an .ahb file")], className="page-header"),
+            html.Div(id="runs-news", role="status", className="sr"),
+            html.Div(html.Div("Loading…", className="waiting"), id="runs-list", className="stack"),
+            _rename_dialog(),
+            _delete_dialog(),
+        ],
+        className="runs",
+    )
+
+
+def _rename_dialog() -> dmc.Modal:
+    typing = {"maxLength": Run.LONGEST_NAME, "data-autofocus": True}
+    name = dmc.TextInput(id="rename-text", label="Name", inputProps=typing)
+    return _dialog("rename", "Rename the run", name, dmc.Button("Save", id="rename-confirm"))
+
+
+def _delete_dialog() -> dmc.Modal:
+    confirm = dmc.Button("Delete for good", id="delete-confirm", color="var(--danger)")
+    return _dialog("delete", "Delete this?", html.P(id="delete-text"), confirm)
+
+
+def _dialog(name: str, title: str, content: object, confirm: dmc.Button) -> dmc.Modal:
+    buttons = [dmc.Button("Cancel", id=f"{name}-cancel", variant="default"), confirm]
+    return dmc.Modal(
+        html.Div([content, html.Div(buttons, className="dialog-buttons")], className="stack"),
+        id=f"{name}-dialog",
+        title=html.Strong(title),
+        centered=True,
+        withCloseButton=False,
+    )
