@@ -8,8 +8,8 @@ from layouts.compare.page import compare_page
 from layouts.diagnostics.page import diagnostics_page
 from layouts.diagnostics.subgroups import subgroups_page
 from layouts.explore.page import explore_page
-from layouts.runs.page import runs_page
 from layouts.learn.page import learn_page
+from layouts.runs.page import runs_page
 from layouts.setup.page import setup_page
 from layouts.share import share_page
 from layouts.start import start_page
