@@ -9,6 +9,7 @@ window.dashAgGridFunctions = {
   },
   isSelectedUnit: ({ data }) => data?.unit !== undefined && data.unit === ahb.selectedUnit,
   isUnit: ({ data }) => data?.unit !== undefined,
+  isOutside: ({ data }) => Boolean(data?.outside),
   isArm: ({ data }, treated) => data?.treated === treated,
   leaveGrid: () => false, // Tab moves on to the next control; the arrow keys move inside
 };

@@ -51,7 +51,7 @@
     });
     plot.on("plotly_click", (event) => {
       const [unit] = unitOf(event);
-      if (unit !== undefined) ahb.setView({ unit });
+      if (unit !== undefined && !("brushing" in plot.dataset)) ahb.setView({ unit });
     });
     plot.on("plotly_afterplot", () => {
       clearBox(plot);

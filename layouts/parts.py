@@ -30,7 +30,7 @@ def notice(tone: Tone, *content: Any) -> html.Div:
     )
 
 
-def card(title: str, *content: Any, lead: str = "", tools: Any = None, **options: Any) -> Any:
+def card(title: str, *content: Any, lead: Any = "", tools: Any = None, **options: Any) -> Any:
     heading = html.Div([html.H2(title), html.P(lead, className="lead") if lead else None])
     header = html.Header([heading, html.Div(tools, className="tools")])
     return html.Section([header, *content], className="card", **options)

@@ -13,6 +13,7 @@ from ahb.api.sharing import Sharing
 from ahb.effects.average import Effect
 from ahb.fit.box import Box
 from ahb.fit.fit import Fit
+from ahb.fit.serving import boxes_served
 from ahb.fit.storage import save_fit
 from ahb.fit.unit import unit_match
 from ahb.fit.words import summary
@@ -81,6 +82,14 @@ class Result(Checks, Figures, Sharing):
     def unit(self, unit: Hashable) -> pd.Series:
         """A line of `units`, also for a unit outside the focal arm."""
         return unit_match(self.fit, self.fit.row_of(unit)).effect.rename(unit)
+
+    def serves(self, unit: Hashable) -> pd.DataFrame:
+        """The units of the other arm whose boxes hold this one, and its `weight` in each.
+
+        The weights add up to its weight as a match in the step "boxes", before balancing.
+        """
+        served = boxes_served(self.fit, self.fit.row_of(unit))
+        return served.set_axis(self.fit.labels[served.index]).copy()
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the result, with the whole table, as an `.ahb` file."""

@@ -44,9 +44,26 @@ def row_named(fit: Fit, name: str) -> int:
     raise InputError(f'There is no unit "{name}". Units have names such as "{example}".')
 
 
+@per_fit
 def typical_row(fit: Fit) -> int:
     """The focal unit with the median effect."""
-    return int(fit.focal[np.argsort(fit.units["cate"].to_numpy())[len(fit.units) // 2]])
+    return landmarks(fit.units)["typical"]
+
+
+def landmarks(units: pd.DataFrame) -> dict[str, int]:
+    """Rows worth a look, among some lines of `Fit.units`.
+
+    The worst matched is the one whose two predictions lie furthest from its group's means.
+    """
+    effects = units["cate"]
+    mismatch = (units["f1"] - units["mean_f1_treated"]).abs()
+    mismatch += (units["f0"] - units["mean_f0_control"]).abs()
+    return {
+        "typical": int(units.index[np.argsort(effects.to_numpy())[len(units) // 2]]),
+        "largest": int(effects.idxmax()),
+        "smallest": int(effects.idxmin()),
+        "worst": int(mismatch.idxmax()),
+    }
 
 
 @per_fit

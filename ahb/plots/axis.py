@@ -24,7 +24,7 @@ _MOST_STEPS_OF_A_LATTICE = 120
 _LEAST_LANE_SHARE = 0.05
 _FEWEST_IN_A_LANE = 8
 _MOST_LANES = 4
-_FILL = 0.8  # of a slot, so that no point touches a box's edge
+FILL = 0.8  # of a slot, so that no point touches a box's edge
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,7 @@ class Axis:
         slots = self.slot[rows]
         # Irrational steps spread any number of tied rows evenly, and the same way every time.
         offset = (0.5 + rows * ((5**0.5 - 1) / 2, 2**0.5 - 1)[direction]) % 1 - 0.5
-        return self.centres[slots] + _FILL * offset * (self.right[slots] - self.left[slots])
+        return self.centres[slots] + FILL * offset * (self.right[slots] - self.left[slots])
 
     def spans(self, slots: np.ndarray) -> list[Span]:
         """The stretches covered by the smallest box around some slots."""

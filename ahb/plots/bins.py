@@ -9,12 +9,13 @@ import plotly.graph_objects as go
 from ahb.fit.browse import most_constrained, unit_names
 from ahb.fit.fit import Fit
 from ahb.fit.memo import per_fit
+from ahb.fit.selection import Selection, selected
 from ahb.fit.unit import UnitMatch
 from ahb.plots import theme
 from ahb.plots.axis import Axis, Span, covariate_axis
 from ahb.plots.marks import Mark, band, line, with_marks
 from ahb.plots.outcomes import outcome_points, predicted_curve
-from ahb.plots.sampling import sample, sample_arms, sample_note
+from ahb.plots.sampling import drawn_rows, sample, sample_note
 from ahb.plots.spans import box_spans, box_widths, opening_view
 from ahb.tables.study import MICROSECONDS_PER_DAY
 
@@ -31,11 +32,16 @@ def default_covariate(fit: Fit) -> str:
     return next(ordered, names[0])
 
 
-def bins(fit: Fit, name: str | None = None, match: UnitMatch | None = None) -> go.Figure:
+def bins(
+    fit: Fit, name: str | None = None, match: UnitMatch | None = None, selection: Selection = ()
+) -> go.Figure:
     name = name or default_covariate(fit)
     axis, study = covariate_axis(fit, name), fit.study
-    drawn = _drawn(fit)
+    drawn, others = drawn_rows(fit, MOST_OUTCOMES, selection)
     traces = [outcome_points(fit, axis, drawn[study.t[drawn] == arm], arm) for arm in (False, True)]
+    if len(others):
+        grey = {"name": "Not selected", "marker": theme.left_out_marker(5), "legendrank": 1001}
+        traces.insert(0, outcome_points(fit, axis, others, False) | grey)
     traces += [predicted_curve(fit, axis, arm) for arm in (False, True)]
     unit = f" ({study.roles.outcome_unit})" if study.roles.outcome_unit else ""
     width_title = {"number": "Bin width", "date": "Width (days)", "category": "Levels in bin"}
@@ -56,9 +62,9 @@ def bins(fit: Fit, name: str | None = None, match: UnitMatch | None = None) -> g
             "rangemode": "tozero",
             "nticks": 4,
         },
-        xaxis=axis.layout(_shown(fit, name, match)) | {"anchor": "y3"},
+        xaxis=axis.layout(_shown(fit, name, match, selection)) | {"anchor": "y3"},
         shapes=axis.lane_shapes("x"),
-    ).add_traces([*traces, *_ladder(fit, name), _widths(fit, name)])
+    ).add_traces([*traces, *_ladder(fit, name, selection), _widths(fit, name, selection)])
     return with_marks(figure, bins_marks(fit, name, match))
 
 
@@ -70,37 +76,37 @@ def bins_marks(fit: Fit, name: str, match: UnitMatch | None) -> list[Mark]:
     return [*(band(*span) for span in axis.spans(axis.slot[match.members])), own]
 
 
-def bins_notes(fit: Fit, name: str, match: UnitMatch | None) -> list[str]:
+def bins_notes(
+    fit: Fit, name: str, match: UnitMatch | None, selection: Selection = ()
+) -> list[str]:
     notes = (
         [f"The outlined band is the selected unit's bin: {match.box[name].text}."] if match else []
     )
-    if _shown(fit, name, match) != covariate_axis(fit, name).extent:
+    if _shown(fit, name, match, selection) != covariate_axis(fit, name).extent:
         notes.append("The axis is cut to where the boxes are; double-click for all of it.")
     if len(covariate_axis(fit, name).lanes):
         notes.append("A grey band is one value, widened; widths are measured without it.")
-    return [*notes, note] if (note := sample_note(fit, _drawn(fit))) else notes
+    if selection:
+        notes.append("Bins and widths are the selection's; the curves are the whole sample's.")
+    drawn = np.concatenate(drawn_rows(fit, MOST_OUTCOMES, selection))
+    return [*notes, note] if (note := sample_note(fit, drawn, selection)) else notes
 
 
-@per_fit
-def _drawn(fit: Fit) -> np.ndarray:
-    return sample_arms(fit, MOST_OUTCOMES)
-
-
-def _shown(fit: Fit, name: str, match: UnitMatch | None) -> Span:
+def _shown(fit: Fit, name: str, match: UnitMatch | None, selection: Selection) -> Span:
     axis = covariate_axis(fit, name)
-    spans = [span for box in _spaced_bins(fit, name)[1] for span in box]
+    spans = [span for box in _spaced_bins(fit, name, selection)[1] for span in box]
     return opening_view(fit, name, spans + (axis.spans(axis.slot[match.members]) if match else []))
 
 
-def _observed_focal(fit: Fit, axis: Axis) -> np.ndarray:
-    return fit.focal[axis.slot[fit.focal] < len(axis.values)]
+def _observed_focal(fit: Fit, axis: Axis, selection: Selection) -> np.ndarray:
+    return fit.focal[((axis.slot < len(axis.values)) & selected(fit, selection))[fit.focal]]
 
 
 @per_fit
-def _spaced_bins(fit: Fit, name: str) -> tuple[np.ndarray, list[list[Span]]]:
+def _spaced_bins(fit: Fit, name: str, selection: Selection) -> tuple[np.ndarray, list[list[Span]]]:
     """The focal units nearest to evenly spaced positions, and their bins."""
     axis = covariate_axis(fit, name)
-    rows = _observed_focal(fit, axis)
+    rows = _observed_focal(fit, axis, selection)
     if len(rows):
         places = axis.place(rows)
         targets = np.linspace(places.min(), places.max(), MOST_BINS)
@@ -108,9 +114,9 @@ def _spaced_bins(fit: Fit, name: str) -> tuple[np.ndarray, list[list[Span]]]:
     return rows, box_spans(fit, name, rows)
 
 
-def _ladder(fit: Fit, name: str) -> list[dict[str, Any]]:
+def _ladder(fit: Fit, name: str, selection: Selection) -> list[dict[str, Any]]:
     """The sampled bins, one above the other."""
-    axis, (rows, boxes) = covariate_axis(fit, name), _spaced_bins(fit, name)
+    axis, (rows, boxes) = covariate_axis(fit, name), _spaced_bins(fit, name, selection)
     spans = [(step, span) for step, box in enumerate(boxes) for span in box]
     names = unit_names(fit)[rows]
     shared = {"type": "scatter", "yaxis": "y2", "showlegend": False}
@@ -141,10 +147,10 @@ def _ladder(fit: Fit, name: str) -> list[dict[str, Any]]:
     ]
 
 
-def _widths(fit: Fit, name: str) -> dict[str, Any]:
+def _widths(fit: Fit, name: str, selection: Selection) -> dict[str, Any]:
     """The median width of the boxes of the focal units in each stretch of the axis."""
     axis = covariate_axis(fit, name)
-    rows = sample(_observed_focal(fit, axis), _MOST_WIDTHS)
+    rows = sample(_observed_focal(fit, axis, selection), _MOST_WIDTHS)
     scale = MICROSECONDS_PER_DAY if axis.covariate.kind == "date" else 1
     units = pd.DataFrame({"x": axis.centres[axis.slot[rows]], "width": box_widths(fit, name, rows)})
     few = axis.covariate.kind == "category" or units["x"].nunique() <= _WIDTH_STRETCHES

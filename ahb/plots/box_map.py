@@ -13,17 +13,16 @@ import plotly.graph_objects as go
 
 from ahb.fit.browse import most_constrained, unit_names
 from ahb.fit.fit import Fit
-from ahb.fit.memo import per_fit
+from ahb.fit.selection import Selection
 from ahb.fit.unit import UnitMatch
 from ahb.fit.words import amounts
 from ahb.plots import theme
 from ahb.plots.axis import Axis, Span, covariate_axis, outcome_axis
-from ahb.plots.sampling import sample, sample_arms, sample_note
+from ahb.plots.sampling import drawn_rows, sample, sample_note
 from ahb.plots.spans import box_spans, opening_view
 
 MOST_BACKGROUND_POINTS = 4_000
 MOST_MEMBERS = theme.MOST_POINTS - MOST_BACKGROUND_POINTS
-FIRST_SELECTION_TRACE = 2
 
 
 def default_axes(fit: Fit) -> tuple[str, str | None]:
@@ -33,17 +32,25 @@ def default_axes(fit: Fit) -> tuple[str, str | None]:
 
 
 def box_map(
-    fit: Fit, x: str | None = None, y: str | None = None, match: UnitMatch | None = None
+    fit: Fit,
+    x: str | None = None,
+    y: str | None = None,
+    match: UnitMatch | None = None,
+    selection: Selection = (),
 ) -> go.Figure:
     x = x or default_axes(fit)[0]
     y = y or next((name for name in most_constrained(fit) if name != x), None)
-    drawn, opacity = _background(fit), {True: 0.55, False: 0.35}
-    size = 6 if len(drawn) < MOST_BACKGROUND_POINTS else 4
+    drawn, others = drawn_rows(fit, MOST_BACKGROUND_POINTS, selection)
+    opacity = {True: 0.55, False: 0.35}
+    size = 6 if len(fit.study) < MOST_BACKGROUND_POINTS else 4
     arms = [
         _points(fit, x, y, drawn[fit.study.t[drawn] == arm], theme.ARM_NAMES[arm])
         | {"marker": theme.arm_marker(arm, size + arm, opacity[arm])}
         for arm in (False, True)
     ]
+    if len(others):
+        grey = {"marker": theme.left_out_marker(size), "legendrank": 1003}
+        arms.insert(0, _points(fit, x, y, others, "Not selected") | grey)
     traces, layout = map_selection(fit, x, y, match)
     across, up = _axes(fit, x, y)
     return theme.new_figure(
@@ -56,7 +63,7 @@ def box_map(
 def map_selection(
     fit: Fit, x: str, y: str | None, match: UnitMatch | None
 ) -> tuple[list[dict[str, Any]], dict[str, Any]]:
-    """The traces and the layout that change with the selected unit."""
+    """The last traces, and the layout, that change with the selected unit."""
     across, up = _axes(fit, x, y)
     own = np.array([match.row] if match else [], int)
     members = sample(match.members, MOST_MEMBERS) if match else own
@@ -93,7 +100,9 @@ def map_selection(
     }
 
 
-def map_notes(fit: Fit, x: str, y: str | None, match: UnitMatch | None) -> list[str]:
+def map_notes(
+    fit: Fit, x: str, y: str | None, match: UnitMatch | None, selection: Selection = ()
+) -> list[str]:
     """What a reader would otherwise misread."""
     across, up = _axes(fit, x, y)
     x_spans, y_spans = _spans(fit, x, y, match) if match else ([], [])
@@ -113,7 +122,8 @@ def map_notes(fit: Fit, x: str, y: str | None, match: UnitMatch | None) -> list[
         notes.append("A shaded band is one value, widened to spread out the units that share it.")
     elif any((axis.right > axis.left).mean() > 0.5 for axis in (across, up)):
         notes.append("Units that share a value are spread out around it.")
-    return [*notes, note] if (note := sample_note(fit, _background(fit))) else notes
+    drawn = np.concatenate(drawn_rows(fit, MOST_BACKGROUND_POINTS, selection))
+    return [*notes, note] if (note := sample_note(fit, drawn, selection)) else notes
 
 
 def _axes(fit: Fit, x: str, y: str | None) -> tuple[Axis, Axis]:
@@ -129,11 +139,6 @@ def _spans(fit: Fit, x: str, y: str | None, match: UnitMatch) -> tuple[list[Span
 def _within(axis: Axis, spans: list[Span]) -> np.ndarray:
     inside = [(low <= axis.centres) & (axis.centres <= high) for low, high in spans]
     return np.any(inside, axis=0)[axis.slot]
-
-
-@per_fit
-def _background(fit: Fit) -> np.ndarray:
-    return sample_arms(fit, MOST_BACKGROUND_POINTS)
 
 
 def _shown(fit: Fit, name: str | None, spans: list[Span]) -> Span:

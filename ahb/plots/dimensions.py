@@ -8,12 +8,12 @@ import plotly.graph_objects as go
 from ahb.fit.browse import cell_text, most_constrained
 from ahb.fit.fit import Fit
 from ahb.fit.memo import per_fit
+from ahb.fit.selection import Selection, selected
 from ahb.fit.unit import UnitMatch
 from ahb.plots import theme
 from ahb.plots.axis import Axis, covariate_axis
 
 MOST_COVARIATES = 60
-FIRST_SELECTION_TRACE = 2
 _ROW_PIXELS = 66
 _MOST_BARS = 40
 _BAR_HEIGHT = 0.32
@@ -25,16 +25,17 @@ def shown_covariates(fit: Fit) -> tuple[str, ...]:
     return most_constrained(fit)[:MOST_COVARIATES]
 
 
-def dimensions(fit: Fit, match: UnitMatch | None = None) -> go.Figure:
+def dimensions(fit: Fit, match: UnitMatch | None = None, selection: Selection = ()) -> go.Figure:
     names = shown_covariates(fit)
-    bars: list[tuple[float, float, float, float]] = []
     ends: list[tuple[float, float, str, str]] = []
     for line, name in enumerate(names):
-        bars += [(a, b, line, line - height) for a, b, height in _histogram(fit, name)]
         ends += [(x, line + 0.19, text, side) for x, text, side in _end_labels(fit, name)]
     x, y, text, side = zip(*ends, strict=True)
     labels = {"type": "scatter", "mode": "text", "x": x, "y": y, "text": text, "textposition": side}
     labels |= {"textfont": {"size": 11, "color": theme.MUTED}, "showlegend": False}
+    bars = [_rectangles(_bars(fit, ()), "All units", theme.FAINT, 0) | {"showlegend": False}]
+    if selection:
+        bars.append(_rectangles(_bars(fit, selection), "Selection", theme.MUTED, 0))
     return theme.new_figure(
         height=36 + _ROW_PIXELS * len(names),
         margin={"l": 2, "r": 2, "t": 30, "b": 2},
@@ -43,7 +44,7 @@ def dimensions(fit: Fit, match: UnitMatch | None = None) -> go.Figure:
         yaxis={"visible": False, "range": [len(names) - 0.65, -0.72], "fixedrange": True},
     ).add_traces(
         [
-            _rectangles(bars, "All units", theme.FAINT, 0) | {"showlegend": False},
+            *bars,
             labels | {"hoverinfo": "skip"},
             *dimensions_selection(fit, match),
         ]
@@ -51,7 +52,7 @@ def dimensions(fit: Fit, match: UnitMatch | None = None) -> go.Figure:
 
 
 def dimensions_selection(fit: Fit, match: UnitMatch | None) -> list[dict[str, Any]]:
-    """The traces that change with the selected unit."""
+    """The last traces, which change with the selected unit."""
     stretches: dict[bool, list[tuple[float, float, float, float]]] = {True: [], False: []}
     marks, texts = [], []
     titles = [f"<b>{theme.shortened(name, 28)}</b>" for name in shown_covariates(fit)]
@@ -103,10 +104,21 @@ def _scaled(axis: Axis, positions: np.ndarray) -> np.ndarray:
 
 
 @per_fit
-def _histogram(fit: Fit, name: str) -> list[tuple[float, float, float]]:
+def _bars(fit: Fit, selection: Selection) -> list[tuple[float, float, float, float]]:
+    """A selection's bars are on the scale of all units', of which they are a part."""
+    bars: list[tuple[float, float, float, float]] = []
+    for line, name in enumerate(shown_covariates(fit)):
+        axis = covariate_axis(fit, name)
+        left, right, heights = _histogram(axis, axis.slot[selected(fit, selection)])
+        tallest = _histogram(axis, axis.slot)[2].max() if selection else heights.max()
+        heights = np.maximum(heights / tallest, 0.05 * (heights > 0)) * _BAR_HEIGHT
+        bars += [(a, b, line, line - h) for a, b, h in zip(left, right, heights, strict=True)]
+    return bars
+
+
+def _histogram(axis: Axis, slots: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Bars from 0 to 1. A lane has a bar of its own, and so has each of a few distinct values."""
-    axis = covariate_axis(fit, name)
-    counts = np.bincount(axis.slot)
+    counts = np.bincount(slots, minlength=len(axis.left))
     separate = axis.covariate.kind == "category" or (
         len(counts) <= 3 * _MOST_BARS
         and (axis.right - axis.left).min() >= np.ptp(axis.extent) / 150
@@ -119,8 +131,7 @@ def _histogram(fit: Fit, name: str) -> list[tuple[float, float, float]]:
         left, right = np.append(left, edges[:-1]), np.append(right, edges[1:])
         heights = np.append(heights, rest)
     gap = (right - left) * 0.06
-    heights = np.maximum(heights / heights.max(), 0.05 * (heights > 0)) * _BAR_HEIGHT
-    return list(zip(_scaled(axis, left + gap), _scaled(axis, right - gap), heights, strict=True))
+    return _scaled(axis, left + gap), _scaled(axis, right - gap), heights
 
 
 def _end_labels(fit: Fit, name: str) -> list[tuple[float, str, str]]:

@@ -94,5 +94,10 @@ def arm_marker(treated: bool, size: float, opacity: float = 1) -> dict[str, Any]
     return {"color": colour, "symbol": ARM_SYMBOLS[treated], "size": size}
 
 
+def left_out_marker(size: float) -> dict[str, Any]:
+    """For points outside a selection: smaller as well as grey."""
+    return {"color": translucent(FAINT, 0.7), "size": 0.65 * size}
+
+
 def new_figure(**layout: Any) -> go.Figure:
     return go.Figure(layout={"template": TEMPLATE, **layout})

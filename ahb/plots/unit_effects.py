@@ -1,48 +1,40 @@
 """The distribution of unit effects."""
 
+from typing import Any
+
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 
 from ahb.fit.browse import unit_names
 from ahb.fit.fit import Fit
+from ahb.fit.selection import Selection, selected
 from ahb.fit.unit import UnitMatch
 from ahb.fit.words import amounts
 from ahb.plots import theme
 from ahb.plots.marks import Mark, line, with_marks
 
 
-def unit_effects(fit: Fit, match: UnitMatch | None = None) -> go.Figure:
+def unit_effects(fit: Fit, match: UnitMatch | None = None, selection: Selection = ()) -> go.Figure:
     """Each bar's `customdata` names the unit nearest its middle."""
     effects, show = fit.units["cate"].to_numpy(), amounts(fit)
     bars = int(np.clip(2 * np.sqrt(len(effects)), 8, 50))
     # Effects that differ only by rounding error still need a range to be binned over.
     margin = max(0.0, 10.0**-show.decimals - np.ptp(effects)) / 2
     edges = np.linspace(effects.min() - margin, effects.max() + margin, bars + 1)
-    middles = (edges[:-1] + edges[1:]) / 2
-    bar = np.clip(np.searchsorted(edges, effects, "right") - 1, 0, bars - 1)
-    distances = pd.Series(np.abs(effects - middles[bar])).groupby(bar)
-    counts, nearest = distances.size(), fit.focal[distances.idxmin()]
-    filled = counts.index.to_numpy()
+    everyone = _bars(fit, edges, ()) | {"name": "All units", "marker_color": theme.FAINT}
     roles = fit.study.roles
     unit = " (risk difference)" if fit.study.binary else f" ({show.unit})" if show.unit else ""
     figure = theme.new_figure(
         xaxis={"title": f"Effect on {theme.shortened(roles.outcome, 30)}{theme.escape(unit)}"},
-        yaxis={"title": "Units", "range": [0, 1.1 * counts.max()]},
+        yaxis={"title": "Units", "range": [0, 1.1 * everyone["y"].max()]},
         hovermode="x",
         dragmode=False,
-    ).add_bar(
-        x=middles[filled],
-        y=counts.to_numpy(),
-        width=0.92 * (edges[1] - edges[0]),
-        marker_color=theme.FAINT,
-        customdata=[[name] for name in unit_names(fit)[nearest]],
-        hovertext=[
-            theme.escape(f"{count:,} from {show.interval(edges[k], edges[k + 1])}")
-            for k, count in zip(filled, counts, strict=True)
-        ],
-        hoverinfo="text",
-    )
+        barmode="overlay",
+        legend={"x": 1, "xanchor": "right", "y": 0.92, "yanchor": "top", "orientation": "v"},
+    ).add_bar(**everyone)
+    if selection:
+        figure.update_traces(hoverinfo="skip")
+        figure.add_bar(**_bars(fit, edges, selection), name="Selection", marker_color=theme.MUTED)
     figure.add_vline(
         fit.effect.estimate,
         line={"color": theme.MUTED, "width": 2, "dash": "dash"},
@@ -60,3 +52,23 @@ def effects_marks(fit: Fit, match: UnitMatch | None) -> list[Mark]:
         return []
     effect, name = match.effect["cate"], unit_names(fit)[match.row]
     return [line(effect, f"Unit {name}: {amounts(fit)(effect, signed=True)}")]
+
+
+def _bars(fit: Fit, edges: np.ndarray, selection: Selection) -> dict[str, Any]:
+    effects, show = fit.units["cate"][selected(fit, selection)[fit.focal]], amounts(fit)
+    middles = (edges[:-1] + edges[1:]) / 2
+    bar = np.clip(np.searchsorted(edges, effects, "right") - 1, 0, len(middles) - 1)
+    distances = (effects - middles[bar]).abs().groupby(bar)
+    counts, nearest = distances.size(), distances.idxmin().to_numpy(int)
+    filled, which = counts.index.to_numpy(), " selected" if selection else ""
+    return {
+        "x": middles[filled],
+        "y": counts.to_numpy(),
+        "width": 0.92 * (edges[1] - edges[0]),
+        "customdata": [[name] for name in unit_names(fit)[nearest]],
+        "hovertext": [
+            theme.escape(f"{count:,}{which} from {show.interval(edges[k], edges[k + 1])}")
+            for k, count in zip(filled, counts, strict=True)
+        ],
+        "hoverinfo": "text",
+    }

@@ -4,6 +4,7 @@ from dash import html
 
 from ahb.fit import words
 from ahb.fit.fit import Fit
+from layouts.glossary import term
 from layouts.parts import notice
 
 
@@ -14,7 +15,7 @@ def headline(fit: Fit) -> html.Div:
         show, unit = words.Amounts(show.decimals - 2), "percentage points"
     effect = fit.effect
     figure = [
-        html.Span("Average effect", className="label"),
+        html.Span(["Average effect (", term(effect.estimand), ")"], className="label"),
         html.Strong(show(scale * effect.estimate, signed=True), id="estimate"),
         html.Span(unit) if unit else None,
     ]
@@ -26,7 +27,9 @@ def headline(fit: Fit) -> html.Div:
                 html.Span(words.row_counts(fit), id="row-counts"),
                 " ",
                 html.Span(words.proof(fit), id="proof"),
-                " The estimate assumes that no confounder is missing from the covariates.",
+                " The estimate assumes that no ",
+                term("confounder"),
+                " is missing from the covariates.",
             ],
             className="caption",
         ),

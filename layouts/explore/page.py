@@ -1,43 +1,85 @@
-"""The explorer's frame. callbacks/explore.py fills it for the selected unit."""
+"""The explorer's frame. assets/explore.js fills it from callbacks/explore_routes.py."""
 
 from typing import Any
 
 import dash_mantine_components as dmc
 from dash import dcc, html
 
-from ahb.fit.browse import typical_row, unit_names
 from ahb.fit.fit import Fit
+from ahb.plots import theme
 from ahb.plots.bins import MOST_BINS, default_covariate
 from ahb.plots.box_map import default_axes
 from ahb.plots.dimensions import shown_covariates
 from ahb.runs.run import Run
+from layouts.explore import tables
 from layouts.explore.headline import headline
-from layouts.explore.tables import group_columns, unit_columns
-from layouts.parts import aria, card, grid, plot
+from layouts.explore.selection import filter_form
+from layouts.glossary import term
+from layouts.parts import aria, card, folded, grid
 from layouts.view import View, control_id
 
-OUTCOME_AXIS = ""  # no covariate has this name
+LANDMARKS = {
+    "typical": ("Typical", "The median effect"),
+    "largest": ("Largest", "The highest effect"),
+    "smallest": ("Smallest", "The lowest effect"),
+    "worst": ("Worst matched", "Predictions furthest from its group's"),
+}
 
 
 def explore_page(view: View, run: Run, fit: Fit) -> html.Div:
-    view.track("unit", unit_names(fit)[typical_row(fit)])
-    finder = dmc.TextInput(
-        id="find-unit", placeholder="Go to unit", w=130, size="xs", **aria(label="Go to unit")
-    )
-    summary = html.Div(html.Div("Loading…", className="waiting"), id="unit-summary", role="status")
     return html.Div(
         [
-            dcc.Store("drawn"),
-            dcc.Store("marks"),
-            dcc.Store("pinned-rows"),
+            dcc.Store("explorer", data={"run": run.id, "config": theme.CONFIG}),
             headline(fit),
-            html.Div([summary, finder], className="card unit-bar"),
+            _unit_bar(),
             html.Div([_map_card(view, fit), _dimensions_card(fit)], className="split"),
             _group_card(fit),
             _bins_card(view, fit),
             _units_card(fit),
+            _pins_card(),
         ],
         className="stack explore",
+        **_data(run=run.id),
+    )
+
+
+def _data(**attributes: str) -> dict[str, Any]:
+    """What assets/explore.js acts on when the element is clicked."""
+    return {f"data-{name}": value for name, value in attributes.items()}
+
+
+def _unit_bar() -> html.Div:
+    steps = [
+        html.Button(sign, title=f"{label} ({keys})", **_data(step=step), **aria(label=label))
+        for sign, label, keys, step in (
+            ("‹", "Previous unit", "← or K", "-1"),  # noqa: RUF001
+            ("›", "Next unit", "→ or J", "1"),  # noqa: RUF001
+        )
+    ]
+    jumps = [
+        dmc.MenuItem([label, html.Span(meaning, className="label")], **_data(jump=key))
+        for key, (label, meaning) in LANDMARKS.items()
+    ]
+    controls = [
+        html.Div(steps, className="steppers"),
+        dmc.Menu(
+            [dmc.MenuTarget(html.Button("Jump to", className="opens")), dmc.MenuDropdown(jumps)],
+            position="bottom-end",
+            shadow="md",
+        ),
+        dmc.TextInput(
+            id="find-unit", placeholder="Go to unit", w=96, size="xs", **aria(label="Go to unit")
+        ),
+        html.Button("Pin", id="pin", title="Pin or unpin this unit (P)", hidden=True),
+    ]
+    unit = [html.Div(id="unit-summary", role="status"), html.Div(controls, className="controls")]
+    return html.Div(
+        [
+            html.Div(unit, className="spread"),
+            html.Div(id="selection", role="status", **aria(label="Selection")),
+            html.Div(id="explore-fault"),
+        ],
+        className="card unit-bar",
     )
 
 
@@ -54,19 +96,48 @@ def _picker(view: View, key: str, label: str, default: str, names: list[str]) ->
     )
 
 
+def _plot(plot_id: str, label: str, height: int | None = None) -> html.Div:
+    style = {"height": height} if height else {}
+    return html.Div(id=plot_id, className="plot", style=style, role="group", **aria(label=label))
+
+
+def _footer(plot_id: str, name: str, caption: str = "") -> html.Div:
+    downloads = [
+        html.Button(
+            kind.upper(),
+            className="link quiet",
+            **_data(download=plot_id, format=kind),
+            **aria(label=f"Download {name} as {kind.upper()}"),
+        )
+        for kind in ("png", "svg")
+    ]
+    notes = html.P(caption or None, id=f"{plot_id}-notes", className="caption")
+    return html.Div([notes, *downloads], className="plot-footer")
+
+
+def _table(grid_id: str, columns: list[tables.Row], height: int) -> Any:
+    table = grid(
+        grid_id,
+        columns,
+        height,
+        cacheBlockSize=tables.ROWS_A_PAGE,
+        maxConcurrentDatasourceRequests=4,
+    )
+    table.rowClassRules |= {"is-outside": "isOutside(params)"}
+    return table
+
+
 def _map_card(view: View, fit: Fit) -> Any:
     names, (x, y) = list(fit.study.roles.covariates), default_axes(fit)
     pickers = [_picker(view, "x", "Across", x, names)]
-    if y is None:
-        view.track("y", OUTCOME_AXIS, [OUTCOME_AXIS])
-    else:
+    if y is not None:
         pickers.append(_picker(view, "y", "Up", y, names))
     height = 600 if len(names) > 7 else 520  # to match the card beside it
     return card(
         "Box map",
-        plot("map", "Box map. The tables below select units from the keyboard.", height=height),
-        html.P(id="map-notes", className="caption"),
-        lead="Hover to see a box; click to select.",
+        _plot("map", "Box map. The tables below select units from the keyboard.", height),
+        _footer("map", "the box map"),
+        lead=["Hover for a ", term("box"), ", click for a unit, drag to select many."],
         tools=pickers,
     )
 
@@ -79,19 +150,33 @@ def _dimensions_card(fit: Fit) -> Any:
     return card(
         "The box in all dimensions",
         html.Div(id="rule", className="rule"),
-        html.Div(plot("dimensions", "The box on each covariate"), className="scroll", tabIndex=0),
+        html.Div(_plot("dimensions", "The box on each covariate"), className="scroll", tabIndex=0),
+        _footer("dimensions", "the box in all dimensions", "Drag along a covariate to select."),
         lead=which or "Grey shows all units. The most constrained comes first.",
     )
 
 
 def _group_card(fit: Fit) -> Any:
-    table = html.Div(
-        [grid("group", group_columns(fit), 392), html.P(id="group-note", className="caption")]
+    table = [
+        _table("group", tables.group_columns(fit), 392),
+        html.P(id="group-note", className="caption"),
+    ]
+    served = folded(
+        "Boxes that this unit serves as a match",
+        html.P(id="served-note"),
+        _table("served", tables.served_columns(fit), 264),
+        id="serving",
+        hidden=True,
     )
     return card(
         "Matched group",
-        html.Div([table, html.Div(id="arithmetic")], className="split wide"),
-        lead="Every unit in the box, and the sum that leads from these rows to the effect.",
+        html.Div([html.Div(table), html.Div(id="arithmetic")], className="split wide"),
+        served,
+        lead=[
+            "Every unit in the box, and the sum that leads from these rows to the ",
+            term("unit effect", "unit's effect"),
+            ".",
+        ],
     )
 
 
@@ -99,8 +184,8 @@ def _bins_card(view: View, fit: Fit) -> Any:
     names = list(fit.study.roles.covariates)
     return card(
         "Adaptive bins",
-        plot("bins", "Outcomes, bins and bin width along one covariate", height=540),
-        html.P(id="bins-notes", className="caption"),
+        _plot("bins", "Outcomes, bins and bin width along one covariate", 540),
+        _footer("bins", "the adaptive bins"),
         lead=f"Up to {MOST_BINS} evenly spaced units' boxes along one covariate, and the median "
         "width of all. Bins tend to be narrow where the curve is steep, and wide where it is flat.",
         tools=_picker(view, "along", "Along", default_covariate(fit), names),
@@ -116,17 +201,28 @@ def _units_card(fit: Fit) -> Any:
         w=220,
         **aria(label="Search units"),
     )
-    table = [grid("units", unit_columns(fit), 392), html.P(id="units-note", className="caption")]
+    table = [
+        filter_form(fit),
+        _table("units", tables.unit_columns(fit), 392),
+        html.P(id="units-note", className="caption"),
+    ]
+    noisy = "Each unit's effect is noisy, so they spread more widely than true effects do."
     spread = [
-        plot("effects", "The distribution of unit effects", height=392),
-        html.P(
-            "Each unit's effect is noisy, so they spread more widely than true effects do.",
-            className="caption",
-        ),
+        _plot("effects", "The distribution of unit effects", 416),
+        _footer("effects", "the unit effects", noisy),
     ]
     return card(
         "Units",
         html.Div([html.Div(table), html.Div(spread)], className="split wide"),
-        lead="Every unit in the average. Click a row or a bar to select one.",
+        lead="Click a row or a bar for one unit. Filter, or drag over the bars, to select many.",
         tools=search,
+    )
+
+
+def _pins_card() -> Any:
+    return card(
+        "Pinned units",
+        html.Div(id="pins", className="pins", tabIndex=-1),
+        lead="Side by side. Beside a value is what the unit's box asks of that covariate.",
+        tools=html.Span(id="pins-status", className="caption", role="status"),
     )

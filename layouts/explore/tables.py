@@ -1,21 +1,32 @@
 """The matched group and the units, as columns and as pages of rows. Cells are ready-made text."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from ahb.errors import InputError
 from ahb.fit.browse import cell_text, unit_names
 from ahb.fit.fit import Fit
 from ahb.fit.memo import per_fit
+from ahb.fit.selection import Selection, selected
+from ahb.fit.serving import boxes_served
 from ahb.fit.unit import UnitMatch
 from ahb.fit.words import amounts
 from layouts.explore.unit import arm_text, gap_text
 from layouts.parts import column
 
 Row = dict[str, Any]
-_MOST_ROWS_A_PAGE = 200
+ROWS_A_PAGE = 50
 _ARM_CLASSES = {"treated": "isArm(params, true)", "control": "isArm(params, false)"}
+
+
+class Paging(NamedTuple):
+    """Which rows a table asks for. `sort` holds fields, each with whether it ascends."""
+
+    start: int = 0
+    sort: tuple[tuple[str, bool], ...] = ()
+    search: str = ""
 
 
 def group_columns(fit: Fit) -> list[Row]:
@@ -47,12 +58,36 @@ def unit_columns(fit: Fit) -> list[Row]:
     ]
 
 
-def group_page(fit: Fit, match: UnitMatch, request: Row) -> Row:
+def served_columns(fit: Fit) -> list[Row]:
+    columns = [
+        column("name", "Box of unit", pinned="left", width=110, flex=0, tooltipField="name"),
+        column("weight", "Weight in it", True),
+        column("matches", "Its matches", True),
+        column("cate", "Its effect", True),
+        *_covariate_columns(fit),
+    ]
+    return [each | {"sortable": False} for each in columns]
+
+
+def group_page(fit: Fit, match: UnitMatch, selection: Selection, paging: Paging) -> Row:
     """Without the unit itself, which is pinned. The other arm comes first, nearest first."""
     rows, predictions = match.members[match.members != match.row], fit.predictions
     distance = sum(np.abs(f[rows] - f[match.row]) for f in (predictions.f0, predictions.f1))
     rows = rows[np.lexsort((distance, fit.study.t[rows] == fit.study.t[match.row]))]
-    return {"rowData": _cells(fit, _page(fit, rows, request)), "rowCount": len(rows)}
+    page = _page(_sorted(fit, rows, paging.sort), paging)
+    return {"rowData": _cells(fit, page, selection), "rowCount": len(rows)}
+
+
+def served_page(fit: Fit, row: int, selection: Selection, paging: Paging) -> Row:
+    served, show = boxes_served(fit, row), amounts(fit)
+    rows = _page(served.index.to_numpy(), paging)
+    data = [
+        cells | {"weight": f"{weight:.3g}", "matches": f"{matches:,}", "cate": show(cate, True)}
+        for cells, (_, weight, matches, cate) in zip(
+            _cells(fit, rows, selection), served.loc[rows].itertuples(), strict=True
+        )
+    ]
+    return {"rowData": data, "rowCount": len(served)}
 
 
 def pinned_rows(fit: Fit, match: UnitMatch | None) -> tuple[list[Row], list[Row]]:
@@ -68,9 +103,16 @@ def pinned_rows(fit: Fit, match: UnitMatch | None) -> tuple[list[Row], list[Row]
     return _cells(fit, np.array([match.row])), means
 
 
-def units_page(fit: Fit, search: str, request: Row) -> Row:
-    found = _found(fit, search.strip().casefold())
-    rows, show = _page(fit, found, request), amounts(fit)
+@per_fit
+def listed_units(fit: Fit, selection: Selection, paging: Paging) -> np.ndarray:
+    """The rows of the unit table, in its order."""
+    rows = _found(fit, paging.search.strip().casefold())
+    return _sorted(fit, rows[selected(fit, selection)[rows]], paging.sort)
+
+
+def units_page(fit: Fit, selection: Selection, paging: Paging) -> Row:
+    found = listed_units(fit, selection, paging._replace(start=0))
+    rows, show = _page(found, paging), amounts(fit)
     effects = [
         {
             "cate": show(unit["cate"], signed=True),
@@ -83,7 +125,8 @@ def units_page(fit: Fit, search: str, request: Row) -> Row:
         for unit in fit.units.loc[rows].to_dict("records")
     ]
     data = [cells | effect for cells, effect in zip(_cells(fit, rows), effects, strict=True)]
-    return {"rowData": data, "rowCount": len(found)}
+    some = f"{len(found):,} of " if selection or paging.search else ""
+    return {"rowData": data, "rowCount": len(found), "note": f"{some}{len(fit.units):,} units."}
 
 
 def _leading_columns() -> list[Row]:
@@ -106,11 +149,12 @@ def _numbers(fit: Fit) -> dict[str, np.ndarray]:
     return {"y": fit.study.y, "f0": fit.predictions.f0, "f1": fit.predictions.f1}
 
 
-def _cells(fit: Fit, rows: np.ndarray) -> list[Row]:
+def _cells(fit: Fit, rows: np.ndarray, selection: Selection = ()) -> list[Row]:
+    inside = selected(fit, selection)
     study, names, show, numbers = fit.study, unit_names(fit), amounts(fit), _numbers(fit)
     return [
         {"unit": names[row], "name": names[row], "treated": bool(study.t[row])}
-        | {"arm": arm_text(study.t[row])}
+        | {"arm": arm_text(study.t[row]), "outside": not inside[row]}
         | {field: show(values[row]) for field, values in numbers.items()}
         | ({"y": f"{study.y[row]:.0f}"} if study.binary else {})
         | {f"x{k}": cell_text(study.covariates[k], value) for k, value in enumerate(study.x[row])}
@@ -131,12 +175,15 @@ def _found(fit: Fit, text: str) -> np.ndarray:
     return rows[hits]
 
 
-def _page(fit: Fit, rows: np.ndarray, request: Row) -> np.ndarray:
-    for sort in reversed(request.get("sortModel") or ()):
-        keys = pd.Series(_sort_keys(fit, rows, sort["colId"]))
-        rows = rows[keys.sort_values(ascending=sort["sort"] == "asc", kind="stable").index]
-    start = request["startRow"]
-    return rows[start : min(request["endRow"], start + _MOST_ROWS_A_PAGE)]
+def _page(rows: np.ndarray, paging: Paging) -> np.ndarray:
+    return rows[paging.start : paging.start + ROWS_A_PAGE]
+
+
+def _sorted(fit: Fit, rows: np.ndarray, sort: tuple[tuple[str, bool], ...]) -> np.ndarray:
+    for field, ascending in reversed(sort):
+        keys = pd.Series(_sort_keys(fit, rows, field))
+        rows = rows[keys.sort_values(ascending=ascending, kind="stable").index]
+    return rows
 
 
 def _sort_keys(fit: Fit, rows: np.ndarray, field: str) -> np.ndarray:
@@ -146,5 +193,7 @@ def _sort_keys(fit: Fit, rows: np.ndarray, field: str) -> np.ndarray:
         return by_row[field][rows]
     if field == "name":
         return (unit_names(fit) if fit.labels.dtype == object else fit.labels.to_numpy())[rows]
+    if field not in ("interval", *fit.units.columns) or not np.isin(rows, fit.focal).all():
+        raise InputError(f'This table has no column "{field}" to sort by.')
     units = fit.units.loc[rows]
     return (units["high"] - units["low"] if field == "interval" else units[field]).to_numpy()

@@ -7,9 +7,12 @@ from dash import html
 
 from ahb.fit.browse import number_text, unit_names
 from ahb.fit.fit import Fit
+from ahb.fit.selection import Selection, selected
+from ahb.fit.serving import boxes_served
 from ahb.fit.unit import UnitMatch
 from ahb.fit.words import amounts
 from ahb.plots.theme import ARM_NAMES
+from layouts.glossary import term
 
 ARM_MARKS = {True: "◆", False: "●"}
 
@@ -26,7 +29,7 @@ def gap_text(gap: float) -> str:
     return f"gap ≤ {number_text(math.ceil(gap / step) * step)}"
 
 
-def unit_summary(fit: Fit, match: UnitMatch) -> list[Any]:
+def unit_summary(fit: Fit, match: UnitMatch, selection: Selection = ()) -> list[Any]:
     effect, show, treated = match.effect, amounts(fit), bool(fit.study.t[match.row])
     proof = ("The box", "Proven optimal")
     if not effect["optimal"]:
@@ -45,11 +48,13 @@ def unit_summary(fit: Fit, match: UnitMatch) -> list[Any]:
         ),
         "proof": proof,
     }
-    flags = []
+    flags: list[Any] = []
+    if not selected(fit, selection)[match.row]:
+        flags.append("Outside the selection. ")
     if not match.in_average:
-        flags.append("Box found on demand; this effect is not in the average.")
+        flags.append("Box found on demand; this effect is not in the average. ")
     if effect["poor_overlap"]:
-        flags.append("Poor overlap: its chance of treatment is beyond the other arm's.")
+        flags += ["Poor ", term("overlap"), ": its chance of treatment is beyond the other arm's."]
     return [
         html.Div(
             [
@@ -61,8 +66,28 @@ def unit_summary(fit: Fit, match: UnitMatch) -> list[Any]:
             html.Div([html.Span(label, className="label"), html.Span(text, id=f"unit-{key}")])
             for key, (label, text) in facts.items()
         ),
-        html.P(" ".join(flags), id="unit-flags"),
+        html.P(flags, id="unit-flags"),
     ]
+
+
+def group_note(fit: Fit, match: UnitMatch, selection: Selection) -> str:
+    others = match.members[match.members != match.row]
+    note = f"The unit heads the {len(others):,} others in its box, and counts in its arm's mean."
+    if outside := (~selected(fit, selection)[others]).sum():
+        return f"{note} Those outside the selection ({outside:,}, in italics) still count."
+    return note
+
+
+def served_note(fit: Fit, row: int) -> str:
+    served, own = boxes_served(fit, row), row in fit.units.index
+    if served.empty:
+        return "No box of the other arm holds this unit, so it is nobody's match."
+    boxes = "1 box" if len(served) == 1 else f"{len(served):,} boxes"
+    balanced = f", and {fit.weights[row] - own:,.4g} after balancing" if fit.settings.adjust else ""
+    return (
+        f"It is a match in {boxes}. Each box shares a weight of 1 among its matches, which gives "
+        f"this unit {served['weight'].sum():,.4g} in all{balanced}."
+    )
 
 
 def rule(match: UnitMatch) -> list[Any]:

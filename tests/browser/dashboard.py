@@ -120,5 +120,5 @@ class Dashboard:
         for label in ("#map .annotation", "#bins .mark span"):
             expect(page.locator(label)).to_have_text(f"Unit {unit}")
         expect(page.locator("#effects .mark")).to_contain_text(show(line["cate"], signed=True))
-        drawn = self.plotted("map", "plot._fullData.slice(2, 4).flatMap(t => t.customdata ?? [])")
+        drawn = self.plotted("map", "plot._fullData.slice(-3, -1).flatMap(t => t.customdata ?? [])")
         assert {name for name, _ in drawn} == group

@@ -1,0 +1,75 @@
+"""From a stretch of a plot's axis to a filter on true values.
+
+Tied points are drawn spread out, so a brush that touches some of them takes them all.
+"""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from ahb.fit.fit import Fit
+from ahb.fit.selection import Field, Filter, field_values
+from ahb.plots.axis import FILL, Axis, Span, covariate_axis
+from ahb.plots.dimensions import shown_covariates
+
+
+def brush_axis(axis: Axis, span: Span) -> list[Filter]:
+    """No filter if the brush covers all values or none."""
+    reach = FILL * (axis.right - axis.left) / 2
+    touched = (axis.centres + reach >= span[0]) & (axis.centres - reach <= span[1])
+    if touched.all() or not touched.any():
+        return []
+    field, missing = Field(axis.covariate.name), bool(axis.has_missing and touched[-1])
+    inside = np.flatnonzero(touched[: len(axis.values)])
+    if axis.covariate.kind == "category" or not len(inside):
+        levels = tuple(str(axis.covariate.levels[int(code)]) for code in axis.values[inside])
+        return [Filter(field, levels=levels, missing=missing)]
+    low, high = _bounds(axis.values, inside, tidy=axis.covariate.kind == "number")
+    return [Filter(field, low, high, missing=missing)]
+
+
+def brush_values(fit: Fit, field: Field, span: Span) -> list[Filter]:
+    """For an axis that is drawn to scale."""
+    values = field_values(fit, field)[1]
+    values = np.unique(values[~np.isnan(values)])
+    inside = np.flatnonzero((span[0] <= values) & (values <= span[1]))
+    if len(inside) in (0, len(values)):
+        return []
+    return [Filter(field, *_bounds(values, inside, tidy=True))]
+
+
+def brush_dimension(fit: Fit, line: int, span: Span) -> list[Filter]:
+    """Each line of the dimensions figure runs from 0 to 1."""
+    names = shown_covariates(fit)
+    axis = covariate_axis(fit, names[min(max(line, 0), len(names) - 1)])
+    low, high = axis.extent[0] + np.array(span) * np.ptp(axis.extent)
+    return brush_axis(axis, (low, high))
+
+
+def _bounds(
+    values: np.ndarray, inside: np.ndarray, tidy: bool
+) -> tuple[float | None, float | None]:
+    """Open where no value lies beyond."""
+    first, last = inside[0], inside[-1]
+    low, high = float(values[first]), float(values[last])
+    if first == last:
+        return low, high
+    is_lowest, is_highest = first == 0, last == len(values) - 1
+    if tidy and not is_lowest:
+        low = _rounded(low, values[first - 1], math.floor)
+    if tidy and not is_highest:
+        high = _rounded(high, values[last + 1], math.ceil)
+    return None if is_lowest else low, None if is_highest else high
+
+
+def _rounded(bound: float, outside: float, outward: Callable[[float], int]) -> float:
+    """The shortest number from the bound up to, but short of, the next value outside."""
+    if bound == 0:
+        return bound
+    size = math.floor(math.log10(abs(bound)))
+    for power in range(size - 1, max(size - 15, -300), -1):
+        rounded = float(f"{outward(bound / 10.0**power)}e{power}")
+        if bound <= rounded < outside or outside < rounded <= bound:
+            return rounded
+    return bound

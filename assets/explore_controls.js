@@ -1,0 +1,50 @@
+// The explorer's buttons and keys. A button says what it does in a data attribute.
+(() => {
+  const STEPS = { ArrowLeft: -1, k: -1, ArrowRight: 1, j: 1 };
+  const TYPING = "input, textarea, select, [contenteditable], [role=menu], [role=dialog]";
+
+  async function step(explorer, by) {
+    const order = { by, sort: ahb.sortOf("units"), search: explorer.search };
+    const { unit, position } = await explorer.ask("step", order);
+    if (unit === undefined) return;
+    explorer.go({ unit });
+    ahb.withGrid("units", (api) => position < api.getDisplayedRowCount() && api.ensureIndexVisible(position));
+  }
+
+  const ACTIONS = {
+    step: (explorer, { step: by }) => step(explorer, by),
+    unit: (explorer, { unit }) => explorer.go({ unit }),
+    unpin: (explorer, { unpin }) => ahb.setPinned(explorer, unpin, false),
+    download: (explorer, { download, format }) => ahb.downloadFigure(explorer, download, format),
+    where(explorer, { where }) {
+      document.querySelector("[data-step='1']").focus({ preventScroll: true }); // the chip goes
+      explorer.go({ where: where || null });
+    },
+    async jump(explorer, { jump }) {
+      const unit = (await explorer.ask("landmarks"))[jump];
+      if (unit !== undefined) explorer.go({ unit });
+    },
+  };
+
+  document.addEventListener("click", ({ target }) => {
+    const [explorer, button] = [ahb.explorer, target.closest?.("button")];
+    if (!explorer?.isOpen || !button) return;
+    const action = Object.keys(ACTIONS).find((name) => name in button.dataset);
+    if (action) explorer.queue(() => ACTIONS[action](explorer, button.dataset));
+    if (button.id === "pin") ahb.togglePin(explorer);
+  });
+
+  document.addEventListener("keydown", (event) => {
+    const { key, target, repeat } = event;
+    const explorer = ahb.explorer;
+    if (!explorer?.isOpen || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (target.closest?.(TYPING)) return;
+    const hasArrows = target.closest?.(".grid, .pins");
+    const by = STEPS[key.length === 1 ? key.toLowerCase() : key];
+    if (by && !(hasArrows && key.startsWith("Arrow"))) {
+      event.preventDefault();
+      // A held key steps no faster than the views can follow.
+      if (!(repeat && explorer.root.ariaBusy === "true")) explorer.queue(() => step(explorer, by));
+    } else if (key.toLowerCase() === "p" && !repeat) ahb.togglePin(explorer);
+  });
+})();

@@ -1,0 +1,75 @@
+"""The pinned units, side by side, each with its note."""
+
+from typing import Any
+
+from dash import html
+
+from ahb.errors import InputError
+from ahb.fit.browse import cell_text, match_named, unit_names
+from ahb.fit.fit import Fit
+from ahb.fit.pins import LONGEST_NOTE, Pin
+from ahb.fit.words import amounts
+from layouts.explore.unit import arm_text
+from layouts.parts import aria
+
+
+def pins_table(fit: Fit, pins: list[Pin], editable: bool) -> Any:
+    if not pins:
+        how = " Pin a unit in the bar above, or press P, to keep it here." if editable else ""
+        return html.P(f"No unit is pinned.{how}", className="caption")
+    roles, names = fit.study.roles, unit_names(fit)
+    labels = ["Note", "Effect", "95% interval", "In its box", roles.outcome, *roles.covariates]
+    columns = [
+        [_note(names[pin["row"]], pin["note"], editable), *_facts(fit, pin["row"])] for pin in pins
+    ]
+    heads = [html.Th(_head(fit, pin["row"], editable), scope="col") for pin in pins]
+    lines = [
+        html.Tr([html.Th(label, scope="row"), *(html.Td(cell) for cell in cells)])
+        for label, *cells in zip(labels, *columns, strict=True)
+    ]
+    return html.Table([html.Thead(html.Tr([html.Td(), *heads])), html.Tbody(lines)])
+
+
+def _head(fit: Fit, row: int, editable: bool) -> html.Div:
+    name, treated = unit_names(fit)[row], bool(fit.study.t[row])
+    show: dict[str, Any] = {"data-unit": name}
+    unpin = {"data-unpin": name} | aria(label=f"Unpin unit {name}")
+    return html.Div(
+        [
+            html.Button(f"Unit {name}", className="link", **show),
+            html.Span(arm_text(treated), className="treated" if treated else "control"),
+            html.Button("Unpin", className="link quiet", **unpin) if editable else None,
+        ]
+    )
+
+
+def _note(name: str, note: str, editable: bool) -> Any:
+    if not editable:
+        return html.P(note, className="note")
+    attributes = {"data-note": name} | aria(label=f"Note on unit {name}")
+    return html.Textarea(note, placeholder="Add a note", maxLength=LONGEST_NOTE, **attributes)
+
+
+def _facts(fit: Fit, row: int) -> list[Any]:
+    study, show = fit.study, amounts(fit)
+    outcome = f"{study.y[row]:.0f}" if study.binary else show(study.y[row])
+    values = {
+        name: cell_text(study.covariate(name), study.values(name)[row])
+        for name in study.roles.covariates
+    }
+    try:
+        match = match_named(fit, unit_names(fit)[row])
+    except InputError:
+        return ["It has no box", "", "", outcome, *values.values()]
+    effect = match.effect
+    aside = None if match.in_average else html.Small("not in the average")
+    return [
+        [html.Strong(show(effect["cate"], signed=True)), aside],
+        show.interval(effect["low"], effect["high"]),
+        f"{effect['n_treated']:,} treated, {effect['n_control']:,} controls",
+        outcome,
+        *(
+            [value, html.Small(match.box[name].text) if match.box[name].binding else None]
+            for name, value in values.items()
+        ),
+    ]

@@ -1,0 +1,128 @@
+"""The selection: its conditions, its effect beside the whole sample's, and the filter form."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+import numpy as np
+from dash import dcc, html
+
+from ahb.diagnostics.selection import ESTIMATED_EFFECTS
+from ahb.diagnostics.subgroups import subgroup
+from ahb.fit.fit import Fit
+from ahb.fit.memo import per_fit
+from ahb.fit.selection import (
+    MEASURES,
+    Selection,
+    fields,
+    filter_text,
+    selected,
+    write_selection,
+)
+from ahb.fit.words import Amounts, amounts
+from layouts.explore.state import Shown
+from layouts.parts import aria, notice
+
+_NOUNS = {"ATT": "treated", "ATC": "controls", "ATE": "units"}
+_OF_THE_BOX = "Boxes and their flags come from the same fit as the effects. "
+
+
+def selection_words(fit: Fit, selection: Selection) -> str:
+    return "; ".join(filter_text(fit, each) for each in selection)
+
+
+@per_fit
+def selection_effect(fit: Fit, selection: Selection) -> dict[str, Any]:
+    chosen_on = [ESTIMATED_EFFECTS if f.field.is_measure else f.field.name for f in selection]
+    return subgroup(fit, np.flatnonzero(selected(fit, selection)), chosen_on)
+
+
+def selection_bar(fit: Fit, shown: Shown) -> list[Any]:
+    if shown.fault:
+        return [notice("error", f"{shown.fault} All units are shown."), _clear_button()]
+    if not shown.selection:
+        return []
+    record, effect = selection_effect(fit, shown.selection), fit.effect
+    reason, noun = record["reason"], _NOUNS[fit.settings.estimand]
+    measures = {each.field.name for each in shown.selection if each.field.is_measure}
+    if measures and measures.isdisjoint(("cate", "low", "high")):
+        reason = _OF_THE_BOX + reason
+    ends = [record[name] for name in ("estimate", "low", "high")]
+    figures = {
+        "selection": (f"Selection: {record['units']:,} {noun}", None if reason else ends),
+        "whole": (
+            f"Whole sample: {len(fit.units):,} {noun}",
+            [effect.estimate, effect.low, effect.high],
+        ),
+    }
+    caution = "Trying many selections will turn up differences by chance."
+    return [
+        html.Div([*_chips(fit, shown.selection), _clear_button()], className="chips"),
+        *(
+            html.Div(
+                [
+                    html.Span(count, id=f"{key}-count", className="label"),
+                    html.Strong(_effect(fit, *ends) if ends else "Counts only", id=f"{key}-effect"),
+                ]
+            )
+            for key, (count, ends) in figures.items()
+        ),
+        html.P(
+            reason or f"Average effects with 95% intervals. {record['note'] or ''} {caution}",
+            id="selection-note",
+            className="caution" if reason or record["note"] else "",
+        ),
+    ]
+
+
+def _effect(fit: Fit, estimate: float, low: float, high: float) -> str:
+    """In the headline's own terms."""
+    show, scale, unit = amounts(fit), 1, ""
+    if fit.study.binary:
+        show, scale, unit = Amounts(show.decimals - 2), 100, " points"
+    return f"{show(scale * estimate, True)}{unit} ({show.interval(scale * low, scale * high)})"
+
+
+def _chips(fit: Fit, selection: Selection) -> list[html.Button]:
+    chips = []
+    for each in selection:
+        text = filter_text(fit, each)
+        rest = write_selection(fit, tuple(other for other in selection if other is not each))
+        attributes = {"data-where": rest} | aria(label=f"Remove {text}")
+        chips.append(html.Button(html.Span(text), className="chip", title=text, **attributes))
+    return chips
+
+
+def _clear_button() -> html.Button:
+    attributes: dict[str, Any] = {"data-where": ""}
+    return html.Button("Clear selection", className="link", **attributes)
+
+
+def filter_form(fit: Fit) -> html.Div:
+    """A column goes by its position in `fields`, as a measure may share its name."""
+    groups: dict[bool, list[dict[str, str]]] = {False: [], True: []}
+    for position, field in enumerate(fields(fit)):
+        label = MEASURES[field.name].name if field.is_measure else field.name
+        groups[field.is_measure].append({"value": str(position), "label": label})
+    column = dmc.Select(
+        id="filter-column",
+        placeholder="Filter by a column",
+        data=[
+            {"group": "Columns", "items": groups[False]},
+            {"group": "Results", "items": groups[True]},
+        ],
+        searchable=len(groups[False]) > 12,
+        clearable=True,
+        clearButtonProps=aria(label="Close the filter"),
+        size="xs",
+        w=190,
+        **aria(label="Filter by"),
+    )
+    return html.Div(
+        [
+            dcc.Store("filtered"),
+            column,
+            html.Div(id="filter-inputs"),
+            html.Span(id="filter-fault", role="alert"),
+        ],
+        className="filter",
+    )

@@ -1,0 +1,40 @@
+"""What the explorer shows, read from the query of its address."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ahb.errors import InputError
+from ahb.fit.browse import typical_row, unit_names
+from ahb.fit.fit import Fit
+from ahb.fit.selection import Selection, read_selection
+from ahb.plots.bins import default_covariate
+from ahb.plots.box_map import default_axes
+
+
+@dataclass(frozen=True)
+class Shown:
+    unit: str
+    x: str
+    y: str | None  # None is the outcome, where there is only one covariate
+    along: str
+    selection: Selection
+    fault: str  # why the address's selection is not applied, if it is not
+
+
+def read_shown(fit: Fit, query: Mapping[str, str]) -> Shown:
+    def covariate(key: str, default: str) -> str:
+        return query[key] if query.get(key) in fit.study.names else default
+
+    try:
+        selection, fault = read_selection(fit, query.get("where", "")), ""
+    except InputError as refusal:
+        selection, fault = (), str(refusal)
+    x, y = default_axes(fit)
+    return Shown(
+        unit=query.get("unit") or unit_names(fit)[typical_row(fit)],
+        x=covariate("x", x),
+        y=y and covariate("y", y),
+        along=covariate("along", default_covariate(fit)),
+        selection=selection,
+        fault=fault,
+    )
