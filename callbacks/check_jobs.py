@@ -9,7 +9,14 @@ from dash.exceptions import PreventUpdate
 from ahb.errors import InputError
 from ahb.runs.run import Run
 from callbacks.access import may_change, open_item
-from layouts.diagnostics.check_job import NAMES, argument_id, button_look, check_id, status_view
+from layouts.diagnostics.check_job import (
+    NAMES,
+    argument_id,
+    button_look,
+    check_id,
+    has_controls,
+    status_view,
+)
 from layouts.parts import notice
 
 
@@ -80,4 +87,5 @@ def follow(
         view = notice("error", pressed["refusal"])
     state = {"running": running, "pressed": pressed}
     look = button_look(kind, status, has_result)
-    return view, *look, not may_run, not running, no_update if state == shown else state
+    hidden = not has_controls(kind, status, may_run)
+    return view, *look, hidden, not running, no_update if state == shown else state

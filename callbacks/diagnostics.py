@@ -3,6 +3,7 @@
 from typing import Any
 
 from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback
+from dash.exceptions import PreventUpdate
 
 from ahb.runs.run import Run
 from callbacks.access import open_fit, open_item
@@ -31,6 +32,19 @@ def show_love_plot(statistic: str, run_id: str) -> Any:
 @callback(Output("term-holder", "children"), Input(view_id("term"), "data"), _RUN)
 def show_term(term: str, run_id: str) -> Any:
     return balance.term_view(open_fit(run_id), term)
+
+
+@callback(
+    Output("balance-holder", "children"),
+    Input("balance-fold", "n_clicks"),
+    _RUN,
+    prevent_initial_call=True,
+)
+def show_balance_table(clicks: int | None, run_id: str) -> Any:
+    """When it is first unfolded: its many cells would slow the page's opening."""
+    if not clicks:
+        raise PreventUpdate
+    return balance.balance_table(open_fit(run_id))
 
 
 @callback(

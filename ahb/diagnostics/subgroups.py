@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from ahb.boxes.groups import group_sums
 from ahb.boxes.solve import solve_boxes
@@ -107,7 +108,9 @@ def _record(fit: Fit, rows: np.ndarray, reason: str | None, within: bool) -> dic
     if count < FEWEST_UNITS:
         reason = f"an interval needs {FEWEST_UNITS} matched units, and there are {count}."
         return record | {"reason": f"Counts only: {reason} Choose a larger group."}
-    found = _averages_within(fit, rows) if within else (_averages(fit, chosen), count)
+    # As in the run itself. On a busy computer, more BLAS threads only wait for each other.
+    with threadpool_limits(1, "blas"):
+        found = _averages_within(fit, rows) if within else (_averages(fit, chosen), count)
     if found is None:
         reason = "the column is not a covariate, and too few matches lie inside the subgroup."
         way_out = "Choose a larger group with both arms in it, or add the column to the covariates."

@@ -33,7 +33,7 @@ def comparison_view(fit: Fit) -> list[Any]:
         "Method",
         "Estimate",
         term("interval", "95% interval"),
-        *["Less the experiment"] * (benchmark is not None),
+        *["Gap to the experiment"] * (benchmark is not None),
         "Units kept",
         term("effective sample size", "Effective matches"),
         term("SMD", "Worst SMD"),

@@ -3,6 +3,7 @@
 from typing import Any
 
 import dash_mantine_components as dmc
+import pandas as pd
 from dash import html
 
 from ahb.diagnostics.verdict import LARGEST_VARIANCE_RATIO
@@ -22,7 +23,7 @@ from layouts.diagnostics.pieces import (
     waiting,
 )
 from layouts.glossary import term
-from layouts.parts import aria, card, column, folded, grid
+from layouts.parts import aria, card
 from layouts.view import View, control_id
 
 _STATISTICS = {"smd": "SMD", "variance_ratio": "Variance ratio", "ks": "KS"}
@@ -32,7 +33,7 @@ _HOW_TO_READ = {
     "variance_ratio": "Closer to 1 is better. Terms with two values have no variance ratio.",
     "ks": "Closer to 0 is better. KS sees any difference in shape, not only in the mean.",
 }
-_MOST_GRID_ROWS = 12
+_MOST_TABLE_ROWS = 100
 
 
 def balance_card(view: View, fit: Fit) -> Any:
@@ -42,10 +43,13 @@ def balance_card(view: View, fit: Fit) -> Any:
         value=view.track("statistic", "smd", list(_STATISTICS)),
         data=[{"value": name, "label": label} for name, label in _STATISTICS.items()],
         size="xs",
+        color="accent",
         **aria(label="Balance statistic"),
     )
     love = [html.Div([html.H3("Love plot"), switch], className="spread"), waiting("love-holder")]
-    chooser = picker(view, "term", "Covariate", terms[0], terms)
+    kinds = remembered.balance(fit)["kind"]
+    worst_covariate = min(terms, key=lambda name: kinds[name] == "score")
+    chooser = picker(view, "term", "Covariate", worst_covariate, terms)
     detail = [
         html.Div([html.H3("Distributions"), chooser], className="spread"),
         waiting("term-holder"),
@@ -70,7 +74,10 @@ def balance_card(view: View, fit: Fit) -> Any:
             [html.Div(love, className="stack"), html.Div(detail, className="stack")],
             className="halves",
         ),
-        folded(f"All {len(terms):,} terms as a table", _balance_grid(fit, terms)),
+        html.Details(
+            [html.Summary("Balance as a table", id="balance-fold"), waiting("balance-holder")],
+            className="fold",
+        ),
         id="balance-card",
     )
 
@@ -81,29 +88,45 @@ def love_view(fit: Fit, statistic: str) -> list[Any]:
         drawn("love", "Love plot. The table below holds the same numbers.", figure),
         caption(
             f"Worst first. {_HOW_TO_READ[statistic]} Click a point for its distributions. "
-            "Terms in italics are the models' predictions."
+            "Terms in italics are the models' predictions. The propensity is only a means to "
+            "balance, so the verdict does not judge it."
         ),
     ]
 
 
 def term_view(fit: Fit, name: str) -> list[Any]:
     figure, numbers = distribution_plot(fit, name), remembered.balance(fit).loc[name]
-    rows = []
-    for stage, label in _stages(fit).items():
-        smd, ratio, ks = (numbers[f"{statistic}_{stage}"] for statistic in _STATISTICS)
-        uneven = ratio > LARGEST_VARIANCE_RATIO or ratio < 1 / LARGEST_VARIANCE_RATIO
-        rows.append(
-            line(
-                label,
-                flagged(number(smd, ".3f"), abs(smd) > WORST_GOOD_SMD),
-                flagged(number(ratio), uneven),
-                number(ks, ".3f"),
-            )
-        )
+    rows = [
+        line(label, *(_cell(numbers, statistic, stage) for statistic in _STATISTICS))
+        for stage, label in _stages(fit).items()
+    ]
     return [
         drawn("distribution", f"Distributions of {name} by arm", figure),
         table("term-balance", f"Balance of {name}", [name, *_STATISTICS.values()], rows),
     ]
+
+
+def balance_table(fit: Fit) -> list[Any]:
+    terms, stages, balance = _worst_first(fit), _stages(fit), remembered.balance(fit)
+    pairs = [(statistic, stage) for statistic in _STATISTICS for stage in stages]
+    titles = [[html.Small(_STATISTICS[name]), html.Br(), stages[stage]] for name, stage in pairs]
+    rows = [
+        line(name, *(_cell(numbers, *pair) for pair in pairs))
+        for name, numbers in balance.loc[terms[:_MOST_TABLE_ROWS]].iterrows()
+    ]
+    rest = f"The worst {len(rows)} of {len(terms):,} terms. Choose any other under Distributions."
+    return [
+        table("balance-table", "Balance of every term", ["Term", *titles], rows),
+        caption(rest) if len(rows) < len(terms) else None,
+    ]
+
+
+def _cell(numbers: pd.Series, statistic: str, stage: str) -> Any:
+    value = numbers[f"{statistic}_{stage}"]
+    if statistic == "variance_ratio":
+        uneven = value > LARGEST_VARIANCE_RATIO or value < 1 / LARGEST_VARIANCE_RATIO
+        return flagged(number(value), uneven)
+    return flagged(number(value, ".3f"), statistic == "smd" and abs(value) > WORST_GOOD_SMD)
 
 
 def _stages(fit: Fit) -> dict[str, str]:
@@ -113,24 +136,3 @@ def _stages(fit: Fit) -> dict[str, str]:
 def _worst_first(fit: Fit) -> list[str]:
     gaps = remembered.balance(fit)["smd_after"].abs()
     return gaps.sort_values(ascending=False, kind="stable").index.tolist()
-
-
-def _balance_grid(fit: Fit, terms: list[str]) -> Any:
-    stages = _stages(fit)
-    groups = [
-        {
-            "headerName": title,
-            "children": [
-                column(f"{statistic}_{stage}", label, True, sortable=False)
-                for stage, label in stages.items()
-            ],
-        }
-        for statistic, title in _STATISTICS.items()
-    ]
-    fields = [f"{statistic}_{stage}" for statistic in _STATISTICS for stage in stages]
-    rows = [
-        {"term": name} | {field: number(value, ".3f") for field, value in numbers.items()}
-        for name, numbers in remembered.balance(fit).loc[terms, fields].to_dict("index").items()
-    ]
-    first = column("term", "Term", sortable=False, pinned="left", width=200, tooltipField="term")
-    return grid("balance-table", [first, *groups], 92 + 32 * min(len(rows), _MOST_GRID_ROWS), rows)

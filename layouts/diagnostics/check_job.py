@@ -46,7 +46,12 @@ def button_look(kind: str, status: Status, has_result: bool) -> tuple[str, str]:
     """Its text and its variant."""
     if status.state == "running":
         return "Cancel", "default"
-    return ("Run again", "default") if has_result else (f"Run the {NAMES[kind]}", "filled")
+    return f"Run the {NAMES[kind]}{' again' * has_result}", "default" if has_result else "filled"
+
+
+def has_controls(kind: str, status: Status, may_run: bool) -> bool:
+    """Only the placebo test has choices. The others would give the same result again."""
+    return may_run and (kind == "placebo" or status.state != "done")
 
 
 def status_view(kind: str, status: Status, has_result: bool, may_run: bool) -> Any:
@@ -65,9 +70,10 @@ def status_view(kind: str, status: Status, has_result: bool, may_run: bool) -> A
 
 def _progress(kind: str, status: Status) -> html.Div:
     minutes, seconds = divmod(int(status.seconds), 60)
+    queued = f"Waiting for a free core: number {status.place} in the queue"
     doing = [
         html.Span(className="spinner"),
-        html.Strong(status.stage or "Starting"),
+        html.Strong(queued if status.place else status.stage or "Starting"),
         html.Span(
             f"{status.share:.0%} · {minutes}:{seconds:02} · goes on if you leave this page",
             className="caption",

@@ -18,7 +18,7 @@ from layouts.parts import card, folded, notice
 
 
 def placebo_card(run: Run, fit: Fit) -> Any:
-    roles, asked = fit.study.roles, run.job("placebo").arguments
+    roles, asked = fit.study.roles, {} if run.shared else run.job("placebo").arguments
     taken = (roles.treatment, roles.outcome, roles.id_column)
     columns = [name for name in map(str, fit.table.columns) if name not in taken]
     outcome = dmc.Select(

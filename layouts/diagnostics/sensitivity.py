@@ -46,7 +46,7 @@ def sensitivity_view(fit: Fit) -> list[Any]:
         (
             "robustness-interval",
             "To bring its interval to zero",
-            f"{for_interval:.1%}" if for_interval else "None needed",
+            f"{for_interval:.1%}" if for_interval else "Already there",
         ),
     ]
     if e_values := found["e_value"]:

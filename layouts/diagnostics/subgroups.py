@@ -52,6 +52,7 @@ def subgroups_page(view: View, run: Run, fit: Fit) -> html.Div:
             "date into bands of about equal size. Choose a column that was fixed before treatment.",
         ),
         waiting("subgroups-holder"),
+        html.Div("Estimating each subgroup's effect…", className="waiting while-loading"),
         tools=pickers,
     )
     return html.Div(whole, className="stack checks")

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -76,3 +77,10 @@ def test_the_verdict_passes_a_sound_study_and_counts_dropped_units():
     result = variant("limited")
     (finding,) = (f for f in result.verdict()["findings"] if f["topic"] == "rows")
     assert f"{len(result.units)} of the {result.fit.table.t.sum()} treated" in finding["text"]
+
+
+def test_the_verdict_keeps_a_warning_about_the_data_whatever_it_says():
+    fit = variant("ATT").fit
+    warning = '"arms are not balanced" looks like an ID.'
+    found = ahb.Result(replace(fit, warnings=(warning, *fit.warnings))).verdict()["findings"][0]
+    assert found == {"level": "problem", "topic": "data", "text": warning}

@@ -1,0 +1,36 @@
+"""The experiment's effect is a benchmark only for the question that it answers."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import ahb
+from ahb.baselines.experiment import experimental_effect
+from tests.invariants import checked_match
+
+
+def fit_of(table, outcome="re78", **options):
+    guess = table["re74"]
+    options |= {"predictions": (guess, guess), "solver": "fast"}
+    return checked_match(table, "treat", outcome, ["age", "re74"], **options).fit
+
+
+def test_the_example_has_its_benchmark_in_any_row_order():
+    table = ahb.load_example("lalonde_nsw").sample(frac=1, random_state=0)
+    means = table.groupby("treat")["re78"].mean()
+    fit = fit_of(table)
+    assert experimental_effect(fit) == pytest.approx(means[1] - means[0], abs=0.01)
+    for dropped in ("trimmed", "unmatched"):
+        assert experimental_effect(replace(fit, **{dropped: np.array([0])})) is None
+    for estimand in ("ATC", "ATE"):
+        settings = replace(fit.settings, estimand=estimand)
+        assert experimental_effect(replace(fit, settings=settings)) is None
+
+
+def test_another_question_has_none():
+    table = ahb.load_example("lalonde_nsw")
+    assert experimental_effect(fit_of(table, "re75")) is None
+    assert experimental_effect(fit_of(table, treated=0, control=1)) is None
+    assert experimental_effect(fit_of(table.assign(re78=table["re78"] / 1000))) is None
+    assert experimental_effect(fit_of(table[table["age"] > 20])) is None
