@@ -69,9 +69,8 @@ window.dash_clientside = window.dash_clientside || {};
       if (!this.isOpen || query === this.asked) return;
       this.asked = query;
       this.fill("explore-fault", null);
-      for (const shown of [this.showViews(query), this.showSelection(query)]) {
-        shown.catch((error) => this.report(error));
-      }
+      this.showing = this.showViews(query).catch((error) => this.report(error));
+      this.showSelection(query).catch((error) => this.report(error));
     }
 
     async showViews(query) {

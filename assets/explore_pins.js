@@ -33,13 +33,13 @@ window.ahb = window.ahb || {};
     if (hadFocus) document.getElementById("pins").focus({ preventScroll: true });
   };
 
-  ahb.togglePin = (explorer) => {
-    const { unit } = explorer; // the one on show, even if another is on its way
-    explorer.queue(() => {
-      const { editable, units } = explorer.pins;
-      return editable && unit !== null && ahb.setPinned(explorer, unit, !units.includes(unit));
+  ahb.togglePin = (explorer) =>
+    explorer.queue(async () => {
+      await explorer.showing; // a step just taken decides which unit is meant
+      const { unit, pins } = explorer;
+      if (!pins.editable || unit === null) return;
+      await ahb.setPinned(explorer, unit, !pins.units.includes(unit));
     });
-  };
 
   function save(area, isLeaving) {
     if (!unsaved.has(area)) return;

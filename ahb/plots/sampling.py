@@ -41,8 +41,8 @@ def sample_note(fit: Fit, drawn: np.ndarray, selection: Selection = ()) -> str:
         inside = selected(fit, selection)
         count = inside[drawn].sum()
         return (
-            f"Drawn at random: {count:,} of the {inside.sum():,} rows in the selection, and "
-            f"{len(drawn) - count:,} of the {(~inside).sum():,} others."
+            f"The points are {count:,} of the {inside.sum():,} rows in the selection, and "
+            f"{len(drawn) - count:,} of the {(~inside).sum():,} others, drawn at random."
         )
     return (
         f"The points are a random sample: {t[drawn].sum():,} of {t.sum():,} treated and "

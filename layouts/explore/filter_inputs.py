@@ -21,6 +21,7 @@ def filter_inputs(fit: Fit, field: Field, selection: Selection) -> list[Any]:
             id=f"filter-{label.lower()}",
             value="" if bound is None else bound_text(covariate, bound),
             placeholder=f"{label} YYYY-MM-DD" if covariate.kind == "date" else label,
+            debounce=True,  # the value then comes with Enter, never after it
             size="xs",
             w=140 if covariate.kind == "date" else 96,
             style=_shown_if(not is_category),

@@ -68,7 +68,12 @@ def _unit_bar() -> html.Div:
             shadow="md",
         ),
         dmc.TextInput(
-            id="find-unit", placeholder="Go to unit", w=96, size="xs", **aria(label="Go to unit")
+            id="find-unit",
+            placeholder="Go to unit",
+            debounce=True,
+            w=96,
+            size="xs",
+            **aria(label="Go to unit"),
         ),
         html.Button("Pin", id="pin", title="Pin or unpin this unit (P)", hidden=True),
     ]
