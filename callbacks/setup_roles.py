@@ -3,7 +3,7 @@
 from typing import Any
 
 import pandas as pd
-from dash import Input, Output, State, callback, no_update
+from dash import Input, Output, State, callback, ctx, no_update
 from dash.exceptions import PreventUpdate
 
 from ahb.tables.profile import levels_of
@@ -100,12 +100,16 @@ def offer_event(
     Output(role_id("covariates"), "value"),
     Output("suggested", "data"),
     Output("left-out", "children"),
+    Output("wide-table", "hidden"),
+    Output("take-all", "children"),
+    Input("take-all", "n_clicks"),
     Input("table-read", "data"),
     [Input(role_id(role), "value") for role in (*_COLUMN_ROLES, "treated", "control")],
     State(role_id("covariates"), "value"),
     State("suggested", "data"),
 )
 def offer_covariates(
+    _clicks: int | None,
     read: TableRead,
     treatment: str | None,
     outcome: str | None,
@@ -124,8 +128,13 @@ def offer_covariates(
     kept = [name for name in chosen if name in free]
     if chosen == suggested_before or (chosen and not kept):
         kept = suggested_before = list(suggestion.covariates)
+    if "take-all.n_clicks" in ctx.triggered_prop_ids:
+        kept = list(dict.fromkeys([*kept, *suggestion.withheld]))
     doubted = [each for each in suggestion.suspects if each.column in free]
-    return free, kept, suggested_before, left_out(doubted)
+    # The note is about an empty form, so a form that came filled in does not get it.
+    explained = suggestion.withheld and suggested_before is not None
+    take_all = f"Select all {len(suggestion.withheld):,} anyway"
+    return free, kept, suggested_before, left_out(doubted), not explained, take_all
 
 
 def _has_many_values(cells: pd.Series) -> bool:

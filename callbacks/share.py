@@ -4,7 +4,7 @@ import io
 import re
 from typing import Any
 
-from dash import ALL, Input, Output, State, callback, clientside_callback, ctx
+from dash import Input, Output, State, callback, clientside_callback
 from flask import Blueprint, Response, request, send_file
 
 from ahb.errors import InputError
@@ -15,7 +15,7 @@ from ahb.runs.shares import revoke, share, share_token
 from callbacks.access import open_item, workspace
 from callbacks.guard import gate
 from layouts.addresses import shared_address
-from layouts.share import link_action_id, link_state
+from layouts.share import reach_note
 
 routes = Blueprint("downloads", __name__)
 
@@ -44,17 +44,23 @@ def send_run(run_id: str) -> Response:
 
 
 @callback(
-    Output("link-state", "children"),
-    Input(link_action_id(ALL), "n_clicks"),
-    Input("report-addresses", "data"),
+    Output("link-text", "value"),
+    Output("link-holder", "hidden"),
+    Output("link-button", "children"),
+    Output("link-copy", "children"),
+    Output("link-reach", "children"),
+    Input("link-button", "n_clicks"),
+    State("link-text", "value"),
     State("run-id", "data"),
 )
-def show_link(clicks: list[int | None], _page_shown: Any, run_id: str) -> list[Any]:
+def show_link(clicks: int | None, shown_link: str, run_id: str) -> tuple[Any, ...]:
+    """The button does what it said, even if another tab has changed the link since."""
     run = open_item(Run, run_id, to_change=True)
-    if any(clicks) and isinstance(ctx.triggered_id, dict):
-        (share if ctx.triggered_id["action"] == "create" else revoke)(run)
+    if clicks:
+        (revoke if shown_link else share)(run)
     token, site = share_token(run), gate().public_url or request.host_url.removesuffix("/")
-    return link_state(site + shared_address(token) if token else None, bool(gate().passcode))
+    link, button = (site + shared_address(token), "Revoke") if token else ("", "Create a link")
+    return link, not link, button, "Copy", reach_note(bool(gate().passcode))
 
 
 clientside_callback(

@@ -18,7 +18,8 @@ def passcode_page(onward: str, problem: str = "") -> str:
 <form method="post" action="/passcode" class="stack tight">
   <input type="hidden" name="next" value="{escape(onward)}">
   <label for="passcode">Passcode</label>
-  <input id="passcode" name="passcode" type="password" required autofocus>
+  <input id="passcode" name="passcode" type="password" autocomplete="current-password"
+    required autofocus>
   <button class="button primary">Enter</button>
 </form>"""
     return _page("Enter the passcode", problem, form)

@@ -1,7 +1,5 @@
 """A run's "Share and export" page: the report, the link, the tables and the saved run."""
 
-from typing import Any
-
 import dash_mantine_components as dmc
 from dash import dcc, html
 
@@ -20,7 +18,7 @@ REPORTS = {
     "report-all": "With all units",
 }
 _ENDINGS = {"csv": "CSV", "xlsx": "Excel", "py": "Python", "html": "HTML"}
-_REPORT_LEAD = "One HTML file that opens offline, needs nothing installed, and prints well."
+_REPORT_LEAD = "One HTML file that opens offline and prints well."
 
 
 def share_page(view: View, run: Run, fit: Fit) -> html.Div:
@@ -42,11 +40,7 @@ def share_page(view: View, run: Run, fit: Fit) -> html.Div:
     )
     cards = [
         _report_card(run, fit),
-        card(
-            "Read-only link",
-            html.Div(id="link-state", className="stack"),
-            lead="Lets someone explore this run on this server, and change nothing.",
-        ),
+        _link_card(),
         card("Tables", _files(tables), lead="Each of these holds individual records."),
         card(
             "Keep and reproduce",
@@ -57,41 +51,41 @@ def share_page(view: View, run: Run, fit: Fit) -> html.Div:
     return html.Div([problem, html.Div(cards, className="share-cards")], className="stack")
 
 
-def link_state(link: str | None, has_passcode: bool) -> list[Any]:
-    reach = (
-        "A reader also needs this server's passcode."
-        if has_passcode
-        else "This server answers only on this computer, so the link opens only here. To reach "
+def reach_note(has_passcode: bool) -> str:
+    if has_passcode:
+        return "A reader also needs this server's passcode."
+    return (
+        "This server answers only on this computer, so the link opens only here. To reach "
         "others, send the report, or start AHB with --host."
     )
+
+
+def _link_card() -> html.Section:
     exposed = notice(
         "warning",
         html.Strong("Whoever has the link can see and copy every analysed record: "),
         "its ID, treatment, outcome and covariates, with your pins, notes and checks.",
     )
-    limits = html.Ul(
-        [
-            html.Li("Readers get no other column, no table export and no .ahb file."),
-            html.Li("Revoking stops the link at once. It cannot take back what was copied."),
-            html.Li(reach),
-        ],
-        className="notes caption",
+    limits = [
+        html.Li("Readers get no other column, no table export and no .ahb file."),
+        html.Li("Revoking stops the link at once. It cannot take back what was copied."),
+        html.Li(id="link-reach"),
+    ]
+    link = [
+        dmc.TextInput(id="link-text", value="", readOnly=True, **aria(label="The link")),
+        html.Button("Copy", id="link-copy", className="button"),
+    ]
+    controls = [
+        html.Div(link, id="link-holder", hidden=True),
+        dmc.Button("Create a link", id="link-button", variant="default"),
+    ]
+    return card(
+        "Read-only link",
+        exposed,
+        html.Ul(limits, className="notes caption"),
+        html.Div(controls, className="link-controls"),
+        lead="Lets someone explore this run on this server, and change nothing.",
     )
-    if link is None:
-        controls = [dmc.Button("Create a link", id=link_action_id("create")), "Not shared."]
-    else:
-        field = dmc.TextInput(id="link-text", value=link, readOnly=True, **aria(label="The link"))
-        copy = html.Button("Copy", id="link-copy", className="button")
-        controls = [
-            field,
-            copy,
-            dmc.Button("Revoke", id=link_action_id("revoke"), variant="default"),
-        ]
-    return [exposed, limits, html.Div(controls, className="link-controls")]
-
-
-def link_action_id(action: object) -> dict[str, object]:
-    return {"type": "link-action", "action": action}
 
 
 def _report_card(run: Run, fit: Fit) -> html.Section:

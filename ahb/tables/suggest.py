@@ -20,6 +20,8 @@ _TREATMENT_WORDS = (
 )
 _OUTCOME_WORDS = ("outcome", "y", "response", "result", "target", "earnings", "income", "revenue")
 _MOST_ARMS = 5
+# A wider table is a whole survey or export, and likely to hold columns from after the treatment.
+MOST_COLUMNS_TO_GUESS_AMONG = 20
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,8 @@ class Suggestion:
     outcome: str | None
     id_column: str | None
     covariates: tuple[str, ...]  # in the table's order
-    suspects: tuple[Suspect, ...]  # every other column, with why it is not among the covariates
+    suspects: tuple[Suspect, ...]  # the doubtful columns, with why they are not covariates
+    withheld: tuple[str, ...] = ()  # on a wide table, the covariates that are not preselected
 
 
 def suggest_roles(
@@ -43,12 +46,16 @@ def suggest_roles(
     control: Level | None = None,
     event: Level | None = None,
 ) -> Suggestion:
-    """Fill in the roles not given. Levels that do not fit are left for the run to refuse."""
+    """Fill in the roles not given. Levels that do not fit are left for the run to refuse.
+
+    On a wide table it guesses no outcome and no covariates.
+    """
     require_frame(table)
     for chosen in (treatment, outcome, id_column):
         if chosen is not None:
             column_named(table, chosen)
     names = list(dict.fromkeys(map(str, table.columns)))
+    wide = len(names) > MOST_COLUMNS_TO_GUESS_AMONG
     distinct: dict[str, int] = {}
     numbers, doubts = [], {}
     for name in names:
@@ -73,7 +80,7 @@ def suggest_roles(
     usable = [name for name in names if name not in doubts]
     if treatment is None:
         treatment = _guess_treatment(table, {name: distinct[name] for name in free(usable)})
-    if outcome is None and names:
+    if outcome is None and names and not wide:
         measures = [name for name in free(numbers) if distinct[name] > 2]
         two_valued = [name for name in free(usable) if distinct[name] == 2]
         # Tables tend to end with the outcome, or to have it before the covariates.
@@ -92,9 +99,10 @@ def suggest_roles(
     if id_column is not None:
         doubts[id_column] = id_suspect(id_column)
     others = [name for name in names if name in doubts and name not in (treatment, outcome)]
-    return Suggestion(
-        treatment, outcome, id_column, covariates, tuple(map(doubts.__getitem__, others))
-    )
+    suspects = tuple(map(doubts.__getitem__, others))
+    if wide:
+        return Suggestion(treatment, outcome, id_column, (), suspects, withheld=covariates)
+    return Suggestion(treatment, outcome, id_column, covariates, suspects)
 
 
 def _named(names: list[str], words: tuple[str, ...]) -> str | None:

@@ -70,10 +70,10 @@ def _question(number: int, group: list[Summary], foreign: Collection[str]) -> ht
     first, rows, estimates = group[-1], [], []
     for summary in group:
         show, name = summary.show, summary.run.name
-        changes = "; ".join(differences(summary, first)) or "Same data and settings as the first"
+        changes = "; ".join(differences(summary, first)) or "Same data and settings as the earliest"
         if summary is first:
             count = len(first.covariates)
-            changes = "The first run: " * (len(group) > 1) + (
+            changes = "The earliest: " * (len(group) > 1) + (
                 f"{first.choices['Estimand']}, {count:,} covariate{'s' * (count > 1)}, "
                 f"{first.choices['Rows analysed']} rows"
             )
@@ -85,7 +85,7 @@ def _question(number: int, group: list[Summary], foreign: Collection[str]) -> ht
     treatment, outcome = first.question
     title, lead, figure = f"The effect of {treatment} on {outcome}", "", None
     if len(group) > 1:
-        lead = f"{len(group):,} runs, newest first, each with how it differs from the first."
+        lead = f"{len(group):,} runs, newest first, each with how it differs from the earliest."
         lead += f" The newest {_MOST_PLOTTED} are plotted." * (len(group) > _MOST_PLOTTED)
         drawn = runs_plot(estimates[:_MOST_PLOTTED], outcome)
         figure = plot(f"runs-plot-{number}", f"{title}, by run", drawn, drawn.layout.height)
@@ -151,5 +151,5 @@ def _button(text: str, action: str, item: Run | Upload) -> html.Button:
 
 
 def _nothing_yet() -> html.Section:
-    way_on = [dcc.Link("Start a new analysis", href="/"), ", or import an .ahb file."]
+    way_on: list[Any] = [dcc.Link("Start a new analysis", href="/"), ", or import an .ahb file."]
     return card("No runs yet", html.P(way_on))

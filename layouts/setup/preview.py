@@ -30,11 +30,11 @@ def preview(table: pd.DataFrame, profiles: list[ColumnProfile]) -> list[Any]:
         "profiles",
         [each | {"sortable": False} for each in columns],
         _height(len(profiles)),
-        [_profile_row(profile, len(table)) for profile in profiles],
+        [_profile_row(profile, table.iloc[:, k]) for k, profile in enumerate(profiles)],
     )
     head = table.head(_FIRST_ROWS)
     row_columns = [
-        column(f"c{k}", profile.name, profile.kind == "number", sortable=False)
+        column(f"c{k}", profile.name, _kind(profile, table.iloc[:, k]) == "number", sortable=False)
         for k, profile in enumerate(profiles)
     ]
     rows = [
@@ -59,19 +59,31 @@ def _cell(cell: Any) -> str:
     return f"{cell:.12g}" if isinstance(cell, float) else str(cell)[:_MOST_CHARACTERS]
 
 
-def _profile_row(profile: ColumnProfile, rows: int) -> dict[str, Any]:
-    if profile.top_levels:
+def _kind(profile: ColumnProfile, cells: pd.Series) -> str:
+    """Digits that were kept as typed, such as an ID of "001", are text."""
+    as_typed = (
+        profile.kind == "number" and profile.distinct and pd.api.types.is_string_dtype(cells.dtype)
+    )
+    return "text" if profile.problem or as_typed else profile.kind
+
+
+def _profile_row(profile: ColumnProfile, cells: pd.Series) -> dict[str, Any]:
+    kind = _kind(profile, cells)
+    if kind == "text" and not profile.problem:
+        examples = ", ".join(map(_cell, cells.dropna().head(2)))
+        values = f"{examples}, … (as a covariate, a number)"
+    elif profile.top_levels:
         values = ", ".join(f"{level} ({count:,})" for level, count in profile.top_levels[:4])
         values += f" and {profile.distinct - 4:,} more" * (profile.distinct > 4)
     else:
         ends = [end for end in (profile.low, profile.high) if end is not None]
         texts = [end if isinstance(end, str) else number_text(end) for end in ends]
         values = (" or " if profile.distinct == 2 else " to ").join(dict.fromkeys(texts))
-    share = profile.missing / max(rows, 1)
+    share = profile.missing / max(len(cells), 1)
     percent = "<1%" if share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
     return {
         "name": profile.name,
-        "kind": "text" if profile.problem else profile.kind,
+        "kind": kind,
         "missing": f"{profile.missing:,} ({percent})" if profile.missing else "0",
         "bars": profile.bin_counts or [count for _, count in profile.top_levels],
         "values": values[:_MOST_CHARACTERS],

@@ -7,7 +7,7 @@ from dash import dcc, html
 
 from ahb.tables.profile import LevelChoice
 from ahb.tables.suspects import Suspect
-from layouts.parts import folded
+from layouts.parts import folded, notice
 
 
 def role_id(name: object) -> dict[str, object]:
@@ -61,6 +61,7 @@ def role_fields(draft: dict[str, Any]) -> list[Any]:
             className="covariates",
             clearButtonProps={"aria-label": "Remove all covariates"},
         ),
+        html.Div(_wide_table_note(), id="wide-table", hidden=True),
         html.Div(id="left-out"),
         select(
             "id_column",
@@ -71,6 +72,15 @@ def role_fields(draft: dict[str, Any]) -> list[Any]:
             clearable=True,
         ),
     ]
+
+
+def _wide_table_note() -> html.Div:
+    why = html.P(
+        "No outcome or covariates are preselected. A table this wide often has columns measured "
+        "after the treatment, and matching on those biases the effect."
+    )
+    take_all = dmc.Button(id="take-all", variant="default", size="compact-sm", mt=8)
+    return notice("info", why, take_all)
 
 
 def level_options(choice: LevelChoice | None) -> list[dict[str, str]]:

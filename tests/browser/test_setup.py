@@ -35,6 +35,9 @@ def test_levels_are_asked_for_and_a_refusal_keeps_the_other_choices(dashboard, t
     expect(pills).to_have_text(["x.1", "<b>score</b>"])
     expect(dashboard.field("ID column (optional)")).to_have_value("id")
     expect(dashboard.cell("first-rows", 7, "c0")).to_have_text("007")
+    expect(dashboard.cell("profiles", 0, "kind")).to_have_text("text")
+    expect(dashboard.cell("profiles", 2, "kind")).to_have_text("number")
+    expect(page.locator("#wide-table")).to_be_hidden()
 
     dashboard.field("Covariates").fill("copy")
     page.get_by_role("option", name="copy").click()
@@ -69,6 +72,21 @@ def test_levels_are_asked_for_and_a_refusal_keeps_the_other_choices(dashboard, t
     expect(dashboard.field("Control level")).to_have_value(
         f"placebo ({(trial['arm'] == 'placebo').sum()} rows)"
     )
+
+
+def test_a_wide_table_gets_no_outcome_or_covariates_until_asked(dashboard, tmp_path):
+    page, path, table = dashboard.page, tmp_path / "survey.csv", ahb.simulate("linear", 120)
+    answers = {f"q{k}": table["x1"].sample(frac=1, random_state=k).to_numpy() for k in range(25)}
+    table[["t", "y"]].assign(**answers).to_csv(path, index=False)
+    dashboard.upload(path)
+    expect(page.locator("#wide-table")).to_contain_text("measured after the treatment")
+    dashboard.expect_check("Choose the outcome column.")
+    dashboard.choose("Outcome", "y")
+    take_all = page.get_by_role("button", name="Select all 25 anyway")
+    expect(take_all).to_be_visible()
+    expect(page.locator(".covariates .mantine-Pill-label")).to_have_count(0)
+    take_all.click()
+    dashboard.expect_check("on 25 covariates")
 
 
 def test_a_workbook_offers_its_sheets_and_hides_what_it_has_not(dashboard, trial, tmp_path):
