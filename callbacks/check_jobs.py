@@ -14,6 +14,7 @@ from layouts.diagnostics.check_job import (
     argument_id,
     button_look,
     check_id,
+    fingerprint,
     has_controls,
     status_view,
 )
@@ -31,19 +32,20 @@ def _kind(button: dict[str, str]) -> str:
     Input(check_id("button", MATCH), "n_clicks"),
     State(argument_id(MATCH, ALL), "value"),
     State(check_id("button", MATCH), "id"),
-    State(check_id("state", MATCH), "data"),
+    State(check_id("running", MATCH), "data"),
     State("run-id", "data"),
+    prevent_initial_call=True,
 )
 def press(
-    clicks: int | None, values: list[Any], button: dict[str, str], shown: Any, run_id: str
+    clicks: int | None, _values: list[Any], button: dict[str, str], running: bool, run_id: str
 ) -> dict[str, str]:
     """The button does what it said when pressed, even if the job has ended since."""
+    if not clicks:
+        raise PreventUpdate
     kind, answer = _kind(button), {"press": secrets.token_hex(4)}
     arguments = {field["id"]["name"]: field.get("value") for field in ctx.states_list[0]}
     try:
-        if not clicks:
-            _start_unasked(kind, run_id)
-        elif shown and shown["running"]:
+        if running:
             open_item(Run, run_id, to_change=True).job(kind).cancel()
         elif kind == "placebo" and not arguments["outcome"]:
             raise InputError("Choose an outcome from before the treatment first.")
@@ -54,12 +56,11 @@ def press(
     return answer
 
 
-def _start_unasked(kind: str, run_id: str) -> None:
-    """The comparison starts on the first visit, but not again after a cancel or a failure."""
-    run = open_item(Run, run_id)
-    is_new = run.job(kind).status().state == "new" and not run.attachments.get(kind)
-    if kind == "comparison" and is_new and may_change(run):
-        open_item(Run, run_id, to_change=True).job(kind).start()
+def _start_comparison(run: Run) -> None:
+    """On the first visit, but not again after a cancel or a failure."""
+    is_new = run.job("comparison").status().state == "new"
+    if is_new and may_change(run) and not run.attachments.get("comparison"):
+        open_item(Run, run.id, to_change=True).job("comparison").start()
 
 
 @callback(
@@ -68,24 +69,28 @@ def _start_unasked(kind: str, run_id: str) -> None:
     Output(check_id("button", MATCH), "variant"),
     Output(check_id("controls", MATCH), "hidden"),
     Output(check_id("poll", MATCH), "disabled"),
-    Output(check_id("state", MATCH), "data"),
+    Output(check_id("running", MATCH), "data"),
+    Output(check_id("result", MATCH), "data"),
     Input(check_id("poll", MATCH), "n_intervals"),
     Input(check_id("pressed", MATCH), "data"),
     State(check_id("button", MATCH), "id"),
-    State(check_id("state", MATCH), "data"),
+    State(check_id("result", MATCH), "data"),
     State("run-id", "data"),
 )
 def follow(
-    _ticks: int, pressed: dict[str, str] | None, button: dict[str, str], shown: Any, run_id: str
+    _ticks: int, pressed: dict[str, str] | None, button: dict[str, str], shown: int, run_id: str
 ) -> tuple[Any, ...]:
     kind, run = _kind(button), open_item(Run, run_id)
+    if kind == "comparison":
+        _start_comparison(run)
     # The status first: a job that has ended has already attached its result.
     status, may_run = run.job(kind).status(), may_change(run)
-    has_result, running = bool(run.attachments.get(kind)), status.state == "running"
+    result = run.attachments.get(kind)
+    has_result, running = bool(result), status.state == "running"
     view = status_view(kind, status, has_result, may_run)
     if pressed and "refusal" in pressed and not running:
         view = notice("error", pressed["refusal"])
-    state = {"running": running, "pressed": pressed}
+    latest = fingerprint(result)
     look = button_look(kind, status, has_result)
     hidden = not has_controls(kind, status, may_run)
-    return view, *look, hidden, not running, no_update if state == shown else state
+    return view, *look, hidden, not running, running, no_update if latest == shown else latest

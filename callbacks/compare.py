@@ -15,9 +15,12 @@ _RUN = State("run-id", "data")
 
 
 @callback(
-    Output("comparison-result", "children"), Input(check_id("state", "comparison"), "data"), _RUN
+    Output("comparison-result", "children"),
+    Input(check_id("result", "comparison"), "data"),
+    _RUN,
+    prevent_initial_call=True,
 )
-def show_comparison(_state: Any, run_id: str) -> Any:
+def show_comparison(_result: Any, run_id: str) -> Any:
     return comparison_view(open_fit(run_id))
 
 

@@ -1,4 +1,4 @@
-"""Filling the Diagnostics and Subgroups tabs. Each card loads by itself, so none waits long."""
+"""What changes on the Diagnostics and Subgroups tabs."""
 
 from typing import Any
 
@@ -7,29 +7,37 @@ from dash.exceptions import PreventUpdate
 
 from ahb.runs.run import Run
 from callbacks.access import open_fit, open_item
-from layouts.diagnostics import balance, models, overlap, reruns
+from layouts.diagnostics import balance, overlap, reruns
 from layouts.diagnostics.check_job import argument_id, check_id
-from layouts.diagnostics.sensitivity import sensitivity_view
 from layouts.diagnostics.subgroups import subgroups_view
 from layouts.diagnostics.verdict import verdict_view
 from layouts.view import view_id
 
 _RUN = State("run-id", "data")
-_OPENED = Input("diagnosed", "data")
-_PLACEBO, _STABILITY = (Input(check_id("state", k), "data") for k in ("placebo", "stability"))
+_PLACEBO, _STABILITY = (Input(check_id("result", k), "data") for k in ("placebo", "stability"))
 
 
-@callback(Output("verdict", "children"), _PLACEBO, _STABILITY, _RUN)
+@callback(Output("verdict", "children"), _PLACEBO, _STABILITY, _RUN, prevent_initial_call=True)
 def show_verdict(_placebo: Any, _stability: Any, run_id: str) -> Any:
     return verdict_view(open_fit(run_id))
 
 
-@callback(Output("love-holder", "children"), Input(view_id("statistic"), "data"), _RUN)
+@callback(
+    Output("love-holder", "children"),
+    Input(view_id("statistic"), "data"),
+    _RUN,
+    prevent_initial_call=True,
+)
 def show_love_plot(statistic: str, run_id: str) -> Any:
     return balance.love_view(open_fit(run_id), statistic)
 
 
-@callback(Output("term-holder", "children"), Input(view_id("term"), "data"), _RUN)
+@callback(
+    Output("term-holder", "children"),
+    Input(view_id("term"), "data"),
+    _RUN,
+    prevent_initial_call=True,
+)
 def show_term(term: str, run_id: str) -> Any:
     return balance.term_view(open_fit(run_id), term)
 
@@ -48,28 +56,14 @@ def show_balance_table(clicks: int | None, run_id: str) -> Any:
 
 
 @callback(
-    Output("overlap-holder", "children"),
-    Output("models-holder", "children"),
-    Output("constraints-holder", "children"),
-    _OPENED,
+    Output("poor-holder", "children"), Input("poor-page", "value"), _RUN, prevent_initial_call=True
 )
-def show_models(run_id: str) -> tuple[Any, ...]:
-    fit = open_fit(run_id)
-    return overlap.overlap_view(fit), models.models_view(fit), models.constraints_view(fit)
-
-
-@callback(Output("poor-holder", "children"), Input("poor-page", "value"), _RUN)
 def show_poorly_matched(page: int, run_id: str) -> Any:
     return overlap.poor_view(open_item(Run, run_id), open_fit(run_id), page)
 
 
-@callback(Output("sensitivity-holder", "children"), _OPENED)
-def show_sensitivity(run_id: str) -> Any:
-    return sensitivity_view(open_fit(run_id))
-
-
-@callback(Output("placebo-result", "children"), _PLACEBO, _RUN)
-def show_placebo(_state: Any, run_id: str) -> Any:
+@callback(Output("placebo-result", "children"), _PLACEBO, _RUN, prevent_initial_call=True)
+def show_placebo(_result: Any, run_id: str) -> Any:
     return reruns.placebo_view(open_fit(run_id))
 
 
@@ -86,8 +80,8 @@ def ask_for_event(column: str | None, event: str | None, run_id: str) -> tuple[A
     return choices, event if event in choices else None, not choices
 
 
-@callback(Output("stability-result", "children"), _STABILITY, _RUN)
-def show_stability(_state: Any, run_id: str) -> Any:
+@callback(Output("stability-result", "children"), _STABILITY, _RUN, prevent_initial_call=True)
+def show_stability(_result: Any, run_id: str) -> Any:
     return reruns.stability_view(open_fit(run_id))
 
 

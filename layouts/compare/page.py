@@ -6,6 +6,7 @@ from dash import html
 from ahb.fit.browse import typical_row, unit_names
 from ahb.fit.fit import Fit
 from ahb.runs.run import Run
+from layouts.compare.methods import comparison_view
 from layouts.diagnostics.check_job import check_job
 from layouts.diagnostics.pieces import lead, waiting
 from layouts.glossary import term
@@ -25,8 +26,8 @@ def compare_page(view: View, run: Run, fit: Fit) -> html.Div:
             term("confounder"),
             ".",
         ),
-        html.Div(id="comparison-result", className="stack"),
-        check_job("comparison"),
+        html.Div(comparison_view(fit), id="comparison-result", className="stack check-result"),
+        check_job(fit, "comparison"),
         id="comparison-card",
     )
     finder = dmc.TextInput(

@@ -15,6 +15,7 @@ from layouts.diagnostics.pieces import (
     caption,
     drawn,
     flagged,
+    holder,
     lead,
     line,
     number,
@@ -38,21 +39,26 @@ _MOST_TABLE_ROWS = 100
 
 def balance_card(view: View, fit: Fit) -> Any:
     terms = _worst_first(fit)
+    statistic = view.track("statistic", "smd", list(_STATISTICS))
     switch = dmc.SegmentedControl(
         id=control_id("statistic"),
-        value=view.track("statistic", "smd", list(_STATISTICS)),
+        value=statistic,
         data=[{"value": name, "label": label} for name, label in _STATISTICS.items()],
         size="xs",
         color="accent",
         **aria(label="Balance statistic"),
     )
-    love = [html.Div([html.H3("Love plot"), switch], className="spread"), waiting("love-holder")]
+    love = [
+        html.Div([html.H3("Love plot"), switch], className="spread"),
+        holder("love-holder", love_view(fit, statistic)),
+    ]
     kinds = remembered.balance(fit)["kind"]
     worst_covariate = min(terms, key=lambda name: kinds[name] == "score")
-    chooser = picker(view, "term", "Covariate", worst_covariate, terms)
+    shown = view.track("term", worst_covariate, terms)
+    chooser = picker("term", "Covariate", shown, terms)
     detail = [
         html.Div([html.H3("Distributions"), chooser], className="spread"),
-        waiting("term-holder"),
+        holder("term-holder", term_view(fit, shown)),
     ]
     return card(
         "Balance",

@@ -1,10 +1,13 @@
 """A job that runs inside a card: one button that starts or cancels it, and its progress."""
 
+import json
+import zlib
 from typing import Any
 
 import dash_mantine_components as dmc
 from dash import dcc, html
 
+from ahb.fit.fit import Fit
 from ahb.runs.jobs import Status
 from layouts.parts import aria, notice
 
@@ -13,7 +16,7 @@ _POLL_MILLISECONDS = 700
 
 
 def check_id(part: str, kind: Any) -> dict[str, Any]:
-    """The part "state" is a store that changes when the job starts or ends."""
+    """The part "result" is a store that changes whenever the attached result does."""
     return {"type": f"check-{part}", "kind": kind}
 
 
@@ -22,12 +25,17 @@ def argument_id(kind: Any, name: Any) -> dict[str, Any]:
     return {"type": "check-argument", "kind": kind, "name": name}
 
 
-def check_job(kind: str, *fields: Any) -> html.Div:
+def fingerprint(result: Any) -> int:
+    return zlib.crc32(json.dumps(result, sort_keys=True).encode())
+
+
+def check_job(fit: Fit, kind: str, *fields: Any) -> html.Div:
     """The controls stay hidden until it is known that the visitor may use them."""
     button = dmc.Button(f"Run the {NAMES[kind]}", id=check_id("button", kind))
     return html.Div(
         [
-            dcc.Store(check_id("state", kind)),
+            dcc.Store(check_id("result", kind), data=fingerprint(fit.attachments.get(kind))),
+            dcc.Store(check_id("running", kind), data=False),
             dcc.Store(check_id("pressed", kind)),
             dcc.Interval(check_id("poll", kind), interval=_POLL_MILLISECONDS, disabled=True),
             html.Div(

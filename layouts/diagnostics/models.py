@@ -8,29 +8,29 @@ from ahb.diagnostics.models import model_fit
 from ahb.fit.fit import Fit
 from ahb.fit.words import amounts
 from ahb.plots.models import constraints_plot, model_fit_plot
-from layouts.diagnostics.pieces import caption, drawn, lead, line, number, table, waiting
+from layouts.diagnostics.pieces import caption, drawn, lead, line, number, table
 from layouts.glossary import term
 from layouts.parts import card
 
 _ARMS = {"treated": "Treated", "control": "Controls"}
 
 
-def model_cards() -> html.Div:
+def model_cards(fit: Fit) -> html.Div:
     models = card(
         "Outcome models",
         lead("The boxes follow these predictions. Good ones lie along the dashed line."),
-        waiting("models-holder"),
+        *_fit_view(fit),
         id="models-card",
     )
     constraints = card(
         "What the boxes constrain",
         lead("A long bar means that a ", term("box"), " is usually narrow on that covariate."),
-        waiting("constraints-holder"),
+        *_constraints_view(fit),
     )
     return html.Div([models, constraints], className="halves")
 
 
-def models_view(fit: Fit) -> list[Any]:
+def _fit_view(fit: Fit) -> list[Any]:
     arms, show, binary = model_fit(fit), amounts(fit), fit.study.binary
     rows = [
         line(
@@ -56,7 +56,7 @@ def models_view(fit: Fit) -> list[Any]:
     ]
 
 
-def constraints_view(fit: Fit) -> list[Any]:
+def _constraints_view(fit: Fit) -> list[Any]:
     return [
         drawn("constraints", "How much boxes shut out, by covariate", constraints_plot(fit)),
         caption(

@@ -18,11 +18,11 @@ from layouts.diagnostics.pieces import (
     caption,
     drawn,
     flagged,
+    holder,
     lead,
     line,
     table,
     unit_link,
-    waiting,
     words,
     words_title,
 )
@@ -45,13 +45,13 @@ def overlap_cards(run: Run, fit: Fit) -> list[Any]:
             term("effective sample size"),
             " falls.",
         ),
-        html.Div([waiting("overlap-holder"), _arms_table(fit)], className="split"),
+        html.Div([_overlap_plot(fit), _arms_table(fit)], className="split"),
         id="overlap-card",
     )
-    return [shared, html.Div([_heaviest_card(run, fit), _poor_card(fit)], className="halves")]
+    return [shared, html.Div([_heaviest_card(run, fit), _poor_card(run, fit)], className="halves")]
 
 
-def overlap_view(fit: Fit) -> Any:
+def _overlap_plot(fit: Fit) -> Any:
     return drawn("overlap", "The propensity by arm, before and after matching", overlap_plot(fit))
 
 
@@ -120,7 +120,7 @@ def _heaviest_card(run: Run, fit: Fit) -> Any:
     )
 
 
-def _poor_card(fit: Fit) -> Any:
+def _poor_card(run: Run, fit: Fit) -> Any:
     count = len(remembered.poorly_matched(fit))
     pages = -(-count // _UNITS_A_PAGE)
     pager = dmc.Pagination(
@@ -132,7 +132,7 @@ def _poor_card(fit: Fit) -> Any:
             f"{count:,} of {len(fit.units):,} lie outside the overlap or are unlike their matches."
             + " Worst first; each links to its box." * bool(count)
         ),
-        waiting("poor-holder"),
+        holder("poor-holder", poor_view(run, fit, 1)),
         html.Nav(pager, hidden=pages < 2, **aria(label="Pages of poorly matched units")),
         id="poor-card",
     )

@@ -1,6 +1,6 @@
-"""The Diagnostics tab's frame. callbacks/diagnostics.py fills in what takes time."""
+"""The Diagnostics tab's cards, in the order in which a referee asks."""
 
-from dash import dcc, html
+from dash import html
 
 from ahb.fit.fit import Fit
 from ahb.runs.run import Run
@@ -16,13 +16,12 @@ from layouts.view import View
 def diagnostics_page(view: View, run: Run, fit: Fit) -> html.Div:
     return html.Div(
         [
-            dcc.Store("diagnosed", data=run.id),
-            html.Div([verdict_card(), flow_card(fit)], className="opening"),
+            html.Div([verdict_card(fit), flow_card(fit)], className="opening"),
             balance_card(view, fit),
             *overlap_cards(run, fit),
-            model_cards(),
-            sensitivity_card(),
-            html.Div([placebo_card(run, fit), stability_card()], className="halves"),
+            model_cards(fit),
+            sensitivity_card(fit),
+            html.Div([placebo_card(run, fit), stability_card(fit)], className="halves"),
         ],
         className="stack checks",
     )

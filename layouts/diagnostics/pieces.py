@@ -13,15 +13,18 @@ from ahb.fit.fit import Fit
 from ahb.runs.run import Run
 from layouts.addresses import run_address
 from layouts.parts import aria, icon, plot
-from layouts.view import View, control_id
+from layouts.view import control_id
 
 ABSENT = "–"
 
 
-def waiting(holder_id: str, **options: Any) -> html.Div:
-    """A place that a callback fills."""
-    loading = html.Div("Loading…", className="waiting")
-    return html.Div(loading, id=holder_id, className="stack filled", **options)
+def holder(holder_id: str, content: Any) -> html.Div:
+    """A place whose content a callback may replace."""
+    return html.Div(content, id=holder_id, className="stack filled")
+
+
+def waiting(holder_id: str) -> html.Div:
+    return holder(holder_id, html.Div("Loading…", className="waiting"))
 
 
 def lead(*content: Any) -> html.P:
@@ -47,13 +50,12 @@ def drawn(plot_id: str, label: str, figure: go.Figure) -> html.Div:
     return plot(plot_id, label, figure, figure.layout.height)
 
 
-def picker(
-    view: View, key: str, label: str, default: str, names: Sequence[str], width: int = 200
-) -> dmc.Select:
+def picker(key: str, label: str, value: str, names: Sequence[str], width: int = 200) -> dmc.Select:
+    """For a key that the view tracks."""
     return dmc.Select(
         id=control_id(key),
         label=label,
-        value=view.track(key, default, names),
+        value=value,
         data=list(names),
         allowDeselect=False,
         searchable=len(names) > 12,

@@ -56,12 +56,13 @@ def placebo_card(run: Run, fit: Fit) -> Any:
             "computed from it or measured after it.",
         ),
         check_job(
+            fit,
             "placebo",
             html.Div(outcome),
             html.Div(event, id="placebo-event", hidden=True),
             html.Div(also_drop),
         ),
-        html.Div(id="placebo-result", className="stack"),
+        html.Div(placebo_view(fit), id="placebo-result", className="stack check-result"),
         id="placebo-card",
     )
 
@@ -95,7 +96,7 @@ def placebo_view(fit: Fit) -> list[Any]:
     ]
 
 
-def stability_card() -> Any:
+def stability_card(fit: Fit) -> Any:
     return card(
         "Stability",
         lead(
@@ -104,8 +105,8 @@ def stability_card() -> Any:
             term("gamma"),
             ", which takes several times as long as the run did.",
         ),
-        check_job("stability"),
-        html.Div(id="stability-result", className="stack"),
+        check_job(fit, "stability"),
+        html.Div(stability_view(fit), id="stability-result", className="stack check-result"),
         id="stability-card",
     )
 

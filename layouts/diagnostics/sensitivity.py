@@ -17,7 +17,6 @@ from layouts.diagnostics.pieces import (
     notes,
     number,
     table,
-    waiting,
     words,
     words_title,
 )
@@ -25,7 +24,7 @@ from layouts.glossary import term
 from layouts.parts import card
 
 
-def sensitivity_card() -> Any:
+def sensitivity_card(fit: Fit) -> Any:
     return card(
         "Sensitivity to hidden confounding",
         lead(
@@ -33,12 +32,12 @@ def sensitivity_card() -> Any:
             term("confounder"),
             " have to be to erase the effect?",
         ),
-        waiting("sensitivity-holder"),
+        _findings(fit),
         id="sensitivity-card",
     )
 
 
-def sensitivity_view(fit: Fit) -> list[Any]:
+def _findings(fit: Fit) -> html.Div:
     found, show = remembered.sensitivity(fit), amounts(fit)
     for_interval = found["robustness_value_interval"]
     key = [
@@ -85,7 +84,7 @@ def sensitivity_view(fit: Fit) -> list[Any]:
         notes(found["notes"]),
     ]
     halves = [html.Div(picture, className="stack"), html.Div(facts, className="stack")]
-    return [html.Div(halves, className="halves")]
+    return html.Div(halves, className="halves")
 
 
 def _power(benchmark: dict[str, Any], excludes_zero: bool) -> Any:

@@ -39,9 +39,10 @@ def subgroups_page(view: View, run: Run, fit: Fit) -> html.Div:
     others = [
         n for n in map(str, fit.table.columns) if n not in (*roles.covariates, roles.id_column)
     ]
+    columns = [*roles.covariates, *others]
     pickers = [
-        picker(view, "by", "Split by", roles.covariates[0], [*roles.covariates, *others]),
-        picker(view, "bands", "Bands", "4", BANDS, width=64),
+        picker("by", "Split by", view.track("by", columns[0], columns), columns),
+        picker("bands", "Bands", view.track("bands", "4", BANDS), BANDS, width=64),
     ]
     whole = card(
         "Effect by subgroup",
@@ -52,7 +53,6 @@ def subgroups_page(view: View, run: Run, fit: Fit) -> html.Div:
             "date into bands of about equal size. Choose a column that was fixed before treatment.",
         ),
         waiting("subgroups-holder"),
-        html.Div("Estimating each subgroup's effect…", className="waiting while-loading"),
         tools=pickers,
     )
     return html.Div(whole, className="stack checks")

@@ -8,7 +8,7 @@ from ahb.fit.fit import Fit
 from ahb.fit.words import finding
 from ahb.tables.study import RowCount
 from layouts.diagnostics import remembered
-from layouts.diagnostics.pieces import caption, line, table, waiting
+from layouts.diagnostics.pieces import caption, holder, line, table
 from layouts.parts import card, icon
 
 _LEVELS = {"problem": ("error", "Problem"), "caution": ("warning", "Caution"), "ok": ("good", "OK")}
@@ -31,8 +31,8 @@ _UNTRIED = {
 _USUAL_LOSSES = ("missing outcome", "held out", "trimmed", "unmatched")
 
 
-def verdict_card() -> Any:
-    return card("Verdict", waiting("verdict"))
+def verdict_card(fit: Fit) -> Any:
+    return card("Verdict", holder("verdict", verdict_view(fit)))
 
 
 def verdict_view(fit: Fit) -> list[Any]:
