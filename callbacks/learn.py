@@ -1,4 +1,4 @@
-"""The Learn page's figures, but for the playground's. Every control's value is checked by `read`."""
+"""The Learn page's figures, but for the playground's. `read` checks each control's value."""
 
 from typing import Any
 

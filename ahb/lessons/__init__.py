@@ -1,1 +1,1 @@
-"""What the Learn page shows, computed from seeded data. It holds no user's data, so it is cached."""
+"""What the Learn page shows, computed from seeded data. No user's data enters its caches."""

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.interpolate import RBFInterpolator
 
-from ahb.boxes.grid import members
+from ahb.boxes.grid import Grid, members
 from ahb.boxes.solve import solve_one
 from ahb.boxes.trace import trace_fast
 from ahb.fit.distance import gamma_rule
@@ -67,11 +67,17 @@ def grow(label: object, gamma: float) -> Growth:
 def _grow(unit: int, gamma: float) -> Growth:
     fit = bowl()
     rule = gamma_rule(fit.scale, replace(fit.settings, gamma=gamma))
-    steps = [
-        Frame(step.kind, score(fit, unit, gamma, members(fit.grid, step.box)), step.face)
-        for step in trace_fast(fit.problem, unit, rule)
-    ]
-    frames = [Frame("surfaces", steps[0].scored), *steps, Frame("group", steps[-1].scored)]
+    steps = []
+    for step in trace_fast(fit.problem, unit, rule):
+        scored = score(fit, unit, gamma, members(fit.grid, step.box), _bounds(fit.grid, step.box))
+        steps.append(Frame(step.kind, scored, step.face))
+    group = score(fit, unit, gamma, steps[-1].scored.rows)
+    frames = [Frame("surfaces", steps[0].scored), *steps, Frame("group", group)]
     solved = solve_one(fit.problem, unit, rule)
     effects = unit_table(fit.study, fit.predictions, fit.grid, np.array([unit]), solved, True)
     return Growth(fit, unit, gamma, frames, effects.loc[unit], best_box(fit, unit, solved))
+
+
+def _bounds(grid: Grid, box: np.ndarray) -> np.ndarray:
+    """Where the solver holds the faces, which may be beyond the members' extremes."""
+    return grid.value[grid.code_start[:2, None] + box.reshape(2, 2).T]

@@ -69,7 +69,7 @@ class Trial:
 @shared
 def trial(scenario: Scenario, gamma: float | None) -> Trial:
     # On matrices this small, threads cost more than they save.
-    with _THREADS.limit(limits=1):
+    with _THREADS.limit(limits=1, user_api="blas"):
         fit = quick_fit(*_modelled(scenario), Settings(solver="fast", gamma=gamma))
         errors = [*_own_errors(fit), *(_baseline_errors(fit, method) for method in METHODS)]
     return Trial(fit, float(truth(fit)[fit.focal].mean()), errors)

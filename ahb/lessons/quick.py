@@ -1,14 +1,15 @@
 """AHB with lighter models, for a playground that answers at once.
 
 Outcomes come from the stack's ridge regression alone, and the propensity from its logistic
-regression. Boxes, unit effects and the average are those of `run_match` with the solver `fast`.
+regression. Boxes, unit effects and the average are those of `run_match`.
 """
 
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
-from ahb.boxes.ladder import solve_fast
+from ahb.boxes.solve import solve_boxes
+from ahb.diagnostics.reruns import silent
 from ahb.effects.average import average_effects
 from ahb.fit.distance import gamma_rule, measure_scale, study_grid, study_problem
 from ahb.fit.fit import Fit, Provenance
@@ -40,7 +41,7 @@ def quick_fit(table: pd.DataFrame, study: Study, predicted: Predictions, setting
     treated, grid, nobody = np.flatnonzero(study.t), study_grid(study), np.zeros(0, np.int64)
     scale = measure_scale(study, predicted, treated, settings.propensity_weight)
     problem = study_problem(study, grid, predicted, scale, settings)
-    solved = solve_fast(problem, treated, gamma_rule(scale, settings))
+    solved = solve_boxes(problem, treated, gamma_rule(scale, settings), settings, silent)
     return Fit(
         table=table,
         study=study,

@@ -10,7 +10,8 @@ from ahb.boxes.ladder import Solved
 from ahb.boxes.solve import is_proven
 from ahb.fit.fit import Fit
 from ahb.lessons.studies import plane
-from ahb.settings import DEFAULT_MAX_NODES
+
+_NODES = 10_000  # enough for a proof on a few covariates, and quick to give up on many
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def score(
 
 
 def best_box(fit: Fit, unit: int, start: Solved) -> Best:
-    solved = solve_exact(fit.problem, np.array([unit]), start, DEFAULT_MAX_NODES)
+    solved = solve_exact(fit.problem, np.array([unit]), start, _NODES)
     scored = score(fit, unit, float(solved.gamma[0]), members(fit.grid, solved.boxes[0]))
     return Best(scored, bool(is_proven(solved)[0]))
 

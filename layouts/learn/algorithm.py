@@ -70,8 +70,8 @@ def growth_readout(growth: Growth, position: int) -> list[Any]:
     controls_held = f"{frame.scored.controls}"
     if frame.kind == "surfaces":
         row = [
-            number(f"Unit {growth.fit.labels[growth.unit]}, without", show(effect["f0"]), "f0"),
-            number("With treatment", show(effect["f1"]), "f1"),
+            number("Predicted without", show(effect["f0"]), "f0"),
+            number("Predicted with", show(effect["f1"]), "f1"),
         ]
     elif frame.kind == "group":
         row = [
@@ -95,7 +95,7 @@ def _narration(growth: Growth, position: int) -> str:
     if frame.kind == "surfaces":
         return (
             "The model’s predictions, smoothed, over the units of each arm. Where the lines crowd "
-            "together, predictions change fast."
+            "together they change fast. The numbers are those of the starred unit."
         )
     if frame.kind == "unit":
         return "The unit alone. It is at distance 0 from itself, so its reward is gamma."
@@ -107,13 +107,14 @@ def _narration(growth: Growth, position: int) -> str:
         way = "out" if len(box.rows) > len(before.rows) else "in"
         return (
             f"The {_FACES[frame.face]} face moves {way}, which lowers the objective by "
-            f"{show(gain)}."
+            f"{show(gain) if gain >= 0.01 else 'under 0.01'}. Any face may also slide through "
+            "empty space, which changes no member."
         )
     if frame.kind == "group":
         correction = "The correction is the model’s allowance for what still differs in the box."
         return f"{correction} {_against_exact(growth)}"
     return (
-        "No single face can do better. The solver also tries other starts and wider changes, and "
+        "No face gains by moving now. The solver also tries other starts and wider changes, and "
         f"one of them is lower by {show(gain)}."
     )
 

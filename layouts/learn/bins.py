@@ -11,7 +11,7 @@ from layouts.learn.parts import controls, lesson, live_figure, number, numbers, 
 from layouts.view import View
 
 WIDTH = Scale("width", "Fixed width", WIDTHS, 0.1)
-SEED = Scale("seed", "Sample (seed)", (0, 1, 2, 3, 4), 0)
+SEED = Scale("seed", "Sample (seed)", (0, 1, 2, 3, 4), 0, slow=True)
 
 
 def bins_step(view: View) -> html.Div:

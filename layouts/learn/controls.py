@@ -22,6 +22,7 @@ class Scale:
     label: str
     values: tuple[float | None, ...]  # None is "auto"
     default: float | None
+    slow: bool = False  # each value takes new matching, so a drag counts only where it ends
 
     @property
     def names(self) -> list[str]:
@@ -41,7 +42,7 @@ class Scale:
             max=len(names) - 1,
             marks=[{"value": place, "label": name} for place, name in enumerate(names)],
             thumbLabel=self.label,
-            updatemode="drag",
+            updatemode="mouseup" if self.slow else "drag",
             thumbSize=20,
         )
         label = term(self.key, self.label) if self.key in DEFINITIONS else self.label

@@ -69,9 +69,9 @@ def numbers(*items: html.Div | str) -> html.Div:
 def objective_sum(box: Scored) -> list[html.Div | str]:
     costly = len(box.rows) - box.rewarding
     return [
-        number(f"Rewards of {box.rewarding}", show(box.reward), "reward"),
+        number(f"Rewards ({box.rewarding})", show(box.reward), "reward"),
         "+",
-        number(f"Costs of {costly}", show(box.cost), "cost"),
+        number(f"Costs ({costly})", show(box.cost), "cost"),
         "=",
         number(term("objective", "Objective"), show(box.objective), "objective", "ours"),
     ]

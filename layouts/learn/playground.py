@@ -15,13 +15,13 @@ from layouts.learn.parts import controls, live_figure, number, numbers, objectiv
 from layouts.view import View
 
 SURFACE = Choice("surface", "Surface", SURFACES)
-GAMMA = Scale("gamma", "Gamma", (None, 0.5, 1.0, 2.0, 4.0), None)
+GAMMA = Scale("gamma", "Gamma", (None, 0.5, 1.0, 2.0, 4.0), None, slow=True)
 # In the order of a `Scenario`'s fields, after the surface.
 SCALES = (
-    Scale("n", "Sample size", (200, 400, 600, 800), 400),
-    Scale("noise", "Noise", (0.0, 0.5, 1.0, 2.0, 3.0), 1.0),
-    Scale("confounding", "Confounding", (0.0, 1.0, 2.0, 3.0), 1.0),
-    Scale("irrelevant", "Irrelevant covariates", (0, 2, 4, 6), 0),
+    Scale("n", "Sample size", (200, 300, 400, 600), 400, slow=True),
+    Scale("noise", "Noise", (0.0, 0.5, 1.0, 2.0, 3.0), 1.0, slow=True),
+    Scale("confounding", "Confounding", (0.0, 1.0, 2.0, 3.0), 1.0, slow=True),
+    Scale("irrelevant", "Irrelevant covariates", (0, 2, 4, 6), 0, slow=True),
     SEED,
 )
 
@@ -39,9 +39,8 @@ def playground_step(view: View) -> html.Div:
         html.H2("Who comes closest to the truth?"),
         live_figure("errors", "The errors of AHB and the other methods", "Matching…"),
         says(
-            "AHB alone adds a model’s correction; “uncorrected” is its boxes without it. For speed "
-            "this page uses lighter models (ridge and logistic regression) and the fast solver. The "
-            "explorer runs the defaults on the same data, so its numbers will differ.",
+            "Only AHB adds a model’s correction. Its unit effects also average the treated in a "
+            "box, where the other matching methods use the unit’s own noisy outcome.",
             className="aside",
         ),
     ]
@@ -55,6 +54,12 @@ def playground_step(view: View) -> html.Div:
             html.Section(settings, className="card settings"),
             html.Section(errors, className="card stage"),
             html.Section(contest, className="card stage"),
+            says(
+                "For speed, this step uses lighter models (ridge and logistic regression) and the "
+                "fast solver. The explorer runs the defaults on the same data, so its numbers "
+                "differ.",
+                className="aside",
+            ),
         ],
         className="playground",
     )

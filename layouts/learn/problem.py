@@ -23,8 +23,8 @@ def problem_step(view: View) -> html.Div:
         says(
             "Each ",
             term("unit"),
-            " has an outcome with treatment and one without. The effect is their difference, and "
-            "only one is ever seen.",
+            " has an outcome with treatment and one without. The effect is their difference, but "
+            "we only ever see one of the two.",
         ),
         says(
             "Comparing the treated with the ",
@@ -44,7 +44,7 @@ def problem_readout(study: Confounded) -> list[Any]:
     reason = (
         "Treatment is a coin toss here, so the head start is only chance."
         if study.strength == 0
-        else "Units with high x1 and x2 are treated more often, and would do better anyway."
+        else "Units high on x1 (and on x2) are treated more often, and would do better anyway."
     )
     return [
         numbers(

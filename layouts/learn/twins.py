@@ -10,7 +10,7 @@ from layouts.learn.controls import Scale, unit_button
 from layouts.learn.parts import controls, lesson, live_figure, number, numbers, says, show
 from layouts.view import View
 
-TWINS = Scale("twins", "Twins", COUNTS, 5)
+TWINS = Scale("twins", "Twins", COUNTS, 10)
 
 
 def twins_step(view: View) -> html.Div:
@@ -22,8 +22,8 @@ def twins_step(view: View) -> html.Div:
         ),
         says(
             "Their mean outcome stands in for the outcome that we never saw. Subtract it, and "
-            "you have an estimate of that unit’s effect. Average over all the treated, and you "
-            "have one of the ",
+            "you have an estimate of that unit’s effect. The mean of these over all the treated "
+            "estimates the ",
             term("ATT"),
             ".",
         ),

@@ -74,6 +74,8 @@ def growth_plot(growth: Growth, position: int, surfaces: np.ndarray) -> go.Figur
             *_units(fit, growth.unit, growth.gamma, frame.scored, np.ones(len(fit.study), bool)),
         ]
     )
+    if frame.face is not None:
+        figure.add_annotation(_face_arrow(bounds, before, frame.face))
     if frame.kind == "group":
         figure.add_trace(outline(growth.best.scored.bounds, INK, 2.5, "dash", name="Exact box"))
     for arm, number in enumerate("23"):
@@ -101,6 +103,16 @@ def contest_plot(contest: Contest, attempt: Scored) -> go.Figure:
             outline(contest.best.scored.bounds, INK, 2.5, "dash", name="Exact box"),
         ]
     )
+
+
+def _face_arrow(bounds: np.ndarray, before: np.ndarray, face: int) -> dict[str, Any]:
+    """Of one length, so that a small move shows too."""
+    side, covariate = divmod(face, 2)
+    tip, tail = bounds.mean(axis=1), [0, 0]
+    tip[covariate] = bounds[covariate, side]
+    tail[covariate] = -36 if bounds[covariate, side] > before[covariate, side] else 36
+    style = {"arrowcolor": INK, "arrowwidth": 4, "arrowhead": 2, "arrowsize": 0.8}
+    return {"x": tip[0], "y": tip[1], "ax": tail[0], "ay": -tail[1], "text": "", **style}
 
 
 def _units(fit: Fit, unit: int, gamma: float, box: Scored, shown: np.ndarray) -> list[go.Scatter]:

@@ -36,6 +36,7 @@ def axis(title: str = "", **options: Any) -> dict[str, Any]:
         "title": {"text": title, "font": {"size": TEXT_SIZE}},
         "tickfont": {"size": TEXT_SIZE - 1},
         "fixedrange": True,
+        "ticks": "",
         **options,
     }
 

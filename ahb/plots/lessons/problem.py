@@ -26,6 +26,7 @@ _SECOND = {"xaxis": "x2", "yaxis": "y2"}
 def confounding_plot(study: Confounded, every_strength: list[Confounded]) -> go.Figure:
     table, t = study.table, study.table["t"].to_numpy() == 1
     seen, unseen = table[["x1", "y"]].to_numpy(), table[["x1", "unseen"]].to_numpy()
+    both = np.append(seen[:, 1], unseen[:, 1])
     few = np.zeros(len(table), bool)
     few[np.argsort(seen[:, 0])[np.linspace(8, len(t) - 9, _SHOWN_BOTH_WAYS).astype(int)]] = True
     strengths = [each.strength for each in every_strength]
@@ -33,7 +34,7 @@ def confounding_plot(study: Confounded, every_strength: list[Confounded]) -> go.
     here = {"mode": "lines+markers", "marker": {"size": 15, "color": [INK, WARNING]}}
     figure = canvas(
         xaxis=unit_axis("Covariate x1", domain=(0, 0.6)),
-        yaxis=axis("Outcome"),
+        yaxis=axis("Outcome", range=(both.min() - 0.5, both.max() + 0.5)),
         xaxis2=axis("Confounding", domain=(0.7, 1), anchor="y2", range=(-0.2, 3.2), dtick=1),
         yaxis2=axis("Effect", anchor="x2", range=(0, 1.15 * max(naive))),
         annotations=[
@@ -60,7 +61,7 @@ def twins_plot(match: Twins) -> go.Figure:
     table, unit, twins = match.study.table, match.unit, match.twins
     xy, t, y = table[["x1", "x2"]].to_numpy(), table["t"].to_numpy() == 1, table["y"].to_numpy()
     labels, mean = table.index.to_numpy(), match.twins_mean
-    spread_out = np.column_stack([np.linspace(-0.3, 0.3, len(twins) + 2)[1:-1], y[twins]])
+    spread_out = np.column_stack([np.linspace(-0.3, 0.3, len(twins) + 2)[1:-1], y[np.sort(twins)]])
     second = {"xref": "x2", "yref": "y2"}
     arrow = {"ax": 1, "ay": mean, "axref": "x2", "ayref": "y2", "arrowcolor": ACCENT}
     ticks = {"tickvals": [0, 1], "ticktext": ["Twins", f"Unit {unit}"], "showgrid": False}
@@ -83,7 +84,7 @@ def twins_plot(match: Twins) -> go.Figure:
             *(points(xy[t == arm], arm, 9, 0.35, labels=labels[t == arm]) for arm in (False, True)),
             segments(np.tile(xy[unit], (len(twins), 1)), xy[twins], MUTED, 1),
             points(xy[twins], False, 12),
-            star(*xy[unit], name=f"Unit {unit}"),
+            star(*xy[unit], 18, name=f"Unit {unit}"),
             points(spread_out, False, 11, 0.7, **_SECOND),
             line([-0.4, 1.2], [mean] * 2, CONTROL, name="Twins’ mean", **_SECOND),
             line([0.8, 1.2], [match.outcome] * 2, TREATED, **_SECOND),
