@@ -10,13 +10,14 @@ import pandas as pd
 import psutil
 
 import ahb
-from benchmarks import accuracy, intervals, lalonde, scale, solvers
+from benchmarks import accuracy, intervals, lalonde, scale, solvers, viewers
 
 SPEED = {
     "solvers": solvers.measure,
     "scale": scale.beside_forest,
     "million": scale.million_rows,
     "clicks": scale.clicks,
+    "viewers": viewers.measure,
 }
 ESTIMATES = {
     "simulated": accuracy.simulated,

@@ -50,21 +50,23 @@ def act(_clicks: list[int | None]) -> None:
         return
     action, item_id = ctx.triggered_id["action"], ctx.triggered_id["item"]
     set_props(dict(ctx.triggered_id), {"n_clicks": 0})
-    set_props("runs-chosen", {"data": {"action": action, "item": item_id}})
+    choice = {"action": action, "item": item_id}
     if action == "delete-upload":
         name = open_item(Upload, item_id, to_change=True).name
-        _ask_to_delete(f"The upload “{name}” will be removed from the workspace.")
+        _ask_to_delete(choice, f"The upload “{name}” will be removed from the workspace.")
         return
     run = open_item(Run, item_id, to_change=True)
     if action == "rename":
+        set_props("runs-chosen", {"data": choice})
         set_props("rename-text", {"value": run.name, "error": None})
         set_props("rename-dialog", {"opened": True})
     elif action == "rerun":
         set_up_again(run)
     elif action == "delete-run":
         _ask_to_delete(
+            choice,
             f"“{run.name}” will be removed with its result, pins, checks and link. Its uploaded "
-            "data goes too, unless another run uses it."
+            "data goes too, unless another run uses it.",
         )
     else:
         run.job(action.removeprefix("cancel-")).cancel()
@@ -79,7 +81,7 @@ def act(_clicks: list[int | None]) -> None:
     prevent_initial_call=True,
 )
 def rename(clicks: int | None, submits: int | None, name: str, chosen: dict[str, str]) -> None:
-    if not (clicks or submits):
+    if not (clicks or submits) or not chosen:
         return
     run = open_item(Run, chosen["item"], to_change=True)
     try:
@@ -104,7 +106,8 @@ def delete(clicks: int | None, chosen: dict[str, str] | None) -> None:
     _announce("Deleted.")
 
 
-def _ask_to_delete(consequence: str) -> None:
+def _ask_to_delete(choice: dict[str, str], consequence: str) -> None:
+    set_props("runs-chosen", {"data": choice})
     set_props("delete-text", {"children": f"{consequence} This cannot be undone."})
     set_props("delete-dialog", {"opened": True})
 
