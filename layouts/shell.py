@@ -62,7 +62,12 @@ def shell() -> dmc.MantineProvider:
             dcc.Store("shown"),
             html.Header(html.Div(bar, className="bar"), className="top"),
             html.Div(id="app-error", className="app-error"),
-            html.Main(html.Div("Loading…", className="waiting"), id="page", tabIndex=-1),
+            html.Main(
+                html.Div("Loading…", className="waiting"),
+                id="page",
+                tabIndex=-1,
+                disable_n_clicks=True,
+            ),
         ],
         theme=_MANTINE_THEME,
         forceColorScheme="light",

@@ -103,7 +103,10 @@ def _picker(view: View, key: str, label: str, default: str, names: list[str]) ->
 
 def _plot(plot_id: str, label: str, height: int | None = None) -> html.Div:
     style = {"height": height} if height else {}
-    return html.Div(id=plot_id, className="plot", style=style, role="group", **aria(label=label))
+    quiet: dict[str, Any] = {"disable_n_clicks": True}  # or Dash would hear of every click
+    return html.Div(
+        id=plot_id, className="plot", style=style, role="group", **aria(label=label), **quiet
+    )
 
 
 def _footer(plot_id: str, name: str, caption: str = "") -> html.Div:

@@ -15,7 +15,8 @@ _CORNERS = """([id, corners]) => {
   const plot = document.querySelector(`#${id} .js-plotly-plot`);
   plot.scrollIntoView({block: "center"});
   const {x, y} = plot.getBoundingClientRect(), {xaxis, yaxis} = plot._fullLayout;
-  return corners.map(([a, b]) => [x + xaxis._offset + xaxis.l2p(a), y + yaxis._offset + yaxis.l2p(b)]);
+  const pixel = (axis, value) => axis._offset + axis.l2p(value);
+  return corners.map(([a, b]) => [x + pixel(xaxis, a), y + pixel(yaxis, b)]);
 }"""
 
 
@@ -110,6 +111,7 @@ def test_a_controls_boxes_its_pin_and_its_figures(dashboard, new_visitor):
     control, show = result.weights[result.fit.table["t"] == 0].idxmax(), amounts(result.fit)
     dashboard.open(result, f"explore?unit={control}&where=[")
     expect(page.locator("#selection")).to_contain_text("damaged. All units are shown.")
+    expect(page.locator("#serving")).to_be_visible()
     page.get_by_text("Boxes that this unit serves").press("Enter")
     served = result.serves(control)
     expect(page.locator("#served-note")).to_contain_text(
