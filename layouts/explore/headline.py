@@ -14,8 +14,10 @@ def headline(fit: Fit) -> html.Div:
     if fit.study.binary:
         show, unit = words.Amounts(show.decimals - 2), "percentage points"
     effect = fit.effect
+    estimand = (" (", term(fit.settings.estimand), ")")
+    is_whole = effect.estimand == fit.settings.estimand  # not so if units were left without a box
     figure = [
-        html.Span(["Average effect (", term(effect.estimand), ")"], className="label"),
+        html.Span(["Average effect", *(estimand if is_whole else ())], className="label"),
         html.Strong(show(scale * effect.estimate, signed=True), id="estimate"),
         html.Span(unit) if unit else None,
     ]

@@ -231,6 +231,6 @@ def _pins_card() -> Any:
     return card(
         "Pinned units",
         html.Div(id="pins", className="pins", tabIndex=-1),
-        lead="Side by side. Beside a value is what the unit's box asks of that covariate.",
+        lead="Side by side. Under a value is what the unit's box asks of that covariate.",
         tools=html.Span(id="pins-status", className="caption", role="status"),
     )

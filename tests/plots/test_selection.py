@@ -1,6 +1,7 @@
 """Selections hold the rows that pandas finds, and figures follow them."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from ahb.fit.selection import Field, filter_text, read_selection, selected, writ
 from ahb.plots import bins, box_map, dimensions, unit_effects
 from ahb.plots.axis import covariate_axis
 from ahb.plots.brush import brush_axis, brush_values
+from layouts.explore.headline import headline
 from layouts.explore.selection import selection_effect
 from tests.plots.results import CITY, awkward_result, quick_match, steep_result
 
@@ -171,3 +173,11 @@ def test_pinning_again_keeps_the_note_and_pins_have_limits():
     for row, note in ((MOST_PINS, None), (0, "x" * (LONGEST_NOTE + 1))):
         with pytest.raises(ahb.InputError, match="at most"):
             with_pin(pins, row, note)
+
+
+def test_the_headline_names_the_estimand_only_if_no_unit_was_dropped():
+    fit = steep_result().fit
+    steps = {k: replace(v, estimand="effect among some") for k, v in fit.averages.steps.items()}
+    trimmed = replace(fit, averages=replace(fit.averages, steps=steps))
+    assert "'ATT'" in str(headline(fit))
+    assert "'ATT'" not in str(headline(trimmed))
