@@ -35,7 +35,7 @@ def algorithm_step(view: View) -> html.Div:
                 term("propensity"),
                 " are from this unit’s. Each adds its distance less ",
                 term("gamma"),
-                ", so near ones reward a box and far ones cost it.",
+                ", so near ones (filled) reward a box and far ones cost it.",
             ],
         ),
         ("Grow", [f" a box until it holds {MIN_MATCHES} controls."]),

@@ -102,7 +102,7 @@ def contest_readout(contest: Contest, attempt: Scored) -> list[Any]:
     hidden = len(contest.eligible) - contest.eligible.sum()
     others = f" Its limits on the other covariates apply, and hide {hidden} units."
     return [
-        numbers(*objective_sum(attempt), "|", best),
+        numbers(*objective_sum(attempt), best),
         says(_verdict(contest, attempt) + (others if hidden else ""), id="verdict"),
     ]
 

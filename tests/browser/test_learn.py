@@ -21,7 +21,11 @@ PLANE = ["x1", "x2"]
 def expect_numbers(page, amount=show, **numbers):
     for name, value in numbers.items():
         shown = page.locator(f"#{name.replace('_', '-')}")
-        expect(shown).to_have_text(amount(value), timeout=COMPILING_MS)
+        expect(shown).to_have_text(amount(value))
+
+
+def wait_for_first_answer(page):
+    page.locator(".readout .number").first.wait_for(timeout=COMPILING_MS)
 
 
 def slider(page, label):
@@ -72,6 +76,7 @@ def test_the_problem_matching_and_bins_by_the_arrow_keys(dashboard):
     slider(page, "Fixed width").press("ArrowLeft")
     table = ahb.simulate("steep_flat", 1000)
     result = ahb.match(table, "t", "y", ["x1"], adjust=False)
+    wait_for_first_answer(page)
     bins = (table["x1"] / 0.05).astype(int)
     fixed = bins.map(table.query("t == 0")["y"].groupby(bins).mean())
     for name, filled_in in (("fixed", fixed), ("adaptive", result.units["mean_y_control"])):
@@ -86,6 +91,7 @@ def test_the_algorithm_plays_to_the_packages_box(dashboard):
     page.goto(f"/learn/algorithm?unit={unit}&gamma=2")
     result = ahb.match(table, "t", "y", PLANE, solver="fast", gamma=2, min_matches=10)
     line, number = result.unit(unit), page.locator("#frame-number")
+    wait_for_first_answer(page)
     expect_numbers(page, f0=line["f0"], f1=line["f1"])
     frames = int(re.search(r"of (\d+)", number.inner_text())[1])
 
@@ -121,6 +127,7 @@ def test_the_playground_a_box_by_hand_and_the_way_to_the_explorer(new_visitor):
     page, table = dashboard.page, ahb.simulate("linear", 200, noise=2, irrelevant=0)
     unit = ((table.query("t == 1")[PLANE] - 0.5) ** 2).sum(axis=1).idxmin()
     page.goto("/learn/playground?n=200&gamma=2")
+    wait_for_first_answer(page)
     dashboard.choose("Surface", "Tilted plane")
     slider(page, "Noise").press("ArrowRight")
     result = ahb.Result(trial(Scenario("linear", 200, 2.0, 1.0, 0, 0), 2.0).fit)
@@ -145,7 +152,7 @@ def test_the_playground_a_box_by_hand_and_the_way_to_the_explorer(new_visitor):
 
     edge = page.locator("#contest-plot .shapelayer path").first.bounding_box()
     pixels = dashboard.plotted("contest-plot", "plot._fullLayout.xaxis._m")
-    x, y = edge["x"] + 4, edge["y"] + edge["height"] / 2
+    x, y = edge["x"] + 12, edge["y"] + edge["height"] / 2
     page.mouse.move(x, y)
     page.mouse.down()
     page.mouse.move(x - 0.2 * pixels, y, steps=4)
@@ -165,6 +172,7 @@ def test_lalonde_its_placebo_and_the_hidden_confounder(dashboard):
     page.goto("/learn/lalonde")
     verdict = page.locator("#verdict")
     result = ahb.match(ahb.load_example("lalonde_psid"), "treat", "re78", example.roles.covariates)
+    wait_for_first_answer(page)
     expect_numbers(
         page, dollars, target=example.experimental_effect, ahb_estimate=result.effect.estimate
     )

@@ -118,8 +118,8 @@ def _face_arrow(bounds: np.ndarray, before: np.ndarray, face: int) -> dict[str, 
 def _units(fit: Fit, unit: int, gamma: float, box: Scored, shown: np.ndarray) -> list[go.Scatter]:
     xy, labels, costly = plane(fit), fit.labels.to_numpy(), terms(fit, unit, gamma) >= 0
     inside = np.isin(np.arange(len(xy)), box.rows)
-    traces = [*arm_keys(), key("Filled: rewards", "square", INK)]
-    traces.append(key("Hollow: costs", "square-open", INK))
+    traces = [*arm_keys(), key("Rewarding", "square", INK)]
+    traces.append(key("Costly", "square-open", INK))
     for member, size in ((False, 8), (True, 11)):
         for hollow in (True, False):
             opacity = 1 if member else 0.45 if hollow else 0.7

@@ -24,7 +24,7 @@ def canvas(**layout: Any) -> go.Figure:
     legend = {"font": {"size": TEXT_SIZE}, "itemclick": False, "itemdoubleclick": False}
     shared = {
         "font": {"size": TEXT_SIZE},
-        "legend": legend | {"y": 1.02},
+        "legend": legend | {"yref": "container", "y": 1, "yanchor": "top"},
         "margin": {"l": 56, "r": 12, "t": 40, "b": 52},
         "hoverlabel": {"font": {"size": TEXT_SIZE - 1}},
     }
