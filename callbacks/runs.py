@@ -49,7 +49,6 @@ def act(_clicks: list[int | None]) -> None:
     if len(ctx.triggered) != 1 or not ctx.triggered[0]["value"]:
         return
     action, item_id = ctx.triggered_id["action"], ctx.triggered_id["item"]
-    set_props(dict(ctx.triggered_id), {"n_clicks": 0})
     choice = {"action": action, "item": item_id}
     if action == "delete-upload":
         name = open_item(Upload, item_id, to_change=True).name

@@ -30,7 +30,8 @@ def runs_page(view: View) -> html.Div:
 
 def _rename_dialog() -> dmc.Modal:
     typing = {"maxLength": Run.LONGEST_NAME, "data-autofocus": True}
-    name = dmc.TextInput(id="rename-text", label="Name", inputProps=typing)
+    # With `debounce`, Enter sends the text along, so a quick Enter cannot save the old name.
+    name = dmc.TextInput(id="rename-text", label="Name", debounce=True, inputProps=typing)
     return _dialog("rename", "Rename the run", name, dmc.Button("Save", id="rename-confirm"))
 
 
