@@ -65,7 +65,7 @@ def subgroups_view(fit: Fit, by: str, bands: int) -> list[Any]:
         return [notice("error", str(refusal))]
     counts_only = groups["estimate"].isna().all()
     common_reason, common_note = (_shared(groups[part]) for part in ("reason", "note"))
-    titles = [by, "Units"]
+    titles: list[Any] = [by, "Units"]
     if not counts_only:
         titles += ["Effect", "95% interval"]
         titles += ["Risk if treated", "Risk if not", "Risk ratio"] * fit.study.binary
