@@ -26,7 +26,7 @@ _FACES = ("left", "lower", "right", "upper")
 
 
 def algorithm_step(view: View) -> html.Div:
-    stages = [
+    stages: list[tuple[str, list[Any]]] = [
         ("Predict", [" each unit’s outcome with and without treatment."]),
         (
             "Score",
@@ -68,6 +68,7 @@ def algorithm_step(view: View) -> html.Div:
 def growth_readout(growth: Growth, position: int) -> list[Any]:
     frame, effect = growth.frames[position], growth.effect
     controls_held = f"{frame.scored.controls}"
+    row: list[html.Div | str]
     if frame.kind == "surfaces":
         row = [
             number("Predicted without", show(effect["f0"]), "f0"),

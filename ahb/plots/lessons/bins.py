@@ -1,13 +1,11 @@
 """Step 3: both binnings of the curve, and their errors at every width."""
 
-from typing import Any
-
 import numpy as np
 import plotly.graph_objects as go
 
 from ahb.lessons.bins import PARTS, WIDTHS, Binning, Bins
 from ahb.lessons.studies import truth
-from ahb.plots.lessons.canvas import axis, canvas, line, note, points, segments
+from ahb.plots.lessons.canvas import Options, axis, canvas, line, note, points, segments
 from ahb.plots.theme import ACCENT, INK, WARNING
 
 _ROWS = ((0.54, 1), (0, 0.46))
@@ -18,9 +16,9 @@ def bins_plot(bins: Bins, width: float) -> go.Figure:
     fit, fixed = bins.fit, bins.fixed[width]
     x, controls = fit.study.values("x1"), ~fit.study.t
     data = np.column_stack([x, fit.study.y])[controls]
-    across = {"domain": (0, 0.6), "range": (0, 1), "showgrid": False}
-    widths = {"domain": (0.71, 1), "type": "log", "tickvals": [0.01, 0.03, 0.1, 0.3]}
-    layout: dict[str, Any] = {
+    across: Options = {"domain": (0, 0.6), "range": (0, 1), "showgrid": False}
+    widths: Options = {"domain": (0.71, 1), "type": "log", "tickvals": [0.01, 0.03, 0.1, 0.3]}
+    layout: Options = {
         "xaxis": axis(showticklabels=False, **across),
         "xaxis2": axis("Covariate x1", anchor="y2", **across),
         "xaxis3": axis(anchor="y3", showticklabels=False, **widths),
@@ -31,9 +29,11 @@ def bins_plot(bins: Bins, width: float) -> go.Figure:
         ((f"Fixed bins, {width:g} wide", fixed, WARNING), ("AHB’s boxes", bins.adaptive, ACCENT))
     ):
         number = "2" if row else ""
-        on = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
+        on: Options = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
         layout[f"yaxis{number}"] = axis("Outcome", domain=_ROWS[row], range=(-2, 13.5), dtick=5)
-        named = [{} if row else {"name": name} for name in ("Controls", "True curve")]
+        named: list[Options] = [
+            {} if row else {"name": name} for name in ("Controls", "True curve")
+        ]
         traces += [
             points(data, False, 5, 0.3, **on, **named[0]),
             line(x[::5], truth(fit, "true_y0")[::5], INK, 1.5, "dash", **on, **named[1]),
@@ -50,7 +50,7 @@ def bins_plot(bins: Bins, width: float) -> go.Figure:
             "Error", domain=_ROWS[row], anchor=on["xaxis"], range=(0, top), nticks=4
         )
         sizes = [16 if each == width else 6 for each in WIDTHS]
-        marked = {"mode": "lines+markers", "marker": {"size": sizes, "opacity": 1}}
+        marked: Options = {"mode": "lines+markers", "marker": {"size": sizes, "opacity": 1}}
         named = [{} if row else {"name": name} for name in ("Fixed", "AHB")]
         traces += [
             line(WIDTHS, errors, WARNING, **marked, **on, **named[0]),
@@ -61,7 +61,7 @@ def bins_plot(bins: Bins, width: float) -> go.Figure:
     return canvas(annotations=notes, **layout).add_traces(traces)
 
 
-def _bins(binning: Binning, colour: str, on: dict[str, str]) -> list[go.Scatter]:
+def _bins(binning: Binning, colour: str, on: Options) -> list[go.Scatter]:
     """Each bin as a bar at its controls' mean. Of boxes that overlap, only the first is drawn."""
     drawn, reached = [], -np.inf
     for unit in np.flatnonzero(np.isfinite(binning.filled_in)):
@@ -70,6 +70,6 @@ def _bins(binning: Binning, colour: str, on: dict[str, str]) -> list[go.Scatter]
             drawn.append(unit)
             reached = high
     level = binning.filled_in[drawn]
-    ends = [np.column_stack([side[drawn], level]) for side in (binning.low, binning.high)]
+    left, right = (np.column_stack([side[drawn], level]) for side in (binning.low, binning.high))
     caps = {"symbol": "line-ns", "size": 10, "line": {"color": colour, "width": 2}}
-    return [segments(*ends, colour, 4, mode="lines+markers", marker=caps, **on)]
+    return [segments(left, right, colour, 4, mode="lines+markers", marker=caps, **on)]

@@ -1,7 +1,5 @@
 """Steps 4 and 5: a box around one unit, among the units that reward it and cost it."""
 
-from typing import Any
-
 import numpy as np
 import plotly.graph_objects as go
 
@@ -11,6 +9,7 @@ from ahb.lessons.growth import MESH, Growth
 from ahb.lessons.scoring import Scored, terms
 from ahb.lessons.studies import plane
 from ahb.plots.lessons.canvas import (
+    Options,
     arm_keys,
     canvas,
     key,
@@ -37,13 +36,13 @@ def surfaces_plot(growth: Growth, surfaces: np.ndarray) -> go.Figure:
         annotations=[_surface_title(0, ""), _surface_title(1, "2")],
     )
     for arm, number in enumerate(("", "2")):
-        on: dict[str, Any] = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
+        on: Options = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
         labels = fit.labels.to_numpy()[t == arm]
         figure.add_traces(
             [
                 _contours(surfaces, arm, 1, on),
                 points(xy[t == arm], bool(arm), 7, 0.6, labels=labels, **on),
-                star(*xy[growth.unit], **on),
+                star(xy[growth.unit], **on),
             ]
         )
     return figure
@@ -53,7 +52,7 @@ def growth_plot(growth: Growth, position: int, surfaces: np.ndarray) -> go.Figur
     """The frame's box on the map, and on both surfaces beside it."""
     fit, frame = growth.fit, growth.frames[position]
     bounds, before = frame.scored.bounds, growth.frames[position - 1].scored.bounds
-    bare = {"showticklabels": False}
+    bare: Options = {"showticklabels": False}
     figure = canvas(
         meta={"unit": str(fit.labels[growth.unit])},
         xaxis=unit_axis("Covariate x1", domain=(0, 0.66)),
@@ -79,8 +78,8 @@ def growth_plot(growth: Growth, position: int, surfaces: np.ndarray) -> go.Figur
     if frame.kind == "group":
         figure.add_trace(outline(growth.best.scored.bounds, INK, 2.5, "dash", name="Exact box"))
     for arm, number in enumerate("23"):
-        on: dict[str, Any] = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
-        unit = star(*plane(fit)[growth.unit], 14, **on)
+        on: Options = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
+        unit = star(plane(fit)[growth.unit], 14, **on)
         figure.add_traces([_contours(surfaces, arm, 2, on), outline(bounds, INK, **on), unit])
     return figure
 
@@ -105,7 +104,7 @@ def contest_plot(contest: Contest, attempt: Scored) -> go.Figure:
     )
 
 
-def _face_arrow(bounds: np.ndarray, before: np.ndarray, face: int) -> dict[str, Any]:
+def _face_arrow(bounds: np.ndarray, before: np.ndarray, face: int) -> Options:
     """Of one length, so that a small move shows too."""
     side, covariate = divmod(face, 2)
     tip, tail = bounds.mean(axis=1), [0, 0]
@@ -128,10 +127,10 @@ def _units(fit: Fit, unit: int, gamma: float, box: Scored, shown: np.ndarray) ->
                 traces.append(
                     points(xy[rows], arm, size, opacity, hollow=hollow, labels=labels[rows])
                 )
-    return [*traces, star(*xy[unit], name=f"Unit {labels[unit]}")]
+    return [*traces, star(xy[unit], name=f"Unit {labels[unit]}")]
 
 
-def _contours(surfaces: np.ndarray, arm: int, spacing: float, on: dict[str, Any]) -> go.Contour:
+def _contours(surfaces: np.ndarray, arm: int, spacing: float, on: Options) -> go.Contour:
     """Both arms share one scale, and every line carries its value."""
     levels = {"start": np.ceil(surfaces.min()), "end": np.floor(surfaces.max()), "size": spacing}
     return go.Contour(
@@ -147,6 +146,6 @@ def _contours(surfaces: np.ndarray, arm: int, spacing: float, on: dict[str, Any]
     )
 
 
-def _surface_title(arm: int, number: str) -> dict[str, Any]:
+def _surface_title(arm: int, number: str) -> Options:
     above = {"xref": f"x{number} domain", "yref": f"y{number} domain", "yanchor": "bottom"}
     return note(f"<b>{_SURFACE_TITLES[arm]}</b>", 0.5, 1, **above)

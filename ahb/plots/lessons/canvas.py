@@ -16,6 +16,7 @@ from ahb.plots.theme import (
     translucent,
 )
 
+Options = dict[str, Any]
 TEXT_SIZE = 16
 UNIT_RANGE = (-0.03, 1.03)
 
@@ -86,7 +87,7 @@ def arm_keys() -> list[go.Scatter]:
     return [key(ARM_NAMES[arm], symbol, ARM_COLOURS[arm]) for arm, symbol in symbols.items()]
 
 
-def star(x: float, y: float, size: float = 22, **options: Any) -> go.Scatter:
+def star(at: Any, size: float = 22, **options: Any) -> go.Scatter:
     """The chosen unit."""
     marker = {
         "symbol": "star",
@@ -95,7 +96,7 @@ def star(x: float, y: float, size: float = 22, **options: Any) -> go.Scatter:
         "line": {"color": INK, "width": 1.5},
     }
     shown = {"showlegend": "name" in options, "hoverinfo": "skip"}
-    return go.Scatter(x=[x], y=[y], mode="markers", marker=marker, **shown, **options)
+    return go.Scatter(x=[at[0]], y=[at[1]], mode="markers", marker=marker, **shown, **options)
 
 
 def line(

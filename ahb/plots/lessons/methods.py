@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from ahb.fit.words import Amounts
 from ahb.lessons.evidence import Evidence
 from ahb.lessons.playground import Trial
-from ahb.plots.lessons.canvas import TEXT_SIZE, axis, canvas, line, note
+from ahb.plots.lessons.canvas import TEXT_SIZE, Options, axis, canvas, line, note
 from ahb.plots.theme import ACCENT, FAINT, INK, MUTED, WARNING, translucent
 
 _OURS = ("ahb", "boxes")
@@ -80,7 +80,7 @@ def evidence_plot(
     figure.add_trace(line([evidence.target] * 2, [-1, len(records)], WARNING, 2, "dash"))
     for row, record in enumerate(records):
         colour, estimate = ACCENT if record["method"] == "ahb" else MUTED, record["estimate"]
-        dot = {"mode": "markers", "marker": {"size": 14, "color": colour}}
+        dot: Options = {"mode": "markers", "marker": {"size": 14, "color": colour}}
         figure.add_trace(line([record["low"], record["high"]], [row] * 2, colour, 4))
         figure.add_trace(line([estimate], [row], colour, meta=record["method"], **dot))
         figure.add_annotation(note(show(estimate), estimate, row, INK, yshift=19))
@@ -88,7 +88,11 @@ def evidence_plot(
 
 
 def _rows(labels: list[str]) -> dict[str, Any]:
-    ticks = {"tickvals": list(range(len(labels))), "ticktext": labels, "ticklabelstandoff": 8}
+    ticks: Options = {
+        "tickvals": list(range(len(labels))),
+        "ticktext": labels,
+        "ticklabelstandoff": 8,
+    }
     font = {"size": TEXT_SIZE, "color": INK}
     return axis(range=(len(labels) - 0.5, -0.7), showgrid=False, tickfont=font, **ticks)
 

@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 from ahb.lessons.confounding import Confounded
 from ahb.lessons.twins import Twins
 from ahb.plots.lessons.canvas import (
+    Options,
     arm_keys,
     axis,
     canvas,
@@ -20,7 +21,7 @@ from ahb.plots.lessons.canvas import (
 from ahb.plots.theme import ACCENT, CONTROL, INK, MUTED, TREATED, WARNING
 
 _SHOWN_BOTH_WAYS = 12
-_SECOND = {"xaxis": "x2", "yaxis": "y2"}
+_SECOND: Options = {"xaxis": "x2", "yaxis": "y2"}
 
 
 def confounding_plot(study: Confounded, every_strength: list[Confounded]) -> go.Figure:
@@ -31,7 +32,7 @@ def confounding_plot(study: Confounded, every_strength: list[Confounded]) -> go.
     few[np.argsort(seen[:, 0])[np.linspace(8, len(t) - 9, _SHOWN_BOTH_WAYS).astype(int)]] = True
     strengths = [each.strength for each in every_strength]
     naive, att = [each.naive for each in every_strength], [each.att for each in every_strength]
-    here = {"mode": "lines+markers", "marker": {"size": 15, "color": [INK, WARNING]}}
+    here: Options = {"mode": "lines+markers", "marker": {"size": 15, "color": [INK, WARNING]}}
     figure = canvas(
         xaxis=unit_axis("Covariate x1", domain=(0, 0.6)),
         yaxis=axis("Outcome", range=(both.min() - 0.5, both.max() + 0.5)),
@@ -63,8 +64,8 @@ def twins_plot(match: Twins) -> go.Figure:
     labels, mean = table.index.to_numpy(), match.twins_mean
     spread_out = np.column_stack([np.linspace(-0.3, 0.3, len(twins) + 2)[1:-1], y[np.sort(twins)]])
     second = {"xref": "x2", "yref": "y2"}
-    arrow = {"ax": 1, "ay": mean, "axref": "x2", "ayref": "y2", "arrowcolor": ACCENT}
-    ticks = {"tickvals": [0, 1], "ticktext": ["Twins", f"Unit {unit}"], "showgrid": False}
+    arrow: Options = {"ax": 1, "ay": mean, "axref": "x2", "ayref": "y2", "arrowcolor": ACCENT}
+    ticks: Options = {"tickvals": [0, 1], "ticktext": ["Twins", f"Unit {unit}"], "showgrid": False}
     figure = canvas(
         meta={"unit": str(unit)},
         xaxis=unit_axis("Covariate x1", domain=(0, 0.58)),
@@ -84,10 +85,10 @@ def twins_plot(match: Twins) -> go.Figure:
             *(points(xy[t == arm], arm, 9, 0.35, labels=labels[t == arm]) for arm in (False, True)),
             segments(np.tile(xy[unit], (len(twins), 1)), xy[twins], MUTED, 1),
             points(xy[twins], False, 12),
-            star(*xy[unit], 18, name=f"Unit {unit}"),
+            star(xy[unit], 18, name=f"Unit {unit}"),
             points(spread_out, False, 11, 0.7, **_SECOND),
             line([-0.4, 1.2], [mean] * 2, CONTROL, name="Twins’ mean", **_SECOND),
             line([0.8, 1.2], [match.outcome] * 2, TREATED, **_SECOND),
-            star(1, match.outcome, **_SECOND),
+            star((1, match.outcome), **_SECOND),
         ]
     )
