@@ -62,6 +62,7 @@ class Workspace:
             (self.root / name).chmod(_OWNER_ONLY)
         self.queue = Queue(self.root)
         self._linking = threading.RLock()  # an upload must not go while a run is made from it
+        self._loading: dict[Path, threading.Lock] = {}
         self._small_fit = lru_cache(_SMALL_FITS_IN_MEMORY)(load_fit)
         self._large_fit = lru_cache(_LARGE_FITS_IN_MEMORY)(load_fit)
         self._reading = lru_cache(_TABLES_IN_MEMORY)(_read)
@@ -96,8 +97,10 @@ class Workspace:
         if not run.finished:
             raise InputError("This run has no result yet.")
         small = run.fit_path.stat().st_size < _SMALL_FIT_BYTES
-        fit = (self._small_fit if small else self._large_fit)(run.fit_path, run.record["name"])
-        fit = for_readers(fit) if run.shared else fit
+        # A class that arrives at once must share one fit, and so what is cached on it.
+        with self._loading.setdefault(run.folder, threading.Lock()):
+            fit = (self._small_fit if small else self._large_fit)(run.fit_path, run.record["name"])
+            fit = for_readers(fit) if run.shared else fit
         # Swapped in place, because a copy of the fit would lose what is cached on it.
         vars(fit)["attachments"] = run.attachments
         return fit
