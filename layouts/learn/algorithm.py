@@ -122,7 +122,7 @@ def _narration(growth: Growth, position: int) -> str:
 
 def _against_exact(growth: Growth) -> str:
     best, behind = growth.best, lead(growth.frames[-1].scored, growth.best.scored)
-    found = f"The exact solver (dashed) reaches {show(best.scored.objective)}"
+    found = f"The exact box (dashed) has the objective {show(best.scored.objective)}"
     if behind > 0:
         return f"{found}, so the fast one fell short by {show(behind)}."
     if best.proven:
