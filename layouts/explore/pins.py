@@ -46,7 +46,7 @@ def _head(fit: Fit, row: int, editable: bool) -> html.Div:
 def _note(name: str, note: str, editable: bool) -> Any:
     if not editable:
         return html.P(note, className="note")
-    attributes = {"data-note": name} | aria(label=f"Note on unit {name}")
+    attributes: dict[str, Any] = {"data-note": name} | aria(label=f"Note on unit {name}")
     return html.Textarea(note, placeholder="Add a note", maxLength=LONGEST_NOTE, **attributes)
 
 

@@ -87,7 +87,7 @@ def _chips(fit: Fit, selection: Selection) -> list[html.Button]:
     for each in selection:
         text = filter_text(fit, each)
         rest = write_selection(fit, tuple(other for other in selection if other is not each))
-        attributes = {"data-where": rest} | aria(label=f"Remove {text}")
+        attributes: dict[str, Any] = {"data-where": rest} | aria(label=f"Remove {text}")
         chips.append(html.Button(html.Span(text), className="chip", title=text, **attributes))
     return chips
 
