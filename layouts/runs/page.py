@@ -1,5 +1,7 @@
 """The frame of the Runs page, and its two dialogs. A callback fills in the list."""
 
+from typing import Any
+
 import dash_mantine_components as dmc
 from dash import dcc, html
 
@@ -40,7 +42,7 @@ def _delete_dialog() -> dmc.Modal:
     return _dialog("delete", "Delete this?", html.P(id="delete-text"), confirm)
 
 
-def _dialog(name: str, title: str, content: object, confirm: dmc.Button) -> dmc.Modal:
+def _dialog(name: str, title: str, content: Any, confirm: dmc.Button) -> dmc.Modal:
     buttons = [dmc.Button("Cancel", id=f"{name}-cancel", variant="default"), confirm]
     return dmc.Modal(
         html.Div([content, html.Div(buttons, className="dialog-buttons")], className="stack"),
