@@ -4,11 +4,12 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.extending import intrinsic
+from numba import extending
 
 from ahb.boxes.compiler import allocating, helper
 
 ONE = np.uint64(1)
+intrinsic: Any = extending.intrinsic  # its type stub keeps the first argument, which numba supplies
 
 
 @intrinsic

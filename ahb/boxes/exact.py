@@ -256,7 +256,7 @@ def _choose_branch(
                     if inner[f] < step[row, k] <= outer[f]:
                         waiting[f] += amount
                         weight[start[f] + step[row, k]] += amount
-        f = np.argmax(waiting)
+        f = int(np.argmax(waiting))
         if waiting[f] > 0:
             median, passed = inner[f], 0.0
             while median < outer[f] and passed < waiting[f] / 2:

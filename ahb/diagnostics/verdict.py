@@ -34,8 +34,10 @@ def verdict(
 ) -> dict[str, Any]:
     """The worst `level`, a `headline`, and `findings`, each with a level, a topic and a text.
 
-    The results of the slower checks count if they are passed in.
+    The slower checks count if they are passed in, or if the fit remembers them.
     """
+    placebo = placebo or fit.attachments.get("placebo")
+    stability = stability or fit.attachments.get("stability")
     # Within a level, what can bias the estimate comes before what only makes it less precise.
     findings: list[Finding] = list(_data(fit))
     if placebo:

@@ -130,7 +130,7 @@ def _condition(
         text = f"{name} is missing"
     elif missing:
         text = f"({text}, or missing)"
-    return Condition(name, low, high, levels, missing, text, bool(binding))  # type: ignore[arg-type]
+    return Condition(name, low, high, levels, missing, text, bool(binding))
 
 
 def _range_text(covariate: Covariate, values: np.ndarray, low: float, high: float) -> str:

@@ -67,7 +67,7 @@ def map_selection(
     across, up = _axes(fit, x, y)
     own = np.array([match.row] if match else [], int)
     members = sample(match.members, MOST_MEMBERS) if match else own
-    traces = []
+    traces: list[dict[str, Any]] = []
     # The unit's matches are the other arm, and are drawn last so that nothing hides them.
     own_arm = bool(match and fit.study.t[match.row])
     for arm in (own_arm, not own_arm):

@@ -31,7 +31,8 @@ def dimensions(fit: Fit, match: UnitMatch | None = None, selection: Selection = 
     for line, name in enumerate(names):
         ends += [(x, line + 0.19, text, side) for x, text, side in _end_labels(fit, name)]
     x, y, text, side = zip(*ends, strict=True)
-    labels = {"type": "scatter", "mode": "text", "x": x, "y": y, "text": text, "textposition": side}
+    labels: dict[str, Any] = {"type": "scatter", "mode": "text", "x": x, "y": y, "text": text}
+    labels |= {"textposition": side}
     labels |= {"textfont": {"size": 11, "color": theme.MUTED}, "showlegend": False}
     bars = [_rectangles(_bars(fit, ()), "All units", theme.FAINT, 0) | {"showlegend": False}]
     if selection:

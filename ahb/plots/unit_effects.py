@@ -21,7 +21,8 @@ def unit_effects(fit: Fit, match: UnitMatch | None = None, selection: Selection 
     # Effects that differ only by rounding error still need a range to be binned over.
     margin = max(0.0, 10.0**-show.decimals - np.ptp(effects)) / 2
     edges = np.linspace(effects.min() - margin, effects.max() + margin, bars + 1)
-    everyone = _bars(fit, edges, ()) | {"name": "All units", "marker_color": theme.FAINT}
+    everyone: dict[str, Any] = _bars(fit, edges, ())
+    everyone |= {"name": "All units", "marker_color": theme.FAINT}
     roles = fit.study.roles
     unit = " (risk difference)" if fit.study.binary else f" ({show.unit})" if show.unit else ""
     figure = theme.new_figure(

@@ -43,7 +43,7 @@ def aggregates(fit: Fit) -> dict[str, Any]:
     return {
         **headline(fit),
         "roles": fit.study.roles,
-        "verdict": verdict(fit, placebo=placebo, sensitivity=hidden, stability=stability),
+        "verdict": verdict(fit, sensitivity=hidden),
         "flow": fit.flow,
         "balance": _balance_rows(fit, terms),
         "term_count": len(terms),

@@ -1,11 +1,13 @@
 """All that a change of unit, axes or selection alters. assets/explore.js draws it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from typing import Any
 
 from ahb.errors import InputError
 from ahb.fit.browse import match_named
 from ahb.fit.fit import Fit
+from ahb.fit.memo import per_fit
 from ahb.fit.serving import can_serve
 from ahb.fit.unit import UnitMatch
 from ahb.plots import bins, box_map, dimensions, theme, unit_effects
@@ -15,6 +17,13 @@ from layouts.explore.selection import selection_words
 from layouts.explore.state import Shown
 from layouts.explore.unit import arithmetic, group_note, rule, unit_summary
 from layouts.parts import notice
+
+_FIGURES: dict[str, Callable[[Fit, Shown, UnitMatch | None], Any]] = {
+    "map": lambda fit, shown, match: box_map.box_map(fit, shown.x, shown.y, match, shown.selection),
+    "dimensions": lambda fit, shown, match: dimensions.dimensions(fit, match, shown.selection),
+    "bins": lambda fit, shown, _: bins.bins(fit, shown.along, selection=shown.selection),
+    "effects": lambda fit, shown, _: unit_effects.unit_effects(fit, selection=shown.selection),
+}
 
 
 def views(
@@ -60,18 +69,19 @@ def _figures(
     fit: Fit, shown: Shown, match: UnitMatch | None, lacking: Collection[str]
 ) -> dict[str, Any]:
     """A whole figure where the browser lacks it, and otherwise only its `last` traces."""
-    figures: dict[str, Any] = {}
-    if "map" in lacking:
-        figures["map"] = box_map.box_map(fit, shown.x, shown.y, match, shown.selection)
-    else:
+    figures = {name: _whole(fit, name, shown) for name in _FIGURES if name in lacking}
+    if "map" not in lacking:
         traces, layout = box_map.map_selection(fit, shown.x, shown.y, match)
         figures["map"] = {"last": traces, "layout": layout}
-    if "dimensions" in lacking:
-        figures["dimensions"] = dimensions.dimensions(fit, match, shown.selection)
-    else:
+    if "dimensions" not in lacking:
         figures["dimensions"] = {"last": dimensions.dimensions_selection(fit, match)}
-    if "bins" in lacking:
-        figures["bins"] = bins.bins(fit, shown.along, selection=shown.selection)
-    if "effects" in lacking:
-        figures["effects"] = unit_effects.unit_effects(fit, selection=shown.selection)
     return figures
+
+
+@per_fit
+def _whole(fit: Fit, name: str, shown: Shown) -> dict[str, Any]:
+    """Remembered, because everyone who follows one link asks for the same figures."""
+    match = None
+    with suppress(InputError):
+        match = match_named(fit, shown.unit)
+    return _FIGURES[name](fit, shown, match).to_plotly_json()

@@ -29,7 +29,7 @@ def test_a_placebo_fails_under_hidden_confounding_and_leaves_the_covariates(tabl
     assert not found["passed"] and found["dropped"] == ["before"]
     assert "supplied predictions" in found["notes"][0] and "rescaled" in found["notes"][1]
     assert heard == sorted(heard) and heard[-1] == 1
-    assert "placebo" in [f["topic"] for f in result.verdict(placebo=found)["findings"][:2]]
+    assert "placebo" in [f["topic"] for f in result.verdict()["findings"][:2]]
 
 
 def test_a_placebo_passes_without_it_and_uses_the_real_runs_rows(table):
