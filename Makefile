@@ -8,7 +8,7 @@ run: .venv/compiled
 	$(BIN)/python app.py $(ARGS)
 
 test: .venv/dev .venv/compiled
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 lint: .venv/dev
 	$(BIN)/ruff check .

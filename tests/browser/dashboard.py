@@ -9,7 +9,7 @@ import ahb
 from ahb.fit.words import amounts
 from ahb.runs.run import Run
 
-PATIENCE_MS = 20_000
+PATIENCE_MS = 60_000  # other tests share the cores
 COMPILING_MS = 300_000  # the first job on a machine compiles the solvers
 
 _PIXEL = """([id, name]) => {
