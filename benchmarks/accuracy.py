@@ -1,6 +1,7 @@
 """Errors against known effects, under the default settings."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -51,9 +52,9 @@ def simulated() -> Iterator[dict[str, str]]:
     )
     means = errors.groupby(level=0, sort=False).mean()
     means.insert(2, "Ratio", means["AHB"] / means["Causal forest"])
-    means.loc["Geometric mean"] = np.exp(np.log(means).mean())
+    means.loc["Geometric mean"] = np.exp(np.log(means).mean(skipna=False))
     for design, line in means.iterrows():
-        yield {"Design": design, **line.map("{:.2f}".format)}
+        yield {"Design": design, **line.map("{:.2f}".format, na_action="ignore")}
 
 
 def _errors_of_draw(design: str, seed: int) -> dict[str, float]:
@@ -63,6 +64,8 @@ def _errors_of_draw(design: str, seed: int) -> dict[str, float]:
         "AHB": result.units["cate"],
         "Causal forest": forest_effects(table),
         "cate_raw": result.units["cate_raw"],
-        **{label: result.baseline_units(name)["effect"] for name, (label, _) in METHODS.items()},
     }
+    for name, (label, _) in METHODS.items():
+        with suppress(ahb.InputError):  # coarsened exact matching keeps no one in many dimensions
+            estimates[label] = result.baseline_units(name)["effect"]
     return {name: _error(effects, table) for name, effects in estimates.items()}

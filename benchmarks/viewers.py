@@ -94,7 +94,9 @@ def measure(
     if fit is None:
         roles = asdict(EXAMPLES["lalonde_psid"].roles)
         fit = ahb.match(ahb.load_example("lalonde_psid"), **roles).fit
-    with tempfile.TemporaryDirectory() as folder, serve(folder) as served:
+    # A process that is being killed may still write to the folder.
+    scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+    with scratch as folder, serve(folder) as served:
         workspace = Workspace(Path(folder))
         token, units = share(workspace.add_fit("Class", fit)), list(unit_names(fit)[fit.focal])
         crowd = [Viewer(served.address, token, units, seed) for seed in range(viewers)]

@@ -52,9 +52,9 @@ def to_settings(typed: dict[str, Any]) -> Settings:
             raise InputError(
                 f'"{SPECS[name].label}" is empty. Its default is {getattr(defaults, name)}.'
             )
-    return Settings(
-        **{name: value for name, value in typed.items() if applies(name, typed["solver"])}
-    )
+    # A request may name any field, and the machine's settings are not a visitor's to choose.
+    offered = [name for name in typed if SPECS[name].in_form and applies(name, typed["solver"])]
+    return Settings(**{name: typed[name] for name in offered})
 
 
 def applies(name: str, solver: str) -> bool:

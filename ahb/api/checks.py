@@ -118,7 +118,8 @@ def _rows(fit: Fit, units: Iterable[Any]) -> np.ndarray:
     given = units if isinstance(units, pd.Series) else pd.Series(list(units))
     if not pd.api.types.is_bool_dtype(given):
         labels = pd.Index(given.tolist())
-    elif isinstance(units, pd.Series) and not _by_position(fit, units):
+    elif isinstance(units, pd.Series):
+        _require_same_labels(fit, units)
         labels = units.index[units.fillna(False).to_numpy(bool)]
     elif len(given) == len(index):
         labels = index[given.fillna(False).to_numpy(bool)]
@@ -132,14 +133,11 @@ def _rows(fit: Fit, units: Iterable[Any]) -> np.ndarray:
     return np.flatnonzero(fit.labels.isin(labels))
 
 
-def _by_position(fit: Fit, mask: pd.Series) -> bool:
-    """Under an ID column the table's first index is gone, and its numbers could pass for IDs."""
+def _require_same_labels(fit: Fit, mask: pd.Series) -> None:
+    """Under an ID column the table's first index is gone, so nothing can line the mask up."""
     id_column = fit.study.roles.id_column
-    if id_column is None or mask.index.name == id_column:
-        return False
-    if mask.index.equals(pd.RangeIndex(len(fit.table))):
-        return True
-    raise InputError(
-        f'Units are labelled by "{id_column}", and the mask is not. Give the IDs themselves, or '
-        "the mask as a plain array in the table's row order."
-    )
+    if id_column is not None and mask.index.name != id_column:
+        raise InputError(
+            f'Units are labelled by "{id_column}", and the mask is not. Give the IDs themselves, '
+            f'as in df.loc[mask, "{id_column}"].'
+        )

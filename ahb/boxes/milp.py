@@ -27,8 +27,10 @@ _PYOMO = threading.Lock()
 
 
 def check_installed(solver: str) -> None:
+    # Pyomo would take any other name for a program, and run it.
+    known = solver in pyo.SolverFactory and solver != "asl"
     with LoggingIntercept(module="pyomo", level=logging.CRITICAL):
-        if not pyo.SolverFactory(solver).available(exception_flag=False):
+        if not known or not pyo.SolverFactory(solver).available(exception_flag=False):
             raise InputError(
                 f'The Pyomo solver "{solver}" is not installed. Install it, or leave '
                 "milp_solver out to use HiGHS."

@@ -10,6 +10,7 @@ from ahb.fit.cautions import (
     FEWEST_EFFECTIVE_MATCHES,
     MOST_OUTSIDE_OVERLAP,
     WORST_GOOD_SMD,
+    code_caution,
     match_cautions,
 )
 from ahb.fit.fit import Fit
@@ -70,7 +71,10 @@ def _data(fit: Fit) -> Iterator[Finding]:
     """The fit's warnings, less those about the match, which the checks below give in detail."""
     if fit.warnings:
         restated = match_cautions(fit.study, fit.units, fit.averages, fit.settings)
-        yield from (("problem", "data", text) for text in fit.warnings if text not in restated)
+        doubts = set(map(code_caution, [fit.study.roles.outcome, *fit.study.names]))
+        for text in fit.warnings:
+            if text not in restated:
+                yield "caution" if text in doubts else "problem", "data", text
 
 
 def _balance(fit: Fit) -> Iterator[Finding]:

@@ -37,11 +37,14 @@ def row_named(fit: Fit, name: str) -> int:
     rows = np.flatnonzero(unit_names(fit) == name)
     if len(rows):
         return int(rows[0])
-    if name in map(str, fit.table.index.tolist()):
-        reasons = " or ".join(count.stage for count in fit.study.left_out)
-        raise InputError(f'Unit "{name}" was left out of the analysis ({reasons}).')
+    # One answer for unknown and left-out units, or a link's reader could test who is in the file.
+    reasons = " or ".join(count.stage for count in fit.study.left_out)
+    left_out = f" It may have been left out ({reasons})." if reasons else ""
     example = unit_names(fit)[typical_row(fit)]
-    raise InputError(f'There is no unit "{name}". Units have names such as "{example}".')
+    raise InputError(
+        f'There is no unit "{name}" in the analysis.{left_out} '
+        f'Units have names such as "{example}".'
+    )
 
 
 @per_fit

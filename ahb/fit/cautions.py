@@ -19,11 +19,19 @@ MOST_OUTSIDE_OVERLAP = 0.1
 def data_cautions(study: Study) -> list[str]:
     """Suspect covariates, and numbers that look like undeclared missing codes."""
     numbers = {c.name: study.values(c.name) for c in study.covariates if c.kind == "number"}
-    hints = [
-        missing_code_hint(name, *np.unique(values[~np.isnan(values)], return_counts=True))
+    return [suspect.message for suspect in find_suspects(study)] + [
+        code_caution(name)
         for name, values in ({study.roles.outcome: study.y} | numbers).items()
+        if missing_code_hint(name, *np.unique(values[~np.isnan(values)], return_counts=True))
     ]
-    return [suspect.message for suspect in find_suspects(study)] + list(filter(None, hints))
+
+
+def code_caution(name: str) -> str:
+    """It goes into reports, so it names no value: the value may be one person's."""
+    return (
+        f'The lowest or highest value of "{name}" stands apart and looks like a code for missing. '
+        "If it is one, declare it a missing code."
+    )
 
 
 def match_cautions(

@@ -69,20 +69,36 @@ def aggregates(fit: Fit) -> dict[str, Any]:
 def _balance_rows(fit: Fit, table: pd.DataFrame) -> list[dict[str, Any]]:
     """The terms that the Love plot shows, in the user's order."""
     worst = table["smd_after"].abs().sort_values(ascending=False, kind="stable").index[:MOST_TERMS]
+    arms = {"treated": fit.study.t, "control": ~fit.study.t}
+    stages = {"before": np.ones(len(fit.study)), "after": fit.weights}
+    withheld = {
+        (_told_with(fit, term), stage, arm)
+        for term in fit_terms(fit)
+        for stage, weights in stages.items()
+        for arm, ours in arms.items()
+        if not mean_is_safe(term.values[ours], weights[ours])
+    }
     rows = []
     for term in fit_terms(fit):
         if term.name not in worst:
             continue
         line, cells = table.loc[term.name], []
-        for stage, weights in (("before", np.ones(len(fit.study))), ("after", fit.weights)):
-            for arm, ours in (("treated", fit.study.t), ("control", ~fit.study.t)):
-                safe = mean_is_safe(term.values[ours], weights[ours])
+        for stage in stages:
+            for arm in arms:
+                safe = (_told_with(fit, term), stage, arm) not in withheld
                 cells.append(_mean_text(term, line[f"mean_{arm}_{stage}"]) if safe else WITHHELD)
             smd = line[f"smd_{stage}"]
             cells.append("none" if np.isnan(smd) else _signed(f"{round(smd, 2) + 0.0:.2f}"))
         over = abs(line["smd_after"]) > WORST_GOOD_SMD
         rows.append({"name": term.name, "cells": cells, "over": over, "kind": term.kind})
     return rows
+
+
+def _told_with(fit: Fit, term: Term) -> str:
+    """A category's shares sum to 1, so the others would give a withheld one away."""
+    if term.covariate is not None and fit.study.covariate(term.covariate).kind == "category":
+        return term.covariate
+    return term.name
 
 
 def _mean_text(term: Term, mean: float) -> str:

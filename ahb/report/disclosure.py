@@ -76,10 +76,11 @@ def round_edges(values: np.ndarray) -> np.ndarray | None:
 def full_bars(values: np.ndarray, among: np.ndarray, edges: np.ndarray) -> list[Bar]:
     """Cells, joined until each bar holds enough people. The end cells take what lies beyond."""
     cells = np.clip(np.searchsorted(edges, values, "right") - 1, 0, len(edges) - 2)
-    counts = np.bincount(cells[among], minlength=len(edges) - 1)
-    if counts.sum() < FEWEST_PEOPLE:
+    if among.sum() < FEWEST_PEOPLE:
         return []
-    first, last = np.flatnonzero(counts)[[0, -1]]
+    first, last = np.sort(np.sort(cells[among])[[FEWEST_PEOPLE - 1, -FEWEST_PEOPLE]])
+    cells = np.clip(cells, first, last)
+    counts = np.bincount(cells[among], minlength=len(edges) - 1)
     cuts = [first]
     for cut in range(first + 1, last + 1):
         if min(counts[cuts[-1] : cut].sum(), counts[cut:].sum()) >= FEWEST_PEOPLE:

@@ -9,6 +9,9 @@ from ahb.tables.suspects import Suspect, find_suspects
 
 __all__ = ["Suspect", "check_study", "find_suspects"]
 
+# Missing values are common ground only where they are this share of each arm: a stray blank is not.
+_SHARED_GAPS = 0.25
+
 
 def check_study(study: Study, *, fewest_per_arm: int) -> None:
     """Refuse too small an arm, a constant outcome, and arms with no overlap on a covariate."""
@@ -41,7 +44,7 @@ def check_study(study: Study, *, fewest_per_arm: int) -> None:
 
 def _overlap(covariate: Covariate, ours: np.ndarray, theirs: np.ndarray) -> bool:
     our_gaps, their_gaps = np.isnan(ours), np.isnan(theirs)
-    if our_gaps.any() and their_gaps.any():
+    if min(our_gaps.mean(), their_gaps.mean()) >= _SHARED_GAPS:
         return True
     ours, theirs = ours[~our_gaps], theirs[~their_gaps]
     if not (len(ours) and len(theirs)):

@@ -75,6 +75,15 @@ def test_a_missing_pyomo_solver_is_refused_by_name():
         check_solver(Settings(solver="milp", milp_solver="no_such_solver"))
 
 
+def test_a_program_named_as_the_solver_is_not_run(tmp_path):
+    program = tmp_path / "solver"
+    program.write_text(f"#!/bin/sh\ntouch {tmp_path}/ran\n")
+    program.chmod(0o755)
+    with pytest.raises(InputError, match="is not installed"):
+        check_solver(Settings(solver="milp", milp_solver=str(program)))
+    assert not (tmp_path / "ran").exists()
+
+
 def noisy_problem(n, p, seed=0):
     rng = np.random.default_rng(seed)
     x = rng.random((n, p)).round(2)

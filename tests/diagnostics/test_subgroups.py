@@ -107,9 +107,11 @@ def test_a_small_selection_gets_counts_only(result):
 def test_a_mask_is_never_read_as_ids():
     table = messy_table(150).reset_index(drop=True).assign(key=np.arange(150)[::-1])
     result, older = quick_match(table, ["age"], id_column="key"), table.age > 40
-    assert result.subgroup(older)["units"] == (older & (table.t == 1)).sum()
-    with pytest.raises(ahb.InputError, match="labelled by"):
-        result.subgroup(older[::-1])
+    assert result.subgroup(table.loc[older, "key"])["units"] == (older & (table.t == 1)).sum()
+    # Even a mask in index order cannot be placed: the table may have been matched sorted.
+    for mask in (older, older[::-1]):
+        with pytest.raises(ahb.InputError, match="labelled by"):
+            result.subgroup(mask)
 
 
 @pytest.mark.parametrize("units", ["age > 3", ["nobody"], [True, False], pd.DataFrame()])

@@ -214,7 +214,9 @@ def test_a_suspect_covariate_is_a_warning(table):
 
 def test_an_undeclared_missing_code_is_a_warning(table):
     result = quick_match(table.assign(y=table.y.where(table.index > 4, -99)))
-    assert '"y" has -99 in 5 of its rows' in result.warnings[0]
+    assert '"y" stands apart' in result.warnings[0] and "99" not in result.warnings[0]
+    findings = {finding["text"]: finding["level"] for finding in result.verdict()["findings"]}
+    assert findings[result.warnings[0]] == "caution"
 
 
 @pytest.mark.parametrize(

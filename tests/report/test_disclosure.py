@@ -101,3 +101,9 @@ def test_a_mean_of_a_few_is_withheld():
     assert not mean_is_safe(values, np.where(values == 3, 1000, equal))
     assert not mean_is_safe(np.where(values < 3, values, np.nan), equal)
     assert not mean_is_safe(np.where(values == 3, 9999, 0.0), equal)
+
+
+def test_one_unit_far_from_its_arm_moves_no_edge():
+    values, edges = np.append(np.linspace(0.5, 0.9, 60), 0.02), np.linspace(0, 1, 11)
+    bars = full_bars(values, np.ones(61, bool), edges)
+    assert bars[0].low == 0.5 and sum(bar.rows.sum() for bar in bars) == 61

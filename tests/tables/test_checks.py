@@ -48,6 +48,13 @@ def test_a_shared_bound_or_shared_gaps_are_overlap(people, study_of, treated, co
     check_study(study_of(people.assign(age=by_arm(people, treated, control))), fewest_per_arm=46)
 
 
+def test_a_stray_blank_in_each_arm_is_no_overlap(people, study_of):
+    age = pd.Series(by_arm(people, [60.0, 70.0], [20.0, 30.0]), people.index)
+    age[people.groupby("treat").head(1).index] = np.nan
+    with pytest.raises(InputError, match='do not overlap on "age"'):
+        check_study(study_of(people.assign(age=age)), fewest_per_arm=5)
+
+
 def test_more_treated_than_controls_and_more_covariates_than_rows(people, study_of):
     wide = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 60))).add_prefix("x")
     study = study_of(wide.assign(treat=[1, 1, 1, 0] * 10, income=people["income"]), wide.columns)

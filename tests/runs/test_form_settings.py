@@ -1,0 +1,7 @@
+from callbacks.setup_form import to_settings
+
+
+def test_a_request_cannot_set_what_the_form_does_not_offer():
+    typed = {"solver": "fast", "seed": 3, "scheduler": "tcp://127.0.0.1:1", "n_jobs": 500}
+    settings = to_settings(typed)
+    assert (settings.seed, settings.scheduler, settings.n_jobs) == (3, None, -1)
