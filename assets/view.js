@@ -50,6 +50,7 @@ dash_clientside.view = {
     }
     ahb.shownPath = path;
     const links = dash_clientside.callback_context.outputs_list;
-    return links.map(({ id }) => (id.path === path ? "current" : ""));
+    const under = (menu) => path === menu || path.startsWith(`${menu}/`);
+    return links.map(({ id }) => (under(id.path) ? "current" : ""));
   },
 };
