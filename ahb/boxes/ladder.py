@@ -14,8 +14,12 @@ from ahb.boxes.polish import polish
 from ahb.boxes.problem import Problem, limit_box
 
 # Each rung's gamma reaches this many units of the other arm.
-RUNGS = (1200, 400, 135, 45, 15, 5)
+FIRST_RUNG = 1200
+RUNGS = (FIRST_RUNG, 3600, 10_800, 32_400, 97_200, 291_600, 400, 135, 45, 15, 5)
 LARGEST_SHARE = 0.6
+# In a large table a box may hold few of the units that its gamma reaches, so the ladder first
+# climbs. Large boxes are slow, so it stops at the noise of this many rows of each arm.
+ENOUGH_ROWS = 30
 # The share of the predictions' spread inside a box that counts as error. Without it, a wide box
 # on a steep slope looks perfect, because its two halves cancel.
 SPREAD_SHARE = 0.03
@@ -59,6 +63,7 @@ def _solve_each(
     problem: Problem, work: Scratch, units: np.ndarray, rule: GammaRule, out: Solved
 ) -> None:
     box = np.empty(out.boxes.shape[1], np.int32)
+    low_noise = (rule.control_variance + rule.treated_variance) / ENOUGH_ROWS
     for u, unit in enumerate(units):
         limit_box(problem, unit, box)
         select_all(problem.grid, box, work.spare, work.allowed)
@@ -68,8 +73,12 @@ def _solve_each(
             continue
         nearest = _nearest(problem, work, unit, available)
         top = max(problem.min_matches, int(LARGEST_SHARE * available))
-        least_error, gamma = np.inf, 0.0
+        least_error, gamma, climbing, noise_below = np.inf, 0.0, False, 0.0
         for rung in RUNGS:
+            if rung > FIRST_RUNG and (rung > top or not climbing):
+                continue
+            if rung < FIRST_RUNG and noise_below >= least_error:
+                break
             k, previous = min(max(rung, problem.min_matches), top), gamma
             gamma = rule.fixed
             if np.isnan(gamma):
@@ -86,8 +95,9 @@ def _solve_each(
                 least_error = error
                 copy(box, out.boxes[u])
                 out.gamma[u], out.objective[u], out.bound[u] = gamma, value, bound
-            if noise >= least_error:  # lower rungs hold fewer rows, so only more noise
-                break
+            climbing = noise > max(error / 2, low_noise)
+            if rung <= FIRST_RUNG:
+                noise_below = noise  # lower rungs hold fewer rows, so at least as much
         if least_error < np.inf:
             out.objective[u] = polish(
                 problem, work, unit, out.gamma[u], nearest, out.objective[u], out.boxes[u]
