@@ -6,6 +6,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from ahb.baselines.compare import compare
+from ahb.baselines.experiment import experimental_effect
 from ahb.diagnostics.balance import balance
 from ahb.diagnostics.sensitivity import sensitivity
 from ahb.diagnostics.subgroups import subgroups
@@ -97,7 +98,12 @@ class Figures:
         return Figure(subgroup_plot(self.fit, subgroups(self.fit, by, bands)))
 
     def plot_comparison(self, benchmark: float | None = None) -> Figure:
-        """The latest `compare()`, or a new one. `benchmark` marks an experiment's answer."""
+        """The latest `compare()`, or a new one. `benchmark` marks an experiment's answer.
+
+        The Lalonde examples bring their own.
+        """
+        if benchmark is None:
+            benchmark = experimental_effect(self.fit)
         if not self.fit.attachments.get("comparison"):
             self.fit.attachments["comparison"] = compare(self.fit)
         return Figure(comparison_plot(self.fit, self.fit.attachments["comparison"], benchmark))

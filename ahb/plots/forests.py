@@ -15,9 +15,8 @@ def comparison_plot(
     fit: Fit,
     comparison: list[dict[str, Any]] | pd.DataFrame,
     benchmark: float | None = None,
-    benchmark_label: str = "Experiment",
 ) -> go.Figure:
-    """`benchmark` marks a known answer, such as an experiment's. `customdata` is the method."""
+    """`benchmark` marks an experiment's answer. `customdata` is the method."""
     if isinstance(comparison, pd.DataFrame):
         table = comparison
     else:
@@ -28,7 +27,7 @@ def comparison_plot(
     ]
     figure = _forest(fit, table, labels, table.index == "ahb", "Skipped", table["skipped"], 42)
     if benchmark is not None:
-        _mark(figure, benchmark, f"{benchmark_label}: {amounts(fit)(benchmark)}", WARNING, table)
+        _mark(figure, benchmark, f"Experiment: {amounts(fit)(benchmark)}", WARNING, table)
     return figure
 
 

@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from ahb.plots.rows import short
-from ahb.plots.theme import ACCENT, INK, MUTED, WARNING, escape, new_figure, translucent
+from ahb.plots.theme import ACCENT, INK, MUTED, WARNING, escape, new_figure, shortened, translucent
 
 _MOST_LABELS = 5
+_LONGEST_LABEL = 20
+_LETTER_WIDTH, _LINE_HEIGHT = 0.018, 0.06  # as shares of the panel
 
 
 def sensitivity_plot(sensitivity: dict[str, Any]) -> go.Figure:
@@ -76,12 +77,15 @@ def sensitivity_plot(sensitivity: dict[str, Any]) -> go.Figure:
 
 def _labels(benchmarks: list[dict[str, Any]], places: np.ndarray) -> list[str]:
     """The strongest covariates' names, except where one would run into another."""
+    names = [str(b["covariate"]) for b in benchmarks]
+    widths = _LETTER_WIDTH * np.array([min(len(name), _LONGEST_LABEL) for name in names])
     named: list[int] = []
     for k, place in enumerate(places):
-        crowded = (np.abs(places[named] - place) < [0.1, 0.05]).all(axis=1).any()
-        if len(named) < _MOST_LABELS and not crowded:
+        across, up = np.abs(places[named] - place).T
+        crowded = (across < (widths[named] + widths[k]) / 2) & (up < _LINE_HEIGHT)
+        if len(named) < _MOST_LABELS and not crowded.any():
             named.append(k)
-    return [short(b["covariate"]) if k in named else "" for k, b in enumerate(benchmarks)]
+    return [shortened(name, _LONGEST_LABEL) if k in named else "" for k, name in enumerate(names)]
 
 
 def _axis(title: str, reach: float) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ahb.baselines.experiment import experimental_effect
 from ahb.diagnostics.balance import balance
 from ahb.diagnostics.overlap import overlap
 from ahb.diagnostics.sensitivity import sensitivity
@@ -27,6 +28,7 @@ WITHHELD = "withheld"
 
 
 def aggregates(fit: Fit) -> dict[str, Any]:
+    experiment = experimental_effect(fit)
     fit = without_names(fit)
     placebo, stability, comparison = map(
         fit.attachments.get, ("placebo", "stability", "comparison")
@@ -37,7 +39,7 @@ def aggregates(fit: Fit) -> dict[str, Any]:
         "balance": love_plot(terms, most=MOST_TERMS),
         "overlap": overlap_histogram(fit),
         "sensitivity": sensitivity_plot(hidden),
-        "comparison": comparison_plot(fit, comparison) if comparison else None,
+        "comparison": comparison_plot(fit, comparison, experiment) if comparison else None,
         "stability": stability_plot(fit, stability) if stability else None,
     }
     return {

@@ -28,6 +28,14 @@ def test_the_example_has_its_benchmark_in_any_row_order():
         assert experimental_effect(replace(fit, settings=settings)) is None
 
 
+def test_the_notebook_and_the_report_mark_it(tmp_path):
+    result = ahb.Result(fit_of(ahb.load_example("lalonde_nsw")))
+    result.compare(["naive"])
+    result.report(tmp_path / "report.html")
+    assert result.plot_comparison().data[-1].name == "Experiment: 1,794"
+    assert "Experiment: 1,794" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
 def test_another_question_has_none():
     table = ahb.load_example("lalonde_nsw")
     assert experimental_effect(fit_of(table, "re75")) is None
