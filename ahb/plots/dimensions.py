@@ -18,6 +18,7 @@ _ROW_PIXELS = 66
 _MOST_BARS = 40
 _BAR_HEIGHT = 0.32
 _THINNEST = 0.008
+_Outline = list[tuple[float, float]]
 
 
 def shown_covariates(fit: Fit) -> tuple[str, ...]:
@@ -34,9 +35,9 @@ def dimensions(fit: Fit, match: UnitMatch | None = None, selection: Selection = 
     labels: dict[str, Any] = {"type": "scatter", "mode": "text", "x": x, "y": y, "text": text}
     labels |= {"textposition": side}
     labels |= {"textfont": {"size": 11, "color": theme.MUTED}, "showlegend": False}
-    bars = [_rectangles(_bars(fit, ()), "All units", theme.FAINT, 0) | {"showlegend": False}]
+    bars = [_filled(_skylines(fit, ()), "All units", theme.FAINT, 0) | {"showlegend": False}]
     if selection:
-        bars.append(_rectangles(_bars(fit, selection), "Selection", theme.MUTED, 0))
+        bars.append(_filled(_skylines(fit, selection), "Selection", theme.MUTED, 0))
     return theme.new_figure(
         height=36 + _ROW_PIXELS * len(names),
         margin={"l": 2, "r": 2, "t": 30, "b": 2},
@@ -54,7 +55,7 @@ def dimensions(fit: Fit, match: UnitMatch | None = None, selection: Selection = 
 
 def dimensions_selection(fit: Fit, match: UnitMatch | None) -> list[dict[str, Any]]:
     """The last traces, which change with the selected unit."""
-    stretches: dict[bool, list[tuple[float, float, float, float]]] = {True: [], False: []}
+    stretches: dict[bool, list[_Outline]] = {True: [], False: []}
     marks, texts = [], []
     titles = [f"<b>{theme.shortened(name, 28)}</b>" for name in shown_covariates(fit)]
     for line, name in enumerate(shown_covariates(fit) if match else ()):
@@ -63,17 +64,17 @@ def dimensions_selection(fit: Fit, match: UnitMatch | None) -> list[dict[str, An
         for span in axis.spans(axis.slot[match.members]):
             low, high = _scaled(axis, np.array(span))
             extra = max(0.0, _THINNEST - (high - low)) / 2
-            stretch = (low - extra, high + extra, line + 0.05, line - _BAR_HEIGHT - 0.03)
-            stretches[condition.binding].append(stretch)
+            corners = _corners(low - extra, high + extra, line + 0.05, line - _BAR_HEIGHT - 0.03)
+            stretches[condition.binding].append(corners)
         marks.append(float(_scaled(axis, axis.centres[axis.slot[match.row]])))
         value = cell_text(axis.covariate, fit.study.values(name)[match.row])
         titles[line] += f"  {theme.shortened(value, 24)}"
         texts.append(f"This unit: <b>{theme.escape(value)}</b><br>{theme.escape(condition.text)}")
     arm = bool(match and fit.study.t[match.row])
-    loose = _rectangles(stretches[False], "Not in the rule", "rgba(0,0,0,0)", 1)
+    loose = _filled(stretches[False], "Not in the rule", "rgba(0,0,0,0)", 1)
     loose["line"]["dash"] = "dot"
     return [
-        _rectangles(stretches[True], "Box", theme.translucent(theme.ACCENT, 0.18), 1.5),
+        _filled(stretches[True], "Box", theme.translucent(theme.ACCENT, 0.18), 1.5),
         loose,
         {
             "type": "scatter",
@@ -105,16 +106,24 @@ def _scaled(axis: Axis, positions: np.ndarray) -> np.ndarray:
 
 
 @per_fit
-def _bars(fit: Fit, selection: Selection) -> list[tuple[float, float, float, float]]:
-    """A selection's bars are on the scale of all units', of which they are a part."""
-    bars: list[tuple[float, float, float, float]] = []
+def _skylines(fit: Fit, selection: Selection) -> list[_Outline]:
+    """Each histogram as one outline, since Plotly restyles every outline on each redraw.
+
+    A selection's bars are on the scale of all units', of which they are a part.
+    """
+    skylines = []
     for line, name in enumerate(shown_covariates(fit)):
         axis = covariate_axis(fit, name)
         left, right, heights = _histogram(axis, axis.slot[selected(fit, selection)])
         tallest = _histogram(axis, axis.slot)[2].max() if selection else heights.max()
         heights = np.maximum(heights / tallest, 0.05 * (heights > 0)) * _BAR_HEIGHT
-        bars += [(a, b, line, line - h) for a, b, h in zip(left, right, heights, strict=True)]
-    return bars
+        bars = zip(left, right, heights, strict=True)
+        skylines.append([point for a, b, h in bars for point in _corners(a, b, line, line - h)])
+    return skylines
+
+
+def _corners(left: float, right: float, base: float, top: float) -> _Outline:
+    return [(left, base), (left, top), (right, top), (right, base)]
 
 
 def _histogram(axis: Axis, slots: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -152,18 +161,17 @@ def _end_labels(fit: Fit, name: str) -> list[tuple[float, str, str]]:
     return [*labels, (1.01, "missing", "middle left")] if axis.has_missing else labels
 
 
-def _rectangles(
-    corners: list[tuple[float, float, float, float]], name: str, fill: str, outline: float
-) -> dict[str, Any]:
-    """Many rectangles as one trace."""
+def _filled(outlines: list[_Outline], name: str, fill: str, width: float) -> dict[str, Any]:
+    """Many shapes as one trace."""
+    points = [point for each in outlines for point in (*each, each[0], (None, None))]
     return {
         "type": "scatter",
         "mode": "lines",
         "name": name,
-        "x": [x for a, b, _, _ in corners for x in (a, b, b, a, a, None)],
-        "y": [y for _, _, c, d in corners for y in (c, c, d, d, c, None)],
+        "x": [x for x, _ in points],
+        "y": [y for _, y in points],
         "fill": "toself",
         "fillcolor": fill,
-        "line": {"color": theme.ACCENT, "width": outline, "simplify": False},
+        "line": {"color": theme.ACCENT, "width": width, "simplify": False},
         "hoverinfo": "skip",
     }
