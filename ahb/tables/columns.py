@@ -7,23 +7,17 @@ from pandas.api import types
 from ahb.errors import InputError
 from ahb.tables.labels import row_name
 from ahb.tables.limits import MAX_LEVELS
+from ahb.tables.notation import (
+    ISO_DATE,
+    PLAIN_NUMBER,
+    WRITTEN_DATE,
+    WRITTEN_NUMBER,
+    are_measures,
+    is_the_rule,
+)
 from ahb.tables.study import Kind
 
-PLAIN_NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
-ISO_DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]+)?)?)?"
-_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]{0,6}"
-WRITTEN_DATE = (
-    r"([0-9]{4}[./-][0-9]{1,2}[./-][0-9]{1,2}|[0-9]{1,2}[./-][0-9]{1,2}[./-][0-9]{4}"
-    r"|[0-9]{1,2}[/-][0-9]{1,2}[/-][0-9]{2}|[0-9]{2}\.[0-9]{2}\.[0-9]{2}"
-    rf"|([0-9]{{1,2}}[ ./-]*{_MONTH}[ ,./-]*|{_MONTH}[ ./-]+[0-9]{{1,2}}[ ,/-]+)"
-    r"([0-9]{2}){1,2})"
-    r"((T|,? +)[0-9]{1,2}:[0-9]{2}.*)?"
-)
-NUMBER_OR_INFINITY = rf"{PLAIN_NUMBER}|[+-]?(?i:inf|infinity)"
-_FORMATTED_NUMBER = r"[-+(−]?[$€£¥]? ?-?[0-9][0-9.,']* ?[$€£¥%]?\)?"
 _LARGEST = 1e150  # its square is still a float64
-_MANY_NUMBERS = 20
-_FEW_WORDS = 5
 
 
 class Column:
@@ -50,7 +44,7 @@ class Column:
             return "number"
         if _mostly(counts, WRITTEN_DATE):
             return "date"
-        if _mostly(counts, f"{NUMBER_OR_INFINITY}|{_FORMATTED_NUMBER}"):
+        if _mostly(counts, WRITTEN_NUMBER) or are_measures(pd.Series(counts.index)):
             return "number"
         return "category"
 
@@ -66,7 +60,7 @@ class Column:
         else:
             text = self.text()
             self._refuse_any(
-                (text.notna() & ~text.str.fullmatch(NUMBER_OR_INFINITY)).to_numpy(),
+                (text.notna() & ~text.str.fullmatch(PLAIN_NUMBER)).to_numpy(),
                 "a plain number",
                 "Correct it, declare it a missing code, or make the column a category.",
             )
@@ -135,13 +129,6 @@ def typed(cells: pd.Series) -> pd.Series:
     if found == "boolean":
         return cells.astype("boolean")
     return cells.infer_objects()
-
-
-def is_the_rule(fits: np.ndarray, counts: np.ndarray) -> bool:
-    """Whether the distinct values that fit are the rule, and the others strays."""
-    if fits.sum() >= _MANY_NUMBERS and (~fits).sum() <= _FEW_WORDS:
-        return True
-    return bool(counts[fits].sum() > counts[~fits].sum())
 
 
 def _mostly(counts: pd.Series, pattern: str) -> bool:

@@ -24,6 +24,10 @@ def read_cells(read):
         (["$1,234.50", "-$3", "$-4", "($5.25)", "$ (6)"], [1234.5, -3, -4, -5.25, -6]),
         (["1.234,5 €", "−7 €", "12,50-"], [1234.5, -7, -12.5]),
         (["$1,234", "$999"], [1234, 999]),
+        ([" $1,234.50 ", " $-   ", "$ -"], [1234.5, 0, 0]),
+        (["1.234,50 €", " -   € "], [1234.5, 0]),
+        (["SEK 1 234,50", "SEK 7"], [1234.5, 7]),
+        (["1", ".a", "#NV", "#¡DIV/0!", "#ERROR!", "2"], [1, *[np.nan] * 4, 2]),
         (["12%", "0.5 %", "0"], [12, 0.5, 0]),
         (["1,234", "1,234,567", "12,34,567"], [1234, 1234567, 1234567]),
         (["1,234", "0,123"], [1.234, 0.123]),
@@ -50,9 +54,23 @@ def test_a_thousand_or_one_is_asked_unless_the_file_tells(read, read_cells, mark
         read(f"x;y;z\n1{mark}234;2.5;2,5\n")
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "pay,n\n850,1\n999,2\n1.234,3\n",
+        "pay;item\n850;1.1\n999;1.2\n1.234;2.1\n",
+        'pay,picks\n850,"1,2"\n999,3\n"1,234","2,3"\n',
+    ],
+)
+def test_other_columns_cannot_make_a_thousand_smaller_than_the_hundreds(read, content):
+    with pytest.raises(InputError, match=r'"pay" has "1.234".*Set the decimal mark'):
+        read(content)
+
+
 def test_between_commas_a_point_is_a_decimal_mark(read):
     assert read("x,y\n1.234,5\n").table["x"].tolist() == [1.234]
     assert read('x,picks\n1.5,"1,2"\n').table["picks"].tolist() == ["1,2"]
+    assert read('x,a,b\n1.5,"1,2","2,3"\n').table.iloc[0].tolist() == [1.5, "1,2", "2,3"]
     with pytest.raises(InputError, match="decimal mark"):
         read('x,picks\n1.234,"1,2"\n')
 
@@ -64,6 +82,7 @@ def test_between_commas_a_point_is_a_decimal_mark(read):
         (["1.5", "2.5", "3,5"], "3,5"),
         (["0.12", "0.5", "12%"], "12%"),
         (["$5", "€5"], "5"),
+        (["5 EUR", "6 USD"], "5 EUR"),
         (["1", "2", "None"], "None"),
         (["1", "2", "-"], "-"),
         (["1", "2", "2-"], "2-"),
@@ -88,10 +107,36 @@ def test_a_cell_in_doubt_is_named_when_the_column_is_used(read_cells, cells, nam
         ["None", "NA", "Mild"],
         ["=1+1", "</script>"],
         ["(1)", "(2)"],
+        ["CHF001", "CHF120"],
+        ["5 mg", "10 mg"],
     ],
 )
 def test_text_stays_as_typed(read_cells, cells):
     assert read_cells(cells)[0].tolist() == cells
+
+
+@pytest.mark.parametrize("form", ["{} kg", "{}kg", "{},0 Kč", "{} kg/m2"])
+def test_a_unit_after_every_number_is_dropped(read_cells, form):
+    column, notes = read_cells(map(form.format, range(50, 80)))
+    assert (column.tolist(), "Dropped" in notes) == (list(range(50, 80)), True)
+
+
+@pytest.mark.parametrize(
+    ("form", "odd", "named"),
+    [("{} kg", "154 lb", "154 lb"), ("{} months", "3", "30 months"), ("1:{}", "2:00", "1:30")],
+)
+def test_many_measures_never_become_categories(read_cells, form, odd, named):
+    column = Column(read_cells([*map(form.format, range(30, 60)), odd])[0])
+    assert column.kind() == "number"
+    with pytest.raises(InputError, match=f'"x" has "{named}" in data row'):
+        column.numbers()
+
+
+def test_numbered_names_are_categories(read_cells):
+    classes = [f"{year}{stream}" for year in range(1, 13) for stream in "abc"]
+    for cells in (classes, [f"Site {number}" for number in range(30)]):
+        column = read_cells(cells)[0]
+        assert (column.tolist(), Column(column).kind()) == (cells, "category")
 
 
 def test_the_notes_say_how_na_was_read(read_cells):
@@ -136,6 +181,8 @@ def test_chosen_types(read_cells):
         (["01/02/2024", "2/13/2024 1:05 PM"], ["2024-01-02", "2024-02-13 13:05"]),
         (["01.02.2024 07:30:15"], ["2024-02-01 07:30:15"]),
         (["5 Jan 2024", "March 7, 2024", "09feb2024"], ["2024-01-05", "2024-03-07", "2024-02-09"]),
+        (["01FEB2024:07:30:15", "Monday, February 5, 2024"], ["2024-02-01 07:30:15", "2024-02-05"]),
+        (["1. 2. 2024", "2024. 02. 03."], ["2024-02-01", "2024-02-03"]),
         (["05-Jan-55", "25/12/07"], ["1955-01-05", "2007-12-25"]),
         (
             ["2024-02-01T01:00:00+02:00", "2024-02-01T01:00Z"],

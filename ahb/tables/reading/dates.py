@@ -2,11 +2,10 @@
 
 import pandas as pd
 
-from ahb.tables.columns import ISO_DATE, WRITTEN_DATE
+from ahb.tables.notation import CLOCK, ISO_DATE, WEEKDAY, WRITTEN_DATE
 from ahb.tables.reading.notes import Notes
 from ahb.tables.reading.options import DATE_ORDERS
 
-_CLOCK = r"(T|,? +)[0-9]{1,2}:[0-9]{2}.*$"
 _CLOCK_FORMATS = ("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M%p", "%I:%M:%S%p")
 _ZONED = rf"{ISO_DATE} ?(Z|UTC|[+-][0-9]{{2}}(:?[0-9]{{2}})?)"
 _CLEAR_FORMATS = ("%Y-%m-%d", "%d-%b-%Y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y")
@@ -28,7 +27,9 @@ def parse_dates(name: str, values: pd.Series, order: str | None, notes: Notes) -
             "day and month in some cells, so check them."
         )
     if len(written):
-        others = _days(name, written.str.replace(_CLOCK, "", regex=True), order, notes)
+        others = _days(
+            name, written.str.replace(f"^{WEEKDAY}|{CLOCK}", "", regex=True), order, notes
+        )
         stamps = pd.concat([stamps.dt.as_unit("us"), others + _times_of_day(written)])
     return stamps.dt.as_unit("us").reindex(values.index)
 
@@ -69,7 +70,7 @@ def _days(name: str, written: pd.Series, order: str | None, notes: Notes) -> pd.
 
 
 def _times_of_day(written: pd.Series) -> pd.Series:
-    clock = written.str.replace(r"^[^:]*?(T| )([0-9]{1,2}:)", r"\2", regex=True)
+    clock = written.str.replace(f"^[^:]*?{CLOCK}", r"\2", regex=True)
     clock = clock.str.replace(" ", "").where(written.str.contains(":", regex=False), "0:00")
     moments = _first_fitting(clock, _CLOCK_FORMATS)
     return moments - moments.dt.normalize()

@@ -7,15 +7,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ahb.errors import InputError
-from ahb.tables.columns import WRITTEN_DATE
+from ahb.tables.notation import WRITTEN_DATE, WRITTEN_NUMBER
 from ahb.tables.reading.notes import Notes, counted
 from ahb.tables.reading.text_column import MISSING_WORDS, PADDING
 
 SAMPLE_ROWS = 300
 Rows = Sequence[Sequence[str]]
-_VALUE = re.compile(
-    rf"[-+−(]?[$€£¥]?\s?-?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?[$€£¥%]?\)?|-?(?i:inf)|{WRITTEN_DATE}"
-)
+VALUE = f"{WRITTEN_NUMBER}|{WRITTEN_DATE}"
+_VALUE = re.compile(VALUE)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Numbers as people write them, and the decimal mark that a file's numbers agree on."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -7,24 +8,26 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ahb.tables.columns import NUMBER_OR_INFINITY, is_the_rule
+from ahb.tables.notation import CURRENCY, DIGITS, GAP, PLAIN_NUMBER, is_the_rule, unit_word
 from ahb.tables.reading.notes import Notes
 from ahb.tables.reading.options import DECIMAL_MARKS
 from ahb.tables.reading.text_column import TextColumn
 
-_GAP = "[ \xa0\u2009\u202f]"
-_CURRENCY = r"(?:US|R|A|C|CA|AU|NZ|HK)?\p{Sc}|USD|EUR|GBP|CHF|kr\.?|zł"
-_PARTS = (
-    rf"^(?P<sign>[-+−–(]?){_GAP}*(?P<before>(?:{_CURRENCY})?){_GAP}*(?P<inner_sign>[-−–(]?)"
-    rf"(?P<digits>[.,]?[0-9](?:[0-9.,'’]|{_GAP}[0-9])*(?:[eE][+-]?[0-9]+)?)"
-    rf"{_GAP}*(?P<after>(?:{_CURRENCY}|%)?)(?P<close>[-)]?)$"
-)
+_LEDGER_ZERO = f"^(?:({CURRENCY}){GAP}*[-–]|[-–]{GAP}*({CURRENCY}))$"  # Excel's accounting format
 _OTHER_MARK = {".": ",", ",": "."}
+
+
+def _parts_pattern(word: str | None) -> str:
+    after = f"{CURRENCY}|%|{re.escape(word or '')}"
+    return (
+        f"^(?P<sign>[-+−–(]?){GAP}*(?P<before>{CURRENCY}|){GAP}*(?P<inner_sign>[-−–(]?)"
+        f"(?P<digits>{DIGITS}){GAP}*(?P<after>{after})(?P<close>[-)]?)$"
+    )
 
 
 def _digits_pattern(mark: str) -> str:
     fraction = f"([{mark}][0-9]*)?"
-    groups = "|".join(f"({gap}[0-9]{{3}})+" for gap in (f"[{_OTHER_MARK[mark]}]", _GAP, "['’]"))
+    groups = "|".join(f"({gap}[0-9]{{3}})+" for gap in (f"[{_OTHER_MARK[mark]}]", GAP, "['’]"))
     lakhs = f"|[1-9][0-9]?(,[0-9]{{2}})+,[0-9]{{3}}{fraction}" * (mark == ".")
     return (
         f"(([0-9]+{fraction}|[{mark}][0-9]+)([eE][+-]?[0-9]+)?|(?i:inf|infinity)"
@@ -38,9 +41,9 @@ class Numerals:
     def __init__(self, column: TextColumn) -> None:
         self.column = column
         values = column.values
-        self.units: list[str] = []  # the currency and percent signs that occur
+        self.units: list[str] = []  # the signs, and any word such as "kg", that occur
         self.units_agree = True
-        plain = values.str.fullmatch(NUMBER_OR_INFINITY).to_numpy()
+        plain = values.str.fullmatch(PLAIN_NUMBER).to_numpy()
         self._all_plain = bool(plain.all())
         self._signed = values if self._all_plain else self._without_units(values, plain)
         self._exact = exact = values.isin(list(column.exact)).to_numpy()
@@ -64,11 +67,16 @@ class Numerals:
             return np.zeros(len(self.either), bool)
         return self.either & ~self._exact & self._signed.str.contains("[.,]").to_numpy()
 
+    def sets_off_thousands(self, mark: str) -> bool:
+        """Whether the mark is absent only below 1,000, as in 850, 999 and 1.234."""
+        marked = self._signed.str.contains(mark, regex=False)
+        return bool(marked.any() and self._signed.str.fullmatch("[+-]?[0-9]{3}").sum() > 1)
+
     def plain_text(self, mark: str) -> pd.Series:
         """Each number as Python would write it, and other values as they are."""
         if self._all_plain and mark == ".":
             return self.column.values
-        bare = self._signed.str.replace(f"[{_OTHER_MARK[mark]}'’]|{_GAP}", "", regex=True)
+        bare = self._signed.str.replace(f"[{_OTHER_MARK[mark]}'’]|{GAP}", "", regex=True)
         return bare.str.replace(",", ".").where(self.fits[mark] & ~self._exact, self.column.values)
 
     def spellings_of(self, numbers: list[float], mark: str) -> tuple[str, ...]:
@@ -82,22 +90,25 @@ class Numerals:
         return tuple(self.column.values[self.either][equal])
 
     def _without_units(self, values: pd.Series, plain: np.ndarray) -> pd.Series:
-        found = pc.extract_regex(pa.array(values[~plain]), _PARTS)
+        written = values[~plain].str.replace(_LEDGER_ZERO, r"0\1\2", regex=True)
+        word = unit_word(written)
+        found = pc.extract_regex(pa.array(written), _parts_pattern(word))
         parts = pa.table(found.flatten(), names=[part.name for part in found.type]).to_pandas()
-        parts = parts.set_axis(values.index[~plain]).dropna()
+        parts = parts.set_axis(written.index).dropna()
         sign, unit = parts["sign"] + parts["inner_sign"], parts["before"] + parts["after"]
         trailing_minus = parts["close"] == "-"  # as ledgers write it; "2-" is more often a grade
         sign, bracketed = sign.mask(trailing_minus, sign + "-"), sign == "("
         sound = (sign.str.len() <= 1) & (bracketed == (parts["close"] == ")"))
         sound &= ~trailing_minus | (parts["digits"].str.len() > 1)
-        # Brackets around every value mark codes or footnotes, not losses.
-        if not plain.any() and bracketed.all() and (unit == "").all():
+        # Brackets around every value mark codes or footnotes, not losses. CHF001 is an ID.
+        in_brackets = bracketed.all() and (unit == "").all()
+        if not plain.any() and (in_brackets or written.str.fullmatch("[A-Za-z]+[0-9]+").all()):
             sound &= False
         units = set(unit[sound].unique())
         self.units = sorted(units - {""})
         # 12% beside 0.12 may be the same share, or a hundred times it.
         bare = "" in units or bool((values[plain] != "0").any())
-        self.units_agree = len(self.units) <= 1 and not ("%" in units and bare)
+        self.units_agree = len(self.units) <= 1 and not (bare and units & {"%", word})
         minus = sign.where(sign.isin(["", "+"]), "-")
         return (minus + parts["digits"])[sound].reindex(values.index).fillna(values)
 
@@ -125,15 +136,20 @@ def choose_decimal_mark(
         )
         hints |= {"."} if commas_only else set()
     candidates |= hints
-    if doubtful and len(candidates) != 1:
-        doubtful[0].column.refuse(
-            doubtful[0].ambiguous(),
+    unsettled = doubtful
+    if len(candidates) == 1:
+        unsettled = [each for each in doubtful if each.sets_off_thousands(*candidates)]
+    if unsettled:
+        unsettled[0].column.refuse(
+            unsettled[0].ambiguous(),
             "where the mark could set off either decimals or thousands, and the file's other "
             "numbers do not settle it. Set the decimal mark to point or comma.",
         )
     if not candidates:
         return None
     mark = max(candidates, key=lambda each: (len(shown[each]), each == "."))
+    if separator == "," and "." in candidates:
+        mark = "."  # however many columns hold lists such as "1,2"
     evidence = f', as column "{shown[mark][0]}" shows' if shown[mark] else ""
     # Among commas, "1,2" may as well be a list of two answers.
     tell = notes.caution if mark == separator else notes.say
@@ -149,4 +165,4 @@ def parse_plain(text: pd.Series) -> pd.Series:
 def code_numbers(codes: Iterable[str]) -> list[float]:
     """The missing codes that are numbers, so that -99 also finds -99.0."""
     text = pd.Series(list(codes), dtype="str")
-    return parse_plain(text[text.str.fullmatch(NUMBER_OR_INFINITY)]).tolist()
+    return parse_plain(text[text.str.fullmatch(PLAIN_NUMBER)]).tolist()

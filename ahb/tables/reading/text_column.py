@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from string import ascii_lowercase
 from typing import NoReturn
 
 import numpy as np
@@ -13,10 +14,15 @@ from ahb.errors import InputError
 from ahb.tables.labels import row_name
 
 PADDING = " \t\r\n\x00\x1a\xa0\u200b\u202f\u3000\ufeff"
-SPREADSHEET_ERRORS = ("#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#spill!")
+SPREADSHEET_ERRORS = (
+    *("#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#spill!", "#calc!"),
+    *("#error!", "err:502", "#nv", "#wert!", "#bezug!", "#zahl!", "#valeur!", "#nombre!", "#n/d"),
+    *("#¡div/0!", "#¡valor!", "#¡ref!", "#valor!", "#valore!", "#n/b", "#deel/0!", "#waarde!"),
+)
+_STATA_MISSING = (".", *(f".{letter}" for letter in ascii_lowercase))
 # Not "none" or "-", which as often mean zero.
 MISSING_WORDS = frozenset(
-    {"na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "\\n", ".", *SPREADSHEET_ERRORS}
+    {"na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "\\n", *_STATA_MISSING, *SPREADSHEET_ERRORS}
 )
 
 

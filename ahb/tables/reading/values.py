@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ahb.tables.columns import WRITTEN_DATE, is_the_rule
 from ahb.tables.labels import quoted
+from ahb.tables.notation import WRITTEN_DATE, is_the_rule
 from ahb.tables.reading.dates import parse_dates
 from ahb.tables.reading.notes import Notes, counted
 from ahb.tables.reading.numbers import Numerals, choose_decimal_mark, code_numbers, parse_plain

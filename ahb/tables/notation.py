@@ -1,0 +1,51 @@
+"""How numbers and dates are written. Each pattern suits both Python's `re` and Arrow's RE2."""
+
+import numpy as np
+import pandas as pd
+
+GAP = "[ \xa0\u2009\u202f]"
+CURRENCY = (
+    "(?:US|R|A|C|CA|AU|NZ|HK)?[$¢-¥฿\u20a0-\u20bf\uffe0-\uffe6]|USD|EUR|GBP|CHF|CAD|AUD|INR|SEK|NOK|DKK"
+    r"|kr\.?|Rs\.?|zł"
+)
+PLAIN_NUMBER = r"[+-]?(([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?|(?i:inf|infinity))"
+DIGITS = f"[.,]?[0-9](?:[0-9.,'’]|{GAP}[0-9])*(?:[eE][+-]?[0-9]+)?"
+WRITTEN_NUMBER = (
+    rf"{PLAIN_NUMBER}|[-+−–(]?{GAP}*(({CURRENCY}){GAP}*)?[-−–(]?{DIGITS}{GAP}*({CURRENCY}|%)?[-)]?"
+)
+
+ISO_DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]+)?)?)?"
+WEEKDAY = r"(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
+CLOCK = r"(T|:|,? +)([0-9]{1,2}:[0-9]{2}.*)"
+_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]{0,6}"
+_SMALL = r"(\. ?|[/-])[0-9]{1,2}(\. ?|[/-])"
+WRITTEN_DATE = (
+    rf"({WEEKDAY})?([0-9]{{4}}{_SMALL}[0-9]{{1,2}}\.?|[0-9]{{1,2}}{_SMALL}[0-9]{{4}}\.?"
+    r"|[0-9]{1,2}[/-][0-9]{1,2}[/-][0-9]{2}|[0-9]{2}\.[0-9]{2}\.[0-9]{2}"
+    rf"|([0-9]{{1,2}}[ ./-]*{_MONTH}[ ,./-]*|{_MONTH}[ ./-]+[0-9]{{1,2}}[ ,/-]+)"
+    rf"([0-9]{{2}}){{1,2}})({CLOCK})?"
+)
+
+_MEASURE = rf"^[-+−]?{DIGITS}(?:{GAP}([A-Za-zÀ-ӿ°µ][^ ]{{0,9}})|([a-z°][A-Za-z]{{0,4}}))$"
+_DURATION = r"[0-9]+(:[0-9]{2}){1,2}([.,][0-9]+)?( ?[AP]M)?"
+_MANY_NUMBERS = 20
+_FEW_WORDS = 5
+
+
+def is_the_rule(fits: np.ndarray, counts: np.ndarray) -> bool:
+    """Whether the distinct values that fit are the rule, and the others strays."""
+    if fits.sum() >= _MANY_NUMBERS and (~fits).sum() <= _FEW_WORDS:
+        return True
+    return bool(counts[fits].sum() > counts[~fits].sum())
+
+
+def unit_word(distinct: pd.Series) -> str | None:
+    """The "kg" of "70 kg", if many values share it. A few, such as doses, are categories."""
+    measures = distinct[distinct.str.fullmatch(_MEASURE)]
+    counts = measures.str.replace(_MEASURE, r"\1\2", regex=True).value_counts()
+    return str(counts.index[0]) if len(counts) and counts.iloc[0] >= _MANY_NUMBERS else None
+
+
+def are_measures(distinct: pd.Series) -> bool:
+    """Whether text such as "70 kg" or "1:05:30" has too many values to be meant as categories."""
+    return bool(unit_word(distinct) or distinct.str.fullmatch(_DURATION).sum() >= _MANY_NUMBERS)
