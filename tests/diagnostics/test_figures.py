@@ -23,7 +23,7 @@ def test_users_text_is_escaped_in_every_figure(name):
         constraints_plot(fit),
         sensitivity_plot(result.sensitivity()),
         stability_plot(fit, result.stability(relative_gammas=[1])),
-        comparison_plot(fit, result.compare(), 2.0, CITY),
+        comparison_plot(fit, result.compare(), 2.0),
         subgroup_plot(fit, result.subgroups(CITY)),
         subgroup_plot(fit, result.subgroups(fit.study.roles.outcome)),
     ]
