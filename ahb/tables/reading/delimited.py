@@ -15,14 +15,14 @@ from ahb.errors import InputError
 from ahb.tables import limits
 from ahb.tables.reading.files import SAVE_AS
 from ahb.tables.reading.grid import Grid
-from ahb.tables.reading.layout import SAMPLE_ROWS, Layout, excerpt, find_layout, is_word
+from ahb.tables.reading.layout import SAMPLE_ROWS, Layout, find_layout
 from ahb.tables.reading.notes import Notes, counted
-from ahb.tables.reading.options import SEPARATORS, ReadOptions
+from ahb.tables.reading.options import ReadOptions, separator_name
+from ahb.tables.reading.ragged import fill_grid
 from ahb.tables.reading.separator import guess_separator, split_rows, usual_width
 from ahb.tables.reading.text_column import PADDING, TextColumn
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1e]")
-Numbered = Iterator[tuple[int, list[str]]]
 
 
 def read_delimited(
@@ -59,6 +59,9 @@ def _not_text(name: str) -> InputError:
 def _read(
     file: io.TextIOWrapper, name: str, options: ReadOptions, notes: Notes
 ) -> tuple[dict[str, TextColumn], ReadOptions]:
+    file.buffer.seek(max(0, file.buffer.seek(0, io.SEEK_END) - 2))  # UTF-16 takes two bytes
+    ends_with_line = re.search(rb"[\r\n]", file.buffer.read()) is not None
+    file.seek(0)
     opening = file.read(10_000)
     if len(_CONTROL_CHARACTERS.findall(opening)) > len(opening) / 4:
         raise _not_text(name)
@@ -73,8 +76,7 @@ def _read(
             separator, lines[0] = separator or declared[1], "\n"
     lines = _without_comments(lines)
     separator = separator or guess_separator(lines)
-    called = f"{SEPARATORS[separator]}s" if separator in SEPARATORS else f'"{separator}"'
-    notes.say(f"Read as {options.encoding} text, separated by {called}.")
+    notes.say(f"Read as {options.encoding} text, separated by {separator_name(separator)}.")
 
     rows = _numbered_rows(chain(lines, file), separator)
     sample = list(islice(rows, sample_size))
@@ -89,7 +91,7 @@ def _read(
     if layout.header and not named <= width <= len(layout.header) + 1:
         width = len(layout.header)
     grid = Grid(width)
-    _fill(grid, chain(sample[layout.start :], rows), named or width, called, notes)
+    fill_grid(grid, chain(sample[layout.start :], rows), named, separator, ends_with_line, notes)
     header = layout.header
     if width == 1 and header and re.search(r"[,;\t|]", header[0]):
         notes.caution(
@@ -109,7 +111,7 @@ def _without_comments(lines: list[str]) -> list[str]:
     return ["\n"] * (count - 1) + lines[count - 1 :] if count > 1 else lines
 
 
-def _numbered_rows(lines: Iterator[str], separator: str) -> Numbered:
+def _numbered_rows(lines: Iterator[str], separator: str) -> Iterator[tuple[int, list[str]]]:
     reader, line = split_rows(lines, separator), 1
     try:
         for row in reader:
@@ -120,49 +122,6 @@ def _numbered_rows(lines: Iterator[str], separator: str) -> Numbered:
             f"Line {line:,} has a quotation mark that is not closed properly, or too long a cell "
             f"({error}). The file may be cut off. Correct that line, or set the separator."
         ) from None
-
-
-def _fill(grid: Grid, rows: Numbered, fewest: int, called: str, notes: Notes) -> None:
-    """A row of another width would shift its values, so only blank cells may differ."""
-    width = grid.width
-    remarks: list[tuple[int, list[str]]] = []  # short rows, which only a footer excuses
-    for line, row in rows:
-        if len(row) != width:
-            if not any(cell.strip(PADDING) for cell in row):
-                continue
-            if len(row) < fewest and _is_remark(row, width):
-                remarks.append((line, row))
-                continue
-            if len(row) < fewest or any(cell.strip(PADDING) for cell in row[width:]):
-                raise _ragged(line, row, width, called)
-            row = (row + [""] * width)[:width]
-        if remarks and any(row):
-            raise _ragged(*remarks[0], width, called)
-        grid.add(row)
-    if remarks:
-        notes.caution(
-            f"Skipped {counted(len(remarks), 'line')} of text below the table, from line "
-            f"{remarks[0][0]:,} ({excerpt(remarks[0][1])})."
-        )
-
-
-def _is_remark(row: list[str], width: int) -> bool:
-    first = row[0].strip(PADDING)
-    is_sentence = " " in first or not first[:1].isalnum() or first.endswith(":")
-    return len(row) <= max(1, width // 2) and is_word(first) and is_sentence
-
-
-def _ragged(line: int, row: list[str], width: int, called: str) -> InputError:
-    cause = (
-        "A cell that holds the separator needs quotation marks around it"
-        if len(row) > width
-        else "The file may be cut off, or a cell left out"
-    )
-    return InputError(
-        f"Line {line:,} ({excerpt(row)}) has {counted(len(row), 'cell')} when split at {called}, "
-        f"but the table has {counted(width, 'column')}. {cause}. Correct that line, or set the "
-        "separator or the header row."
-    )
 
 
 def _with_row_names(layout: Layout, grid: Grid, as_r_writes: bool, notes: Notes) -> list[str]:

@@ -31,6 +31,9 @@ class Grid:
         self._batch: list[str] = []
         self._chunks: list[list[pa.Array]] = [[] for _ in range(width)]
 
+    def __len__(self) -> int:
+        return self._rows + len(self._batch) // self.width
+
     def add(self, row: Sequence[str]) -> None:
         if any(row):
             self._batch += row
@@ -66,7 +69,7 @@ class Grid:
     def _flush(self) -> None:
         if not self._batch:
             return
-        self._rows += len(self._batch) // self.width
+        self._rows = len(self)
         limits.check_shape(self._rows, self.width)
         cells = pc.utf8_trim(pa.array(self._batch, pa.large_string()), PADDING)
         for position, chunks in enumerate(self._chunks):

@@ -130,6 +130,10 @@ class ReadOptions:
 READ_SPECS: dict[str, ReadSpec] = {each.name: each.metadata["spec"] for each in fields(ReadOptions)}
 
 
+def separator_name(separator: str) -> str:
+    return f"{SEPARATORS[separator]}s" if separator in SEPARATORS else f'"{separator}"'
+
+
 def make_read_options(**choices: Any) -> ReadOptions:
     """As `ReadOptions`, but an unknown name is an `InputError` too."""
     for name in choices:

@@ -1,0 +1,68 @@
+"""Whether a row with fewer cells left out empty ones at its end, or lost one in its middle.
+
+A lost cell moves all later ones into the wrong column, which shows in their forms: 2931.21 has
+the form 9999.9, and every word has the same form.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ahb.tables.reading.layout import VALUE
+from ahb.tables.reading.text_column import MISSING_WORDS
+
+_HABIT = 16  # Excel leaves out the cells that are empty throughout a block of this many rows
+
+
+def doubtful_rows(columns: Sequence[pa.ChunkedArray], lengths: np.ndarray) -> np.ndarray:
+    """A mask of the rows whose cells may be out of place. `lengths` counts each row's cells."""
+    usual = int(np.bincount(lengths).argmax())
+    forms = _Forms(columns, lengths, usual)
+    short, odd = lengths < len(columns), lengths != usual
+    lost_one, could_lose_one = forms.moved_by(1)
+    lost_two, could_lose_two = forms.moved_by(2)
+    gained_one, _ = forms.moved_by(-1)
+    doubtful = (lost_one | lost_two) | (gained_one & (lengths > usual))
+    # Such as the rest of a row that a line break has split.
+    doubtful |= short & odd & ((lengths == 1) | (2 * sum(forms.strange) > lengths))
+    unclear = short & (could_lose_one | could_lose_two)
+    if short[~odd].any() or short.sum() >= _HABIT or (short & ~unclear).any():
+        return doubtful
+    return doubtful | unclear
+
+
+class _Forms:
+    """Each cell's form, and the forms that each column has in the rows of the usual length."""
+
+    def __init__(self, columns: Sequence[pa.ChunkedArray], lengths: np.ndarray, usual: int) -> None:
+        self._lengths = lengths
+        self._columns = [_forms(cells) for cells in columns]
+        self._known: dict[int, pd.Index] = {}
+        self.strange: list[np.ndarray] = []  # cells of a form that no other usual row has there
+        for at, forms in enumerate(self._columns):
+            models = lengths == usual if at < usual else lengths > at
+            counts = np.bincount(forms.codes[models], minlength=len(forms.categories))
+            self._known[at] = forms.categories[counts > 0]
+            self.strange.append((counts[forms.codes] == models) & (forms != "") & (at < usual))
+
+    def moved_by(self, shift: int) -> tuple[np.ndarray, np.ndarray]:
+        """The rows whose last cells fit better `shift` columns on, and those that fit there too."""
+        fits = self._lengths + shift <= len(self._columns)
+        better, last_fits = np.zeros_like(fits), np.zeros_like(fits)
+        for at, forms in reversed(list(enumerate(self._columns))):
+            fits &= forms.isin(["", *self._known.get(at + shift, ())])
+            better |= fits & self.strange[at]
+            last_fits |= fits & (self._lengths == at + 1)
+        return better, last_fits
+
+
+def _forms(cells: pa.ChunkedArray) -> pd.Categorical:
+    coded = pc.dictionary_encode(pc.replace_substring_regex(cells, "[0-9]", "9").combine_chunks())
+    text = pd.Series(coded.dictionary, dtype="str")
+    forms = text.str.replace(r"([.,])9+$", r"\19", regex=True).str.lstrip("-")
+    forms = forms.where(text.str.fullmatch(VALUE), "word")
+    forms = forms.mask(text.str.lower().isin(["", *MISSING_WORDS]), "")
+    return pd.Categorical(forms).take(coded.indices.to_numpy())
