@@ -10,7 +10,7 @@ import pandas as pd
 
 from ahb.tables.study import Level
 
-_NO_AND_YES = (("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y"))
+NO_AND_YES = (("0", "1"), ("false", "true"), ("f", "t"), ("no", "yes"), ("n", "y"))
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Levels:
         if not 0 < len(self) <= 2:
             return None
         codes = {level_key(level): code for code, level in enumerate(self.values)}
-        for no, yes in _NO_AND_YES:
+        for no, yes in NO_AND_YES:
             if codes.keys() <= {no, yes}:
                 return codes.get(no), codes.get(yes)
         return None

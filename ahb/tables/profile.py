@@ -1,5 +1,6 @@
 """What the preview shows of each column, judged exactly as a study would judge it."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +17,7 @@ from ahb.tables.study import Kind, Level
 BINS = 20
 TOP_LEVELS = 8
 LEVELS_OFFERED = 50
-_USUAL_MISSING_CODES = (-9, -99, -999, -9999, 99, 999, 9999, 99999, 999999)
+_MISSING_CODE = re.compile(r"-[7-9]|-?(9+[5-9]|77+|88+)")
 
 
 @dataclass(frozen=True)
@@ -101,18 +102,18 @@ def levels_of(table: pd.DataFrame, column: str) -> LevelChoice:
 
 
 def missing_code_hint(name: str, distinct: np.ndarray, counts: np.ndarray) -> str | None:
-    """Point out a -99 or 999 that lies far from all other values, which come sorted."""
-    if len(distinct) < 3:
-        return None
-    for end, rest in ((0, distinct[1:]), (-1, distinct[:-1])):
-        code = distinct[end]
-        if code not in _USUAL_MISSING_CODES:
-            continue
-        if code < 0 <= rest[0] or np.abs(rest - code).min() > np.ptp(rest):
-            return (
-                f'"{name}" has {plain(code)} in {counts[end]:,} of its rows, apart from all its '
-                "other values. If that means missing, declare it a missing code."
-            )
+    """Point out a -99, or a 998 and a 999, far from all other values, which come sorted."""
+    for values, rows in ((distinct, counts), (distinct[::-1], counts[::-1])):
+        for count, code in enumerate(values[:-2], 1):
+            if not _MISSING_CODE.fullmatch(str(plain(code))):
+                break
+            near, far = values[count], values[-1]
+            if code < 0 <= near or abs(near - code) > abs(far - near):
+                codes = " or ".join(str(plain(each)) for each in values[:count])
+                return (
+                    f'"{name}" has {codes} in {rows[:count].sum():,} of its rows, apart from all '
+                    "its other values. If that means missing, declare it a missing code."
+                )
     return None
 
 

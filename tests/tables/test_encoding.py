@@ -28,7 +28,8 @@ def test_positions_lead_back_to_the_rows_and_the_table_is_untouched(people, stud
 
 
 @pytest.mark.parametrize(
-    ("one", "zero"), [(True, False), ("Yes", "no "), ("TRUE", "false"), ("1.0", "0"), (1.0, 0.0)]
+    ("one", "zero"),
+    [(True, False), ("Yes", "no "), ("TRUE", "false"), ("t", "f"), ("1.0", "0"), (1.0, 0.0)],
 )
 def test_yes_and_no_need_no_question(people, study_of, assert_same_study, one, zero):
     coded = people.assign(treat=people["treat"].map({1: one, 0: zero}))

@@ -160,6 +160,16 @@ def test_value_labels(read, saved, tmp_path, kind):
     assert table["age"].isna().tolist() == [False, False, True, False]
 
 
+@pytest.mark.parametrize(
+    ("zero", "one", "kept"),
+    [("Yes", "No", False), ("Drug", "Control group", False), ("Treatment as usual", "Drug", True)],
+)
+def test_labels_that_contradict_zero_and_one_are_shown(read, saved, zero, one, kept):
+    content = saved("sav", CODED, variable_value_labels={"treat": {0: zero, 1: one}})
+    expected = [0, 1, 1, 0] if kept else [zero, one, one, zero]
+    assert read(content).table["treat"].tolist() == expected
+
+
 def test_declared_missing_codes_are_honoured(read, saved, tmp_path):
     ranges = {"age": [-99], "arm": [{"lo": 2, "hi": 3}]}
     reading = read(saved("sav", CODED, missing_ranges=ranges))

@@ -35,6 +35,12 @@ def test_a_likely_missing_code_is_pointed_out():
     assert profile_column(pd.Series([18, 20, 97, 99], name="age")).hint is None
 
 
+def test_several_missing_codes_do_not_hide_each_other():
+    assert "-9 or -8 in 3 of" in profile_column(pd.Series([-9, -8, -8, 1, 30], name="a")).hint
+    assert "999 or 998 in 2 of" in profile_column(pd.Series([18, 60, 998, 999], name="a")).hint
+    assert profile_column(pd.Series(range(-9, 100), name="a")).hint is None
+
+
 def test_levels_say_whether_to_ask():
     table = pd.DataFrame({"a": ["no", "Yes", "no", None], "b": [1, 2, 2, 2]})
     known, unknown = levels_of(table, "a"), levels_of(table, "b")

@@ -1,5 +1,6 @@
 """Formats that store each column's type: Stata, SPSS, SAS and Parquet."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
@@ -25,6 +26,8 @@ from ahb.tables.reading.text_column import PADDING, TextColumn
 Labels = Mapping[Any, str]
 Loaded = tuple[pd.DataFrame, Mapping[str, Labels]]
 _XPORT_RECORD = 80
+_LABEL_OF_ZERO = r"(no|not|non|false|untreated|unexposed|control|comparison|placebo)\b"
+_LABEL_OF_ONE = r"(yes|true|treated|treatment|intervention|exposed)\b(?!.*\b(usual|control))"
 
 
 def read_stored(
@@ -142,7 +145,8 @@ def _use_labels(cells: pd.Series, labels: Labels, wanted: str | None, notes: Not
     used = [code for code in labels if code in present]
     if not used:
         return False
-    if wanted or (len(used) == len(present) and not present <= {0, 1}):
+    is_no_and_yes = present <= {0, 1} and not _reversed(labels)
+    if wanted or (len(used) == len(present) and not is_no_and_yes):
         notes.say(f'Column "{cells.name}" shows its value labels. As a number it has the codes.')
         return True
     listing = ", ".join(f"{plain(code)} = {labels[code]}" for code in used[:6])
@@ -154,6 +158,12 @@ def _use_labels(cells: pd.Series, labels: Labels, wanted: str | None, notes: Not
             "means missing, declare it a missing code."
         )
     return False
+
+
+def _reversed(labels: Labels) -> bool:
+    """Whether 0 is called yes, or 1 control, so that the codes would flip the effect's sign."""
+    zero, one = (level_key(labels.get(code, "")) for code in (0, 1))
+    return bool(re.match(_LABEL_OF_ONE, zero) or re.match(_LABEL_OF_ZERO, one))
 
 
 def _labelled(cells: pd.Series, labels: Labels) -> pd.Series:

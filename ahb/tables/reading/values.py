@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ahb.tables.labels import quoted
+from ahb.tables.levels import NO_AND_YES
 from ahb.tables.notation import WRITTEN_DATE, is_the_rule
 from ahb.tables.reading.dates import parse_dates
 from ahb.tables.reading.notes import Notes, counted
@@ -79,7 +80,7 @@ def _convert(
     elif present.among(("true", "false")).all():
         result = present.spread((present.values.str.lower() == "true").astype("boolean"))
         result = result if result.hasnans else result.astype(bool)
-    elif present.among(("yes", "no", "y", "n")).all():
+    elif present.among([word for pair in NO_AND_YES for word in pair]).all():
         result = present.spread(present.values)
     else:
         if len(present.values) < len(column.values):
