@@ -2,7 +2,7 @@
 
 from html import escape
 
-from layouts.shell import theme_style
+from layouts.colours import theme_style
 
 # The token follows the "#", which browsers never send, so no log can hold it.
 _SEND_TOKEN = """<form method="post" action="/owner"><input type="hidden" name="token"></form>

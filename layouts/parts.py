@@ -70,6 +70,7 @@ def grid(
         defaultColDef={"flex": 1, "minWidth": 96, "suppressMovable": True, "cellDataType": False},
         dashGridOptions={
             "suppressFieldDotNotation": True,
+            "suppressContentVisibilityAuto": True,  # or one out of sight has no cells to read out
             "rowHeight": 32,
             "headerHeight": 36,
             "rowBuffer": 2,

@@ -1,19 +1,11 @@
-"""What surrounds every page: the document, the theme and the top bar."""
+"""What surrounds every page: the document and the top bar."""
 
 import dash_mantine_components as dmc
 from dash import dcc, html
 
-from ahb.plots import theme
+from layouts.colours import MANTINE_THEME, theme_style
 from layouts.pages import PAGES
-
-# The colours that pages share with figures. assets/base.css has the rest.
-_SHARED = ("TREATED", "CONTROL", "INK", "MUTED", "FAINT", "GRID", "PAPER", "ACCENT", "WARNING")
-_VARIABLES = "".join(f"--{name.lower()}: {getattr(theme, name)};" for name in (*_SHARED, "FONT"))
-
-
-def theme_style() -> str:
-    return f"<style>:root {{{_VARIABLES}}}</style>"
-
+from layouts.parts import aria, icon
 
 INDEX = (
     '<!DOCTYPE html><html lang="en"><head>{%metas%}<title>{%title%}</title>'
@@ -22,18 +14,6 @@ INDEX = (
     "{%css%}</head><body>{%app_entry%}<footer>{%config%}{%scripts%}{%renderer%}</footer>"
     "</body></html>"
 )
-_ACCENT_SHADES = [
-    *("#effaf8", "#d5f1ec", "#abe2da", "#78ccc1", "#47b0a5", "#26938a"),
-    *(theme.ACCENT, "#0d635d", "#0f504b", "#0f423f"),
-]
-_MANTINE_THEME = {
-    "fontFamily": theme.FONT,
-    "black": theme.INK,
-    "colors": {"accent": _ACCENT_SHADES},
-    "primaryColor": "accent",
-    "defaultRadius": "md",
-    "respectReducedMotion": True,
-}
 
 
 def menu_id(path: object) -> dict[str, object]:
@@ -53,7 +33,13 @@ def shell() -> dmc.MantineProvider:
     ]
     bar = [
         dcc.Link(brand, href="/", className="brand"),
-        html.Nav(html.Ul(menu), className="menu", **{"aria-label": "Main"}),  # type: ignore[arg-type]
+        html.Nav(html.Ul(menu), className="menu", **aria(label="Main")),
+        dmc.ColorSchemeToggle(
+            lightIcon=icon("moon"),
+            darkIcon=icon("sun"),
+            size="lg",
+            **aria(label="Switch between light and dark"),
+        ),
     ]
     return dmc.MantineProvider(
         [
@@ -69,6 +55,6 @@ def shell() -> dmc.MantineProvider:
                 disable_n_clicks=True,
             ),
         ],
-        theme=_MANTINE_THEME,
-        forceColorScheme="light",
+        theme=MANTINE_THEME,
+        defaultColorScheme="auto",
     )

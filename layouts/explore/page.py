@@ -60,10 +60,11 @@ def _unit_bar() -> html.Div:
         dmc.MenuItem([label, html.Span(meaning, className="label")], **_data(jump=key))
         for key, (label, meaning) in LANDMARKS.items()
     ]
+    opener: Any = {"component": "button", "className": "opens"}  # it gets the menu's ARIA state
     controls = [
         html.Div(steps, className="steppers"),
         dmc.Menu(
-            [dmc.MenuTarget(html.Button("Jump to", className="opens")), dmc.MenuDropdown(jumps)],
+            [dmc.MenuTarget("Jump to", boxWrapperProps=opener), dmc.MenuDropdown(jumps)],
             position="bottom-end",
             shadow="md",
         ),

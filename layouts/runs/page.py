@@ -6,6 +6,7 @@ import dash_mantine_components as dmc
 from dash import dcc, html
 
 from ahb.runs.run import Run
+from layouts.colours import DANGER_BUTTON
 from layouts.start import drop_zone
 from layouts.view import View
 
@@ -38,7 +39,7 @@ def _rename_dialog() -> dmc.Modal:
 
 
 def _delete_dialog() -> dmc.Modal:
-    confirm = dmc.Button("Delete for good", id="delete-confirm", color="var(--danger)")
+    confirm = dmc.Button("Delete for good", id="delete-confirm", color=DANGER_BUTTON)
     return _dialog("delete", "Delete this?", html.P(id="delete-text"), confirm)
 
 
