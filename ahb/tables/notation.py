@@ -28,6 +28,7 @@ WRITTEN_DATE = (
 
 _MEASURE = rf"^[-+−]?{DIGITS}(?:{GAP}([A-Za-zÀ-ӿ°µ][^ ]{{0,9}})|([a-z°][A-Za-z]{{0,4}}))$"
 _DURATION = r"[0-9]+(:[0-9]{2}){1,2}([.,][0-9]+)?( ?[AP]M)?"
+_GUARDED_NUMBER = f"""(="|')-?{DIGITS}["']?"""  # so that a spreadsheet leaves it as text
 _MANY_NUMBERS = 20
 _FEW_WORDS = 5
 
@@ -48,4 +49,5 @@ def unit_word(distinct: pd.Series) -> str | None:
 
 def are_measures(distinct: pd.Series) -> bool:
     """Whether text such as "70 kg" or "1:05:30" has too many values to be meant as categories."""
-    return bool(unit_word(distinct) or distinct.str.fullmatch(_DURATION).sum() >= _MANY_NUMBERS)
+    others = distinct.str.fullmatch(f"{_DURATION}|{_GUARDED_NUMBER}")
+    return bool(others.sum() >= _MANY_NUMBERS or unit_word(distinct))

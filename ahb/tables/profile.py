@@ -17,7 +17,7 @@ from ahb.tables.study import Kind, Level
 BINS = 20
 TOP_LEVELS = 8
 LEVELS_OFFERED = 50
-_MISSING_CODE = re.compile(r"-[7-9]|-?(9+[5-9]|77+|88+)")
+_MISSING_CODE = re.compile(r"-[7-9]|-?(9[89]|99+[5-9]|777+|888+)|-(77|88|9[5-7])")
 
 
 @dataclass(frozen=True)

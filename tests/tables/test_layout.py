@@ -34,6 +34,10 @@ COLUMNS = {"id": [1, 2, 3, 4], "dose": [2.5, 3.5, 4.5, 5.5], "city": ["Lyon", "O
         HEADER + ROWS.replace("\n", ",\n"),
         HEADER.replace("\n", ",\n") + ROWS,
         HEADER + ROWS.replace("\n", "\n  \n,,\n") + "\x1a",
+        (HEADER + "---+------+-----\n" + ROWS).replace(",", " | "),
+        f"+--+----+\n{HEADER}+--+----+\n{ROWS}".replace(",", "|"),
+        HEADER + ROWS.replace("Lyon", '"Lyon" '),
+        pytest.param((HEADER + ROWS).replace("\n", "," * 3000 + "\n"), id="empty columns"),
     ],
 )
 def test_the_table_is_found_without_doubt(read, content):
@@ -96,6 +100,17 @@ def test_a_file_without_a_header_keeps_its_first_row(read):
 def test_names(read, content, names):
     table = read(content).table
     assert (list(table), len(table)) == (names, 2)
+
+
+def test_quotation_marks_inside_cells(read):
+    escaped = '"a" "b"\n1 "say \\"hi there\\""\n2 "x"\n'
+    assert read(escaped).table["b"].tolist() == ['say "hi there"', "x"]
+    assert read('a\tb\n1\t"Big" Joe\n2\tx\n').table["b"].tolist() == ["Big Joe", "x"]
+
+
+def test_rows_that_ditto_marks_join_are_pointed_out(read):
+    [caution] = read(HEADER + ROWS + '5,1.5,"\n6,2.5,Oslo\n7,3.5,"\n').cautions
+    assert "Lines 6 to 8 were read as one row" in caution
 
 
 def test_options_overrule_the_guesses(read):

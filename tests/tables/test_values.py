@@ -123,7 +123,12 @@ def test_a_unit_after_every_number_is_dropped(read_cells, form):
 
 @pytest.mark.parametrize(
     ("form", "odd", "named"),
-    [("{} kg", "154 lb", "154 lb"), ("{} months", "3", "30 months"), ("1:{}", "2:00", "1:30")],
+    [
+        ("{} kg", "154 lb", "154 lb"),
+        ("{} months", "3", "30 months"),
+        ("1:{}", "2:00", "1:30"),
+        ("'{}", "'7", "'30"),
+    ],
 )
 def test_many_measures_never_become_categories(read_cells, form, odd, named):
     column = Column(read_cells([*map(form.format, range(30, 60)), odd])[0])
@@ -149,6 +154,14 @@ def test_the_notes_say_how_na_was_read(read_cells):
 def test_a_windows_file_full_of_euro_signs(read):
     content = "id,t,w\n" + "".join(f"{row},{row % 2},€5\n" for row in range(100))
     assert read(content.encode("cp1252")).table["w"].tolist() == [5] * 100
+
+
+@pytest.mark.parametrize(
+    ("cells", "encoding"), [(["a"] * 4 + ["≥65"], "utf-8"), (["é"] * 100, "cp1252")]
+)
+def test_odd_letters_do_not_sway_the_encoding(read, cells, encoding):
+    content = "#,t,w\n" + "".join(f"{row},{row % 2},{cell}\n" for row, cell in enumerate(cells))
+    assert read(content.encode(encoding)).table["w"].tolist() == cells
 
 
 def test_accents_are_joined_to_their_letters(read_cells):

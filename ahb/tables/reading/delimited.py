@@ -1,9 +1,8 @@
 """CSV, TSV and their like, as columns of text."""
 
-import csv
 import io
+import math
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -18,11 +17,14 @@ from ahb.tables.reading.grid import Grid
 from ahb.tables.reading.layout import SAMPLE_ROWS, Layout, find_layout
 from ahb.tables.reading.notes import Notes, counted
 from ahb.tables.reading.options import ReadOptions, separator_name
+from ahb.tables.reading.quoting import numbered_rows
 from ahb.tables.reading.ragged import fill_grid
-from ahb.tables.reading.separator import guess_separator, split_rows, usual_width
+from ahb.tables.reading.separator import guess_separator, usual_width
 from ahb.tables.reading.text_column import PADDING, TextColumn
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1e]")
+_RULE = re.compile(r"(?=.*---)[-+|:,;\s]+")  # as SQL clients and Markdown draw them
 
 
 def read_delimited(
@@ -40,9 +42,10 @@ def read_delimited(
 
 
 def _encoding_of(path: Path, name: str) -> str:
-    # The default threshold is meant for prose, and turns down a column of "€5".
+    # Its score for mess is meant for prose, and takes a UTF-8 column of "€5" for Windows-1252.
+    # With next to nothing to score, it takes the first encoding that decodes the whole file.
     match = charset_normalizer.from_bytes(
-        path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
+        path.read_bytes(), cp_isolation=_ENCODINGS, steps=1, chunk_size=1, threshold=math.inf
     ).best()
     if match is None:
         raise _not_text(name)
@@ -74,22 +77,19 @@ def _read(
         lines[0] = lines[0].lstrip("\ufeff")
         if declared := re.fullmatch(r'"?sep=([^"\r\n])"?[,;\t]*\s*', lines[0], re.IGNORECASE):
             separator, lines[0] = separator or declared[1], "\n"
-    lines = _without_comments(lines)
+    lines = _without_decoration(lines)
     separator = separator or guess_separator(lines)
     notes.say(f"Read as {options.encoding} text, separated by {separator_name(separator)}.")
 
-    rows = _numbered_rows(chain(lines, file), separator)
+    rows = numbered_rows(chain(lines, file), separator, notes)
     sample = list(islice(rows, sample_size))
     cells = [row for _, row in sample]
     if not any(cell.strip(PADDING) for row in cells for cell in row):
         raise InputError(f'"{name}" is empty, or starts with {SAMPLE_ROWS} empty rows. Check it.')
-    limits.check_shape(0, usual_width(cells))
+    limits.check_shape(0, max(map(_filled_width, cells)))
     layout = find_layout(cells, options.header_row, notes)
-    named = max((at for at, cell in enumerate(layout.header, 1) if cell), default=0)
-    width = usual_width(cells[layout.start :])
-    # Rows may be one cell wider than the header: R's row names, or a separator at their end.
-    if layout.header and not named <= width <= len(layout.header) + 1:
-        width = len(layout.header)
+    named = _filled_width(layout.header)
+    width = _width(cells, layout, named)
     grid = Grid(width)
     fill_grid(grid, chain(sample[layout.start :], rows), named, separator, ends_with_line, notes)
     header = layout.header
@@ -105,23 +105,25 @@ def _read(
     return grid.named_columns(header, name, notes), options
 
 
-def _without_comments(lines: list[str]) -> list[str]:
-    """Blank the opening lines that start with "# ", but for the last, which may be the header."""
+def _without_decoration(lines: list[str]) -> list[str]:
+    """Blank the rules around a header, and opening comments but the last, which may be a header."""
+    lines = ["\n" if _RULE.fullmatch(line) else line for line in lines[:3]] + lines[3:]
     count = next((at for at, line in enumerate(lines) if not re.match(r"#[\s#]", line)), 0)
     return ["\n"] * (count - 1) + lines[count - 1 :] if count > 1 else lines
 
 
-def _numbered_rows(lines: Iterator[str], separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader, line = split_rows(lines, separator), 1
-    try:
-        for row in reader:
-            yield line, row
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(
-            f"Line {line:,} has a quotation mark that is not closed properly, or too long a cell "
-            f"({error}). The file may be cut off. Correct that line, or set the separator."
-        ) from None
+def _width(rows: list[list[str]], layout: Layout, named: int) -> int:
+    width = usual_width(rows[layout.start :])
+    # Rows may be one cell wider than the header: R's row names, or a separator at their end.
+    if layout.header and not named <= width <= len(layout.header) + 1:
+        width = len(layout.header)
+    if width > limits.MAX_COLUMNS:  # a spreadsheet also exports columns that are only formatted
+        width = max(map(_filled_width, rows))
+    return width
+
+
+def _filled_width(row: list[str]) -> int:
+    return max((at for at, cell in enumerate(row, 1) if cell), default=0)
 
 
 def _with_row_names(layout: Layout, grid: Grid, as_r_writes: bool, notes: Notes) -> list[str]:
