@@ -102,13 +102,23 @@ def test_error_cells_are_missing_and_counted(read):
     assert 'In "a", "#DIV/0!" is missing (1 cell).' in reading.notes
 
 
-def test_opendocument(read):
+def test_formulas_that_were_never_calculated_are_pointed_out(read):
+    assert read(workbook(Data=[["a", "b"], [1, 2], [3, 4]])).cautions == ()
+    [caution] = read(workbook(Data=[["a", "b"], [1, 2], [3, "=A3+1"]])).cautions
+    assert "never have been calculated" in caution
+
+
+@pytest.mark.parametrize("span", [1, 2])
+def test_opendocument(read, span):
     spaces = " ".join(
         f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
         for name in ("office", "table", "text")
     )
     word = '<table:table-cell office:value-type="string"><text:p>dose</text:p></table:table-cell>'
-    number = '<table:table-cell office:value-type="float" office:value="1.234"/>'
+    number = (
+        '<table:table-cell office:value-type="float" office:value="1.234" '
+        f'table:number-rows-spanned="{span}"/>'
+    )
     rows = "".join(f"<table:table-row>{cell}</table:table-row>" for cell in (word, number))
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
@@ -120,7 +130,9 @@ def test_opendocument(read):
             f'<table:table table:name="Data">{rows}</table:table>'
             "</office:spreadsheet></office:body></office:document-content>",
         )
-    assert read(content.getvalue()).table.to_dict("list") == {"dose": [1.234]}
+    reading = read(content.getvalue())
+    assert reading.table.to_dict("list") == {"dose": [1.234]}
+    assert ["merged" in caution for caution in reading.cautions] == [True] * (span - 1)
 
 
 def test_a_merged_cell_holds_for_all_its_rows(read):

@@ -23,6 +23,7 @@ from ahb.tables.reading.layout import SAMPLE_ROWS, find_layout
 from ahb.tables.reading.notes import Notes, counted
 from ahb.tables.reading.options import ReadOptions
 from ahb.tables.reading.text_column import PADDING, TextColumn
+from ahb.tables.reading.unread import caution_unread
 
 _CAUSES = "cut off, damaged or protected by a password, or have a stray cell far from the table"
 _SMALLEST_TABLE = (6, 3)  # rows and columns; a smaller sheet is a cover or notes
@@ -43,6 +44,7 @@ def read_workbook(
         last_row, last_column = sheet.end or (0, 0)
         limits.check_shape(last_row, last_column + 1)
         rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        caution_unread(path, notes)
     others = [each for each in sheets if each != sheet.name]
     if others and options.sheet is None:
         notes.caution(f'Read the sheet "{sheet.name}". Set the sheet to read {quoted(others)}.')
