@@ -40,6 +40,7 @@ class Dashboard:
         return self.page.get_by_label(label, exact=True).and_(self.page.locator("input"))
 
     def choose(self, label, option):
+        self.field(label).wait_for()  # a forced click does not wait
         self.field(label).click(force=True)
         name = re.compile(rf"^{re.escape(option)}( \(|$)")
         self.page.get_by_role("option").filter(has_text=name).click()

@@ -31,9 +31,10 @@ def read_delimited(
     path: Path, name: str, options: ReadOptions, notes: Notes
 ) -> tuple[dict[str, TextColumn], ReadOptions]:
     encoding = options.encoding or _encoding_of(path, name)
+    options = replace(options, encoding=encoding)
     try:
         with path.open(encoding=encoding, newline="") as file:
-            return _read(file, name, replace(options, encoding=encoding), notes)
+            return _read(file, name, _ends_with_line(path), options, notes)
     except UnicodeError:
         raise InputError(
             f'"{name}" is not {encoding} text throughout. Set another encoding, or save it again '
@@ -52,6 +53,12 @@ def _encoding_of(path: Path, name: str) -> str:
     return match.encoding
 
 
+def _ends_with_line(path: Path) -> bool:
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - 2))  # UTF-16 takes two bytes
+        return re.search(rb"[\r\n]", file.read()) is not None
+
+
 def _not_text(name: str) -> InputError:
     return InputError(
         f'"{name}" is not text in a usual encoding, nor in a known format. If it is text, set '
@@ -60,11 +67,8 @@ def _not_text(name: str) -> InputError:
 
 
 def _read(
-    file: io.TextIOWrapper, name: str, options: ReadOptions, notes: Notes
+    file: io.TextIOWrapper, name: str, ends_with_line: bool, options: ReadOptions, notes: Notes
 ) -> tuple[dict[str, TextColumn], ReadOptions]:
-    file.buffer.seek(max(0, file.buffer.seek(0, io.SEEK_END) - 2))  # UTF-16 takes two bytes
-    ends_with_line = re.search(rb"[\r\n]", file.buffer.read()) is not None
-    file.seek(0)
     opening = file.read(10_000)
     if len(_CONTROL_CHARACTERS.findall(opening)) > len(opening) / 4:
         raise _not_text(name)
