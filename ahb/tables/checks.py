@@ -5,9 +5,6 @@ import numpy as np
 from ahb.errors import InputError
 from ahb.tables.labels import quoted
 from ahb.tables.study import Covariate, Study
-from ahb.tables.suspects import Suspect, find_suspects
-
-__all__ = ["Suspect", "check_study", "find_suspects"]
 
 # Missing values are common ground only where they are this share of each arm: a stray blank is not.
 _SHARED_GAPS = 0.25

@@ -91,10 +91,8 @@ def suggest_roles(
     y = _outcome(table, outcome, rows, event)
     if y is not None:
         rows, t, y = (each[~np.isnan(y)] for each in (rows, t, y))
-    judge = Judge(t, y)
-    for name in free(usable):
-        if suspect := judge.suspect(*encode_covariate(Column(column_named(table, name), rows))):
-            doubts[name] = suspect
+    columns = (encode_covariate(Column(column_named(table, name), rows)) for name in free(usable))
+    doubts |= {suspect.column: suspect for suspect in Judge(t, y).suspects(columns)}
     covariates = tuple(name for name in free(names) if name not in doubts)
     if id_column is not None:
         doubts[id_column] = id_suspect(id_column)

@@ -1,16 +1,19 @@
 """Covariates that probably should not be: IDs, copies of the outcome, stand-ins for the arm."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from ahb.tables.labels import quoted
+from ahb.tables.leaks import follows, formula_parts
 from ahb.tables.study import Covariate, Study
 
 _ROWS_JUDGED_PER_ARM = 10_000
+_ROWS_JUDGED_TOGETHER = 1_500
 _FEWEST_ROWS = 10
-_COPY_CORRELATION = 0.99
 _SEPARATION = 0.9
 _ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "pid", "seqn", "rownames", "unnamed"}
 _ID_WORDS |= {"identifier", "caseid", "userid", "mrn", "ssn"}
@@ -23,13 +26,13 @@ class Suspect:
 
 
 def find_suspects(study: Study) -> list[Suspect]:
-    """At most one doubt per covariate."""
-    judge = Judge(study.t, study.y)
-    found = (
-        judge.suspect(covariate, values, is_id=covariate.name == study.roles.id_column)
-        for covariate, values in zip(study.covariates, study.x.T, strict=True)
-    )
-    return [suspect for suspect in found if suspect]
+    columns = zip(study.covariates, study.x.T, strict=True)
+    return Judge(study.t, study.y).suspects(columns, study.roles.id_column)
+
+
+def messages(suspects: Iterable[Suspect]) -> list[str]:
+    """Each once: the parts of a formula share theirs."""
+    return list(dict.fromkeys(suspect.message for suspect in suspects))
 
 
 class Judge:
@@ -39,13 +42,35 @@ class Judge:
         arms = [np.flatnonzero(t), np.flatnonzero(~t)]
         # A seeded draw rather than a stride, which could fall in step with the rows' order.
         draw = np.random.default_rng(0).permutation
-        self._rows = np.concatenate([draw(arm)[:_ROWS_JUDGED_PER_ARM] for arm in arms])
+        self._rows = draw(np.concatenate([draw(arm)[:_ROWS_JUDGED_PER_ARM] for arm in arms]))
         self._t = t[self._rows]
         self._y = None if y is None else y[self._rows]
 
-    def suspect(
-        self, covariate: Covariate, values: np.ndarray, is_id: bool = False
-    ) -> Suspect | None:
+    def suspects(
+        self, columns: Iterable[tuple[Covariate, np.ndarray]], id_column: str | None = None
+    ) -> list[Suspect]:
+        """At most one doubt per column."""
+        found, numbers = [], {}
+        for covariate, values in columns:
+            if suspect := self._alone(covariate, values, covariate.name == id_column):
+                found.append(suspect)
+            elif covariate.kind != "category":
+                numbers[covariate.name] = values[self._rows[:_ROWS_JUDGED_TOGETHER]]
+        return found + self._together(numbers)
+
+    def _together(self, numbers: dict[str, np.ndarray]) -> list[Suspect]:
+        if self._y is None or len(numbers) < 2:
+            return []
+        y, t = (each[:_ROWS_JUDGED_TOGETHER] for each in (self._y, self._t))
+        parts = formula_parts(np.column_stack(list(numbers.values())), y, t)
+        names = [name for position, name in enumerate(numbers) if position in parts]
+        message = (
+            f"The outcome can be worked out from {quoted(names)}, so matching on them together "
+            "would hide the effect. Keep only those that were measured before treatment."
+        )
+        return [Suspect(name, message) for name in names]
+
+    def _alone(self, covariate: Covariate, values: np.ndarray, is_id: bool) -> Suspect | None:
         name, sample = covariate.name, values[self._rows]
         if is_id or looks_like_id(covariate, values):
             return id_suspect(name)
@@ -119,33 +144,7 @@ def _copies_outcome(covariate: Covariate, values: np.ndarray, t: np.ndarray, y: 
     unusual = y != pd.Series(y).mode().iloc[0]
     if unusual.sum() >= _FEWEST_ROWS and (values == y)[unusual].mean() >= 0.95:
         return True
-    ranks = [pd.Series(column).rank().to_numpy() for column in (values, y)]
-    return _follows(values, y, t) or _follows(ranks[0], ranks[1], t)
-
-
-def _follows(values: np.ndarray, y: np.ndarray, t: np.ndarray) -> bool:
-    """Whether a column tracks the outcome, treatment effect included.
-
-    An honest predictor can correlate as closely, but it lacks the effect: at the same outcome,
-    it differs between the arms.
-    """
-    if np.ptp(values) == 0:
-        return False
-    values, y = _standardised(values), _standardised(y)
-    correlation = float(np.mean(values * y))
-    if abs(correlation) < _COPY_CORRELATION:
-        return False
-    if abs(correlation) > 1 - 1e-9 or t.all() or not t.any():
-        return True
-    arm = _standardised(t.astype(float))
-    rest, arm = values - correlation * y, arm - np.mean(arm * y) * y
-    spread = float(np.sqrt(np.mean(rest**2) * np.mean(arm**2)))
-    return abs(float(np.mean(rest * arm))) <= spread * min(0.5, max(0.1, 3.5 / np.sqrt(len(y))))
-
-
-def _standardised(values: np.ndarray) -> np.ndarray:
-    values = values / np.abs(values).max()  # so that squares cannot overflow
-    return (values - values.mean()) / values.std()
+    return follows(values, y, t)
 
 
 def _separation(covariate: Covariate, values: np.ndarray, side: np.ndarray) -> float:

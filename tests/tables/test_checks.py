@@ -3,9 +3,11 @@ import pandas as pd
 import pytest
 
 from ahb.errors import InputError
-from ahb.tables.checks import check_study, find_suspects
+from ahb.tables.checks import check_study
 from ahb.tables.encoding import build_study
 from ahb.tables.examples import EXAMPLES, load_example
+from ahb.tables.suggest import suggest_roles
+from ahb.tables.suspects import find_suspects, messages
 
 
 def by_arm(table, treated, control):
@@ -103,6 +105,41 @@ def test_an_honest_strong_predictor_is_no_suspect(study_of, rows):
     assert np.corrcoef(x, income)[0, 1] > 0.995
     table = pd.DataFrame({"x": x, "treat": treat, "income": income, "leak": income.round(1)})
     assert [each.column for each in find_suspects(study_of(table, ["x", "leak"]))] == ["leak"]
+
+
+FORMULAS = {
+    "change": lambda before, after: after - before,
+    "rounded change": lambda before, after: (after - before).round(),
+    "mean": lambda before, after: (after + before) / 2,
+    "ratio": lambda before, after: after / before**2,
+    "per cent": lambda before, after: 100 * (after - before) / before,
+}
+
+
+@pytest.mark.parametrize("formula", FORMULAS)
+@pytest.mark.parametrize("gaps", [False, True])
+def test_the_parts_of_an_outcomes_formula_are_suspects(people, study_of, formula, gaps):
+    random = np.random.default_rng(2)
+    before = pd.Series(random.normal(80, 12, 120))
+    after = before + 3 * people["treat"] + 8 * NOISE
+    table = people.assign(
+        income=FORMULAS[formula](before, after),
+        before=before.mask(gaps & (people.index % 9 == 0)),
+        after=after,
+        rare=people["age"].where(people.index % 3 == 0) ** 2,
+    )
+    suspects = find_suspects(study_of(table, ["age", "score", "city", "before", "after", "rare"]))
+    assert {suspect.column for suspect in suspects} == {"before", "after"}
+    [message] = messages(suspects)
+    assert "can be worked out from" in message
+    assert suggest_roles(table).covariates == ("age", "score", "city", "rare")
+    assert find_suspects(study_of(table, ["age", "score", "before"])) == []
+
+
+@pytest.mark.parametrize(("effect", "noise"), [(0, 5), (0.5, 0.1), (0.5, 0)])
+def test_honest_predictors_are_no_formula(people, study_of, effect, noise):
+    income = 3 * people["age"] + 5 * people["score"] + effect * people["treat"] + noise * NOISE
+    assert find_suspects(study_of(people.assign(income=income))) == []
 
 
 @pytest.mark.parametrize(
