@@ -61,12 +61,14 @@ def applies(name: str, solver: str) -> bool:
     return not SPECS[name].solvers or solver in SPECS[name].solvers
 
 
+def still_to_choose(typed: dict[str, Any]) -> str:
+    needed = ("treatment", "outcome", "covariates")
+    return " and ".join(f"the {role}" for role in needed if not typed[role])
+
+
 def to_roles(typed: dict[str, Any]) -> Roles:
-    for role in ("treatment", "outcome"):
-        if typed[role] is None:
-            raise InputError(f"Choose the {role} column.")
     unit = (typed["outcome_unit"] or "").strip() or None
-    return replace(Roles(**typed), covariates=tuple(typed["covariates"] or ()), outcome_unit=unit)
+    return replace(Roles(**typed), covariates=tuple(typed["covariates"]), outcome_unit=unit)
 
 
 def _number(value: Any) -> Any:

@@ -10,10 +10,17 @@ from ahb.fit.pipeline import check_inputs
 from ahb.runs.upload import Upload
 from ahb.tables.reading import make_read_options
 from ahb.tables.study import Study
-from ahb.tables.suspects import find_suspects
+from ahb.tables.suspects import find_suspects, messages
 from callbacks.access import add_own_run, open_item
 from callbacks.navigation import go_to
-from callbacks.setup_form import FIELDS, field_values, to_roles, to_settings, typed_settings
+from callbacks.setup_form import (
+    FIELDS,
+    field_values,
+    still_to_choose,
+    to_roles,
+    to_settings,
+    typed_settings,
+)
 from callbacks.setup_roles import TableRead, table_on_show
 from layouts.addresses import run_address
 from layouts.parts import notice
@@ -45,6 +52,8 @@ def check_or_run(_clicks: int, read: TableRead, preset: str, *fields_and_upload:
     upload.save_draft("roles", chosen_roles)
     upload.save_draft("settings", chosen_settings | {"preset": preset})
     asked_to_run = "run.n_clicks" in ctx.triggered_prop_ids
+    if lacking := still_to_choose(chosen_roles):
+        return notice("error" if asked_to_run else "info", f"Choose {lacking}.")
     try:
         roles, settings = to_roles(chosen_roles), to_settings(chosen_settings)
         table = table_on_show(read)
@@ -73,7 +82,7 @@ def _verdict(table: pd.DataFrame, study: Study) -> list[Any]:
         counts = [f"{c.treated + c.control + c.neither:,} {c.stage}" for c in study.left_out]
         text += f" Left out of {len(table):,} rows: {', '.join(counts)}."
     suspects = find_suspects(study)
-    doubts = [suspect.message for suspect in suspects[:_MOST_SUSPECTS_IN_FULL]]
-    if others := [suspect.column for suspect in suspects[_MOST_SUSPECTS_IN_FULL:]]:
+    doubts = messages(suspects)[:_MOST_SUSPECTS_IN_FULL]
+    if others := [suspect.column for suspect in suspects if suspect.message not in doubts]:
         doubts.append(f"Also in doubt: {', '.join(others)}.")
     return [*(notice("warning", doubt) for doubt in doubts), notice("good", text)]

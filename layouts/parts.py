@@ -9,6 +9,7 @@ from ahb.plots import theme
 
 Tone = Literal["error", "warning", "info", "good"]
 _TONE_NAMES = {"error": "Problem", "warning": "Warning", "info": "Note", "good": "Ready"}
+_MOST_OPTIONS_UNSEARCHED = 12
 _BLANK = {"data": [], "layout": {"xaxis": {"visible": False}, "yaxis": {"visible": False}}}
 
 
@@ -38,6 +39,14 @@ def card(title: str, *content: Any, lead: Any = "", tools: Any = None, **options
 
 def folded(title: str, *content: Any, **options: Any) -> html.Details:
     return html.Details([html.Summary(title), html.Div(list(content))], className="fold", **options)
+
+
+def searchable(options: int | None = None) -> dict[str, Any]:
+    """For a select of many or unknown `options`: type part of a name, and Enter takes the best."""
+    if options is not None and options <= _MOST_OPTIONS_UNSEARCHED:
+        return {}
+    search = {"filter": {"function": "bestMatches"}, "selectFirstOptionOnChange": True}
+    return {"searchable": True, "limit": 200} | search
 
 
 def dead_end(title: str, message: str) -> html.Div:

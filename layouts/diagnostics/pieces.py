@@ -12,7 +12,7 @@ from ahb.fit.browse import unit_names
 from ahb.fit.fit import Fit
 from ahb.runs.run import Run
 from layouts.addresses import run_address
-from layouts.parts import aria, icon, plot
+from layouts.parts import aria, icon, plot, searchable
 from layouts.view import control_id
 
 ABSENT = "–"
@@ -58,8 +58,7 @@ def picker(key: str, label: str, value: str, names: Sequence[str], width: int = 
         value=value,
         data=list(names),
         allowDeselect=False,
-        searchable=len(names) > 12,
-        limit=200,
+        **searchable(len(names)),
         size="xs",
         className="picker",
         styles={"input": {"width": width}},

@@ -14,7 +14,7 @@ from ahb.tables.profile import levels_of
 from layouts.diagnostics.check_job import argument_id, check_job
 from layouts.diagnostics.pieces import caption, drawn, lead, line, notes, number, risk_note, table
 from layouts.glossary import term
-from layouts.parts import card, folded, notice
+from layouts.parts import card, folded, notice, searchable
 
 
 def placebo_card(run: Run, fit: Fit) -> Any:
@@ -28,8 +28,7 @@ def placebo_card(run: Run, fit: Fit) -> Any:
         data=columns,
         value=asked.get("outcome"),
         allowDeselect=False,
-        searchable=len(columns) > 12,
-        limit=200,
+        **searchable(len(columns)),
     )
     event = dmc.Select(
         id=argument_id("placebo", "event"),
@@ -43,8 +42,7 @@ def placebo_card(run: Run, fit: Fit) -> Any:
         placeholder="Optional",
         data=list(roles.covariates),
         value=asked.get("also_drop") or [],
-        searchable=True,
-        limit=200,
+        **searchable(),
     )
     return card(
         "Placebo test",

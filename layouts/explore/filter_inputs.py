@@ -7,7 +7,7 @@ import numpy as np
 
 from ahb.fit.fit import Fit
 from ahb.fit.selection import Field, Filter, Selection, bound_text, field_values
-from layouts.parts import aria
+from layouts.parts import aria, searchable
 
 
 def filter_inputs(fit: Fit, field: Field, selection: Selection) -> list[Any]:
@@ -34,7 +34,7 @@ def filter_inputs(fit: Fit, field: Field, selection: Selection) -> list[Any]:
         data=[str(level) for level in covariate.levels],
         value=list(present.levels or ()),
         placeholder="Levels",
-        searchable=True,
+        **searchable(),
         size="xs",
         style=_shown_if(is_category),
         **aria(label="Levels"),

@@ -15,7 +15,7 @@ from layouts.explore import tables
 from layouts.explore.headline import headline
 from layouts.explore.selection import filter_form
 from layouts.glossary import term
-from layouts.parts import aria, card, folded, grid
+from layouts.parts import aria, card, folded, grid, searchable
 from layouts.view import View, control_id
 
 LANDMARKS = {
@@ -96,7 +96,7 @@ def _picker(view: View, key: str, label: str, default: str, names: list[str]) ->
         value=view.track(key, default, names),
         data=names,
         allowDeselect=False,
-        searchable=len(names) > 12,
+        **searchable(len(names)),
         size="xs",
         className="picker",
     )

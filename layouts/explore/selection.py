@@ -20,7 +20,7 @@ from ahb.fit.selection import (
 )
 from ahb.fit.words import Amounts, amounts
 from layouts.explore.state import Shown
-from layouts.parts import aria, notice
+from layouts.parts import aria, notice, searchable
 
 _NOUNS = {"ATT": "treated", "ATC": "controls", "ATE": "units"}
 _OF_THE_BOX = "Boxes and their flags come from the same fit as the effects. "
@@ -110,7 +110,7 @@ def filter_form(fit: Fit) -> html.Div:
             {"group": "Columns", "items": groups[False]},
             {"group": "Results", "items": groups[True]},
         ],
-        searchable=len(groups[False]) > 12,
+        **searchable(len(groups[False])),
         clearable=True,
         clearButtonProps=aria(label="Close the filter"),
         size="xs",

@@ -7,7 +7,7 @@ from dash import dcc, html
 
 from ahb.runs.upload import Upload
 from ahb.tables.reading import READ_SPECS, Reading
-from layouts.parts import card, folded, notice
+from layouts.parts import card, folded, notice, searchable
 
 FILE_OPTIONS = [
     name for name, spec in READ_SPECS.items() if spec.kind not in ("types", "column_codes")
@@ -103,7 +103,7 @@ def _field(name: str, value: Any) -> Any:
 def _column_fields() -> list[Any]:
     types = list(READ_SPECS["types"].choices)
     return [
-        dmc.Select(id="column", label="Column", searchable=True, limit=200, placeholder="Choose"),
+        dmc.Select(id="column", label="Column", **searchable(), placeholder="Choose"),
         dmc.Select(
             id="column-type",
             label="Its type",

@@ -6,8 +6,10 @@ import dash_mantine_components as dmc
 from dash import dcc, html
 
 from ahb.tables.profile import LevelChoice
-from ahb.tables.suspects import Suspect
-from layouts.parts import folded, notice
+from ahb.tables.suspects import Suspect, messages
+from layouts.parts import folded, notice, searchable
+
+_MOST_REASONS_UNFOLDED = 4
 
 
 def role_id(name: object) -> dict[str, object]:
@@ -17,7 +19,7 @@ def role_id(name: object) -> dict[str, object]:
 def role_fields(draft: dict[str, Any]) -> list[Any]:
     def select(name: str, label: str, **options: Any) -> dmc.Select:
         value = None if draft.get(name) is None else str(draft[name])
-        defaults: dict[str, Any] = {"placeholder": "Choose", "allowDeselect": False, "limit": 200}
+        defaults: dict[str, Any] = {"placeholder": "Choose", "allowDeselect": False}
         data = [] if value is None else [value]
         return dmc.Select(
             id=role_id(name), label=label, value=value, data=data, **defaults | options
@@ -25,7 +27,7 @@ def role_fields(draft: dict[str, Any]) -> list[Any]:
 
     covariates = list(draft.get("covariates", ()))
     treatment = [
-        select("treatment", "Treatment", searchable=True),
+        select("treatment", "Treatment", **searchable()),
         select("treated", "Treated level"),
         html.Div(select("control", "Control level"), id="control-holder", hidden=True),
     ]
@@ -37,7 +39,7 @@ def role_fields(draft: dict[str, Any]) -> list[Any]:
     )
     event = select("event", "Level that counts as 1", clearable=True)
     outcome = [
-        select("outcome", "Outcome", searchable=True),
+        select("outcome", "Outcome", **searchable()),
         html.Div(unit, id="unit-holder"),
         html.Div(event, id="event-holder", hidden=True),
     ]
@@ -54,12 +56,11 @@ def role_fields(draft: dict[str, Any]) -> list[Any]:
             description="What to match on. Use only what was fixed before the treatment.",
             value=covariates,
             data=covariates,
-            searchable=True,
             clearable=True,
             hidePickedOptions=True,
-            limit=200,
             className="covariates",
             clearButtonProps={"aria-label": "Remove all covariates"},
+            **searchable(),
         ),
         html.Div(_wide_table_note(), id="wide-table", hidden=True),
         html.Div(id="left-out"),
@@ -68,8 +69,8 @@ def role_fields(draft: dict[str, Any]) -> list[Any]:
             "ID column (optional)",
             description="Names the units. Without one they are numbered from 0, in file order.",
             placeholder="None",
-            searchable=True,
             clearable=True,
+            **searchable(),
         ),
     ]
 
@@ -91,6 +92,7 @@ def level_options(choice: LevelChoice | None) -> list[dict[str, str]]:
 def left_out(suspects: list[Suspect]) -> Any:
     if not suspects:
         return None
-    reasons = html.Ul([html.Li(suspect.message) for suspect in suspects], className="notes")
+    reasons = html.Ul([html.Li(message) for message in messages(suspects)], className="notes")
     count = len(suspects)
-    return folded(f"Why {count:,} column{' is' if count == 1 else 's are'} not suggested", reasons)
+    title = f"Why {count:,} column{' is' if count == 1 else 's are'} not suggested"
+    return folded(title, reasons, open=count <= _MOST_REASONS_UNFOLDED)

@@ -7,7 +7,7 @@ import dash_mantine_components as dmc
 from dash import dcc, html
 
 from ahb.settings import PRESET_LABELS, SPECS, Settings
-from layouts.parts import aria, folded
+from layouts.parts import aria, folded, searchable
 
 _IN_SIGHT = ("estimand", "solver")
 _BELOW = ["label", "input", "description"]
@@ -74,7 +74,7 @@ def _field(name: str, value: Any) -> Any:
     if spec.kind == "choice":
         return dmc.Select(data=list(spec.choices), value=value, allowDeselect=False, **shared)
     if spec.kind == "columns":
-        return dmc.MultiSelect(data=list(value), value=list(value), searchable=True, **shared)
+        return dmc.MultiSelect(data=list(value), value=list(value), **searchable(), **shared)
     if spec.kind == "text":
         return dmc.TextInput(value=value or "", **shared)
     return _number(value, **shared)

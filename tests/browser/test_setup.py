@@ -80,13 +80,62 @@ def test_a_wide_table_gets_no_outcome_or_covariates_until_asked(dashboard, tmp_p
     table[["t", "y"]].assign(**answers).to_csv(path, index=False)
     dashboard.upload(path)
     expect(page.locator("#wide-table")).to_contain_text("measured after the treatment")
-    dashboard.expect_check("Choose the outcome column.")
+    dashboard.expect_check("Choose the outcome and the covariates.")
     dashboard.choose("Outcome", "y")
     take_all = page.get_by_role("button", name="Select all 25 anyway")
     expect(take_all).to_be_visible()
     expect(page.locator(".covariates .mantine-Pill-label")).to_have_count(0)
     take_all.click()
     dashboard.expect_check("on 25 covariates")
+
+
+def test_enter_takes_the_column_that_was_typed_and_a_formula_is_named(dashboard, tmp_path):
+    page, path, table = dashboard.page, tmp_path / "weights.csv", ahb.simulate("linear", 120)
+    table = table.rename(columns={"x1": "wage", "x2": "age_group", "x3": "age", "y": "gain"})
+    table = table.assign(before=70 + 9 * table["x4"]).eval("after = before + gain")
+    table[["t", "wage", "age_group", "age", "before", "gain", "after"]].to_csv(path, index=False)
+    dashboard.upload(path)
+    pills = page.locator(".covariates .mantine-Pill-label")
+    expect(pills).to_have_text(["wage", "age_group", "age"])
+    expect(page.locator("#left-out li")).to_be_visible()
+
+    def enter(label, typed, name):
+        dashboard.field(label).click()
+        expect(page.get_by_role("option").first).to_be_visible()
+        page.keyboard.type(typed, delay=100)
+        expect(page.locator("[role=option][data-combobox-selected]:visible")).to_have_text(name)
+        page.keyboard.press("Enter")
+
+    enter("Outcome", "GAI", "gain")
+    expect(page.locator("#left-out li")).to_contain_text('from "before", "after"')
+    page.get_by_label("Remove all covariates").click()
+    dashboard.expect_check("Choose the covariates.")
+    for count, name in enumerate(("age", "before", "after"), 1):
+        enter("Covariates", name, name)
+        dashboard.expect_check(f"on {count} covariate")
+        page.keyboard.press("Escape")
+    expect(pills).to_have_text(["age", "before", "after"])
+    expect(page.locator("#checks .warning")).to_contain_text("can be worked out from")
+
+
+def test_a_stata_file_dropped_on_the_page_opens_with_its_labels(dashboard, tmp_path):
+    page, path, table = dashboard.page, tmp_path / "trial.dta", ahb.simulate("linear", 120)
+    labels = {"arm": {1: "placebo", 2: "drug"}}
+    table = table[["x1", "y"]].assign(arm=table["t"].astype("int8") + 1)
+    table.to_stata(path, write_index=False, value_labels=labels)
+    page.goto("/")
+    dragged = page.evaluate_handle(
+        """bytes => {
+          const dragged = new DataTransfer();
+          dragged.items.add(new File([Uint8Array.from(bytes)], "trial.dta"));
+          return dragged;
+        }""",
+        list(path.read_bytes()),
+    )
+    page.locator("#drop-zone").dispatch_event("drop", {"dataTransfer": dragged})
+    dashboard.expect_check('Treatment column "arm"')
+    dashboard.choose("Treated level", "drug")
+    dashboard.expect_check(f"{(table['arm'] == 2).sum()} treated (arm = drug)")
 
 
 def test_a_workbook_offers_its_sheets_and_hides_what_it_has_not(dashboard, trial, tmp_path):
