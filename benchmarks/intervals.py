@@ -8,18 +8,23 @@ from joblib import Parallel, delayed
 
 import ahb
 from benchmarks.datasets import SIMULATED, covariates_of
+from benchmarks.hard import HARD, hard_table
 
 DRAWS = 100
 CASES = [
     *((design, 600, 1.0) for design in SIMULATED),
     ("linear", 600, 0.0),
     ("friedman", 2000, 1.0),
+    *((design, 600, 1.0) for design in HARD),
 ]
 
 
 def _draw(design: str, n: int, effect_scale: float, seed: int) -> dict[str, float]:
     warnings.simplefilter("ignore", ahb.MatchWarning)
-    table = ahb.simulate(design, n, effect_scale=effect_scale, seed=seed)
+    if design in HARD:
+        table = hard_table(design, n, seed)
+    else:
+        table = ahb.simulate(design, n, effect_scale=effect_scale, seed=seed)
     result = ahb.match(table, "t", "y", covariates_of(table), n_jobs=1)
     effect, units = result.effect, result.units
     truth = table["true_effect"][units.index]
@@ -27,6 +32,7 @@ def _draw(design: str, n: int, effect_scale: float, seed: int) -> dict[str, floa
         "covered": effect.low <= truth.mean() <= effect.high,
         "error": effect.estimate - truth.mean(),
         "se": effect.se,
+        "flagged": result.verdict()["level"] != "ok",
         "units": truth.between(units["low"], units["high"]).mean(),
     }
 
@@ -45,4 +51,5 @@ def measure() -> Iterator[dict[str, str]]:
             "SD of error": f"{draws['error'].std():.3f}",
             "Mean SE": f"{draws['se'].mean():.3f}",
             "Unit intervals cover": f"{draws['units'].mean():.1%}",
+            "Verdict not ok": f"{draws['flagged'].mean():.0%}",
         }

@@ -14,6 +14,9 @@ from ahb.models.features import feature_matrix
 from ahb.models.predict import Predictions
 from ahb.tables.study import Study
 
+# Once the covariates balance, what is left of a cross-fitted prediction is largely its fold's
+# noise. That mirrors the outcomes of like rows, so balancing it in full biases the estimate.
+_PREDICTIONS_PRIORITY = 0.2
 # Interactions yield to the covariates themselves, the more so where matches are few.
 _TERMS_PRIORITY = 0.7
 _MATCHES_FOR_TERMS = 100
@@ -63,12 +66,13 @@ def average_effects(
     for arm, unseen in ((True, predictions.f0), (False, predictions.f1)):
         if (focal & (t == arm)).any():
             weights = match_weights(grid, boxes[t[units] == arm], pack(t != arm))
-            main = np.column_stack([features, unseen, predictions.logit])
             terms = confounder_terms(features, unseen, predictions.logit)
             share = _TERMS_PRIORITY * min(1, effective_size(weights) / _MATCHES_FOR_TERMS)
-            priority = np.repeat([1, share], [main.shape[1], terms.shape[1]])
+            columns = np.column_stack([features, unseen, predictions.logit, terms])
+            counts = [features.shape[1], 2, terms.shape[1]]
+            priority = np.repeat([1, _PREDICTIONS_PRIORITY, share], counts)
             as_match += weights
-            tilted_match += tilted(np.hstack([main, terms]), priority, focal & (t == arm), weights)
+            tilted_match += tilted(columns, priority, focal & (t == arm), weights)
 
     # Each step is the mean, over the focal units, of two potential outcomes.
     residuals = predictions.residuals(study)

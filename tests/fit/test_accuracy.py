@@ -1,9 +1,16 @@
 """Quick guards on what the benchmarks measure at length."""
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.special import expit
 
 import ahb
+from ahb.boxes.grid import hull, make_grid
+from ahb.effects.average import average_effects
+from ahb.models.predict import Predictions
+from ahb.tables.encoding import build_study
+from ahb.tables.study import Roles
 from tests.invariants import checked_match
 
 
@@ -45,3 +52,33 @@ def test_an_interaction_that_both_models_shrink_is_balanced_anyway():
         missed = (table.true_y0 - additive) * result.weights * (2 * table.t - 1)
         biases.append(missed.sum() / table.t.sum())
     assert abs(np.mean(biases)) < 0.06
+
+
+def site_means_out_of_fold(site, values, known, folds, prior):
+    means = np.empty(len(site))
+    for fold in range(5):
+        train = known & (folds != fold)
+        sums, counts = (np.bincount(site[train], each, 40) for each in (values[train], None))
+        means[folds == fold] = ((sums + prior) / (counts + 1))[site[folds == fold]]
+    return means
+
+
+def test_the_noise_of_cross_fitting_does_not_bias_the_average():
+    """With every site balanced, predictions differ within a site only by their folds' noise."""
+    random, estimates = np.random.default_rng(0), []
+    for _ in range(100):
+        site, level = random.integers(0, 40, 500), random.normal(size=40)
+        t = random.random(500) < expit(level[site] - 0.3)
+        table = pd.DataFrame({"site": [f"s{each}" for each in site], "t": t})
+        table["y"] = level[site] + random.normal(size=500)
+        study = build_study(table, Roles("t", "y", ("site",)))
+        site, t, folds = study.x[:, 0].astype(int), study.t, random.integers(0, 5, 500)
+        f0 = site_means_out_of_fold(site, study.y, ~t, folds, 0)
+        chance = site_means_out_of_fold(site, 1.0 * t, t | ~t, folds, 0.5)
+        predictions = Predictions(f0, f0, np.log(chance / (1 - chance)))
+        grid = make_grid(study.x, np.array([True]))
+        hull(grid, np.arange(500, dtype=np.int32), box := np.empty(grid.switch_start[-1], np.int32))
+        boxes = np.tile(box, (t.sum(), 1))
+        averages = average_effects(study, predictions, grid, np.flatnonzero(t), boxes, "ATT")
+        estimates.append(averages.steps["balanced"].estimate)
+    assert abs(np.mean(estimates)) < 0.07  # at full priority the bias is 0.21
