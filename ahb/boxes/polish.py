@@ -15,6 +15,8 @@ _MOST_COVARIATES = 12
 _ROUNDS = 3
 _WORTH_ANOTHER_ROUND = 0.05
 _REGROWTHS = 4
+_FEW_REWARDS = 250
+_ROWS_TAKEN_IN = 10
 
 
 @allocating
@@ -31,7 +33,8 @@ def polish(
     grid, p = problem.grid, len(work.order)
     if grid.codes.size > _MOST_CELLS or p > _MOST_COVARIATES:
         return lowest
-    if lowest <= find_rewarding(problem, work, unit, gamma)[1] + 1e-9 * gamma:
+    rewarding, bound = find_rewarding(problem, work, unit, gamma)
+    if lowest <= bound + 1e-9 * gamma:
         return lowest
     box = best.copy()
     select_all(grid, best, work.spare, work.inside)
@@ -40,6 +43,9 @@ def polish(
         for attempt in range(_REGROWTHS):
             if _regrow(problem, work, unit, gamma, nearest, attempt, box):
                 lowest = _try(problem, work, unit, gamma, box, lowest, best)
+    if len(rewarding) <= _FEW_REWARDS:
+        for rows in (nearest, rewarding):
+            lowest = _take_in(problem, work, unit, gamma, rows, box, lowest, best)
     for _ in range(_ROUNDS):
         before = lowest
         for k in range(p):
@@ -66,6 +72,35 @@ def _try(
         return lowest
     tighten(problem, work, unit, best)
     return value
+
+
+@allocating
+def _take_in(
+    problem: Problem,
+    work: Scratch,
+    unit: int,
+    gamma: float,
+    rows: np.ndarray,
+    box: np.ndarray,
+    lowest: float,
+    best: np.ndarray,
+) -> float:
+    """Stretch the box to each of the rows that are cheapest to reach, and search from there."""
+    prices = np.full(len(rows), np.inf)
+    select_all(problem.grid, best, work.spare, work.inside)
+    for i in range(len(rows)):
+        copy(best, box)
+        if not holds(work.inside, rows[i]) and _reach(problem, unit, rows[i : i + 1], box):
+            select_all(problem.grid, box, work.spare, work.slab)
+            inside = work.rows[: list_common(work.slab, work.slab, work.rows)]
+            prices[i] = objective(problem.points, unit, gamma, inside)
+    for _ in range(min(_ROWS_TAKEN_IN, len(rows))):
+        i = int(np.argmin(prices))
+        copy(best, box)
+        if prices[i] < np.inf and _reach(problem, unit, rows[i : i + 1], box):
+            lowest = _try(problem, work, unit, gamma, box, lowest, best)
+        prices[i] = np.inf
+    return lowest
 
 
 @helper
