@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from importlib.metadata import version
@@ -19,7 +20,7 @@ from ahb.fit.distance import gamma_rule, max_widths, measure_scale, study_grid, 
 from ahb.fit.fit import Fit, Provenance
 from ahb.fit.sources import in_table_order, outcome_source, split_training
 from ahb.fit.unit import outside_overlap, unit_table
-from ahb.models.predict import FEWEST_TO_TRAIN, predict
+from ahb.models.predict import FEWEST_TO_TRAIN, Predictions, predict
 from ahb.settings import Settings
 from ahb.tables.checks import check_study
 from ahb.tables.encoding import build_study, label_table
@@ -70,34 +71,50 @@ def run_match(
         report = partial(progress, "Fitting the models")
         report(0)
         predicted = predict(study, training_study, outcomes, settings.seed, settings.n_jobs, report)
-        in_arm = {"ATT": study.t, "ATC": ~study.t, "ATE": np.ones_like(study.t)}[settings.estimand]
-        trimmed = in_arm & outside_overlap(study, predicted) & settings.trim
-        wanted = np.flatnonzero(in_arm & ~trimmed)
-        _need_units(len(wanted), in_arm, settings, "lie within the overlap. Turn trimming off.")
-
-        progress("Finding boxes", 0)
-        scale, grid = (
-            measure_scale(study, predicted, wanted, settings.propensity_weight),
-            study_grid(study),
-        )
-        problem = study_problem(study, grid, predicted, scale, settings)
-        solved = solve_boxes(problem, wanted, gamma_rule(scale, settings), settings, progress)
-        matched = np.isfinite(solved.objective)
-        focal, solved = wanted[matched], solved.take(matched)
-        way_out = "Loosen exact_on or max_width, or lower min_matches."
-        _need_units(len(focal), in_arm, settings, f"have a box within the limits. {way_out}")
-
-        progress("Averaging", 0)
-        estimand = settings.estimand
-        if len(focal) < in_arm.sum():
-            estimand = f"effect among {len(focal):,} of {in_arm.sum():,} {FOCAL_NOUNS[estimand]}"
-        units = unit_table(study, predicted, grid, focal, solved, settings.adjust)
-        averages = average_effects(study, predicted, grid, focal, solved.boxes, estimand)
-        notes = match_cautions(study, units, averages, settings)
+        fit = match_predicted(table, study, predicted, settings, progress)
     progress("Averaging", 1)
     how = (
         "holdout" if settings.holdout else "cross-fitted" if training is None else "separate table"
     )
+    provenance = Provenance(
+        outcome_model=model_name,
+        training=how,
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        seconds=time.perf_counter() - started,
+        versions={library: version(library) for library in _LIBRARIES},
+    )
+    return replace(fit, warnings=(*data_cautions(whole), *fit.warnings), provenance=provenance)
+
+
+def match_predicted(
+    table: pd.DataFrame,
+    study: Study,
+    predicted: Predictions,
+    settings: Settings,
+    progress: Progress = lambda stage, share: None,
+) -> Fit:
+    """The stages after the models, for a study that has passed its checks."""
+    in_arm = {"ATT": study.t, "ATC": ~study.t, "ATE": np.ones_like(study.t)}[settings.estimand]
+    trimmed = in_arm & outside_overlap(study, predicted) & settings.trim
+    wanted = np.flatnonzero(in_arm & ~trimmed)
+    _need_units(len(wanted), in_arm, settings, "lie within the overlap. Turn trimming off.")
+
+    progress("Finding boxes", 0)
+    scale = measure_scale(study, predicted, wanted, settings.propensity_weight)
+    grid = study_grid(study)
+    problem = study_problem(study, grid, predicted, scale, settings)
+    solved = solve_boxes(problem, wanted, gamma_rule(scale, settings), settings, progress)
+    matched = np.isfinite(solved.objective)
+    focal, solved = wanted[matched], solved.take(matched)
+    way_out = "Loosen exact_on or max_width, or lower min_matches."
+    _need_units(len(focal), in_arm, settings, f"have a box within the limits. {way_out}")
+
+    progress("Averaging", 0)
+    estimand = settings.estimand
+    if len(focal) < in_arm.sum():
+        estimand = f"effect among {len(focal):,} of {in_arm.sum():,} {FOCAL_NOUNS[estimand]}"
+    units = unit_table(study, predicted, grid, focal, solved, settings.adjust)
+    averages = average_effects(study, predicted, grid, focal, solved.boxes, estimand)
     return Fit(
         table=table,
         study=study,
@@ -109,14 +126,8 @@ def run_match(
         averages=averages,
         trimmed=np.flatnonzero(trimmed),
         unmatched=wanted[~matched],
-        warnings=(*data_cautions(whole), *notes),
-        provenance=Provenance(
-            outcome_model=model_name,
-            training=how,
-            created=datetime.now(UTC).isoformat(timespec="seconds"),
-            seconds=time.perf_counter() - started,
-            versions={library: version(library) for library in _LIBRARIES},
-        ),
+        warnings=tuple(match_cautions(study, units, averages, settings)),
+        provenance=Provenance("supplied", "cross-fitted", created="", seconds=0.0, versions={}),
     )
 
 

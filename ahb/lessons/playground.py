@@ -9,8 +9,8 @@ from threadpoolctl import ThreadpoolController
 from ahb.baselines.methods import METHODS, run_baseline
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
-from ahb.fit.pipeline import run_match
-from ahb.lessons.quick import quick_fit, quick_predictions
+from ahb.fit.pipeline import match_predicted, run_match
+from ahb.lessons.quick import quick_predictions
 from ahb.lessons.studies import rmse, shared, simulated_roles, truth
 from ahb.models.predict import Predictions
 from ahb.settings import Settings
@@ -70,7 +70,7 @@ class Trial:
 def trial(scenario: Scenario, gamma: float | None) -> Trial:
     # On matrices this small, threads cost more than they save.
     with _THREADS.limit(limits=1, user_api="blas"):
-        fit = quick_fit(*_modelled(scenario), Settings(solver="fast", gamma=gamma))
+        fit = match_predicted(*_modelled(scenario), Settings(solver="fast", gamma=gamma))
         errors = [*_own_errors(fit), *(_baseline_errors(fit, method) for method in METHODS)]
     return Trial(fit, float(truth(fit)[fit.focal].mean()), errors)
 
