@@ -9,6 +9,7 @@ from ahb.errors import InputError
 from ahb.fit.pipeline import check_inputs
 from ahb.runs.upload import Upload
 from ahb.tables.reading import make_read_options
+from ahb.tables.repeats import repeated_rows
 from ahb.tables.study import Study
 from ahb.tables.suspects import find_suspects, messages
 from callbacks.access import add_own_run, open_item
@@ -85,4 +86,5 @@ def _verdict(table: pd.DataFrame, study: Study) -> list[Any]:
     doubts = messages(suspects)[:_MOST_SUSPECTS_IN_FULL]
     if others := [suspect.column for suspect in suspects if suspect.message not in doubts]:
         doubts.append(f"Also in doubt: {', '.join(others)}.")
+    doubts += repeated_rows(study)
     return [*(notice("warning", doubt) for doubt in doubts), notice("good", text)]

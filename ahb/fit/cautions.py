@@ -8,6 +8,7 @@ from ahb.effects.standardise import standardised_differences
 from ahb.models.features import feature_matrix
 from ahb.settings import Settings
 from ahb.tables.profile import missing_code_hint
+from ahb.tables.repeats import repeated_rows
 from ahb.tables.study import Study
 from ahb.tables.suspects import find_suspects, messages
 
@@ -17,9 +18,9 @@ MOST_OUTSIDE_OVERLAP = 0.1
 
 
 def data_cautions(study: Study) -> list[str]:
-    """Suspect covariates, and numbers that look like undeclared missing codes."""
+    """Suspect covariates, copied rows, and numbers that look like undeclared missing codes."""
     numbers = {c.name: study.values(c.name) for c in study.covariates if c.kind == "number"}
-    return messages(find_suspects(study)) + [
+    return [*messages(find_suspects(study)), *repeated_rows(study)] + [
         code_caution(name)
         for name, values in ({study.roles.outcome: study.y} | numbers).items()
         if missing_code_hint(name, *np.unique(values[~np.isnan(values)], return_counts=True))

@@ -6,6 +6,7 @@ from ahb.errors import InputError
 from ahb.tables.checks import check_study
 from ahb.tables.encoding import build_study
 from ahb.tables.examples import EXAMPLES, load_example
+from ahb.tables.repeats import repeated_rows
 from ahb.tables.suggest import suggest_roles
 from ahb.tables.suspects import find_suspects, messages
 
@@ -107,6 +108,14 @@ def test_an_honest_strong_predictor_is_no_suspect(study_of, rows):
     assert [each.column for each in find_suspects(study_of(table, ["x", "leak"]))] == ["leak"]
 
 
+def test_copied_rows_are_counted_and_people_who_agree_by_chance_are_not(people, study_of):
+    [warning] = repeated_rows(study_of(pd.concat([people, people.head(40)], ignore_index=True)))
+    assert "40 of 160 rows repeat" in warning
+    coarse = people.assign(income=people["income"].round(-2))
+    assert coarse.duplicated(["treat", "city", "income"]).sum() > 40
+    assert repeated_rows(study_of(coarse, ["city"])) == []
+
+
 FORMULAS = {
     "change": lambda before, after: after - before,
     "rounded change": lambda before, after: (after - before).round(),
@@ -155,6 +164,7 @@ def test_the_examples_are_whole_and_raise_no_doubt(name, treated, rows):
     study = build_study(load_example(name), EXAMPLES[name].roles)
     check_study(study, fewest_per_arm=100)
     assert (study.t.sum(), len(study), find_suspects(study)) == (treated, rows, [])
+    assert repeated_rows(study) == []
 
 
 def test_the_experiment_gives_the_published_effect():
