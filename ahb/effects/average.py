@@ -16,7 +16,8 @@ from ahb.tables.study import Study
 
 # Once the covariates balance, what is left of a cross-fitted prediction is largely its fold's
 # noise. That mirrors the outcomes of like rows, so balancing it in full biases the estimate.
-_PREDICTIONS_PRIORITY = 0.2
+_OUTCOME_PRIORITY = 0.2
+_LOGIT_PRIORITY = 0.6
 # Interactions yield to the covariates themselves, the more so where matches are few.
 _TERMS_PRIORITY = 0.7
 _MATCHES_FOR_TERMS = 100
@@ -69,8 +70,8 @@ def average_effects(
             terms = confounder_terms(features, unseen, predictions.logit)
             share = _TERMS_PRIORITY * min(1, effective_size(weights) / _MATCHES_FOR_TERMS)
             columns = np.column_stack([features, unseen, predictions.logit, terms])
-            counts = [features.shape[1], 2, terms.shape[1]]
-            priority = np.repeat([1, _PREDICTIONS_PRIORITY, share], counts)
+            counts = [features.shape[1], 1, 1, terms.shape[1]]
+            priority = np.repeat([1, _OUTCOME_PRIORITY, _LOGIT_PRIORITY, share], counts)
             as_match += weights
             tilted_match += tilted(columns, priority, focal & (t == arm), weights)
 
