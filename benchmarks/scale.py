@@ -48,7 +48,8 @@ def _run(effects: Callable[[pd.DataFrame], pd.Series], rows: int, treated: int) 
 
 
 def _in_own_process(*arguments: Any) -> dict[str, Any]:
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+    # A spawned process would inherit this one's peak memory.
+    with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
         return pool.submit(_run, *arguments).result()
 
 
