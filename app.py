@@ -12,10 +12,10 @@ from flask import Flask
 from waitress import create_server
 
 from ahb.errors import InputError
-from ahb.runs.gate import Gate
-from ahb.runs.serving import local_address, make_gate, serve_parser, trusted_proxy
 from ahb.runs.upkeep import start_upkeep
 from ahb.runs.workspace import Workspace
+from ahb.server.gate import Gate
+from ahb.server.options import local_address, make_gate, serve_parser, trusted_proxy
 from callbacks import register
 from callbacks.errors import report_error
 from layouts.shell import INDEX, shell

@@ -15,8 +15,8 @@ from typing import Any
 import numpy as np
 from playwright.sync_api import Page, sync_playwright
 
-from ahb.fit.storage import load_fit
 from ahb.runs.workspace import Workspace
+from ahb.storage.file import load_file
 
 APP = Path(__file__).parents[1] / "app.py"
 WARM_UP_CLICKS = 2
@@ -56,7 +56,7 @@ _START_CLOCK = """() => {
 
 def measure(fit_path: str | Path, clicks: int = 20) -> dict[str, Any]:
     """Clicks alternate between the arms, so under the ATT half the boxes are solved on demand."""
-    fit = load_fit(fit_path)
+    fit, _ = load_file(fit_path)
     with tempfile.TemporaryDirectory() as folder:
         run = Workspace(Path(folder)).add_fit("Benchmark", fit)
         command = [sys.executable, str(APP), "--port", "0", "--workspace", folder, "--no-browser"]

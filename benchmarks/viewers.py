@@ -15,15 +15,15 @@ import numpy as np
 import requests
 
 import ahb
-from ahb.fit.browse import unit_names
 from ahb.fit.fit import Fit
+from ahb.roles import Roles
 from ahb.runs.jobs import Job
 from ahb.runs.shares import share
 from ahb.runs.workspace import Workspace
 from ahb.settings import Settings
 from ahb.tables.examples import EXAMPLES
 from ahb.tables.reading import ReadOptions
-from ahb.tables.study import Roles
+from ahb.wording.names import unit_names
 from benchmarks.datasets import covariates_of
 from benchmarks.scale import large_table
 from tests.browser.client import Client, components, key, opening_calls

@@ -5,8 +5,8 @@ import pkgutil
 
 from flask import Flask
 
-from ahb.runs.gate import Gate
 from ahb.runs.workspace import Workspace
+from ahb.server.gate import Gate
 from callbacks.visitor import set_up_cookies
 
 
@@ -15,7 +15,7 @@ def register(server: Flask, workspace: Workspace, gate: Gate) -> None:
     server.extensions.update(workspace=workspace, gate=gate)
     server.config["TRUSTED_HOSTS"] = list(gate.hosts)
     set_up_cookies(server, workspace.secret())
-    for found in pkgutil.iter_modules(__path__):
-        module = importlib.import_module(f"{__name__}.{found.name}")
-        if hasattr(module, "routes"):
+    for found in pkgutil.walk_packages(__path__, f"{__name__}."):
+        module = importlib.import_module(found.name)
+        if not found.ispkg and hasattr(module, "routes"):
             server.register_blueprint(module.routes)

@@ -5,14 +5,15 @@ from typing import IO
 from flask import current_app
 
 from ahb.fit.fit import Fit
+from ahb.roles import Roles
 from ahb.runs.refusals import NotFoundError, ReadOnlyError
 from ahb.runs.run import Run
 from ahb.runs.shares import find_shared
 from ahb.runs.upload import Upload
 from ahb.runs.workspace import Item, Workspace
 from ahb.settings import Settings
+from ahb.storage.annotations import Annotations
 from ahb.tables.reading import ReadOptions
-from ahb.tables.study import Roles
 from callbacks.visitor import is_author, is_owner, visitor_id
 
 
@@ -35,6 +36,10 @@ def open_item(kind: type[Item], item_id: object, *, to_change: bool = False) -> 
 
 def open_fit(run_id: object) -> Fit:
     return workspace().fit(open_item(Run, run_id))
+
+
+def open_annotations(run_id: object) -> Annotations:
+    return open_item(Run, run_id).annotations
 
 
 def may_change(run: Run) -> bool:
@@ -73,7 +78,7 @@ def import_own_run(file_name: str, stream: IO[bytes]) -> Run:
 
 
 def _is_theirs(item: Run | Upload) -> bool:
-    return is_owner() or is_author(item.record.get("author"))
+    return is_owner() or is_author(item.record.author)
 
 
 def _unused_name(name: str) -> str:

@@ -9,7 +9,7 @@ from dash.exceptions import PreventUpdate
 from ahb.errors import InputError
 from ahb.runs.run import Run
 from callbacks.access import may_change, open_item
-from layouts.diagnostics.check_job import (
+from layouts.check_job import (
     NAMES,
     argument_id,
     button_look,
@@ -59,7 +59,7 @@ def press(
 def _start_comparison(run: Run) -> None:
     """On the first visit, but not again after a cancel or a failure."""
     is_new = run.job("comparison").status().state == "new"
-    if is_new and may_change(run) and not run.attachments.get("comparison"):
+    if is_new and may_change(run) and not run.annotations.comparison:
         open_item(Run, run.id, to_change=True).job("comparison").start()
 
 
@@ -83,9 +83,9 @@ def follow(
     kind, run = _kind(button), open_item(Run, run_id)
     if kind == "comparison":
         _start_comparison(run)
-    # The status first: a job that has ended has already attached its result.
+    # The status first: a job that has ended has already saved its result.
     status, may_run = run.job(kind).status(), may_change(run)
-    result = run.attachments.get(kind)
+    result = getattr(run.annotations, kind)
     has_result, running = bool(result), status.state == "running"
     view = status_view(kind, status, has_result, may_run)
     if pressed and "refusal" in pressed and not running:

@@ -5,7 +5,7 @@ import re
 from flask import Blueprint, Response, abort, current_app, redirect, request, session
 from flask.typing import ResponseReturnValue
 
-from ahb.runs.gate import Gate
+from ahb.server.gate import Gate
 from callbacks.visitor import become_owner, is_owner, visitor_id
 from layouts.entrance import owner_page, passcode_page
 

@@ -1,10 +1,10 @@
 """Following, cancelling and restarting a job, and going back from a run to its set-up."""
 
+from dataclasses import asdict
 from typing import Any
 
 from dash import Input, Output, State, callback, no_update
 
-from ahb.runs.records import require_readable
 from ahb.runs.run import Run
 from ahb.runs.upload import Upload
 from ahb.settings import PRESETS
@@ -53,9 +53,8 @@ def change_setup(clicks: int | None, run_id: str) -> None:
 
 def set_up_again(run: Run) -> None:
     """Go to the form, filled in with this run's choices."""
-    asked = workspace().give_upload(run).record
-    require_readable(asked)
-    upload = open_item(Upload, asked["upload"], to_change=True)
+    request = workspace().give_upload(run).request
+    upload, asked = open_item(Upload, request.upload, to_change=True), asdict(request)
     fitting = [name for name, part in PRESETS.items() if part.items() <= asked["settings"].items()]
     upload.save_draft("reading", asked["reading"])
     upload.save_draft("roles", asked["roles"])

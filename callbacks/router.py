@@ -18,7 +18,6 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.routing import Map, Rule
 
 from ahb.runs.match_job import match_stages
-from ahb.runs.records import require_readable
 from ahb.runs.run import Run
 from ahb.runs.upload import Upload
 from callbacks.access import open_item, workspace
@@ -72,7 +71,7 @@ def show_page(path: str, _reload: str, search: str) -> tuple[Any, dict[str, str]
 
 
 def _run_page(page: Page, view: View, run: Run, **variables: Any) -> html.Div:
-    require_readable(run.record)
+    run.record.require_readable()
     status = run.job().status()
     if not run.finished:
         progress = job_view(run.job(), status, "Matching", match_stages(run))

@@ -11,7 +11,7 @@ _LIGHT_AND_DARK = {
     "ink": (theme.INK, "#dde3e9"),
     "muted": (theme.MUTED, "#a0aab5"),
     "faint": (theme.FAINT, "#565c63"),
-    "grid": (theme.GRID, "#2c2f33"),
+    "gridline": (theme.GRIDLINE, "#2c2f33"),
     "paper": (theme.PAPER, "#1f1f1f"),
     "accent": (theme.ACCENT, "#5fb9b0"),
     "warning": (theme.WARNING, "#dba85f"),

@@ -35,7 +35,8 @@ def _page(title: str, problem: str, content: str) -> str:
     return f"""<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1"><title>{title} · AHB</title>
 <link rel="icon" href="/assets/icons/logo.svg">{theme_style()}
-<link rel="stylesheet" href="/assets/base.css"><link rel="stylesheet" href="/assets/runs.css">
+<link rel="stylesheet" href="/assets/base.css"><link rel="stylesheet" href="/assets/buttons.css">
+<link rel="stylesheet" href="/assets/entrance.css">
 </head><body><main><div class="card narrow entrance">
 <div class="brand"><img src="/assets/icons/logo.svg" alt=""><strong>AHB</strong></div>
 <h1>{title}</h1>{alert}{content}</div></main></body></html>"""

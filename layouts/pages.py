@@ -6,13 +6,13 @@ from typing import Any
 
 from layouts.compare.page import compare_page
 from layouts.diagnostics.page import diagnostics_page
-from layouts.diagnostics.subgroups import subgroups_page
 from layouts.explore.page import explore_page
 from layouts.learn.page import learn_page
 from layouts.runs.page import runs_page
 from layouts.setup.page import setup_page
-from layouts.share import share_page
-from layouts.start import start_page
+from layouts.share.page import share_page
+from layouts.start.page import start_page
+from layouts.subgroups.page import subgroups_page
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """The header that all of a run's pages share."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from typing import TYPE_CHECKING
 
 import dash_mantine_components as dmc
@@ -54,7 +53,7 @@ def run_header(
 
 
 def created_words(item: Run | Upload) -> str:
-    return f"{datetime.fromisoformat(item.record['created']).astimezone():%d %b %Y, %H:%M %Z}"
+    return f"{item.record.created.astimezone():%d %b %Y, %H:%M %Z}"
 
 
 def _settings_words(fit: Fit) -> list[str]:
@@ -75,7 +74,7 @@ def _settings_words(fit: Fit) -> list[str]:
     changes = departures(preset)
     if fit.provenance.outcome_model != settings.outcome_model:
         changes.append(f"Predictions: {fit.provenance.outcome_model}")
-    if fit.provenance.training == "separate table":
+    if fit.provenance.separate_training:
         changes.append("Training: a separate table")
     label = f"{PRESET_LABELS[preset]} settings" + (f", except {'; '.join(changes)}" * bool(changes))
     return [settings.estimand, f"Solver {settings.solver}", label]

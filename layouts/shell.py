@@ -3,6 +3,7 @@
 import dash_mantine_components as dmc
 from dash import dcc, html
 
+from ahb.plots.theme import ADAPTER
 from layouts.colours import MANTINE_THEME, theme_style
 from layouts.pages import PAGES
 from layouts.parts import aria, icon
@@ -11,6 +12,7 @@ INDEX = (
     '<!DOCTYPE html><html lang="en"><head>{%metas%}<title>{%title%}</title>'
     '<link rel="icon" href="/assets/icons/logo.svg">'
     f"{theme_style()}"
+    f"<script>{ADAPTER}</script>"
     "{%css%}</head><body>{%app_entry%}<footer>{%config%}{%scripts%}{%renderer%}</footer>"
     "</body></html>"
 )

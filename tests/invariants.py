@@ -41,7 +41,7 @@ def rows_inside(rows, box):
 def check_invariants(result, most_units=12):
     fit, settings, units = result.fit, result.settings, result.units
     rows = fit.table.iloc[fit.study.positions]
-    t, y = fit.study.t, fit.study.y
+    t, y = fit.study.t, fit.outcome.values
     f0, f1, logit = result.predictions.iloc[fit.study.positions].to_numpy().T
     close = {"rel": 1e-7, "abs": 1e-8 * y.std()}
     assert np.isfinite(units.to_numpy(float)).all()
@@ -65,7 +65,7 @@ def check_invariants(result, most_units=12):
         cate = raw + correction * settings.adjust
         assert unit.cate_raw == pytest.approx(raw, **close)
         assert unit.cate == pytest.approx(
-            np.clip(cate, -1, 1) if fit.study.binary else cate, **close
+            np.clip(cate, -1, 1) if fit.outcome.binary else cate, **close
         )
         assert unit.low <= unit.cate <= unit.high
         d = abs(f0 - f0[i]) + abs(f1 - f1[i]) + fit.scale.logit_factor * abs(logit - logit[i])

@@ -1,7 +1,6 @@
 """The methods of `Result` that question the estimate. See docs/diagnostics.md."""
 
 from collections.abc import Hashable, Iterable
-from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -10,28 +9,33 @@ import pandas as pd
 from ahb.baselines.compare import compare
 from ahb.baselines.methods import run_baseline
 from ahb.baselines.one_unit import UnitComparison, compare_unit
-from ahb.boxes.solve import Progress
 from ahb.diagnostics.balance import balance
 from ahb.diagnostics.models import constraints, model_fit
 from ahb.diagnostics.overlap import heaviest, overlap, poorly_matched
 from ahb.diagnostics.placebo import placebo
-from ahb.diagnostics.reruns import silent
+from ahb.diagnostics.results import BiasBound, Placebo, Sensitivity, Stability, Subgroup, Verdict
 from ahb.diagnostics.sensitivity import bias_bound, sensitivity
 from ahb.diagnostics.stability import stability
 from ahb.diagnostics.subgroups import subgroup, subgroups
 from ahb.diagnostics.verdict import verdict
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
+from ahb.progress import Progress, silent
+from ahb.storage.annotations import Annotations
 
 
 class Checks:
     """Diagnostics, subgroups and comparisons, under the user's own labels."""
 
     fit: Fit
+    annotations: Annotations
 
-    def verdict(self, **checks: dict[str, Any]) -> dict[str, Any]:
+    def verdict(self, **checks: Any) -> Verdict:
         """Findings in words, worst first. Takes `placebo`, `sensitivity` and `stability`."""
-        return verdict(self.fit, **checks)
+        latest: Any = {"placebo": self.annotations.placebo, "stability": self.annotations.stability}
+        return verdict(
+            self.fit, **latest | {name: found for name, found in checks.items() if found}
+        )
 
     def balance(self) -> pd.DataFrame:
         """SMD, variance ratio and KS of each covariate and score: before, in boxes and after."""
@@ -57,19 +61,19 @@ class Checks:
         """By covariate: the share of rows that the boxes shut out on it."""
         return constraints(self.fit)
 
-    def placebo(self, outcome: str, **options: Any) -> dict[str, Any]:
+    def placebo(self, outcome: str, **options: Any) -> Placebo:
         """Match again on a pre-treatment outcome. Options: also_drop, event, model, progress."""
         return self._remember("placebo", placebo(self.fit, outcome, **options))
 
-    def sensitivity(self) -> dict[str, Any]:
+    def sensitivity(self) -> Sensitivity:
         """How strong a hidden confounder must be to erase the effect."""
         return sensitivity(self.fit)
 
-    def bias_bound(self, outcome_share: float, treatment_share: float) -> dict[str, Any]:
+    def bias_bound(self, outcome_share: float, treatment_share: float) -> BiasBound:
         """The most that a hidden confounder of the given strength can move the estimate."""
         return bias_bound(self.fit, outcome_share, treatment_share)
 
-    def stability(self, **options: Any) -> dict[str, Any]:
+    def stability(self, **options: Any) -> Stability:
         """Reruns' estimates. Options: seeds, relative_gammas, model, training, progress."""
         return self._remember("stability", stability(self.fit, **options))
 
@@ -79,7 +83,7 @@ class Checks:
 
     def subgroup(
         self, units: Iterable[Any], *, chosen_on: str | Iterable[str] | None = None
-    ) -> dict[str, Any]:
+    ) -> Subgroup:
         """The effect among `units`: labels, or a true/false value per row.
 
         `chosen_on` names every column that the choice looked at. Without it, or if the choice
@@ -106,7 +110,7 @@ class Checks:
 
     def _remember(self, key: str, result: Any) -> Any:
         """The latest result goes into the saved file and the report."""
-        self.fit.attachments[key] = deepcopy(result)
+        self.annotations = self.annotations.changed(**{key: result})
         return result
 
 

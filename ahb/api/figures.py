@@ -22,7 +22,8 @@ from ahb.plots.models import constraints_plot, model_fit_plot, overlap_plot
 from ahb.plots.sensitivity import sensitivity_plot
 from ahb.plots.theme import CONFIG
 from ahb.plots.unit_effects import unit_effects
-from ahb.tables.labels import require_name
+from ahb.storage.annotations import Annotations
+from ahb.tables.names import require_name
 
 
 class Figure(go.Figure):
@@ -50,6 +51,7 @@ def _with_toolbar(options: dict[str, Any]) -> dict[str, Any]:
 
 class Figures:
     fit: Fit
+    annotations: Annotations
 
     def plot_box_map(
         self, unit: Hashable | None = None, x: str | None = None, y: str | None = None
@@ -104,15 +106,15 @@ class Figures:
         """
         if benchmark is None:
             benchmark = experimental_effect(self.fit)
-        if not self.fit.attachments.get("comparison"):
-            self.fit.attachments["comparison"] = compare(self.fit)
-        return Figure(comparison_plot(self.fit, self.fit.attachments["comparison"], benchmark))
+        comparison = self.annotations.comparison or compare(self.fit)
+        self.annotations = self.annotations.changed(comparison=comparison)
+        return Figure(comparison_plot(self.fit, comparison, benchmark))
 
     def plot_stability(self) -> Figure:
         """The latest `stability()`."""
-        if not self.fit.attachments.get("stability"):
+        if not self.annotations.stability:
             raise InputError("There are no reruns to plot. Call stability() first.")
-        return Figure(stability_plot(self.fit, self.fit.attachments["stability"]))
+        return Figure(stability_plot(self.fit, self.annotations.stability))
 
     def _match(self, unit: Hashable | None) -> UnitMatch | None:
         return None if unit is None else unit_match(self.fit, self.fit.row_of(unit))

@@ -3,16 +3,16 @@
 import os
 import warnings
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 
 from ahb.api.result import Result
-from ahb.errors import InputError, MatchWarning
+from ahb.errors import MatchWarning
 from ahb.fit.pipeline import run_match
-from ahb.fit.storage import load_fit
+from ahb.roles import Level, Roles
 from ahb.settings import make_settings
-from ahb.tables.study import Level, Roles
+from ahb.storage.file import load_file
 
 
 def match(
@@ -51,25 +51,23 @@ def match(
     Raises:
         InputError: The data or the settings cannot be used.
     """
-    if not isinstance(covariates, Iterable):
-        raise InputError(f"covariates must be a list of column names, not {covariates!r}.")
     roles = Roles(
-        treatment=str(treatment),
-        outcome=str(outcome),
-        covariates=(covariates,) if isinstance(covariates, str) else tuple(map(str, covariates)),
+        treatment=treatment,
+        outcome=outcome,
+        covariates=cast(tuple[str, ...], covariates),  # `Roles` makes it one
         treated=treated,
         control=control,
         event=event,
-        id_column=None if id_column is None else str(id_column),
+        id_column=id_column,
         outcome_unit=outcome_unit,
     )
     chosen = make_settings(preset, **settings)
     fit = run_match(df, roles, chosen, model=model, training=training, predictions=predictions)
-    for warning in fit.warnings:
-        warnings.warn(warning, MatchWarning, stacklevel=2)
+    for finding in fit.findings:
+        warnings.warn(finding.text, MatchWarning, stacklevel=2)
     return Result(fit)
 
 
 def load(path: str | os.PathLike[str]) -> Result:
     """Open a result that `Result.save`, `ahb match -o` or the dashboard wrote."""
-    return Result(load_fit(path))
+    return Result(*load_file(path))

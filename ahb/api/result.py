@@ -10,21 +10,22 @@ import pandas as pd
 from ahb.api.checks import Checks
 from ahb.api.figures import Figures
 from ahb.api.sharing import Sharing
-from ahb.effects.average import Effect
-from ahb.fit.box import Box
+from ahb.effects.estimate import Effect
+from ahb.findings import Finding
 from ahb.fit.fit import Fit
-from ahb.fit.serving import boxes_served
-from ahb.fit.storage import save_fit
-from ahb.fit.unit import unit_match
-from ahb.fit.words import summary
+from ahb.fit.unit import boxes_served, unit_match
 from ahb.settings import Settings
+from ahb.storage.annotations import Annotations
+from ahb.storage.file import save_file
+from ahb.wording.rule import Box, unit_box
+from ahb.wording.sentences import summary
 
 
 class Result(Checks, Figures, Sharing):
     """A match. A `unit` is a label of the table's index, or a value of the ID column."""
 
-    def __init__(self, fit: Fit) -> None:
-        self.fit = fit
+    def __init__(self, fit: Fit, annotations: Annotations | None = None) -> None:
+        self.fit, self.annotations = fit, annotations or Annotations()
 
     def __repr__(self) -> str:
         return summary(self.fit)
@@ -37,7 +38,7 @@ class Result(Checks, Figures, Sharing):
     @property
     def steps(self) -> pd.DataFrame:
         """The average unmatched, in boxes, and balanced."""
-        steps = {step: asdict(effect) for step, effect in self.fit.averages.steps.items()}
+        steps = {step: asdict(effect) for step, effect in self.fit.steps.items()}
         return pd.DataFrame.from_dict(steps, orient="index").dropna(axis="columns", how="all")
 
     @property
@@ -68,11 +69,16 @@ class Result(Checks, Figures, Sharing):
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return self.fit.warnings
+        return tuple(finding.text for finding in self.findings)
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """The warnings, each with its `code` and `level`."""
+        return self.fit.findings
 
     def box(self, unit: Hashable) -> Box:
         """The unit's box. It prints as a rule, and `box[name]` is the condition on a covariate."""
-        return unit_match(self.fit, self.fit.row_of(unit)).box
+        return unit_box(self.fit, self.fit.row_of(unit))
 
     def group(self, unit: Hashable) -> pd.DataFrame:
         """The analysed rows of the table that lie in the unit's box."""
@@ -81,7 +87,9 @@ class Result(Checks, Figures, Sharing):
 
     def unit(self, unit: Hashable) -> pd.Series:
         """A line of `units`, also for a unit outside the focal arm."""
-        return unit_match(self.fit, self.fit.row_of(unit)).effect.rename(unit)
+        return pd.Series(
+            unit_match(self.fit, self.fit.row_of(unit)).effect, name=unit, dtype=object
+        )
 
     def serves(self, unit: Hashable) -> pd.DataFrame:
         """The units of the other arm whose boxes hold this one, and its `weight` in each.
@@ -93,7 +101,7 @@ class Result(Checks, Figures, Sharing):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the result, with the whole table, as an `.ahb` file."""
-        save_fit(self.fit, path)
+        save_file(path, self.fit, self.annotations)
 
     def _by_label(self, values: np.ndarray, left_out: float) -> pd.Series:
         whole = np.full(len(self.fit.table), left_out)

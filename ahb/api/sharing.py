@@ -14,10 +14,12 @@ from ahb.fit.unit import unit_match
 from ahb.report.page import pinned_notes
 from ahb.report.saving import save_report, with_saved_notes
 from ahb.report.summary import notebook_summary
+from ahb.storage.annotations import Annotations
 
 
 class Sharing:
     fit: Fit
+    annotations: Annotations
 
     def _repr_html_(self) -> str:
         return notebook_summary(self.fit)
@@ -25,20 +27,16 @@ class Sharing:
     @property
     def pins(self) -> dict[Hashable, str]:
         """The pinned units' notes, by label."""
-        pins = self.fit.attachments.get("pins", [])
-        labels = self.fit.labels[[pin["row"] for pin in pins]].tolist()
-        return {label: pin["note"] for label, pin in zip(labels, pins, strict=True)}
+        notes = self.annotations.notes
+        return dict(zip(self.fit.labels[list(notes)].tolist(), notes.values(), strict=True))
 
     def pin(self, unit: Hashable, note: str = "") -> None:
         """Keep a unit and a note with the result, for `save` and `report(units=True)`."""
         row = unit_match(self.fit, self.fit.row_of(unit)).row
-        pins = {pin["row"]: pin for pin in self.fit.attachments.get("pins", [])}
-        pins[row] = {"row": row, "note": _text(note)}
-        self.fit.attachments["pins"] = list(pins.values())
+        self.annotations = self.annotations.with_pin(int(row), _text(note))
 
     def unpin(self, unit: Hashable) -> None:
-        row, pins = self.fit.row_of(unit), self.fit.attachments.get("pins", [])
-        self.fit.attachments["pins"] = [pin for pin in pins if pin["row"] != row]
+        self.annotations = self.annotations.without_pin(self.fit.row_of(unit))
 
     def report(
         self,
@@ -61,24 +59,32 @@ class Sharing:
             raise InputError(
                 f"all_units must be True or False, not {all_units!r}. For some units, use units=."
             )
-        notes = _notes(self.fit, units)
-        save_report(self.fit, path, notes, all_units=all_units, run_comparison=compare, title=title)
+        notes = _notes(self.fit, self.annotations, units)
+        self.annotations = save_report(
+            path,
+            self.fit,
+            self.annotations,
+            notes,
+            all_units=all_units,
+            run_comparison=compare,
+            title=title,
+        )
 
     def export(self, what: str, path: str | os.PathLike[str]) -> None:
         """Write "rows", "effects", "boxes" or "matches" (.csv or .xlsx), or "script" (.py)."""
-        save_export(self.fit, what, path)
+        save_export(self.fit, self.annotations, what, path)
 
 
-def _notes(fit: Fit, units: Any) -> dict[int, str]:
+def _notes(fit: Fit, annotations: Annotations, units: Any) -> dict[int, str]:
     if units is None or isinstance(units, bool | np.bool_):
-        return pinned_notes(fit) if units else {}
+        return pinned_notes(annotations) if units else {}
     if isinstance(units, Mapping):
         return {fit.row_of(label): _text(note) for label, note in units.items()}
     labels = [units] if isinstance(units, str) or not isinstance(units, Iterable) else list(units)
     # True would pass for the label 1, and the wrong people's records would go in.
     if isinstance(units, pd.DataFrame) or any(isinstance(u, bool | np.bool_) for u in labels):
         raise InputError("units must be labels, not a mask or a table. Give df.index[mask].")
-    return with_saved_notes(fit, [fit.row_of(label) for label in labels])
+    return with_saved_notes(annotations, [fit.row_of(label) for label in labels])
 
 
 def _text(note: object) -> str:

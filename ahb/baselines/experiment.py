@@ -3,8 +3,9 @@
 import numpy as np
 
 from ahb.fit.fit import Fit
-from ahb.fit.memo import per_fit
-from ahb.tables.encoding import build_study
+from ahb.memo import per_fit
+from ahb.study.encoding import build_study
+from ahb.study.estimand import ATT
 from ahb.tables.examples import EXAMPLES, Example, load_example
 
 
@@ -14,7 +15,7 @@ def experimental_effect(fit: Fit) -> float | None:
 
     The experiment gives the effect on all of its treated, and no other estimand.
     """
-    if fit.settings.estimand != "ATT" or len(fit.trimmed) or len(fit.unmatched):
+    if fit.study.estimand != ATT or len(fit.focal) < fit.wanted:
         return None
     for name, example in EXAMPLES.items():
         if example.experimental_effect is not None and _asks_the_same(fit, name, example):
@@ -32,7 +33,8 @@ def _asks_the_same(fit: Fit, name: str, example: Example) -> bool:
     whole = build_study(fit.table, roles)  # with the held-out rows, which are a random part
     return all(
         np.array_equal(
-            np.sort(whole.y[whole.t == arm]), np.sort(table.loc[table[treatment] == arm, outcome])
+            np.sort(whole.outcome.values[whole.t == arm]),
+            np.sort(table.loc[table[treatment] == arm, outcome]),
         )
         for arm in (True, False)
     )

@@ -1,69 +1,87 @@
 """Each baseline, from a fit's study to an estimate, weights and unit effects."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
 from ahb.baselines.full import full_matching
-from ahb.baselines.links import Baseline, estimate, seeking_arms
 from ahb.baselines.nearest import nearest, nearest_on_score
-from ahb.baselines.scores import noise_given, propensity_score, whitened
+from ahb.baselines.scores import propensity_score, residuals_given, whitened
 from ahb.baselines.strata import coarsened_strata, within_strata
-from ahb.effects.average import difference_in_means
+from ahb.effects.average import UNMATCHED, difference_in_means, paired_estimate
+from ahb.effects.estimate import Effect
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
+from ahb.matching.cells import CellMatching, Links
+from ahb.models.models import Predictions
+from ahb.study.study import Study
 
 
-def prognostic_score(fit: Fit, treated: bool) -> np.ndarray:
-    """What a unit of this arm is matched on: the fit's prediction of the outcome it lacks."""
-    return fit.predictions.f0 if treated else fit.predictions.f1
+@dataclass(frozen=True)
+class Baseline:
+    """Arrays are aligned with the study's rows."""
+
+    effect: Effect
+    weights: np.ndarray  # as `Matching.weights`
+    unit_effects: np.ndarray  # NaN for a row that is not a matched focal unit
 
 
-def _naive(fit: Fit) -> Baseline:
+def _naive(study: Study, predictions: Predictions, seed: int) -> Baseline:
     """It gives every unit the same effect."""
-    effect = difference_in_means(fit.study)
-    focal = np.isin(fit.study.t, seeking_arms(fit.settings.estimand))
+    effect = difference_in_means(study.t, study.outcome).effect(UNMATCHED)
+    focal = study.estimand.is_focal(study.t)
     return Baseline(effect, np.ones(len(focal)), np.where(focal, effect.estimate, np.nan))
 
 
-def _full(fit: Fit) -> Baseline:
-    study, estimand, seed = fit.study, fit.settings.estimand, fit.settings.seed
+def _full(study: Study, predictions: Predictions, seed: int) -> Baseline:
     score = propensity_score(study)
     strata, cells = full_matching(score, study.t, seed), np.unique(score, return_inverse=True)[1]
-    links = [within_strata(strata, cells, study.t == arm) for arm in seeking_arms(estimand)]
-    return estimate(study, estimand, links, noise_given(score, study, seed))
+    links = [within_strata(strata, cells, study.t == arm) for arm in study.estimand.focal_arms]
+    return _baseline(study, links, residuals_given(score, study, seed))
 
 
-def _prognostic(fit: Fit) -> Baseline:
-    study, estimand, seed = fit.study, fit.settings.estimand, fit.settings.seed
-    links, noise = [], np.zeros(len(study))
-    for arm in seeking_arms(estimand):
-        score, seeks = prognostic_score(fit, arm), study.t == arm
-        links.append(nearest_on_score(score, seeks))
-        noise[~seeks] = noise_given(score, study, seed)[~seeks]
-    return estimate(study, estimand, links, noise)
+def _prognostic(study: Study, predictions: Predictions, seed: int) -> Baseline:
+    """A unit is matched on the prediction of the outcome that it lacks."""
+    links, residuals = [], np.zeros(len(study))
+    for arm in study.estimand.focal_arms:
+        score, is_focal = predictions.under(not arm), study.t == arm
+        links.append(nearest_on_score(score, is_focal))
+        residuals[~is_focal] = residuals_given(score, study, seed)[~is_focal]
+    return _baseline(study, links, residuals)
 
 
-def _cem(fit: Fit) -> Baseline:
-    study, estimand, strata = fit.study, fit.settings.estimand, coarsened_strata(fit.study)
-    links = [within_strata(strata, strata, study.t == arm) for arm in seeking_arms(estimand)]
-    return estimate(study, estimand, links, fit.predictions.residuals(study) ** 2)
+def _cem(study: Study, predictions: Predictions, seed: int) -> Baseline:
+    strata = coarsened_strata(study)
+    links = [within_strata(strata, strata, study.t == arm) for arm in study.estimand.focal_arms]
+    return _baseline(study, links, predictions.residuals(study.t, study.outcome))
 
 
-def _mahalanobis(fit: Fit) -> Baseline:
-    study, estimand = fit.study, fit.settings.estimand
+def _mahalanobis(study: Study, predictions: Predictions, seed: int) -> Baseline:
     points, place = whitened(study)
-    links = [nearest(points, place, study.t == arm) for arm in seeking_arms(estimand)]
-    return estimate(study, estimand, links, fit.predictions.residuals(study) ** 2)
+    links = [nearest(points, place, study.t == arm) for arm in study.estimand.focal_arms]
+    return _baseline(study, links, predictions.residuals(study.t, study.outcome))
 
 
-def _propensity(fit: Fit) -> Baseline:
-    study, estimand, score = fit.study, fit.settings.estimand, propensity_score(fit.study)
-    links = [nearest_on_score(score, study.t == arm) for arm in seeking_arms(estimand)]
-    return estimate(study, estimand, links, noise_given(score, study, fit.settings.seed))
+def _propensity(study: Study, predictions: Predictions, seed: int) -> Baseline:
+    score = propensity_score(study)
+    links = [nearest_on_score(score, study.t == arm) for arm in study.estimand.focal_arms]
+    return _baseline(study, links, residuals_given(score, study, seed))
 
 
-METHODS: dict[str, tuple[str, Callable[[Fit], Baseline]]] = {
+def _baseline(study: Study, links: list[Links], residuals: np.ndarray) -> Baseline:
+    matching, estimand = CellMatching.of(study.t, links), study.estimand
+    kept, wanted = int(matching.is_focal.sum()), int(estimand.is_focal(study.t).sum())
+    if kept < 2:
+        raise InputError(
+            f"Only {kept} of {wanted:,} {estimand.noun} have a match, and an interval needs two. "
+            "Use fewer covariates."
+        )
+    estimate, differences = paired_estimate(matching, study.outcome, residuals)
+    return Baseline(estimate.effect(estimand.label(kept, wanted)), matching.weights, differences)
+
+
+METHODS: dict[str, tuple[str, Callable[[Study, Predictions, int], Baseline]]] = {
     "naive": ("Naive difference", _naive),
     "full": ("Full matching", _full),
     "prognostic": ("Prognostic score", _prognostic),
@@ -81,4 +99,4 @@ def check_method(method: str) -> None:
 def run_baseline(fit: Fit, method: str) -> Baseline:
     """On all of the study's rows: AHB's trimming and limits do not apply."""
     check_method(method)
-    return METHODS[method][1](fit)
+    return METHODS[method][1](fit.study, fit.predictions, fit.settings.seed)

@@ -4,23 +4,25 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.neighbors import NearestNeighbors
 
-from ahb.baselines.links import Links
 from ahb.errors import InputError
+from ahb.matching.cells import Links
 
 MOST_PAIRS = 10**9
 MOST_TREE_COLUMNS = 6  # above it, a tree is no quicker than comparing every pair
 _MOST_TIED_CELLS = 128
 
 
-def nearest_on_score(score: np.ndarray, seeks: np.ndarray) -> Links:
+def nearest_on_score(score: np.ndarray, is_focal: np.ndarray) -> Links:
     distinct, place = np.unique(score, return_inverse=True)
-    return nearest(distinct[:, None], place, seeks)
+    return nearest(distinct[:, None], place, is_focal)
 
 
-def nearest(points: np.ndarray, place: np.ndarray, seeks: np.ndarray) -> Links:
-    """Row i lies at `points[place[i]]`. The rows of the mask `seeks` are matched to the rest."""
-    asked, seeker_cells = np.unique(place[seeks], return_inverse=True)
-    offered, pool_cells, sizes = np.unique(place[~seeks], return_inverse=True, return_counts=True)
+def nearest(points: np.ndarray, place: np.ndarray, is_focal: np.ndarray) -> Links:
+    """Row i lies at `points[place[i]]`. The rows of the mask `is_focal` are matched to the rest."""
+    asked, focal_cells = np.unique(place[is_focal], return_inverse=True)
+    offered, pool_cells, sizes = np.unique(
+        place[~is_focal], return_inverse=True, return_counts=True
+    )
     ours, theirs, columns = points[asked], points[offered], points.shape[1]
     use_tree = columns <= MOST_TREE_COLUMNS
     if not use_tree and len(ours) * len(theirs) > MOST_PAIRS:
@@ -43,4 +45,6 @@ def nearest(points: np.ndarray, place: np.ndarray, seeks: np.ndarray) -> Links:
     cell, match = np.concatenate(cells), np.concatenate(matches)
     share = 1 / np.bincount(cell, sizes[match])
     shares = csr_array((share[cell], (cell, match)), shape=(len(ours), len(theirs)))
-    return Links(np.flatnonzero(seeks), seeker_cells, np.flatnonzero(~seeks), pool_cells, shares)
+    return Links(
+        np.flatnonzero(is_focal), focal_cells, np.flatnonzero(~is_focal), pool_cells, shares
+    )

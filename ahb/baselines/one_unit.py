@@ -5,13 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ahb.baselines.methods import METHODS, prognostic_score
+from ahb.baselines.methods import METHODS
 from ahb.baselines.scores import propensity_score, shuffled_order
 from ahb.errors import InputError
-from ahb.fit.box import shown_value
 from ahb.fit.fit import Fit
-from ahb.fit.memo import per_fit
 from ahb.fit.unit import unit_match
+from ahb.memo import per_fit
 
 LARGEST_SIMILAR_GAP = 0.25  # in standard deviations of the covariate
 UNIT = "This unit"
@@ -53,7 +52,7 @@ def compare_unit(fit: Fit, row: int, count: int = 3) -> UnitComparison:
         chosen["AHB"] = nearest(in_box, predictions.f0, predictions.f1, logit)
     except InputError as error:
         skipped["AHB"] = str(error)
-    chosen[METHODS["prognostic"][0]] = nearest(others, prognostic_score(fit, treated))
+    chosen[METHODS["prognostic"][0]] = nearest(others, predictions.under(not treated))
     try:
         chosen[METHODS["propensity"][0]] = nearest(others, _propensity(fit))
     except InputError as error:
@@ -67,10 +66,10 @@ def compare_unit(fit: Fit, row: int, count: int = 3) -> UnitComparison:
     values, differs = {}, {}
     for name in study.roles.covariates:
         covariate, column = study.covariate(name), study.values(name)
-        values[name] = [shown_value(covariate, value) for value in column[rows]]
+        values[name] = [covariate.decoded(value) for value in column[rows]]
         differs[name] = _differs(column, row, rows, covariate.kind == "category")
-    values[study.roles.outcome] = study.y[rows].tolist()
-    differs[study.roles.outcome] = np.zeros(len(rows), bool)
+    values[study.outcome.name] = study.outcome.values[rows].tolist()
+    differs[study.outcome.name] = np.zeros(len(rows), bool)
     return UnitComparison(
         pd.DataFrame(values, index), pd.DataFrame(differs, index), rows, len(in_box), skipped
     )

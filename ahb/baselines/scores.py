@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 
 from ahb.errors import InputError
 from ahb.models.features import feature_matrix
-from ahb.tables.study import Study
+from ahb.study.study import Study
 
 MOST_COLUMNS = 500
 
@@ -58,11 +58,12 @@ def shuffled_order(score: np.ndarray, seed: int) -> np.ndarray:
     return np.lexsort([np.random.default_rng(seed).random(len(score)), score])
 
 
-def noise_given(score: np.ndarray, study: Study, seed: int) -> np.ndarray:
-    """Each row's variance given its score, from its neighbours on either side in its own arm."""
-    order, noise = shuffled_order(score, seed), np.empty(len(study))
+def residuals_given(score: np.ndarray, study: Study, seed: int) -> np.ndarray:
+    """Each row's noise given its score, judged by its neighbours on either side in its own arm."""
+    order, residuals = shuffled_order(score, seed), np.empty(len(study))
     for arm in (True, False):
         rows = order[study.t[order] == arm]
-        halves = np.diff(study.y[rows]) ** 2 / 2
-        noise[rows] = (np.append(halves[0], halves) + np.append(halves, halves[-1])) / 2
-    return noise
+        steps = np.diff(study.outcome.values[rows])
+        rises, falls = np.append(-steps[0], steps), np.append(-steps, steps[-1])
+        residuals[rows] = np.copysign(np.hypot(rises, falls) / 2, rises + falls)
+    return residuals

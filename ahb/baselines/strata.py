@@ -4,15 +4,15 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, diags_array
 
-from ahb.baselines.links import Links
-from ahb.tables.study import Study
+from ahb.matching.cells import Links
+from ahb.study.study import Study
 
 
-def within_strata(strata: np.ndarray, cells: np.ndarray, seeks: np.ndarray) -> Links:
-    """Match each seeker to all of its stratum's other arm, and average over rows of one cell."""
-    pool = np.flatnonzero(~seeks)
+def within_strata(strata: np.ndarray, cells: np.ndarray, is_focal: np.ndarray) -> Links:
+    """Match each focal unit to its stratum's other arm, and average over the rows of one cell."""
+    pool = np.flatnonzero(~is_focal)
     pool_sizes = np.bincount(strata[pool], minlength=strata.max() + 1)
-    seekers = np.flatnonzero(seeks & (pool_sizes[strata] > 0))
+    focal = np.flatnonzero(is_focal & (pool_sizes[strata] > 0))
 
     def spread(rows: np.ndarray) -> csr_array:
         """Cells by strata: the share of the cell's rows that lie in the stratum."""
@@ -20,8 +20,8 @@ def within_strata(strata: np.ndarray, cells: np.ndarray, seeks: np.ndarray) -> L
         shape = (cells.max() + 1, len(pool_sizes))
         return csr_array((share, (cells[rows], strata[rows])), shape=shape)
 
-    shares = spread(seekers) @ diags_array(1 / np.maximum(pool_sizes, 1)) @ spread(pool).T
-    return Links(seekers, cells[seekers], pool, cells[pool], csr_array(shares))
+    shares = spread(focal) @ diags_array(1 / np.maximum(pool_sizes, 1)) @ spread(pool).T
+    return Links(focal, cells[focal], pool, cells[pool], csr_array(shares))
 
 
 def coarsened_strata(study: Study) -> np.ndarray:

@@ -1,1 +1,1 @@
-"""From arrays to boxes: the objective, its indexes, and one file per solver."""
+"""From arrays to a `BoxSet`: the objective, its indexes, and one file per solver."""

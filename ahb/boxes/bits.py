@@ -6,7 +6,7 @@ import numba
 import numpy as np
 from numba import extending
 
-from ahb.boxes.compiler import allocating, helper
+from ahb.boxes.compiler import helper, kernel
 
 ONE = np.uint64(1)
 intrinsic: Any = extending.intrinsic  # its type stub keeps the first argument, which numba supplies
@@ -80,7 +80,8 @@ def count_common(a: np.ndarray, b: np.ndarray) -> int:
 @helper
 def list_common(a: np.ndarray, b: np.ndarray, out: np.ndarray) -> int:
     """Write the rows in both sets to `out`, in order, and return how many there are."""
-    # Noting the occupied words first, without a branch, saves a misprediction on each empty one.
+    # List the non-empty words first, in the tail that `row_buffer` reserves for them. That takes
+    # no branch, and a mispredicted branch on each empty word would cost more.
     occupied = out[len(out) - len(a) :]
     words = 0
     for i in range(len(a)):
@@ -97,7 +98,7 @@ def list_common(a: np.ndarray, b: np.ndarray, out: np.ndarray) -> int:
     return count
 
 
-@allocating
+@kernel
 def row_buffer(rows: int) -> np.ndarray:
     """An `out` for `list_common`: room for every row, and for one number a word."""
     return np.empty(rows + rows // 64 + 1, np.int32)

@@ -19,37 +19,43 @@ from ahb.boxes.problem import Problem
 # A node counts once more for each of this many rows that it reads, so that a budget of nodes
 # means about the same work on any table.
 ROWS_PER_NODE = 100
+_DEEPEST = 4096
+_ROUNDING = 1e-10  # as a share of the objective's size
+_WORTH_BOUNDING_AGAIN = 1 / 8  # the share of a face's steps that must have been cut off
 
 
 class _Tables(NamedTuple):
     open_rows: np.ndarray  # a node's undecided rows come first, so a child's are among them
     charge: np.ndarray  # per step: the costly rows' cost, summed outward
     credit: np.ndarray  # per step: the rewards credited to it
+    curve: np.ndarray  # per step: the charge and the credits up to it
+    waiting_at: np.ndarray  # per step: the reward, or the matches, that wait on it
+    waiting: np.ndarray  # per face: the sum of that
     farthest: np.ndarray  # per face: the last step that a row worth having needs
     best_change: np.ndarray  # per face: the lowest point of its curve
 
 
-def solve_exact(problem: Problem, units: np.ndarray, start: Solved, max_nodes: int) -> Solved:
+def solve_exact(problem: Problem, focal: np.ndarray, start: Solved, max_nodes: int) -> Solved:
     """Prove or improve the boxes in `start`, at their own gammas."""
     out = Solved(*(array.copy() for array in start))
-    _solve_each(problem, units.astype(np.int64), max_nodes, out)
+    _solve_each(problem, focal.astype(np.int64), max_nodes, out)
     return out
 
 
 @kernel
 def tolerance(gamma: float, bound: float) -> float:
     """Objectives closer than this differ by rounding alone."""
-    return 1e-10 * (gamma + abs(bound))
+    return _ROUNDING * (gamma + abs(bound))
 
 
 @kernel
-def _solve_each(problem: Problem, units: np.ndarray, max_nodes: int, out: Solved) -> None:
-    for u, unit in enumerate(units):
+def _solve_each(problem: Problem, focal: np.ndarray, max_nodes: int, out: Solved) -> None:
+    for u, unit in enumerate(focal):
         gamma, best, bound = out.gamma[u], out.objective[u], out.bound[u]
         margin = tolerance(gamma, bound)
         if bound == np.inf or best <= bound + margin:
             continue
-        useful = useful_rows(problem, unit, gamma, allowed_rows(problem, unit), best - bound)
+        useful = useful_rows(problem, unit, gamma, allowed_rows(problem, unit), best)
         faces = make_faces(problem, unit, gamma, useful)
         reach = np.zeros(len(faces.opposite), np.int32)
         found, proven = _branch_and_bound(
@@ -70,11 +76,14 @@ def _branch_and_bound(
         np.arange(len(faces.cost)),
         np.zeros(steps),
         np.zeros(steps),
+        np.zeros(steps),
+        np.zeros(steps),
+        np.zeros(count),
         np.zeros(count, np.int32),
         np.zeros(count),
     )
     # Each branch fixes a step, so the depth is bounded; and each level costs a node.
-    room = min(steps, max_nodes, 4096) + 2
+    room = min(steps, max_nodes, _DEEPEST) + 2
     inners, outers = np.zeros((room, count), np.int32), np.zeros((room, count), np.int32)
     sums, bounds = np.zeros(room), np.full(room, -np.inf)
     matches, undecided = np.zeros(room, np.int64), np.zeros(room, np.int64)
@@ -89,7 +98,9 @@ def _branch_and_bound(
             top -= 1
             continue
         work += ROWS_PER_NODE + undecided[top]
-        rows, gained, joined, possible = _sift(faces, tables, inner, outer, undecided[top])
+        rows, gained, joined, possible = _filter_undecided(
+            faces, tables, inner, outer, undecided[top]
+        )
         undecided[top] = rows
         sums[top] += gained
         matches[top] += joined
@@ -137,7 +148,7 @@ def _apply_widths(faces: Faces, inner: np.ndarray, outer: np.ndarray) -> bool:
 
 
 @helper
-def _sift(
+def _filter_undecided(
     faces: Faces, tables: _Tables, inner: np.ndarray, outer: np.ndarray, count: int
 ) -> tuple[int, float, int, int]:
     """Move the rows that are still undecided to the front, and charge the costly ones.
@@ -179,24 +190,25 @@ def _sift(
 def _bound_change(
     faces: Faces, tables: _Tables, inner: np.ndarray, outer: np.ndarray, count: int
 ) -> float:
-    """The most that growing the inner box can lower its sum. `charge` becomes the curves."""
+    """The most that growing the inner box can lower its sum. It also fills in `curve`."""
     face, step, start, charge = faces.face, faces.step, faces.start, tables.charge
     for row in tables.open_rows[:count]:
         if faces.cost[row] < 0:
             # Credit the row to the face that pays most to reach it.
-            dearest, chosen = -1.0, 0
+            most_charged, chosen = -1.0, 0
             for k in range(face.shape[1]):
                 slot = start[face[row, k]] + step[row, k]
-                if step[row, k] > inner[face[row, k]] and charge[slot] > dearest:
-                    dearest, chosen = charge[slot], slot
+                if step[row, k] > inner[face[row, k]] and charge[slot] > most_charged:
+                    most_charged, chosen = charge[slot], slot
             tables.credit[chosen] += faces.cost[row]
     total = 0.0
     for f in range(len(inner)):
         earned, lowest = 0.0, 0.0
+        tables.curve[start[f] + inner[f]] = 0.0
         for slot in range(start[f] + inner[f] + 1, start[f] + outer[f] + 1):
             earned += tables.credit[slot]
-            charge[slot] += earned
-            lowest = min(lowest, charge[slot])
+            tables.curve[slot] = charge[slot] + earned
+            lowest = min(lowest, tables.curve[slot])
         tables.best_change[f] = lowest
         total += lowest
     return total
@@ -216,13 +228,13 @@ def _cut_steps(
     face, step, farthest = faces.face, faces.step, tables.farthest
     again = False
     for f in range(len(inner)):
-        curve, ceiling = tables.charge[faces.start[f] :], tables.best_change[f] + slack
+        curve, ceiling = tables.curve[faces.start[f] :], tables.best_change[f] + slack
         first, last = inner[f], outer[f]
         while first < last and curve[first] >= ceiling:
             first += 1
         while last > first and curve[last] >= ceiling:
             last -= 1
-        again |= first > inner[f] or 8 * (outer[f] - last) > outer[f] - inner[f]
+        again |= first > inner[f] or outer[f] - last > _WORTH_BOUNDING_AGAIN * (outer[f] - inner[f])
         inner[f], outer[f], farthest[f] = first, last, first
     for row in tables.open_rows[:count]:
         if faces.cost[row] < 0 or (faces.is_match[row] and not feasible):
@@ -241,13 +253,13 @@ def _choose_branch(
 
     While matches are lacking and no reward is left, the costly matches decide instead.
     """
-    face, step, start, weight = faces.face, faces.step, faces.start, tables.credit
-    waiting = tables.best_change
+    face, step, start = faces.face, faces.step, faces.start
+    waiting, waiting_at = tables.waiting, tables.waiting_at
     for on_matches in range(1 if feasible else 2):
         for f in range(len(inner)):
             waiting[f] = 0.0
             for slot in range(start[f] + inner[f], start[f] + outer[f] + 1):
-                weight[slot] = 0.0
+                waiting_at[slot] = 0.0
         for row in tables.open_rows[:count]:
             amount = float(faces.is_match[row]) if on_matches else -faces.cost[row]
             if amount > 0:
@@ -255,12 +267,12 @@ def _choose_branch(
                     f = face[row, k]
                     if inner[f] < step[row, k] <= outer[f]:
                         waiting[f] += amount
-                        weight[start[f] + step[row, k]] += amount
+                        waiting_at[start[f] + step[row, k]] += amount
         f = int(np.argmax(waiting))
         if waiting[f] > 0:
             median, passed = inner[f], 0.0
             while median < outer[f] and passed < waiting[f] / 2:
                 median += 1
-                passed += weight[start[f] + median]
+                passed += waiting_at[start[f] + median]
             return f, median
     return -1, 0

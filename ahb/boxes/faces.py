@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ahb.boxes.compiler import allocating, kernel
-from ahb.boxes.grid import hull, members
-from ahb.boxes.problem import Problem, distance, limit_box, too_wide
+from ahb.boxes.index import hull, members
+from ahb.boxes.problem import ROUNDING, Problem, distance, limit_box, too_wide
 
 
 class Faces(NamedTuple):
@@ -27,20 +27,23 @@ class Faces(NamedTuple):
 
 @kernel
 def allowed_rows(problem: Problem, unit: int) -> np.ndarray:
-    box = np.empty(problem.grid.switch_start[-1], np.int32)
+    box = np.empty(problem.index.switch_start[-1], np.int32)
     limit_box(problem, unit, box)
-    return members(problem.grid, box)
+    return members(problem.index, box)
 
 
 @kernel
 def useful_rows(
-    problem: Problem, unit: int, gamma: float, rows: np.ndarray, slack: float
+    problem: Problem, unit: int, gamma: float, rows: np.ndarray, best: float
 ) -> np.ndarray:
     """The rows that a face may have to stand on: rewarding ones, and affordable matches.
 
-    Drawing a box in to these loses only costly rows that it does not need. `slack` is a feasible
-    box's objective less a lower bound: a row that costs more is in no better box.
+    Tightening a box to these loses only costly rows that it does not need. A match is affordable
+    if a box with it and with every reward would still reach the objective `best`.
     """
+    slack = best
+    for row in rows:
+        slack -= min(distance(problem.points, unit, row) - gamma, 0.0)
     useful, count = np.empty_like(rows), 0
     for row in rows:
         cost = distance(problem.points, unit, row) - gamma
@@ -58,46 +61,50 @@ def affordable_rows(problem: Problem, unit: int, gamma: float, best: float) -> n
     rows = allowed_rows(problem, unit)
     cost = np.abs(problem.points - problem.points[unit]).sum(axis=1) - gamma
     rewards = np.minimum(cost, 0)
-    best += 1e-9 * (gamma - rewards.sum())
-    rows = useful_rows(problem, unit, gamma, rows, best - rewards[rows].sum())
-    box, toll = np.empty(problem.grid.switch_start[-1], np.int32), np.empty(len(rows))
+    best += ROUNDING * (gamma - rewards.sum())
+    rows = useful_rows(problem, unit, gamma, rows, best)
+    box, cumulative_cost = np.empty(problem.index.switch_start[-1], np.int32), np.empty(len(rows))
     for i, row in enumerate(rows):
-        hull(problem.grid, np.array([unit, row], np.int32), box)
-        toll[i] = np.maximum(cost[members(problem.grid, box)], 0).sum()
-    while not (keep := toll + rewards[rows].sum() <= best).all():
-        rows, toll = rows[keep], toll[keep]
+        hull(problem.index, np.array([unit, row], np.int32), box)
+        cumulative_cost[i] = np.maximum(cost[members(problem.index, box)], 0).sum()
+    while not (keep := cumulative_cost + rewards[rows].sum() <= best).all():
+        rows, cumulative_cost = rows[keep], cumulative_cost[keep]
     return rows
 
 
 @kernel
 def make_faces(problem: Problem, unit: int, gamma: float, useful: np.ndarray) -> Faces:
     """Faces that stop at the useful rows, and every row that they can reach."""
-    grid = problem.grid
-    p, faces = len(grid.ranks), grid.switch_start[-1]
+    index = problem.index
+    p, faces = len(index.ranks), index.switch_start[-1]
     outer, own_box = np.empty(faces, np.int32), np.empty(faces, np.int32)
-    hull(grid, useful, outer)
-    hull(grid, np.full(1, unit, np.int32), own_box)
-    is_stop = np.zeros(len(grid.value), np.bool_)
+    hull(index, useful, outer)
+    hull(index, np.full(1, unit, np.int32), own_box)
+    is_stop = np.zeros(len(index.value), np.bool_)
     for k in range(p):
         for row in useful:
-            is_stop[grid.code_start[k] + grid.codes[k, row]] = True
-        if grid.codes[k, unit] >= grid.ranks[k] and outer[k] <= outer[p + k]:
-            outer[k], outer[p + k] = 0, grid.ranks[k] - 1
+            is_stop[index.code_start[k] + index.codes[k, row]] = True
+        if index.codes[k, unit] >= index.ranks[k] and outer[k] <= outer[p + k]:
+            outer[k], outer[p + k] = 0, index.ranks[k] - 1
 
-    face_of, step_of = np.zeros(len(grid.value), np.int32), np.zeros(len(grid.value), np.int32)
+    face_of, step_of = np.zeros(len(index.value), np.int32), np.zeros(len(index.value), np.int32)
     start = np.zeros(faces + 1, np.int64)
-    bound_at = np.empty(len(grid.value) + 2 * faces, np.int32)
+    bound_at = np.empty(len(index.value) + 2 * faces, np.int32)
     k = 0
     for f in range(faces):
         bound_at[start[f]], steps = own_box[f], 0
         if f >= 2 * p:
-            while f >= grid.switch_start[k + 1]:
+            while f >= index.switch_start[k + 1]:
                 k += 1
-            slot = grid.code_start[k] + grid.ranks[k] + f - grid.switch_start[k]
+            slot = index.code_start[k] + index.ranks[k] + f - index.switch_start[k]
             steps = outer[f] - own_box[f]
             face_of[slot], step_of[slot], bound_at[start[f] + 1] = f, steps, 1
         else:
-            first, own, ranks = grid.code_start[f % p], grid.codes[f % p, unit], grid.ranks[f % p]
+            first, own, ranks = (
+                index.code_start[f % p],
+                index.codes[f % p, unit],
+                index.ranks[f % p],
+            )
             if own < ranks:
                 direction = -1 if f < p else 1
                 for code in range(own + direction, outer[f] + direction, direction):
@@ -111,14 +118,14 @@ def make_faces(problem: Problem, unit: int, gamma: float, useful: np.ndarray) ->
                 bound_at[start[f] + 1], steps = ranks - 1, 1
         start[f + 1] = start[f] + steps + 1
 
-    rows = members(grid, outer)
+    rows = members(index, outer)
     face, step = np.empty((len(rows), p), np.int32), np.empty((len(rows), p), np.int32)
     cost, is_match = np.empty(len(rows)), np.empty(len(rows), np.int32)
     for j, row in enumerate(rows):
         cost[j] = distance(problem.points, unit, row) - gamma
         is_match[j] = problem.t[row] ^ problem.t[unit]
         for k in range(p):
-            slot = grid.code_start[k] + grid.codes[k, row]
+            slot = index.code_start[k] + index.codes[k, row]
             face[j, k], step[j, k] = face_of[slot], step_of[slot]
     opposite_limit, opposite = _width_limits(problem, start, bound_at)
     return Faces(face, step, cost, is_match, start, bound_at, opposite_limit, opposite)
@@ -147,11 +154,11 @@ def _width_limits(
 @kernel
 def box_at(problem: Problem, unit: int, faces: Faces, reach: np.ndarray, out: np.ndarray) -> None:
     """The box whose faces stand at the steps `reach`."""
-    grid = problem.grid
+    index = problem.index
     for f in range(len(out)):
         out[f] = faces.bound_at[faces.start[f] + reach[f]]
-    for k in range(len(grid.ranks)):
-        if grid.codes[k, unit] >= grid.ranks[k]:
+    for k in range(len(index.ranks)):
+        if index.codes[k, unit] >= index.ranks[k]:
             out[k] = 0
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ahb.boxes.bits import copy, count_common, list_common, mark
 from ahb.boxes.compiler import allocating, helper
-from ahb.boxes.grid import hull, select_all, stretch
+from ahb.boxes.index import hull, rows_inside, stretch
 from ahb.boxes.moves import Scratch, descend
 from ahb.boxes.neighbours import within
 from ahb.boxes.problem import Problem, first_at_least, limit_box, too_wide
@@ -14,6 +14,20 @@ CLOSEST_USED = 25
 _LARGE_HULL = 1000
 # With more rewarding rows than this, the hull of a few matches is too small a start to matter.
 _MANY_REWARDS = 200
+_LARGE_TABLE = 20_000
+SPARE_MATCHES = 2
+# Growth first allows predictions to change by a share of gamma, and then by more in each round.
+_FIRST_CHANGE = 0.5
+_CHANGE_FACTOR = 1.5
+_WIDEST_CHANGE_RATIO = 1000  # of the last round's to the first's, which bounds the rounds
+
+# The starting strategies, in the order in which they are tried.
+_PREVIOUS_BOX = 0  # the box that the last gamma gave
+_GREEDY_GROWTH = 1
+_FEWEST_MATCHES = 2  # the hull of the `min_matches` closest matches
+_A_FEW_MORE = 3  # the hull of those and `SPARE_MATCHES` more
+_CLOSEST_MATCHES = 4  # the hull of the `CLOSEST_USED` closest
+_REWARDING_ROWS = 5  # the hull of all rewarding rows
 
 
 @allocating
@@ -35,28 +49,34 @@ def search(
     count = len(rewarding)
     box = best.copy()
     lowest = np.inf
-    for start in range(0 if warm else 1, 6):
-        if start == 1:
+    for strategy in range(_PREVIOUS_BOX if warm else _GREEDY_GROWTH, _REWARDING_ROWS + 1):
+        if strategy == _GREEDY_GROWTH:
             _grow(problem, work, unit, gamma, box)
-        elif start > 1:
-            if start < 4 and count > _MANY_REWARDS and lowest < np.inf:
+        elif strategy != _PREVIOUS_BOX:
+            if strategy == _REWARDING_ROWS:
+                if count > _LARGE_HULL and len(problem.t) > _LARGE_TABLE:
+                    continue
+                rows = rewarding
+            elif strategy == _CLOSEST_MATCHES:
+                rows = nearest
+            elif count > _MANY_REWARDS and lowest < np.inf:
                 continue
-            if start == 5 and count > _LARGE_HULL and len(problem.t) > 20 * _LARGE_HULL:
-                continue
-            closest = (problem.min_matches, problem.min_matches + 2, len(nearest), 0)[start - 2]
-            _hull_within_limits(problem, unit, nearest[:closest] if closest else rewarding, box)
-            select_all(problem.grid, box, work.spare, work.inside)
+            else:
+                rows = nearest[: problem.min_matches + SPARE_MATCHES * (strategy == _A_FEW_MORE)]
+            _hull_within_limits(problem, unit, rows, box)
+            rows_inside(problem.index, box, work.condition, work.inside)
             size = count_common(work.inside, work.inside)
             if size > _LARGE_HULL + 2 * count and lowest < np.inf:
                 continue
-        if start and count_common(work.inside, work.candidates) < problem.min_matches:
+        is_new = strategy != _PREVIOUS_BOX
+        if is_new and count_common(work.inside, work.candidates) < problem.min_matches:
             continue
         value = descend(problem, work, unit, gamma, box)
         if value < lowest:
             lowest = value
             tighten(problem, work, unit, best)
     if lowest < np.inf:
-        # With its faces drawn in to its rows, the best box sees other slabs.
+        # Tightening moved the faces, which can make further moves worthwhile.
         copy(best, box)
         value = descend(problem, work, unit, gamma, box)
         if value < lowest:
@@ -83,32 +103,32 @@ def find_rewarding(
 def tighten(problem: Problem, work: Scratch, unit: int, out: np.ndarray) -> None:
     """The smallest box that the unit may have around `work.inside`."""
     count = list_common(work.inside, work.inside, work.rows)
-    hull(problem.grid, work.rows[:count], out)
+    hull(problem.index, work.rows[:count], out)
     admit_all_observed(problem, unit, out)
 
 
 @helper
 def admit_all_observed(problem: Problem, unit: int, box: np.ndarray) -> None:
     """Where the unit's own value is missing, one observed value brings in all of them."""
-    grid = problem.grid
-    p = len(grid.ranks)
+    index = problem.index
+    p = len(index.ranks)
     for k in range(p):
-        if grid.codes[k, unit] >= grid.ranks[k] and box[k] <= box[p + k]:
-            box[k], box[p + k] = 0, grid.ranks[k] - 1
+        if index.codes[k, unit] >= index.ranks[k] and box[k] <= box[p + k]:
+            box[k], box[p + k] = 0, index.ranks[k] - 1
 
 
 @allocating
 def _hull_within_limits(problem: Problem, unit: int, rows: np.ndarray, box: np.ndarray) -> None:
     """The hull of the unit and the rows, less any row that would make it too wide."""
-    grid = problem.grid
-    p = len(grid.ranks)
-    hull(grid, np.full(1, unit, np.int32), box)
+    index = problem.index
+    p = len(index.ranks)
+    hull(index, np.full(1, unit, np.int32), box)
     for k in range(p):
         if not problem.limited[k]:
-            stretch(grid, box, k, rows)
-        elif grid.codes[k, unit] < grid.ranks[k]:
+            stretch(index, box, k, rows)
+        elif index.codes[k, unit] < index.ranks[k]:
             for row in rows:
-                low, high = min(box[k], grid.codes[k, row]), max(box[p + k], grid.codes[k, row])
+                low, high = min(box[k], index.codes[k, row]), max(box[p + k], index.codes[k, row])
                 if not too_wide(problem, k, low, high):
                     box[k], box[p + k] = low, high
     admit_all_observed(problem, unit, box)
@@ -120,32 +140,39 @@ def _grow(problem: Problem, work: Scratch, unit: int, gamma: float, box: np.ndar
 
     The box's rows are left in `work.inside`.
     """
-    grid = problem.grid
-    p = len(grid.ranks)
+    index = problem.index
+    p = len(index.ranks)
     limit = np.empty_like(box)
     limit_box(problem, unit, limit)
     largest = 0.0
     for k in range(p):
-        across = problem.travel[grid.code_start[k] + max(grid.ranks[k] - 1, 0)]
-        largest = max(largest, problem.influence[k], across)
-    change = max(gamma / 2, largest / 1000)
+        across = problem.cumulative_change[index.code_start[k] + max(index.ranks[k] - 1, 0)]
+        largest = max(largest, problem.importance[k], across)
+    change = max(gamma * _FIRST_CHANGE, largest / _WIDEST_CHANGE_RATIO)
     while True:
-        hull(grid, np.full(1, unit, np.int32), box)
+        hull(index, np.full(1, unit, np.int32), box)
         for k in range(p):
-            own, start = grid.codes[k, unit], grid.code_start[k]
-            if problem.influence[k] <= change:
-                for s in range(grid.switch_start[k], grid.switch_start[k + 1]):
+            own, start = index.codes[k, unit], index.code_start[k]
+            if problem.importance[k] <= change:
+                for s in range(index.switch_start[k], index.switch_start[k + 1]):
                     box[s] = limit[s]
-                if own >= grid.ranks[k]:
+                if own >= index.ranks[k]:
                     box[k], box[p + k] = limit[k], limit[p + k]
-            if own < grid.ranks[k]:
-                travel = problem.travel[start : start + grid.ranks[k]]
-                low = min(own, max(limit[k], first_at_least(travel, travel[own] - change)))
-                high = max(own, first_at_least(travel, travel[own] + change) - 1)
+            if own < index.ranks[k]:
+                cumulative_change = problem.cumulative_change[start : start + index.ranks[k]]
+                low = min(
+                    own,
+                    max(
+                        limit[k], first_at_least(cumulative_change, cumulative_change[own] - change)
+                    ),
+                )
+                high = max(
+                    own, first_at_least(cumulative_change, cumulative_change[own] + change) - 1
+                )
                 if too_wide(problem, k, low, min(high, limit[p + k])):
                     low = (low + own) // 2
                 box[k], box[p + k] = low, min(high, problem.highest_from[start + low])
-        select_all(grid, box, work.spare, work.inside)
+        rows_inside(index, box, work.condition, work.inside)
         if count_common(work.inside, work.candidates) >= problem.min_matches or change > largest:
             return
-        change *= 1.5
+        change *= _CHANGE_FACTOR

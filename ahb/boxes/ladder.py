@@ -6,30 +6,34 @@ import numpy as np
 
 from ahb.boxes.bits import copy, count_common, intersect, list_common
 from ahb.boxes.compiler import allocating, helper, kernel
-from ahb.boxes.fast import CLOSEST_USED, search
-from ahb.boxes.grid import select_all
+from ahb.boxes.fast import CLOSEST_USED, SPARE_MATCHES, search
+from ahb.boxes.index import rows_inside
 from ahb.boxes.moves import Scratch, make_scratch
 from ahb.boxes.neighbours import closest, partition
 from ahb.boxes.polish import polish
 from ahb.boxes.problem import Problem, limit_box
 
-# Each rung's gamma reaches this many units of the other arm.
+# The ladder of gammas to try: each rung's gamma reaches this many units of the other arm.
 FIRST_RUNG = 1200
 RUNGS = (FIRST_RUNG, 3600, 10_800, 32_400, 97_200, 291_600, 400, 135, 45, 15, 5)
 LARGEST_SHARE = 0.6
-# In a large table a box may hold few of the units that its gamma reaches, so the ladder first
-# climbs. Large boxes are slow, so it stops at the noise of this many rows of each arm.
+# In a large table a box may hold few of the units that its gamma reaches, so larger gammas are
+# tried first. Large boxes are slow, so that stops once the noise is that of this many rows an arm.
 ENOUGH_ROWS = 30
 # The share of the predictions' spread inside a box that counts as error. Without it, a wide box
 # on a steep slope looks perfect, because its two halves cancel.
 SPREAD_SHARE = 0.03
+# As shares of the predictions' scale: distances closer than the first are tied, and a gamma that
+# reaches every unit lies the second beyond the farthest.
+_TIED = 1e-9
+_BEYOND_ALL = 0.01
 
 
 class GammaRule(NamedTuple):
     fixed: float  # NaN to choose for each unit
     control_variance: float  # of the residuals
     treated_variance: float
-    scale: float  # of the predictions; distances closer than a billionth of it are ties
+    scale: float  # of the predictions
     shift_share: float  # how much of a group's squared offset from its unit counts as error
 
 
@@ -45,28 +49,27 @@ class Solved(NamedTuple):
         return Solved(*(array[which] for array in self))
 
 
-def solve_fast(problem: Problem, units: np.ndarray, rule: GammaRule) -> Solved:
-    count = len(units)
+def solve_fast(problem: Problem, focal: np.ndarray, rule: GammaRule) -> Solved:
+    count = len(focal)
     out = Solved(
-        boxes=np.zeros((count, problem.grid.switch_start[-1]), np.int32),
+        boxes=np.zeros((count, problem.index.switch_start[-1]), np.int32),
         gamma=np.full(count, np.nan),
         objective=np.full(count, np.inf),
         bound=np.full(count, np.inf),
     )
-    order = np.argsort(-problem.influence, kind="stable")
-    _solve_each(problem, make_scratch(problem, order), units.astype(np.int64), rule, out)
+    _solve_each(problem, make_scratch(problem), focal.astype(np.int64), rule, out)
     return out
 
 
 @kernel
 def _solve_each(
-    problem: Problem, work: Scratch, units: np.ndarray, rule: GammaRule, out: Solved
+    problem: Problem, work: Scratch, focal: np.ndarray, rule: GammaRule, out: Solved
 ) -> None:
     box = np.empty(out.boxes.shape[1], np.int32)
     low_noise = (rule.control_variance + rule.treated_variance) / ENOUGH_ROWS
-    for u, unit in enumerate(units):
+    for u, unit in enumerate(focal):
         limit_box(problem, unit, box)
-        select_all(problem.grid, box, work.spare, work.allowed)
+        rows_inside(problem.index, box, work.condition, work.allowed)
         intersect(work.allowed, problem.arms[1 - problem.t[unit]], work.candidates)
         available = count_common(work.candidates, work.candidates)
         if available < problem.min_matches:
@@ -106,10 +109,10 @@ def _solve_each(
 
 @allocating
 def _nearest(problem: Problem, work: Scratch, unit: int, available: int) -> np.ndarray:
-    """The closest rows of the other arm, led by the `min_matches` closest and the next two."""
-    k = min(available, max(CLOSEST_USED, problem.min_matches + 2))
+    """The closest rows of the other arm, led by the `min_matches` closest and the spare ones."""
+    k = min(available, max(CLOSEST_USED, problem.min_matches + SPARE_MATCHES))
     closest(problem.neighbours, unit, k, work.candidates, work.rows, work.distances)
-    few = min(k, problem.min_matches + 2)
+    few = min(k, problem.min_matches + SPARE_MATCHES)
     partition(work.rows, work.distances, k, few)
     partition(work.rows, work.distances, few, problem.min_matches)
     return work.rows[:k].copy()
@@ -127,12 +130,12 @@ def _gamma_reaching(
         partition(work.rows, distances, look, k)
         reached, following = distances[k - 1], np.inf
         for i in range(k, count):
-            if distances[i] > reached + 1e-9 * scale:
+            if distances[i] > reached + _TIED * scale:
                 following = min(following, distances[i])
         if following < np.inf:
             return (reached + following) / 2
         if count == available:
-            return reached + 0.01 * scale
+            return reached + _BEYOND_ALL * scale
         look = 2 * count
 
 
@@ -142,7 +145,7 @@ def _estimated_error(
 ) -> tuple[float, float]:
     """The squared error to expect from a box, and its part from noise. No outcome enters."""
     points = problem.points
-    select_all(problem.grid, box, work.spare, work.inside)
+    rows_inside(problem.index, box, work.condition, work.inside)
     error, noise = 0.0, 0.0
     for arm in range(2):
         count = list_common(work.inside, problem.arms[arm], work.rows)

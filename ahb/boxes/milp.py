@@ -17,7 +17,7 @@ from pyomo.contrib.solver.common.results import TerminationCondition
 
 from ahb.boxes.exact import tolerance
 from ahb.boxes.faces import Faces, affordable_rows, box_at, make_faces, reach_of
-from ahb.boxes.grid import members
+from ahb.boxes.index import members
 from ahb.boxes.ladder import Solved
 from ahb.boxes.problem import Problem, objective
 from ahb.errors import InputError
@@ -38,11 +38,11 @@ def check_installed(solver: str) -> None:
 
 
 def solve_milp(
-    problem: Problem, units: np.ndarray, start: Solved, solver: str, time_limit: float
+    problem: Problem, focal: np.ndarray, start: Solved, solver: str, time_limit: float
 ) -> Solved:
     """Prove or improve the boxes in `start`. A time-out keeps the best box and bound so far."""
     out = Solved(*(array.copy() for array in start))
-    for u, unit in enumerate(units):
+    for u, unit in enumerate(focal):
         gamma, best, box = out.gamma[u], out.objective[u], out.boxes[u]
         if best == np.inf or best <= out.bound[u] + tolerance(gamma, out.bound[u]):
             continue
@@ -60,7 +60,7 @@ def solve_milp(
         found = np.empty_like(box)
         box_at(problem, unit, faces, reach, found)
         # Score the box on the rows themselves: a solver's own figure carries its tolerances.
-        rows = members(problem.grid, found)
+        rows = members(problem.index, found)
         value = objective(problem.points, unit, gamma, rows)
         feasible = np.count_nonzero(problem.t[rows] != problem.t[unit]) >= problem.min_matches
         if feasible and value < best:

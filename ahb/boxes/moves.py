@@ -13,15 +13,13 @@ from ahb.boxes.bits import (
     mark,
     row_buffer,
 )
-from ahb.boxes.compiler import helper, kernel
-from ahb.boxes.grid import select, stretch
-from ahb.boxes.problem import Problem, distance, objective, too_wide
+from ahb.boxes.compiler import helper
+from ahb.boxes.index import rows_meeting, stretch
+from ahb.boxes.problem import ROUNDING, Problem, distance, objective, too_wide
 
 # A slab this small is read whole. In a larger one, a face looks no farther than the last
 # rewarding row.
 _SMALL_SLAB = 96
-# A move must gain this share of gamma, so that rounding cannot make the search cycle.
-_LEAST_GAIN = 1e-9
 
 
 class Scratch(NamedTuple):
@@ -32,38 +30,38 @@ class Scratch(NamedTuple):
     rewarding: np.ndarray  # bits
     inside: np.ndarray  # bits: the rows in the box last searched or scored
     slab: np.ndarray  # bits: the rows that meet every condition but one
-    spare: np.ndarray  # bits
+    in_sight: np.ndarray  # bits: the rows that a face looks at
+    unreached: np.ndarray  # bits: the rewarding rows that fail one condition
+    trial: np.ndarray  # bits: the rows in a box that is being priced
+    condition: np.ndarray  # bits: `rows_inside` puts one condition's rows here
     meets: np.ndarray  # bits per covariate: the rows that meet the box's condition on it
     meets_later: np.ndarray  # bits per covariate: those that meet all conditions after it
-    rows: np.ndarray
-    distances: np.ndarray
+    rows: np.ndarray  # the rows last listed
+    distances: np.ndarray  # theirs from the unit
+    codes: np.ndarray  # the codes last tallied
     cost_at: np.ndarray  # per code, zero between uses
     matches_at: np.ndarray
     codes_seen: np.ndarray  # bits over codes
-    horizon: np.ndarray  # a box: how far the faces look
-    order: np.ndarray  # covariates, the most influential first
+    search_limit: np.ndarray  # a box: how far out the faces look
+    order: np.ndarray  # covariates, the most important first
 
 
-@kernel
-def make_scratch(problem: Problem, order: np.ndarray) -> Scratch:
-    p, n = problem.grid.codes.shape
-    words = len(problem.grid.everyone)
+def make_scratch(problem: Problem) -> Scratch:
+    (p, n), words = problem.index.codes.shape, len(problem.index.everyone)
+    sets = ("allowed", "candidates", "rewarding", "inside", "slab", "in_sight", "unreached")
     return Scratch(
-        np.zeros(words, np.uint64),
-        np.zeros(words, np.uint64),
-        np.zeros(words, np.uint64),
-        np.zeros(words, np.uint64),
-        np.zeros(words, np.uint64),
-        np.zeros(words, np.uint64),
-        np.zeros((p, words), np.uint64),
-        np.zeros((p, words), np.uint64),
-        row_buffer(n),
-        np.zeros(n + 1),
-        np.zeros(n),
-        np.zeros(n, np.int32),
-        np.zeros(words, np.uint64),
-        np.zeros(problem.grid.switch_start[p], np.int32),
-        order,
+        **{
+            name: np.zeros(words, np.uint64) for name in (*sets, "trial", "condition", "codes_seen")
+        },
+        meets=np.zeros((p, words), np.uint64),
+        meets_later=np.zeros((p, words), np.uint64),
+        rows=row_buffer(n),
+        distances=np.zeros(n + 1),
+        codes=row_buffer(n),
+        cost_at=np.zeros(n),
+        matches_at=np.zeros(n, np.int32),
+        search_limit=np.zeros(problem.index.switch_start[p], np.int32),
+        order=np.argsort(-problem.importance, kind="stable"),
     )
 
 
@@ -73,10 +71,10 @@ def descend(problem: Problem, work: Scratch, unit: int, gamma: float, box: np.nd
 
     The box's rows are left in `work.inside`.
     """
-    grid, order = problem.grid, work.order
+    index, order = problem.index, work.order
     p = len(order)
     for k in range(p):
-        select(grid, box, k, work.meets[k])
+        rows_meeting(index, box, k, work.meets[k])
     settled = 0
     while settled < p:
         copy(work.allowed, work.meets_later[p - 1])
@@ -90,7 +88,7 @@ def descend(problem: Problem, work: Scratch, unit: int, gamma: float, box: np.nd
                 moved, gain = _move_faces(problem, work, unit, gamma, box, k)
                 settled = 1 if gain > 0 else settled + 1
                 if moved:
-                    select(grid, box, k, work.meets[k])
+                    rows_meeting(index, box, k, work.meets[k])
             keep_common(work.inside, work.meets[k])
     count = list_common(work.inside, work.inside, work.rows)
     return objective(problem.points, unit, gamma, work.rows[:count])
@@ -101,27 +99,28 @@ def _move_faces(
     problem: Problem, work: Scratch, unit: int, gamma: float, box: np.ndarray, k: int
 ) -> tuple[bool, float]:
     """Move each face of covariate k. Returns whether the condition changed, and the gain."""
-    grid, horizon = problem.grid, work.horizon
-    p, ranks, own = len(grid.ranks), grid.ranks[k], grid.codes[k, unit]
+    index, search_limit = problem.index, work.search_limit
+    p, ranks, own = len(index.ranks), index.ranks[k], index.codes[k, unit]
     whole = own >= ranks or count_common(work.slab, work.slab) <= _SMALL_SLAB
     if whole:
-        horizon[k], horizon[p + k] = 0, ranks - 1
+        search_limit[k], search_limit[p + k] = 0, ranks - 1
         in_sight = work.slab
     else:
-        copy(box, horizon)
-        meets, in_sight = work.meets[k], work.spare
+        copy(box, search_limit)
+        meets, in_sight = work.meets[k], work.in_sight
         for i in range(len(meets)):
-            in_sight[i] = work.rewarding[i] & ~meets[i]
-        outside = list_common(work.slab, in_sight, work.rows)
+            work.unreached[i] = work.rewarding[i] & ~meets[i]
+        outside = list_common(work.slab, work.unreached, work.rows)
         if outside:
-            stretch(grid, horizon, k, work.rows[:outside])
-            select(grid, horizon, k, in_sight)
+            stretch(index, search_limit, k, work.rows[:outside])
+            rows_meeting(index, search_limit, k, in_sight)
         else:
             in_sight = meets
     seen = _tally(problem, work, unit, gamma, k, list_common(work.slab, in_sight, work.rows))
-    codes = work.rows[:seen]
+    codes = work.codes[:seen]
     low, high = box[k], box[p + k]
-    gain = _best_condition(problem, work, own, _LEAST_GAIN * gamma, box, k, codes)
+    # A move must gain more than rounding, or the search could cycle.
+    gain = _best_condition(problem, work, own, ROUNDING * gamma, box, k, codes)
     for code in codes:
         work.cost_at[code], work.matches_at[code] = 0.0, 0
     return gain > 0 or low != box[k] or high != box[p + k], gain
@@ -129,8 +128,8 @@ def _move_faces(
 
 @helper
 def _tally(problem: Problem, work: Scratch, unit: int, gamma: float, k: int, count: int) -> int:
-    """Sum the first rows of `work.rows` by code, and replace them with their codes in order."""
-    codes, points, t = problem.grid.codes[k], problem.points, problem.t
+    """Sum the first rows of `work.rows` by code, and list those codes in `work.codes`."""
+    codes, points, t = problem.index.codes[k], problem.points, problem.t
     cost_at, matches_at, seen, rows = work.cost_at, work.matches_at, work.codes_seen, work.rows
     arm = t[unit]
     for i in range(count):
@@ -139,9 +138,9 @@ def _tally(problem: Problem, work: Scratch, unit: int, gamma: float, k: int, cou
         cost_at[code] += distance(points, unit, row) - gamma
         matches_at[code] += t[row] ^ arm
         mark(seen, code)
-    distinct = problem.grid.code_start[k + 1] - problem.grid.code_start[k] - 1
+    distinct = problem.index.code_start[k + 1] - problem.index.code_start[k] - 1
     seen = seen[: (distinct + 63) // 64]
-    count = list_common(seen, seen, rows)
+    count = list_common(seen, seen, work.codes)
     for i in range(len(seen)):
         seen[i] = 0
     return count
@@ -158,9 +157,9 @@ def _best_condition(
     codes: np.ndarray,
 ) -> float:
     """Move covariate k's faces in turn, given the tally of `codes`, and return the gain."""
-    grid, cost_at, matches_at = problem.grid, work.cost_at, work.matches_at
-    p, ranks = len(grid.ranks), grid.ranks[k]
-    first_switch = grid.switch_start[k] - ranks
+    index, cost_at, matches_at = problem.index, work.cost_at, work.matches_at
+    p, ranks = len(index.ranks), index.ranks[k]
+    first_switch = index.switch_start[k] - ranks
     surplus, ranked, start = -problem.min_matches, 0, 0
     for code in codes:
         ranked += code < ranks
@@ -207,11 +206,11 @@ def _best_condition(
                 best, best_cost, best_matches = i, cost, matches
         if best != now:
             gain, surplus = gain + now_cost - best_cost, surplus + best_matches - now_matches
-        # A face rests just short of the next row, which leaves the other faces the most to find.
+        # Stop just short of the next row: the widest such face shows the other faces most rows.
         if problem.limited[k]:
             box[face] = codes[best]
         elif best + direction == end:
-            box[face] = work.horizon[face]
+            box[face] = work.search_limit[face]
         else:
             box[face] = codes[best + direction] - direction
     return gain

@@ -36,7 +36,7 @@ def make_neighbours(points: np.ndarray) -> Neighbours:
 
 @helper
 def within(
-    index: Neighbours,
+    tree: Neighbours,
     unit: int,
     radius: float,
     among: np.ndarray,
@@ -44,8 +44,8 @@ def within(
     distances: np.ndarray,
 ) -> int:
     """List the rows of the set `among` within `radius` of the unit, and count them."""
-    points, low, high, order = index.points, index.low, index.high, index.rows
-    own = index.place[unit]
+    points, low, high, order = tree.points, tree.low, tree.high, tree.rows
+    own = tree.place[unit]
     a, b, c = points[0, own], points[1, own], points[2, own]
     count = 0
     for block in range(low.shape[1]):
@@ -65,7 +65,7 @@ def within(
 
 @helper
 def closest(
-    index: Neighbours,
+    tree: Neighbours,
     unit: int,
     k: int,
     among: np.ndarray,
@@ -76,8 +76,8 @@ def closest(
 
     The k-th closest is at k - 1, with nothing farther before it. `among` must hold k rows.
     """
-    points, order = index.points, index.rows
-    own = index.place[unit]
+    points, order = tree.points, tree.rows
+    own = tree.place[unit]
     # Rows next to the unit in tree order are near it, so their k-th distance is a good radius.
     count = 0
     for step in range(max(own + 1, len(order) - own)):
@@ -93,7 +93,7 @@ def closest(
         if count >= 2 * k + _BLOCK:
             break
     partition(rows, distances, count, k)
-    count = within(index, unit, distances[k - 1], among, rows, distances)
+    count = within(tree, unit, distances[k - 1], among, rows, distances)
     partition(rows, distances, count, k)
     return count
 

@@ -5,15 +5,16 @@ import numpy as np
 from ahb.boxes.bits import copy, count_common, holds, list_common
 from ahb.boxes.compiler import allocating, helper
 from ahb.boxes.fast import admit_all_observed, find_rewarding, tighten
-from ahb.boxes.grid import hull, select_all, stretch
+from ahb.boxes.index import hull, rows_inside, stretch
 from ahb.boxes.moves import Scratch, descend
-from ahb.boxes.problem import Problem, objective, too_wide
+from ahb.boxes.problem import ROUNDING, Problem, objective, too_wide
 
 # Each try is a whole local search, and there are more tries with more covariates.
 _MOST_CELLS = 200_000
 _MOST_COVARIATES = 12
 _ROUNDS = 3
-_WORTH_ANOTHER_ROUND = 0.05
+_WORTH_ANOTHER_ROUND = 0.05  # the share of the objective that a round must gain
+_BARELY_MATCHED = 2  # times `min_matches`
 _REGROWTHS = 4
 _FEW_REWARDS = 250
 _ROWS_TAKEN_IN = 10
@@ -30,16 +31,16 @@ def polish(
     best: np.ndarray,
 ) -> float:
     """Improve `best`, whose objective is `lowest`, in place, and return its new objective."""
-    grid, p = problem.grid, len(work.order)
-    if grid.codes.size > _MOST_CELLS or p > _MOST_COVARIATES:
+    index, p = problem.index, len(work.order)
+    if index.codes.size > _MOST_CELLS or p > _MOST_COVARIATES:
         return lowest
     rewarding, bound = find_rewarding(problem, work, unit, gamma)
-    if lowest <= bound + 1e-9 * gamma:
+    if lowest <= bound + ROUNDING * gamma:
         return lowest
     box = best.copy()
-    select_all(grid, best, work.spare, work.inside)
+    rows_inside(index, best, work.condition, work.inside)
     # A box that only just has its matches may do better with quite different ones.
-    if count_common(work.inside, work.candidates) <= 2 * problem.min_matches:
+    if count_common(work.inside, work.candidates) <= _BARELY_MATCHED * problem.min_matches:
         for attempt in range(_REGROWTHS):
             if _regrow(problem, work, unit, gamma, nearest, attempt, box):
                 lowest = _try(problem, work, unit, gamma, box, lowest, best)
@@ -68,7 +69,7 @@ def _try(
 ) -> float:
     """Search from a feasible box, and keep the outcome in `best` if it is lower."""
     value = descend(problem, work, unit, gamma, box)
-    if value >= lowest - 1e-9 * gamma:
+    if value >= lowest - ROUNDING * gamma:
         return lowest
     tighten(problem, work, unit, best)
     return value
@@ -87,17 +88,15 @@ def _take_in(
 ) -> float:
     """Stretch the box to each of the rows that are cheapest to reach, and search from there."""
     prices = np.full(len(rows), np.inf)
-    select_all(problem.grid, best, work.spare, work.inside)
+    rows_inside(problem.index, best, work.condition, work.inside)
     for i in range(len(rows)):
         copy(best, box)
-        if not holds(work.inside, rows[i]) and _reach(problem, unit, rows[i : i + 1], box):
-            select_all(problem.grid, box, work.spare, work.slab)
-            inside = work.rows[: list_common(work.slab, work.slab, work.rows)]
-            prices[i] = objective(problem.points, unit, gamma, inside)
+        if not holds(work.inside, rows[i]) and _stretch_over(problem, unit, rows[i : i + 1], box):
+            prices[i] = _price(problem, work, unit, gamma, box)
     for _ in range(min(_ROWS_TAKEN_IN, len(rows))):
         i = int(np.argmin(prices))
         copy(best, box)
-        if prices[i] < np.inf and _reach(problem, unit, rows[i : i + 1], box):
+        if prices[i] < np.inf and _stretch_over(problem, unit, rows[i : i + 1], box):
             lowest = _try(problem, work, unit, gamma, box, lowest, best)
         prices[i] = np.inf
     return lowest
@@ -115,11 +114,11 @@ def _reopen(
     best: np.ndarray,
 ) -> float:
     """Drop the condition on covariate k, and let the others adapt before it is set again."""
-    grid, order = problem.grid, work.order
+    index, order = problem.index, work.order
     p = len(order)
     copy(best, box)
-    box[k], box[p + k] = 0, grid.ranks[k] - 1
-    for s in range(grid.switch_start[k], grid.switch_start[k + 1]):
+    box[k], box[p + k] = 0, index.ranks[k] - 1
+    for s in range(index.switch_start[k], index.switch_start[k + 1]):
         box[s] = 1
     changed = False
     for f in range(len(box)):
@@ -149,11 +148,11 @@ def _regrow(
 
     The first step passes over the `skip` cheapest, so that attempts differ.
     """
-    grid = problem.grid
-    hull(grid, np.full(1, unit, np.int32), box)
+    index = problem.index
+    hull(index, np.full(1, unit, np.int32), box)
     trial, prices = box.copy(), np.empty(len(nearest))
     while True:
-        select_all(grid, box, work.spare, work.inside)
+        rows_inside(index, box, work.condition, work.inside)
         matches = count_common(work.inside, work.candidates)
         if matches >= problem.min_matches:
             return True
@@ -162,27 +161,33 @@ def _regrow(
         for i in range(len(nearest)):
             prices[i] = np.inf
             copy(box, trial)
-            fits = _reach(problem, unit, nearest[i : i + 1], trial)
+            fits = _stretch_over(problem, unit, nearest[i : i + 1], trial)
             if fits and not holds(work.inside, nearest[i]):
-                select_all(grid, trial, work.spare, work.slab)
-                rows = work.rows[: list_common(work.slab, work.slab, work.rows)]
-                held = min(count_common(work.slab, work.candidates), problem.min_matches)
-                price = objective(problem.points, unit, gamma, rows) - now
+                price = _price(problem, work, unit, gamma, trial) - now
+                held = min(count_common(work.trial, work.candidates), problem.min_matches)
                 prices[i] = price / (held - matches) if price > 0 else price
         for _ in range(skip):
             prices[np.argmin(prices)] = np.inf
         cheapest, skip = np.argmin(prices), 0
         if prices[cheapest] == np.inf:
             return False
-        _reach(problem, unit, nearest[cheapest : cheapest + 1], box)
+        _stretch_over(problem, unit, nearest[cheapest : cheapest + 1], box)
 
 
 @helper
-def _reach(problem: Problem, unit: int, rows: np.ndarray, box: np.ndarray) -> bool:
+def _stretch_over(problem: Problem, unit: int, rows: np.ndarray, box: np.ndarray) -> bool:
     """Stretch the box over the rows. False if that makes it too wide."""
     p, fits = len(problem.limited), True
     for k in range(p):
-        stretch(problem.grid, box, k, rows)
+        stretch(problem.index, box, k, rows)
         fits &= not too_wide(problem, k, np.int64(box[k]), np.int64(box[p + k]))
     admit_all_observed(problem, unit, box)
     return fits
+
+
+@helper
+def _price(problem: Problem, work: Scratch, unit: int, gamma: float, box: np.ndarray) -> float:
+    """A box's objective. Its rows are left in `work.trial`."""
+    rows_inside(problem.index, box, work.condition, work.trial)
+    count = list_common(work.trial, work.trial, work.rows)
+    return objective(problem.points, unit, gamma, work.rows[:count])

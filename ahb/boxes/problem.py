@@ -11,14 +11,16 @@ import numpy as np
 
 from ahb.boxes.bits import pack
 from ahb.boxes.compiler import allocating, helper, kernel
-from ahb.boxes.grid import Grid, hull
+from ahb.boxes.index import RankIndex, hull
 from ahb.boxes.neighbours import Neighbours, make_neighbours
 
-_PROFILE_BINS = 12
+_MARGINAL_BINS = 12
+# Objectives closer than this share of gamma are equal but for rounding.
+ROUNDING = 1e-9
 
 
 class Problem(NamedTuple):
-    grid: Grid
+    index: RankIndex  # type: ignore[assignment]  # it hides the tuple's method
     neighbours: Neighbours
     points: np.ndarray  # rows by 3
     t: np.ndarray  # 0 or 1
@@ -26,24 +28,24 @@ class Problem(NamedTuple):
     min_matches: int
     limited: np.ndarray  # per covariate: it has a largest width, and only the unit's own switch
     highest_from: np.ndarray  # per code: the highest rank of a box whose lowest is this one
-    travel: np.ndarray  # per code: how far predictions have moved since the lowest rank
-    influence: np.ndarray  # per covariate: how far predictions move across it
+    cumulative_change: np.ndarray  # per code: how far predictions have moved since the lowest rank
+    importance: np.ndarray  # per covariate: how far predictions move across it
 
 
 def make_problem(
-    grid: Grid, points: np.ndarray, t: np.ndarray, min_matches: int, max_width: np.ndarray
+    index: RankIndex, points: np.ndarray, t: np.ndarray, min_matches: int, max_width: np.ndarray
 ) -> Problem:
     """`max_width` has an entry per covariate: infinity for no limit, 0 for an exact match."""
     points = np.ascontiguousarray(points, dtype=np.float64)
-    highest_from = np.zeros(len(grid.value), np.int32)
-    travel = np.zeros(len(grid.value))
-    influence = np.zeros(len(grid.ranks))
-    for k, ranks in enumerate(grid.ranks):
-        ranked = slice(grid.code_start[k], grid.code_start[k] + ranks)
-        highest_from[ranked] = _highest_within(grid.value[ranked], max_width[k])
-        travel[ranked], influence[k] = _profile(grid, k, points)
+    highest_from = np.zeros(len(index.value), np.int32)
+    cumulative_change = np.zeros(len(index.value))
+    importance = np.zeros(len(index.ranks))
+    for k, ranks in enumerate(index.ranks):
+        ranked = slice(index.code_start[k], index.code_start[k] + ranks)
+        highest_from[ranked] = _highest_within(index.value[ranked], max_width[k])
+        cumulative_change[ranked], importance[k] = _marginal_change(index, k, points)
     return Problem(
-        grid=grid,
+        index=index,
         neighbours=make_neighbours(points),
         points=points,
         t=t.astype(np.int32),
@@ -51,45 +53,45 @@ def make_problem(
         min_matches=min_matches,
         limited=np.isfinite(max_width),
         highest_from=highest_from,
-        travel=travel,
-        influence=influence,
+        cumulative_change=cumulative_change,
+        importance=importance,
     )
 
 
 def _highest_within(values: np.ndarray, width: float) -> np.ndarray:
-    # The sum can round either way, and what must hold is high - low <= width.
+    # `values + width` may be rounded, so step back until high - low <= width really holds.
     highest = np.minimum(np.searchsorted(values, values + width, side="right"), len(values) - 1)
     for _ in range(2):
         highest -= values[highest] - values > width
     return highest
 
 
-def _profile(grid: Grid, k: int, points: np.ndarray) -> tuple[np.ndarray, float]:
+def _marginal_change(index: RankIndex, k: int, points: np.ndarray) -> tuple[np.ndarray, float]:
     """How the mean predictions change along one covariate. It guides a box's first growth."""
-    n, ranks = len(points), grid.ranks[k]
-    below = grid.rows_below[grid.code_start[k] : grid.code_start[k + 1]]
+    n, ranks = len(points), index.ranks[k]
+    below = index.rows_below[index.code_start[k] : index.code_start[k + 1]]
     middle = (below[:-1] + below[1:]) / (2 * n)
-    bin_of_code = (middle * _PROFILE_BINS).astype(int)
-    bin_of_code[ranks:] = _PROFILE_BINS + np.arange(len(middle) - ranks)
+    bin_of_code = (middle * _MARGINAL_BINS).astype(int)
+    bin_of_code[ranks:] = _MARGINAL_BINS + np.arange(len(middle) - ranks)
     bin_of_code = np.unique(bin_of_code, return_inverse=True)[1]
-    bins = bin_of_code[grid.codes[k]]
+    bins = bin_of_code[index.codes[k]]
     sizes = np.bincount(bins)
     centred = points - points.mean(axis=0)
     means = np.stack([np.bincount(bins, column) / sizes for column in centred.T], axis=1)
-    # Shrink to nothing what chance alone would give, so that an irrelevant covariate is free.
+    # Shrink the means by twice their chance variation, so an irrelevant covariate scores 0.
     between = sizes @ means**2
     by_chance = 2 * (len(sizes) - 1) * centred.var(axis=0)
     means *= 1 - np.divide(by_chance, between, out=np.ones(3), where=between > by_chance)
-    influence = 2 * float(np.sqrt(sizes @ means**2 / n).sum())
+    importance = 2 * float(np.sqrt(sizes @ means**2 / n).sum())
     if ranks == 0:
-        return np.zeros(0), influence
+        return np.zeros(0), importance
     ranked_bins = bin_of_code[ranks - 1] + 1
-    centres = (np.bincount(bins, middle[grid.codes[k]]) / sizes)[:ranked_bins]
+    centres = (np.bincount(bins, middle[index.codes[k]]) / sizes)[:ranked_bins]
     moves = np.abs(np.diff(means[:ranked_bins], axis=0)).sum(axis=1)
     slopes = np.pad(moves / np.diff(centres), 1, mode="edge") if len(moves) else np.zeros(2)
     knots = np.concatenate([[0], centres, [1]])
     moved = np.append(0, np.cumsum(slopes * np.diff(knots)))
-    return np.interp(middle[:ranks], knots, moved), influence
+    return np.interp(middle[:ranks], knots, moved), importance
 
 
 @helper
@@ -111,23 +113,23 @@ def objective(points: np.ndarray, unit: int, gamma: float, rows: np.ndarray) -> 
 
 @helper
 def too_wide(problem: Problem, k: int, low: int, high: int) -> bool:
-    return low < high and high > problem.highest_from[problem.grid.code_start[k] + low]
+    return low < high and high > problem.highest_from[problem.index.code_start[k] + low]
 
 
 @allocating
 def limit_box(problem: Problem, unit: int, out: np.ndarray) -> None:
     """The box around all rows that the unit's box may hold."""
-    grid = problem.grid
-    p = len(grid.ranks)
-    hull(grid, np.full(1, unit, np.int32), out)
+    index = problem.index
+    p = len(index.ranks)
+    hull(index, np.full(1, unit, np.int32), out)
     for k in range(p):
-        own = grid.codes[k, unit]
+        own = index.codes[k, unit]
         if not problem.limited[k]:
-            out[k], out[p + k] = 0, grid.ranks[k] - 1
-            for s in range(grid.switch_start[k], grid.switch_start[k + 1]):
+            out[k], out[p + k] = 0, index.ranks[k] - 1
+            for s in range(index.switch_start[k], index.switch_start[k + 1]):
                 out[s] = 1
-        elif own < grid.ranks[k]:
-            start = grid.code_start[k]
+        elif own < index.ranks[k]:
+            start = index.code_start[k]
             out[k] = first_at_least(problem.highest_from[start : start + own], own)
             out[p + k] = problem.highest_from[start + own]
 

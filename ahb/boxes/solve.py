@@ -5,14 +5,14 @@ from functools import partial
 
 import numpy as np
 
+from ahb.boxes.box_set import BoxSet
 from ahb.boxes.exact import solve_exact, tolerance
 from ahb.boxes.groups import tightened
 from ahb.boxes.ladder import GammaRule, Solved, solve_fast
 from ahb.boxes.problem import Problem
 from ahb.boxes.workers import Workers, connect, start_workers
+from ahb.progress import Progress, silent
 from ahb.settings import DEFAULT_MAX_NODES, DEFAULT_MILP_SOLVER, DEFAULT_TIME_LIMIT, Settings
-
-Progress = Callable[[str, float], None]  # a stage in words, and the share of it that is done
 
 # `auto` shares this many nodes among the units, unless the user sets max_nodes.
 _AUTO_NODES = 8_000_000
@@ -35,10 +35,14 @@ def check_solver(settings: Settings) -> None:
 
 
 def solve_boxes(
-    problem: Problem, units: np.ndarray, rule: GammaRule, settings: Settings, progress: Progress
-) -> Solved:
-    """One entry per unit, with the bounds at the members' own extremes."""
-    distinct, twin = _distinct(problem, units)
+    problem: Problem,
+    focal: np.ndarray,
+    rule: GammaRule,
+    settings: Settings,
+    progress: Progress = silent,
+) -> BoxSet:
+    """Bounds come out at the members' own extremes. `focal` ascends."""
+    distinct, inverse = _distinct(problem, focal)
     with start_workers(problem, settings.n_jobs, settings.scheduler) as workers:
         report = partial(progress, "Finding boxes")
         solved = workers.solve(solve_fast, distinct, None, rule, report=report)
@@ -66,23 +70,19 @@ def solve_boxes(
             pilot_nodes = settings.max_nodes or min(nodes, _PILOT_NODES)
             if _pilot_gains(workers, distinct, solved, pilot, pilot_nodes):
                 _improve(workers, distinct, solved, still_open & ~is_proven(solved), nodes, report)
-    return _finished(problem, solved).take(twin)
+    found, settled = np.isfinite(solved.objective), is_proven(solved) | np.isinf(solved.bound)
+    p = len(problem.limited)
+    solved.boxes[~found], solved.boxes[~found, p : 2 * p] = 0, -1  # empty
+    solved.boxes[found] = tightened(problem.index, solved.boxes[found])
+    gap = np.subtract(solved.objective, solved.bound, out=np.zeros(len(found)), where=~settled)
+    per_unit = (array[inverse] for array in (solved.boxes, solved.gamma, solved.objective, gap))
+    return BoxSet(problem.index, focal.copy(), *per_unit)
 
 
-def solve_one(problem: Problem, unit: int, rule: GammaRule) -> Solved:
-    """One box on demand, with `fast`."""
-    return solve_boxes(problem, np.array([unit]), rule, Settings(solver="fast", n_jobs=1), _ignore)
-
-
-def _ignore(stage: str, share: float) -> None:
-    pass
-
-
-def _finished(problem: Problem, solved: Solved) -> Solved:
-    """Draw each box in to its members, and close a gap that is only rounding."""
-    found = np.isfinite(solved.objective)
-    solved.boxes[found] = tightened(problem.grid, solved.boxes[found])
-    return solved._replace(bound=np.where(is_proven(solved), solved.objective, solved.bound))
+def solve_one(problem: Problem, unit: int, rule: GammaRule, max_nodes: int | None = None) -> BoxSet:
+    """One box on demand: with `fast`, or with `exact` if it is given nodes."""
+    settings = Settings(solver="exact" if max_nodes else "fast", max_nodes=max_nodes, n_jobs=1)
+    return solve_boxes(problem, np.array([unit]), rule, settings)
 
 
 def is_proven(solved: Solved) -> np.ndarray:
@@ -90,13 +90,13 @@ def is_proven(solved: Solved) -> np.ndarray:
     return np.isfinite(solved.objective) & (solved.objective <= solved.bound + margin)
 
 
-def _distinct(problem: Problem, units: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """One of each set of identical units, and where each unit's stands among them."""
+def _distinct(problem: Problem, focal: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """One of each set of identical units, and each unit's position among those."""
     content = np.column_stack(
-        [problem.t[units], problem.points[units], problem.grid.codes[:, units].T]
+        [problem.t[focal], problem.points[focal], problem.index.codes[:, focal].T]
     )
-    _, first, twin = np.unique(content, axis=0, return_index=True, return_inverse=True)
-    return units[first], twin
+    _, first, inverse = np.unique(content, axis=0, return_index=True, return_inverse=True)
+    return focal[first], inverse
 
 
 def _evenly_spaced(mask: np.ndarray) -> np.ndarray:
@@ -110,7 +110,7 @@ def _evenly_spaced(mask: np.ndarray) -> np.ndarray:
 
 def _improve(
     workers: Workers,
-    units: np.ndarray,
+    focal: np.ndarray,
     solved: Solved,
     chosen: np.ndarray,
     nodes: int,
@@ -119,17 +119,17 @@ def _improve(
     """Run `exact` on the chosen units, in place."""
     if chosen.any():
         better = workers.solve(
-            solve_exact, units[chosen], solved.take(chosen), nodes, report=report
+            solve_exact, focal[chosen], solved.take(chosen), nodes, report=report
         )
         for whole, part in zip(solved, better, strict=True):
             whole[chosen] = part
 
 
 def _pilot_gains(
-    workers: Workers, units: np.ndarray, solved: Solved, pilot: np.ndarray, nodes: int
+    workers: Workers, focal: np.ndarray, solved: Solved, pilot: np.ndarray, nodes: int
 ) -> bool:
     before = solved.objective[pilot]
-    _improve(workers, units, solved, pilot, nodes)
+    _improve(workers, focal, solved, pilot, nodes)
     gain = (before - solved.objective[pilot]).sum()
     proven = is_proven(solved)[pilot].mean()
     return bool(proven >= _PILOT_PROVEN or gain >= _PILOT_GAIN * np.abs(before).sum())

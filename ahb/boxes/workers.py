@@ -18,7 +18,7 @@ _CHUNKS_PER_WORKER = 12
 
 
 @dataclass(frozen=True, eq=False)
-class _Parcel:
+class _Scattered:
     """Keeps the problem in one piece: Dask would take a tuple apart and send it with each task."""
 
     problem: Problem
@@ -26,14 +26,14 @@ class _Parcel:
 
 @dataclass(frozen=True)
 class Workers:
-    parcel: _Parcel
+    scattered: _Scattered
     n_jobs: int
     on_cluster: bool
 
     def solve(
         self,
         solver: Callable[..., Solved],
-        units: np.ndarray,
+        focal: np.ndarray,
         start: Solved | None,
         *options: Any,
         processes: bool = False,
@@ -44,13 +44,17 @@ class Workers:
         No unit's answer depends on its chunk, so neither does the result on the workers.
         """
         chunks = _CHUNKS_PER_WORKER * effective_n_jobs(self.n_jobs)
-        size = max(1, min(_LARGEST_CHUNK, len(units) // chunks))
-        parts = [slice(first, first + size) for first in range(0, len(units), size)]
+        size = max(1, min(_LARGEST_CHUNK, len(focal) // chunks))
+        parts = [slice(first, first + size) for first in range(0, len(focal), size)]
         backend = None if self.on_cluster else "loky" if processes else "threading"
         run = Parallel(self.n_jobs, backend, return_as="generator", batch_size=1, mmap_mode="c")
         tasks = (
             delayed(_unwrap_and_solve)(
-                solver, self.parcel, units[part], *([start.take(part)] if start else []), *options
+                solver,
+                self.scattered,
+                focal[part],
+                *([start.take(part)] if start else []),
+                *options,
             )
             for part in parts
         )
@@ -61,18 +65,20 @@ class Workers:
         return Solved(*map(np.concatenate, zip(*answers, strict=True)))
 
 
-def _unwrap_and_solve(solver: Callable[..., Solved], parcel: _Parcel, *arguments: Any) -> Solved:
-    return solver(parcel.problem, *arguments)
+def _unwrap_and_solve(
+    solver: Callable[..., Solved], scattered: _Scattered, *arguments: Any
+) -> Solved:
+    return solver(scattered.problem, *arguments)
 
 
 @contextmanager
 def start_workers(problem: Problem, n_jobs: int, scheduler: str | None) -> Iterator[Workers]:
-    parcel = _Parcel(problem)
+    scattered = _Scattered(problem)
     if scheduler is None:
-        yield Workers(parcel, n_jobs, on_cluster=False)
+        yield Workers(scattered, n_jobs, on_cluster=False)
         return
-    with connect(scheduler) as client, parallel_config("dask", client=client, scatter=[parcel]):
-        yield Workers(parcel, n_jobs, on_cluster=True)
+    with connect(scheduler) as client, parallel_config("dask", client=client, scatter=[scattered]):
+        yield Workers(scattered, n_jobs, on_cluster=True)
 
 
 @contextmanager

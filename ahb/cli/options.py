@@ -1,11 +1,14 @@
-"""Flags derived from the settings and the reading options."""
+"""Flags derived from the roles, the settings and the reading options."""
 
 import argparse
 import csv
+from dataclasses import MISSING, fields
 from typing import Any
 
+from ahb.options import Spec, specs_of
+from ahb.roles import ROLE_SPECS, Roles
 from ahb.settings import PRESETS, SPECS, Settings, make_settings
-from ahb.tables.reading import READ_SPECS, ReadOptions, make_read_options
+from ahb.tables.reading import READ_SPECS, ReadOptions
 
 
 def comma_list(text: str) -> list[str]:
@@ -34,7 +37,8 @@ _BY_KIND: dict[str, dict[str, Any]] = {
     "integer": {"type": int, "metavar": "N"},
     "number": {"type": float, "metavar": "X"},
     "flag": {"action": argparse.BooleanOptionalAction},
-    "text": {},
+    "column": {"metavar": "COLUMN"},
+    "level": {"metavar": "LEVEL"},
     "columns": {"type": comma_list, "action": "extend", "metavar": "A,B"},
     "widths": {"type": _widths, "action": "extend", "metavar": "COLUMN=WIDTH"},
     "codes": {"action": "append", "metavar": "CODE"},
@@ -43,34 +47,33 @@ _BY_KIND: dict[str, dict[str, Any]] = {
 }
 
 
-def _add(group: Any, name: str, spec: Any) -> None:
-    how = _BY_KIND.get(spec.kind, {})
-    if spec.kind == "choice" and isinstance(spec.choices, tuple):
-        how = {"metavar": "|".join(spec.choices)}
-    again = " Repeat the flag for more." if how.get("action") == "append" else ""
-    text = (spec.help + again).replace("%", "%%")
-    group.add_argument(f"--{name.replace('_', '-')}", help=text, **how)
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    groups = {Roles: "roles", Settings: "settings", ReadOptions: "reading the file"}
+    for options, title in groups.items():
+        group, specs = parser.add_argument_group(title), specs_of(options)
+        if options is Settings:
+            text = "published is the method exactly as published. Other flags are laid over it."
+            group.add_argument("--preset", choices=list(PRESETS), default="default", help=text)
+        for field in fields(options):
+            spec, flag = specs[field.name], f"--{field.name.replace('_', '-')}"
+            how = _BY_KIND.get(spec.kind, {})
+            if spec.kind == "choice" and options is Settings:
+                how = {"metavar": "|".join(spec.choices)}
+            again = " Repeat the flag for more." if how.get("action") == "append" else ""
+            text = (spec.help + again).replace("%", "%%")
+            required = field.default is field.default_factory is MISSING
+            group.add_argument(flag, help=text, required=required, **how)
 
 
-def add_setting_flags(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("settings")
-    group.add_argument(
-        "--preset",
-        choices=list(PRESETS),
-        default="default",
-        help="published is the method exactly as published. Other flags are laid over it.",
+def chosen(arguments: argparse.Namespace) -> tuple[Roles, Settings, ReadOptions]:
+    return (
+        Roles(**_given(arguments, ROLE_SPECS)),
+        make_settings(arguments.preset, **_given(arguments, SPECS)),
+        ReadOptions(**_given(arguments, READ_SPECS)),
     )
-    for name, spec in SPECS.items():
-        _add(group, name, spec)
 
 
-def add_reading_flags(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("reading the file")
-    for name, spec in READ_SPECS.items():
-        _add(group, name, spec)
-
-
-def _given(arguments: argparse.Namespace, specs: dict[str, Any]) -> dict[str, Any]:
+def _given(arguments: argparse.Namespace, specs: dict[str, Spec]) -> dict[str, Any]:
     given = {name: getattr(arguments, name) for name in specs}
     given = {name: value for name, value in given.items() if value is not None}
     for name, value in given.items():
@@ -79,11 +82,3 @@ def _given(arguments: argparse.Namespace, specs: dict[str, Any]) -> dict[str, An
         elif specs[name].kind == "column_codes":
             given[name] = {column: [c for k, c in value if k == column] for column, _ in value}
     return given
-
-
-def chosen_settings(arguments: argparse.Namespace) -> Settings:
-    return make_settings(arguments.preset, **_given(arguments, SPECS))
-
-
-def chosen_reading(arguments: argparse.Namespace) -> ReadOptions:
-    return make_read_options(**_given(arguments, READ_SPECS))

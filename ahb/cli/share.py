@@ -6,10 +6,10 @@ from typing import Any
 
 from ahb.cli.options import comma_list
 from ahb.exports.registry import EXPORTS, save_export
-from ahb.fit.browse import match_named
-from ahb.fit.storage import load_fit
 from ahb.report.page import pinned_notes
 from ahb.report.saving import save_report, with_saved_notes
+from ahb.storage.file import load_file
+from ahb.wording.names import match_named
 
 
 def add_to(commands: Any) -> None:
@@ -44,15 +44,17 @@ def add_to(commands: Any) -> None:
 
 
 def run_report(arguments: argparse.Namespace) -> None:
-    fit, path = load_fit(arguments.file), arguments.output or arguments.file.with_suffix(".html")
+    fit, annotations = load_file(arguments.file)
+    path = arguments.output or arguments.file.with_suffix(".html")
     if arguments.units is True:
-        notes = pinned_notes(fit)
+        notes = pinned_notes(annotations)
     else:
         rows = [match_named(fit, name).row for name in arguments.units or ()]
-        notes = with_saved_notes(fit, rows)
+        notes = with_saved_notes(annotations, rows)
     save_report(
-        fit,
         path,
+        fit,
+        annotations,
         notes,
         all_units=arguments.all_units,
         run_comparison=arguments.compare,
@@ -63,5 +65,5 @@ def run_report(arguments: argparse.Namespace) -> None:
 
 
 def run_export(arguments: argparse.Namespace) -> None:
-    save_export(load_fit(arguments.file), arguments.what, arguments.output)
+    save_export(*load_file(arguments.file), arguments.what, arguments.output)
     print(f"Wrote {arguments.output}.")

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 
 from ahb.diagnostics.terms import covariate_terms, fit_terms
-from ahb.effects.standardise import standard_deviations
 from ahb.fit.fit import Fit
-from ahb.tables.study import Study
+from ahb.matching.standardise import standard_deviations
+from ahb.study.estimand import Estimand
+from ahb.study.study import Study
 
 STAGES = ("before", "boxes", "after")
 STATISTICS = ("smd", "variance_ratio", "ks", "mean_treated", "mean_control")
@@ -14,7 +15,7 @@ STATISTICS = ("smd", "variance_ratio", "ks", "mean_treated", "mean_control")
 
 def stage_weights(fit: Fit) -> dict[str, np.ndarray]:
     """Without the correction (`adjust=False`), "after" is the same as "boxes"."""
-    weights = (np.ones(len(fit.study)), fit.averages.box_weights, fit.weights)
+    weights = (np.ones(len(fit.study)), fit.in_boxes.weights, fit.weights)
     return dict(zip(STAGES, weights, strict=True))
 
 
@@ -23,14 +24,14 @@ def balance(fit: Fit) -> pd.DataFrame:
     weights, rows = list(stage_weights(fit).values()), {}
     columns = [f"{statistic}_{stage}" for statistic in STATISTICS for stage in STAGES]
     for term in fit_terms(fit):
-        numbers = balance_statistics(term.values, fit.study.t, weights, fit.settings.estimand)
+        numbers = balance_statistics(term.values, fit.study.t, weights, fit.study.estimand)
         rows[term.name] = [term.covariate, term.kind, *numbers.ravel()]
     table = pd.DataFrame.from_dict(rows, orient="index", columns=["covariate", "kind", *columns])
     return table.rename_axis("term")
 
 
 def balance_statistics(
-    values: np.ndarray, t: np.ndarray, weightings: list[np.ndarray], estimand: str
+    values: np.ndarray, t: np.ndarray, weightings: list[np.ndarray], estimand: Estimand
 ) -> np.ndarray:
     """`STATISTICS` by weightings, over the observed values. NaN where one is not defined."""
     observed = ~np.isnan(values)
@@ -54,7 +55,7 @@ def balance_statistics(
     return out
 
 
-def smd_denominator(values: np.ndarray, t: np.ndarray, estimand: str) -> float:
+def smd_denominator(values: np.ndarray, t: np.ndarray, estimand: Estimand) -> float:
     """Where an arm has one value, or neither arm varies, the SD of all values stands in."""
     if not np.ptp(values):
         return 0.0
@@ -65,13 +66,17 @@ def smd_denominator(values: np.ndarray, t: np.ndarray, estimand: str) -> float:
     return float(values.std(ddof=1))
 
 
-def worst_smd(study: Study, weights: np.ndarray, estimand: str) -> tuple[float, str | None]:
+def worst_smd(study: Study, weights: np.ndarray) -> tuple[float, str | None]:
     """The largest absolute SMD among the covariates, and its term."""
     worst, name = 0.0, None
     for term in covariate_terms(study):
         observed = ~np.isnan(term.values)
         values, t, kept = term.values[observed], study.t[observed], weights[observed]
-        if kept[t].any() and kept[~t].any() and (spread := smd_denominator(values, t, estimand)):
+        if (
+            kept[t].any()
+            and kept[~t].any()
+            and (spread := smd_denominator(values, t, study.estimand))
+        ):
             treated, control = (np.average(values[arm], weights=kept[arm]) for arm in (t, ~t))
             if (gap := float(abs(treated - control) / spread)) > worst:
                 worst, name = gap, term.name
@@ -80,7 +85,7 @@ def worst_smd(study: Study, weights: np.ndarray, estimand: str) -> tuple[float, 
 
 def _variance(values: np.ndarray, shares: np.ndarray) -> float:
     used = values[shares > 0]
-    freedom = 1 - shares @ shares
-    if freedom <= 0:
+    correction = 1 - shares @ shares
+    if correction <= 0:
         return np.nan
-    return float(shares @ (values - shares @ values) ** 2 / freedom) if np.ptp(used) else 0.0
+    return float(shares @ (values - shares @ values) ** 2 / correction) if np.ptp(used) else 0.0

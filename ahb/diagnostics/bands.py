@@ -1,9 +1,8 @@
 """A column cut into labelled groups: its levels, its few values, or quantile bands."""
 
 import numpy as np
-import pandas as pd
 
-from ahb.tables.study import Covariate
+from ahb.tables.covariate import Covariate
 
 
 def cut(
@@ -33,8 +32,7 @@ def cut(
 def value_texts(covariate: Covariate, values: np.ndarray) -> list[str]:
     """Distinct numbers or dates, with as few digits as tell them apart."""
     if covariate.kind == "date":
-        dates = pd.to_datetime(values.astype(np.int64), unit="us")
-        return [str(date.date() if date == date.normalize() else date) for date in dates]
+        return [covariate.text(value) for value in values]
     for digits in range(4, 18):
         shown = [round(v) if abs(v) >= 10**digits else float(f"{v:.{digits}g}") for v in values]
         if len(set(shown)) == len(values):

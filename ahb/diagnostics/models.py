@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from ahb.boxes.groups import shares_admitted
 from ahb.diagnostics.overlap import ARMS
 from ahb.fit.fit import Fit
 
@@ -16,18 +15,19 @@ def model_fit(fit: Fit) -> pd.DataFrame:
 
     `out_of_sample` is false for supplied predictions, which may have seen these outcomes.
     """
-    residuals, rows = fit.predictions.residuals(fit.study), {}
+    residuals, rows = fit.residuals, {}
     for name, arm in ARMS.items():
         ours = fit.study.t == arm
-        y, errors, varies = fit.study.y[ours], residuals[ours], np.ptp(fit.study.y[ours]) > 0
-        predicted = (fit.predictions.f1 if arm else fit.predictions.f0)[ours]
+        y, errors = fit.outcome.values[ours], residuals[ours]
+        varies = np.ptp(y) > 0
+        predicted = fit.predictions.under(arm)[ours]
         rows[name] = {
             "rows": len(y),
             "r2": 1 - np.mean(errors**2) / y.var() if varies else np.nan,
             "rmse": np.sqrt(np.mean(errors**2)),
             "outcome_sd": y.std(),
             "mean_error": errors.mean(),
-            "auc": roc_auc_score(y, predicted) if fit.study.binary and varies else np.nan,
+            "auc": roc_auc_score(y, predicted) if fit.outcome.binary and varies else np.nan,
             "out_of_sample": fit.provenance.outcome_model != "supplied",
         }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("arm")
@@ -35,7 +35,7 @@ def model_fit(fit: Fit) -> pd.DataFrame:
 
 def constraints(fit: Fit) -> pd.DataFrame:
     """By covariate, tightest first: the share of all rows that its condition alone shuts out."""
-    excluded = 1 - shares_admitted(fit.grid, fit.boxes)
+    excluded = 1 - fit.boxes.found.shares_admitted()
     low, median, high = np.quantile(excluded, [0.25, 0.5, 0.75], axis=0)
     limited = {*fit.settings.exact_on, *(fit.settings.max_width or {})}
     columns = {

@@ -1,30 +1,25 @@
 """Whether the arms overlap, how many units carry the estimate, and which are poorly matched."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from ahb.boxes.groups import group_sums
 from ahb.diagnostics.balance import stage_weights
-from ahb.effects.average import effective_size
+from ahb.effects.units import outside_overlap
 from ahb.fit.fit import Fit
-from ahb.fit.unit import outside_overlap
+from ahb.matching.matching import effective_size
 
 ARMS = {"treated": True, "control": False}
 LARGEST_GOOD_GAP = 0.5  # in standard deviations of the outcome
 
 
-def matching_arms(fit: Fit) -> list[bool]:
-    """The arms that supply matches: the controls for the ATT, and both for the ATE."""
-    return {"ATT": [False], "ATC": [True], "ATE": [True, False]}[fit.settings.estimand]
-
-
 def overlap(fit: Fit) -> pd.DataFrame:
     """By arm: rows, rows with weight, effective sizes, and the range of the propensity."""
-    outside, propensity = outside_overlap(fit.study, fit.predictions), expit(fit.predictions.logit)
-    rows: dict[str, dict[str, Any]] = {}
+    outside, propensity = (
+        outside_overlap(fit.study.t, fit.predictions.logit),
+        expit(fit.predictions.logit),
+    )
+    rows = {}
     for name, arm in ARMS.items():
         ours = fit.study.t == arm
         weights = fit.weights[ours]
@@ -44,14 +39,14 @@ def heaviest(fit: Fit, count: int = 10) -> pd.DataFrame:
     """The matches with the largest share of their arm's weight, by label."""
     study, weights = fit.study, fit.weights
     share = weights / np.where(study.t, weights[study.t].sum(), weights[~study.t].sum())
-    rows = np.flatnonzero(np.isin(study.t, matching_arms(fit)) & (weights > 0))
+    rows = np.flatnonzero(study.estimand.can_match(study.t) & (weights > 0))
     rows = rows[np.argsort(-share[rows], kind="stable")[:count]]
     columns = {
         "row": rows,
         "treated": study.t[rows],
         "weight": weights[rows],
         "share": share[rows],
-        "outcome": study.y[rows],
+        "outcome": study.outcome.values[rows],
         "propensity": expit(fit.predictions.logit[rows]),
     }
     return pd.DataFrame(columns, index=fit.labels[rows])
@@ -68,12 +63,13 @@ def poorly_matched(fit: Fit) -> pd.DataFrame:
     gap = np.where(
         treated, units["f0"] - units["mean_f0_control"], units["f1"] - units["mean_f1_treated"]
     )
-    relative, outside = np.abs(gap) / study.y.std(), units["poor_overlap"].to_numpy(bool)
+    relative, outside = (
+        np.abs(gap) / study.outcome.values.std(),
+        units["poor_overlap"].to_numpy(bool),
+    )
     far = relative > LARGEST_GOOD_GAP
     poor = np.flatnonzero(outside | far)
     poor = poor[np.argsort(-relative[poor], kind="stable")]
-    by_arm = np.column_stack([study.t * expit(logit), ~study.t * expit(logit)])
-    sums = group_sums(fit.grid, fit.boxes[poor], by_arm)
     matches = np.where(treated, units["n_control"], units["n_treated"])[poor]
     reasons = np.array(["", "outside the overlap", "unlike its matches", "both"])
     columns = {
@@ -84,7 +80,7 @@ def poorly_matched(fit: Fit) -> pd.DataFrame:
         "relative_gap": relative[poor],
         "matches": matches,
         "propensity": expit(logit[rows[poor]]),
-        "matches_propensity": np.where(treated[poor], sums[:, 1], sums[:, 0]) / matches,
+        "matches_propensity": fit.in_boxes.matched_sums(expit(logit), rows[poor]),
     }
     table = pd.DataFrame(columns, index=fit.labels[rows[poor]])
     return table.replace({"reason": {"both": "outside the overlap, and unlike its matches"}})

@@ -1,20 +1,20 @@
 """The same analysis on an outcome that the treatment cannot have changed."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ahb.boxes.solve import Progress
-from ahb.diagnostics.reruns import has_built_in_model, one_of, rerun_settings, silent
+from ahb.diagnostics.reruns import one_of, rerun_settings
+from ahb.diagnostics.results import Placebo, effect_record
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.fit.pipeline import run_match
-from ahb.fit.words import amounts
-from ahb.tables.encoding import build_study
-from ahb.tables.labels import column_named, require_name
-from ahb.tables.study import Level
+from ahb.progress import Progress, silent
+from ahb.roles import Level
+from ahb.study.encoding import build_study
+from ahb.tables.names import column_named, require_name
 
 
 def placebo(
@@ -25,7 +25,7 @@ def placebo(
     event: Level | None = None,
     model: Any = None,
     progress: Progress = silent,
-) -> dict[str, Any]:
+) -> Placebo:
     """Match again with the pre-treatment column `outcome` as the outcome, not as a covariate.
 
     `also_drop` names covariates that were computed from it or measured after it.
@@ -67,20 +67,20 @@ def placebo(
     run = run_match(table, placebo_roles, settings, model=model, progress=report)
     return {
         "outcome": outcome,
-        **asdict(run.effect),
-        "unmatched": asdict(run.averages.steps["unmatched"]),
-        "standardised": run.effect.estimate / float(run.study.y.std()),
+        **effect_record(run.effect),
+        "unmatched": effect_record(run.steps["unmatched"]),
+        "standardised": run.effect.estimate / float(run.outcome.values.std()),
         "passed": bool(run.effect.low <= 0 <= run.effect.high),
         "units": len(run.units),
         "dropped": dropped,
         "text": _text(run),
-        "notes": [*_source_notes(fit, model), *notes, *run.warnings],
+        "notes": [*_source_notes(fit, model), *notes, *(finding.text for finding in run.findings)],
     }
 
 
 def _source_notes(fit: Fit, model: Any) -> list[str]:
     notes = []
-    if model is None and not has_built_in_model(fit):
+    if model is None and not fit.provenance.built_in_model:
         source = fit.provenance.outcome_model
         why = (
             "The supplied predictions are of the real outcome"
@@ -91,13 +91,13 @@ def _source_notes(fit: Fit, model: Any) -> list[str]:
             f"{why}, so the placebo run uses the default stack. It tests the covariates, not "
             "your model; in Python, pass model= to test that."
         )
-    if fit.provenance.training == "separate table":
+    if fit.provenance.separate_training:
         notes.append("The result does not keep the training table, so this run is cross-fitted.")
     return notes
 
 
 def _text(run: Fit) -> str:
-    effect, show, name = run.effect, amounts(run), run.study.roles.outcome
+    effect, show, name = run.effect, run.amounts, run.outcome.name
     found = f"{show(effect.estimate)} (95% interval {show.interval(effect.low, effect.high)})"
     if effect.low <= 0 <= effect.high:
         return (

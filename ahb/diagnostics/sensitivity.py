@@ -6,22 +6,21 @@ confounder leaves: in the outcome model and in the weights. So it is at most
     scale * sqrt(outcome_share * treatment_share / (1 - treatment_share))
 """
 
-from typing import Any
-
 import numpy as np
 
-from ahb.diagnostics.overlap import matching_arms
+from ahb.diagnostics.results import Benchmark, BiasBound, EValues, Sensitivity
 from ahb.diagnostics.strengths import covariate_strengths, weight_moment
+from ahb.effects.average import log_ratio_interval
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
 
 
-def sensitivity(fit: Fit) -> dict[str, Any]:
+def sensitivity(fit: Fit) -> Sensitivity:
     """Robustness values, the observed covariates on the same scale, and E-values if binary."""
     effect, scale = fit.effect, bias_scale(fit)
     nearest_limit = max(effect.low, -effect.high, 0.0)
     strengths, notes = covariate_strengths(fit)
-    benchmarks: list[dict[str, Any]] = [
+    benchmarks: list[Benchmark] = [
         {"covariate": name, **_scenario(fit, scale, *shares)} for name, shares in strengths.items()
     ]
     benchmarks.sort(key=lambda benchmark: -benchmark["bias"])
@@ -29,7 +28,7 @@ def sensitivity(fit: Fit) -> dict[str, Any]:
         notes.append("If the supplied predictions saw these outcomes, the bound is too small.")
     if not fit.settings.adjust:
         notes.append("The bound leaves out the bias from covariates that still differ in boxes.")
-    result = {
+    result: Sensitivity = {
         "estimate": effect.estimate,
         "low": effect.low,
         "high": effect.high,
@@ -39,11 +38,13 @@ def sensitivity(fit: Fit) -> dict[str, Any]:
         "benchmarks": benchmarks,
         "e_value": _e_values(fit),
         "notes": notes,
+        "text": "",
     }
-    return result | {"text": _text(result)}
+    result["text"] = _text(result)
+    return result
 
 
-def bias_bound(fit: Fit, outcome_share: float, treatment_share: float) -> dict[str, Any]:
+def bias_bound(fit: Fit, outcome_share: float, treatment_share: float) -> BiasBound:
     """The worst that a hidden confounder of these two strengths can do."""
     for name, share in (("outcome_share", outcome_share), ("treatment_share", treatment_share)):
         if not (isinstance(share, int | float | np.number) and 0 <= share < 1):
@@ -56,13 +57,13 @@ def bias_scale(fit: Fit) -> float:
 
     For the ATT the treated outcome is observed, so only the controls count.
     """
-    pool = np.isin(fit.study.t, matching_arms(fit))
-    squares = np.mean(fit.predictions.residuals(fit.study)[pool] ** 2)
+    pool = fit.study.estimand.can_match(fit.study.t)
+    squares = np.mean(fit.residuals[pool] ** 2)
     size, focal = pool.sum(), len(fit.focal)
     from_weights = size * np.sum(fit.weights[pool] ** 2) / focal**2
     # Wide boxes make smoother weights than the true ones, which would understate the bound.
     logit = fit.predictions.logit[fit.focal]
-    from_propensity = weight_moment(logit, fit.settings.estimand).mean() * size / focal
+    from_propensity = weight_moment(logit, fit.study.estimand).mean() * size / focal
     return float(np.sqrt(squares * max(from_weights, from_propensity)))
 
 
@@ -78,9 +79,7 @@ def e_value(risk_ratio: float) -> float:
     return float(ratio + np.sqrt(ratio * (ratio - 1)))
 
 
-def _scenario(
-    fit: Fit, scale: float, outcome_share: float, treatment_share: float
-) -> dict[str, Any]:
+def _scenario(fit: Fit, scale: float, outcome_share: float, treatment_share: float) -> BiasBound:
     effect = fit.effect
     bias = float(scale * np.sqrt(outcome_share * treatment_share / (1 - treatment_share)))
     return {
@@ -94,19 +93,13 @@ def _scenario(
     }
 
 
-def _e_values(fit: Fit) -> dict[str, float] | None:
-    """The ratio's interval is the delta method's, on the log scale."""
-    effect, study, predictions = fit.effect, fit.study, fit.predictions
-    ratio, treated, control = effect.risk_ratio, effect.treated_risk, effect.control_risk
-    if not (ratio and treated and control) or treated < 1e-9:
+def _e_values(fit: Fit) -> EValues | None:
+    effect, ratio = fit.effect, fit.effect.risk_ratio
+    if not ratio or (effect.treated_risk or 0) < 1e-9:
         return None
-    focal = np.isin(np.arange(len(study)), fit.focal)
-    weighted = fit.weights * predictions.residuals(study)
-    influence = (focal * (predictions.f1 - treated) + study.t * weighted) / treated
-    influence -= (focal * (predictions.f0 - control) + ~study.t * weighted) / control
-    quantile = (effect.high - effect.estimate) / effect.se if effect.se else 0.0
-    margin = min(quantile * np.sqrt(np.sum(influence**2)) / focal.sum(), 100)
-    low, high = ratio * float(np.exp(-margin)), ratio * float(np.exp(margin))
+    _, *ends, _ = log_ratio_interval(fit.matching, fit.estimate, fit.predictions)
+    # A risk near 0 can make the interval too wide for a float.
+    low, high = (ratio * np.exp(np.clip(np.array(ends) - np.log(ratio), -100, 100))).tolist()
     includes_none = low <= 1 <= high or effect.low <= 0 <= effect.high
     return {
         "risk_ratio": ratio,
@@ -117,7 +110,7 @@ def _e_values(fit: Fit) -> dict[str, float] | None:
     }
 
 
-def _text(result: dict[str, Any]) -> str:
+def _text(result: Sensitivity) -> str:
     for_interval = result["robustness_value_interval"]
     sentences = [
         f"A hidden confounder that explains {result['robustness_value']:.1%} of what is left in "

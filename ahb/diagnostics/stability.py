@@ -2,21 +2,21 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from ahb.boxes.solve import Progress, solve_boxes
+from ahb.boxes.solve import solve_boxes
 from ahb.diagnostics.balance import worst_smd
-from ahb.diagnostics.reruns import has_built_in_model, one_of, rerun_settings, silent
-from ahb.effects.average import average_effects
+from ahb.diagnostics.reruns import one_of, rerun_settings
+from ahb.diagnostics.results import Rerun, Stability, estimated
 from ahb.errors import InputError
 from ahb.fit.distance import gamma_rule
 from ahb.fit.fit import Fit
-from ahb.fit.pipeline import run_match
-from ahb.fit.words import amounts
+from ahb.fit.pipeline import estimate_with, run_match
+from ahb.progress import Progress, silent
 from ahb.settings import Settings
 
 RELATIVE_GAMMAS = (0.25, 0.5, 1.0, 2.0)
@@ -31,7 +31,7 @@ def stability(
     model: Any = None,
     training: pd.DataFrame | None = None,
     progress: Progress = silent,
-) -> dict[str, Any]:
+) -> Stability:
     """Rerun everything under `seeds` further seeds, and the boxes under each relative gamma.
 
     A fit made with a `model` or a `training` table needs them again for its seeds to be varied.
@@ -41,8 +41,8 @@ def stability(
     if not isinstance(relative_gammas, Iterable):
         raise InputError(f"relative_gammas must be a list of numbers, not {relative_gammas!r}.")
     for name, given, needed in (
-        ("model", model, not has_built_in_model(fit)),
-        ("training", training, fit.provenance.training == "separate table"),
+        ("model", model, not fit.provenance.built_in_model),
+        ("training", training, fit.provenance.separate_training),
     ):
         if given is not None and not needed:
             raise InputError(f"This result was made without {name}=. Leave it out here too.")
@@ -50,82 +50,78 @@ def stability(
     if seeds and (obstacle := _why_not_refit(fit, model, training)):
         seeds = 0
         notes.append(f"Seeds are not varied: {obstacle}")
-    plans = [
+    plans: list[tuple[Literal["seed", "gamma"], Settings]] = [
         ("seed", replace(settings, seed=(settings.seed + k + 1) % 2**32)) for k in range(seeds)
     ]
     plans += [("gamma", replace(settings, gamma=None, relative_gamma=g)) for g in relative_gammas]
     if not plans:
         raise InputError(" ".join([*notes, "There is nothing to vary. Give seeds or gammas."]))
 
-    runs = [_record("reported", f"Reported (seed {settings.seed})", fit)]
+    runs = [_rerun("reported", f"Reported (seed {settings.seed})", fit)]
     for place, (kind, plan) in enumerate(plans):
         label = f"Seed {plan.seed}" if kind == "seed" else f"Relative gamma {plan.relative_gamma:g}"
         report = one_of(progress, label, place, len(plans))
         try:
             if kind == "seed":
+                roles = fit.study.roles
                 run = run_match(
-                    fit.table,
-                    fit.study.roles,
-                    plan,
-                    model=model,
-                    training=training,
-                    progress=report,
+                    fit.table, roles, plan, model=model, training=training, progress=report
                 )
+                runs.append(_rerun(kind, label, run))
             else:
-                run = _with_other_boxes(fit, plan, report)
+                runs.append(_with_other_boxes(label, fit, plan, report))
         except InputError as error:
             notes.append(f"{label} gave no estimate. {error}")
-        else:
-            runs.append(_record(kind, label, run))
     progress("Done", 1.0)
     if len(runs) == 1:
         raise InputError(" ".join(notes))
-    return {"runs": runs, **_summary(fit, runs), "notes": notes}
+    return _summary(fit, runs, notes)
 
 
 def _why_not_refit(fit: Fit, model: Any, training: pd.DataFrame | None) -> str | None:
     source = fit.provenance.outcome_model
     if source == "supplied":
         return "the predictions were supplied, so they cannot be fitted again."
-    if not has_built_in_model(fit) and model is None:
+    if not fit.provenance.built_in_model and model is None:
         return f"the result does not keep your model ({source}). In Python, pass model= again."
-    if fit.provenance.training == "separate table" and training is None:
+    if fit.provenance.separate_training and training is None:
         return "the result does not keep the training table. In Python, pass training= again."
     return None
 
 
-def _with_other_boxes(fit: Fit, settings: Settings, progress: Progress) -> Fit:
-    """Only `settings`, `boxes` and `averages` are new. Gamma does not change who has a box."""
+def _with_other_boxes(label: str, fit: Fit, settings: Settings, progress: Progress) -> Rerun:
+    """Gamma does not change who has a box. Where a search finds none, the first still serves."""
+    rule = gamma_rule(fit.scale, settings)
     with threadpool_limits(1, "blas"):
-        rule = gamma_rule(fit.scale, settings)
-        solved = solve_boxes(fit.problem, fit.focal, rule, settings, progress)
-        # Where a search under width limits finds nothing, the unit's first box still serves.
-        boxes = np.where(np.isfinite(solved.objective)[:, None], solved.boxes, fit.boxes)
-        averages = average_effects(
-            fit.study, fit.predictions, fit.grid, fit.focal, boxes, fit.effect.estimand
-        )
-    return replace(fit, settings=settings, boxes=boxes, averages=averages)
+        boxes = fit.boxes.updated(solve_boxes(fit.problem, fit.focal, rule, settings, progress))
+        matching, estimate = estimate_with(boxes, fit.study, fit.predictions, settings.adjust)
+    return {
+        **_rerun("gamma", label, fit),
+        **estimated(estimate.effect(fit.effect.estimand)),
+        "gamma": float(rule.fixed),
+        "worst_smd": worst_smd(fit.study, matching.weights)[0],
+    }
 
 
-def _record(kind: str, label: str, run: Fit) -> dict[str, Any]:
-    effect, gamma = run.effect, gamma_rule(run.scale, run.settings)[0]
+def _rerun(kind: Literal["reported", "seed", "gamma"], label: str, run: Fit) -> Rerun:
+    gamma = gamma_rule(run.scale, run.settings).fixed
     return {
         "kind": kind,
         "label": label,
         "seed": run.settings.seed,
         "gamma": None if np.isnan(gamma) else float(gamma),
-        **{name: getattr(effect, name) for name in ("estimate", "se", "low", "high")},
-        "units": len(run.units),
-        "worst_smd": worst_smd(run.study, run.weights, run.settings.estimand)[0],
+        **estimated(run.effect),
+        "units": len(run.focal),
+        "worst_smd": worst_smd(run.study, run.weights)[0],
     }
 
 
-def _summary(fit: Fit, runs: list[dict[str, Any]]) -> dict[str, Any]:
-    effect, show = fit.effect, amounts(fit)
+def _summary(fit: Fit, runs: list[Rerun], notes: list[str]) -> Stability:
+    effect, show = fit.effect, fit.amounts
     estimates = np.array([run["estimate"] for run in runs])
     by_seed = [run["estimate"] for run in runs if run["kind"] != "gamma"]
     shift = float(np.abs(estimates - effect.estimate).max())
-    stable = bool(shift <= LARGEST_STABLE_SHIFT * effect.se + 1e-9 * fit.study.y.std())
+    stable = bool(shift <= LARGEST_STABLE_SHIFT * effect.se + 1e-9 * fit.outcome.values.std())
     kinds = {run["kind"] for run in runs}
     varied = " and ".join(
         words for kind, words in (("seed", "seeds"), ("gamma", "values of gamma")) if kind in kinds
@@ -136,8 +132,10 @@ def _summary(fit: Fit, runs: list[dict[str, Any]]) -> dict[str, Any]:
         f"({show(effect.se)}) {'of' if stable else 'from'} the reported {show(effect.estimate)}."
     )
     return {
+        "runs": runs,
         "seed_sd": float(np.std(by_seed, ddof=1)) if len(by_seed) > 1 else None,
         "largest_shift": shift,
         "stable": stable,
         "text": text if stable else f"{text} Report that range beside the interval.",
+        "notes": notes,
     }

@@ -7,30 +7,32 @@ import numpy as np
 from scipy.linalg import pinvh
 from sklearn.linear_model import LogisticRegression, RidgeCV
 
-from ahb.diagnostics.overlap import matching_arms
 from ahb.fit.fit import Fit
 from ahb.models.features import feature_matrix
 from ahb.models.folds import at_most
+from ahb.models.models import LARGEST_LOGIT
+from ahb.study.estimand import Estimand
 
 MOST_ROWS_PER_ARM = 10_000
 MOST_COLUMNS = 1_000
 MOST_BENCHMARKS = 15
 FEWEST_ROWS_PER_ARM = 10
 _ROWS_PER_CURVED_COLUMN = 20
-_LARGEST_LOGIT = np.log(999)
 
 
-def weight_moment(logit: np.ndarray, estimand: str) -> np.ndarray:
+def weight_moment(logit: np.ndarray, estimand: Estimand) -> np.ndarray:
     """Its mean over the focal units is proportional to the mean squared weight."""
-    odds = np.exp(np.clip(logit, -_LARGEST_LOGIT, _LARGEST_LOGIT))
-    return {"ATT": odds, "ATC": 1 / odds, "ATE": 2 + odds + 1 / odds}[estimand]
+    odds = np.exp(np.clip(logit, -LARGEST_LOGIT, LARGEST_LOGIT))
+    if estimand.covers_both_arms:
+        return 2 + odds + 1 / odds
+    return odds if True in estimand.focal_arms else 1 / odds
 
 
 def covariate_strengths(fit: Fit) -> tuple[dict[str, tuple[float, float]], list[str]]:
     """Each covariate's outcome share and treatment share, and notes on what was left out."""
     study = fit.study
     rows = np.flatnonzero(at_most(study.t, MOST_ROWS_PER_ARM, fit.settings.seed))
-    t, y = study.t[rows], study.y[rows]
+    t, y = study.t[rows], study.outcome.values[rows]
     if min(t.sum(), (~t).sum()) < FEWEST_ROWS_PER_ARM:
         return {}, [f"Covariates are benchmarked only with {FEWEST_ROWS_PER_ARM} rows in each arm."]
     basis, owners = _basis(fit, rows)
@@ -43,7 +45,7 @@ def covariate_strengths(fit: Fit) -> tuple[dict[str, tuple[float, float]], list[
     errors = np.sum(
         [
             stands_for[arm] * _left_out_errors(basis[t == arm], y[t == arm], blocks)
-            for arm in matching_arms(fit)
+            for arm in fit.study.estimand.match_arms
         ],
         axis=0,
     )
@@ -57,7 +59,7 @@ def covariate_strengths(fit: Fit) -> tuple[dict[str, tuple[float, float]], list[
 
     def moment(columns: np.ndarray) -> float:
         logit = _logit(basis[:, columns], t) + np.log(stands_for[True] / stands_for[False])
-        return float(counts @ weight_moment(logit[focal], fit.settings.estimand))
+        return float(counts @ weight_moment(logit[focal], study.estimand))
 
     whole = moment(np.ones(len(owners), bool))
     strengths = {

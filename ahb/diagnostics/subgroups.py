@@ -1,32 +1,33 @@
 """Average effects in parts of the study, or only counts where an estimate would mislead."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from ahb.boxes.groups import group_sums
+from ahb.boxes.box_set import BoxSet
 from ahb.boxes.solve import solve_boxes
 from ahb.diagnostics.balance import worst_smd
 from ahb.diagnostics.bands import cut
-from ahb.diagnostics.reruns import silent
-from ahb.diagnostics.selection import (
+from ahb.diagnostics.circularity import (
     ESTIMATED_EFFECTS,
     OUTCOME,
     column_source,
     encode_column,
     selection_source,
 )
-from ahb.effects.average import Averages, average_effects, effective_size
+from ahb.diagnostics.results import Subgroup
 from ahb.errors import InputError
-from ahb.fit.cautions import WORST_GOOD_SMD
-from ahb.fit.distance import gamma_rule, study_grid, study_problem
+from ahb.fit.distance import gamma_rule, study_index, study_problem
+from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
-from ahb.fit.stored_boxes import pack_boxes, unpack_boxes
-from ahb.models.predict import Predictions
+from ahb.fit.pipeline import estimate_with
+from ahb.matching.matching import effective_size
+from ahb.models.models import Predictions
+from ahb.study.study import Study
 
 FEWEST_UNITS = 10
 FEWEST_EFFECTIVE_UNITS = 5  # in each arm
@@ -57,9 +58,7 @@ def subgroups(fit: Fit, by: str, bands: int = 4) -> pd.DataFrame:
     return table.astype(dict.fromkeys(NUMBERS, float))
 
 
-def subgroup(
-    fit: Fit, rows: np.ndarray, chosen_on: str | Iterable[str] | None = None
-) -> dict[str, Any]:
+def subgroup(fit: Fit, rows: np.ndarray, chosen_on: str | Iterable[str] | None = None) -> Subgroup:
     """The effect among the focal units in `rows`, which are positions in the study.
 
     `chosen_on` names every column that the choice looked at, or `ESTIMATED_EFFECTS`. Without it
@@ -84,7 +83,7 @@ def subgroup(
 
 
 def _circular(source: str, name: str | None, fit: Fit) -> str:
-    verb = "is" if source == OUTCOME and name == fit.study.roles.outcome else "gives away"
+    verb = "is" if source == OUTCOME and name == fit.outcome.name else "gives away"
     column = f'"{name}" {verb} {source}. ' if name else ""
     return (
         f"{column}Counts only: units chosen on {source} are chosen for their luck, so they show "
@@ -92,10 +91,10 @@ def _circular(source: str, name: str | None, fit: Fit) -> str:
     )
 
 
-def _record(fit: Fit, rows: np.ndarray, reason: str | None, within: bool) -> dict[str, Any]:
+def _record(fit: Fit, rows: np.ndarray, reason: str | None, within: bool) -> Subgroup:
     chosen, t = rows[fit.focal], fit.study.t
     count = int(chosen.sum())
-    record: dict[str, Any] = {
+    record: Any = {
         "units": count,
         "n_treated": int(t[fit.focal[chosen]].sum()),
         "n_control": int((~t[fit.focal[chosen]]).sum()),
@@ -110,64 +109,58 @@ def _record(fit: Fit, rows: np.ndarray, reason: str | None, within: bool) -> dic
         return record | {"reason": f"Counts only: {reason} Choose a larger group."}
     # As in the run itself. On a busy computer, more BLAS threads only wait for each other.
     with threadpool_limits(1, "blas"):
-        found = _averages_within(fit, rows) if within else (_averages(fit, chosen), count)
+        found = (
+            _within(fit, rows)
+            if within
+            else (fit.boxes.of(fit.focal[chosen]), fit.study, fit.predictions)
+        )
+        if found:
+            matching, estimate = estimate_with(*found, fit.settings.adjust)
     if found is None:
         reason = "the column is not a covariate, and too few matches lie inside the subgroup."
         way_out = "Choose a larger group with both arms in it, or add the column to the covariates."
         return record | {"reason": f"Counts only: {reason} {way_out}"}
 
-    averages, matched = found
-    part = replace(fit, averages=averages)
-    size = min(effective_size(part.weights[arm]) for arm in (t, ~t))
+    weights, matched = np.zeros(len(t)), int(matching.is_focal.sum())
+    weights[rows if within else slice(None)] = matching.weights
+    size = min(effective_size(weights[arm]) for arm in (t, ~t))
     if size < FEWEST_EFFECTIVE_UNITS:
         reason = f"one arm amounts to {size:.1f} units, and an interval needs"
         way_out = "Choose a larger group."
         return record | {"reason": f"Counts only: {reason} {FEWEST_EFFECTIVE_UNITS}. {way_out}"}
-    if not np.ptp(fit.study.y[part.weights > 0]):
+    if not np.ptp(fit.outcome.values[weights > 0]):
         reason = "the outcome never varies among these units and their matches."
         return record | {"reason": f"Counts only: {reason} Choose a larger group."}
-    worst, term = worst_smd(fit.study, part.weights, fit.settings.estimand)
+    worst, term = worst_smd(fit.study, weights)
     notes = [_NOT_A_COVARIATE] if within else []
     if matched < count:
         notes.append(f"This is the effect among the {matched:,} of {count:,} that have matches.")
     if worst > WORST_GOOD_SMD:
         notes.append(f'"{term}" still differs by {worst:.2f} standard deviations.')
-    effect = {name: value for name, value in asdict(part.effect).items() if name in NUMBERS}
-    extra = {"effective_size": size, "worst_smd": worst, "note": " ".join(notes) or None}
-    return record | effect | extra
+    effect: Any = {k: v for k, v in asdict(estimate.effect("")).items() if k in NUMBERS}
+    note = " ".join(notes) or None
+    return {**record, **effect, "effective_size": size, "worst_smd": worst, "note": note}
 
 
-def _averages(fit: Fit, chosen: np.ndarray) -> Averages:
-    units, boxes = fit.focal[chosen], fit.boxes[chosen]
-    return average_effects(fit.study, fit.predictions, fit.grid, units, boxes, "subgroup")
-
-
-def _averages_within(fit: Fit, rows: np.ndarray) -> tuple[Averages, int] | None:
-    """Averages that draw matches only from `rows`, and how many units have any.
+def _within(fit: Fit, rows: np.ndarray) -> tuple[BoxSet, Study, Predictions] | None:
+    """A study of `rows` alone, with its boxes and predictions. None if it has too few matches.
 
     Boxes and models are blind to a column that is not a covariate. With matches from outside
     the subgroup, that column's own bearing on the outcome would pass for an effect.
     """
-    study, chosen = fit.study.without(~rows, "outside the subgroup"), rows[fit.focal]
+    study, predictions = (
+        fit.study.without(~rows, "outside the subgroup"),
+        fit.predictions.take(rows),
+    )
     if min(study.t.sum(), (~study.t).sum()) < max(FEWEST_EFFECTIVE_UNITS, fit.settings.min_matches):
         return None
-    predictions = Predictions(**{name: v[rows] for name, v in vars(fit.predictions).items()})
-    grid, units = study_grid(study), (np.cumsum(rows) - 1)[fit.focal[chosen]]
-    boxes = unpack_boxes(grid, pack_boxes(fit.grid, fit.boxes[chosen]))
-    counts = group_sums(grid, boxes, np.column_stack([study.t, ~study.t]).astype(float))
-    matched = counts.min(axis=1) > 0
+    boxes = fit.boxes.of(fit.focal[rows[fit.focal]]).among(rows, study_index(study))
+    matched = boxes.sums(study.t, ~study.t).min(axis=0) > 0
     if not matched.all():
-        settings = replace(
-            fit.settings, solver="fast", max_nodes=None, time_limit=None, milp_solver=None
+        settings = fit.settings.with_solver("fast")
+        problem = study_problem(study, boxes.index, predictions, fit.scale, settings)
+        solved = solve_boxes(
+            problem, boxes.rows[~matched], gamma_rule(fit.scale, settings), settings
         )
-        problem = study_problem(study, grid, predictions, fit.scale, settings)
-        rule = gamma_rule(fit.scale, settings)
-        solved = solve_boxes(problem, units[~matched], rule, settings, silent)
-        boxes[~matched] = solved.boxes
-        matched[~matched] = np.isfinite(solved.objective)
-    if matched.sum() < FEWEST_UNITS:
-        return None
-    part = average_effects(study, predictions, grid, units[matched], boxes[matched], "subgroup")
-    in_boxes, balanced = np.zeros((2, len(rows)))
-    in_boxes[rows], balanced[rows] = part.box_weights, part.balanced_weights
-    return replace(part, box_weights=in_boxes, balanced_weights=balanced), int(matched.sum())
+        boxes, matched[~matched] = boxes.updated(solved), solved.has_box
+    return (boxes.take(matched), study, predictions) if matched.sum() >= FEWEST_UNITS else None

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from ahb.fit.fit import Fit
-from ahb.tables.study import Study
+from ahb.study.study import Study
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def fit_terms(fit: Fit) -> Iterator[Term]:
     """Covariates, then scores, under unique names. A number or date keeps its column's name."""
     predictions = fit.predictions
     scores = {"prognostic score": predictions.f0}
-    if fit.settings.estimand != "ATT":
+    if True in fit.study.estimand.match_arms:
         scores["prognostic score if treated"] = predictions.f1
     scores["propensity logit"] = predictions.logit
     taken = set(fit.study.names)

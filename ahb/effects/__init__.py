@@ -1,1 +1,1 @@
-"""From boxes to unit effects, weights and averages."""
+"""From a matching and an outcome to estimates and their intervals."""

@@ -1,136 +1,88 @@
-"""The average effect in three steps: unmatched, in boxes, and balanced."""
-
-from dataclasses import dataclass
+"""From a matching and an outcome to the estimate of an average effect."""
 
 import numpy as np
-from scipy.stats import t as student
 
-from ahb.boxes.bits import pack
-from ahb.boxes.grid import Grid
-from ahb.boxes.groups import match_weights
-from ahb.effects.interactions import confounder_terms
-from ahb.effects.tilt import tilted
-from ahb.models.features import feature_matrix
-from ahb.models.predict import Predictions
-from ahb.tables.study import Study
+from ahb.effects.estimate import Estimate, Influence, Interval, interval
+from ahb.matching.cells import CellMatching
+from ahb.matching.matching import Matching, effective_size
+from ahb.models.models import Predictions
+from ahb.study.outcome import Outcome
 
-# Once the covariates balance, what is left of a cross-fitted prediction is largely its fold's
-# noise. That mirrors the outcomes of like rows, so balancing it in full biases the estimate.
-_OUTCOME_PRIORITY = 0.2
-_LOGIT_PRIORITY = 0.6
-# Interactions yield to the covariates themselves, the more so where matches are few.
-_TERMS_PRIORITY = 0.7
-_MATCHES_FOR_TERMS = 100
+UNMATCHED = "difference in means"  # in place of an estimand
 
 
-@dataclass(frozen=True)
-class Effect:
-    """An average effect with its 95% interval. The risks are given for a binary outcome."""
-
-    estimate: float
-    se: float
-    low: float
-    high: float
-    estimand: str
-    treated_risk: float | None = None
-    control_risk: float | None = None
-    risk_ratio: float | None = None
+def difference_in_means(t: np.ndarray, outcome: Outcome) -> Estimate:
+    y = outcome.values
+    sources = (Influence.of_mean(y, t), Influence.of_mean(-y, ~t))
+    return Estimate(outcome, y[t].mean(), y[~t].mean(), sources)
 
 
-@dataclass(frozen=True)
-class Averages:
-    """Weights cover all rows: 1 for being a focal unit, plus the weight earned as a match."""
+def weighted_estimate(
+    matching: Matching, outcome: Outcome, predictions: Predictions, adjust: bool
+) -> Estimate:
+    """The weighted difference between the arms, for two or more focal units.
 
-    steps: dict[str, Effect]
-    box_weights: np.ndarray
-    balanced_weights: np.ndarray
-
-
-def effective_size(weights: np.ndarray) -> float:
-    return float(weights.sum() ** 2 / (weights**2).sum()) if weights.any() else 0.0
-
-
-def average_effects(
-    study: Study,
-    predictions: Predictions,
-    grid: Grid,
-    units: np.ndarray,
-    boxes: np.ndarray,
-    estimand: str,
-) -> Averages:
-    """The effect among `units`, which may be of either arm or both. It takes two or more."""
-    t, y, n = study.t, study.y, len(units)
-    focal = np.zeros(len(study), bool)
-    focal[units] = True
-    features, _ = feature_matrix(study.covariates, study.x)
-    as_match, tilted_match = np.zeros(len(study)), np.zeros(len(study))
-    for arm, unseen in ((True, predictions.f0), (False, predictions.f1)):
-        if (focal & (t == arm)).any():
-            weights = match_weights(grid, boxes[t[units] == arm], pack(t != arm))
-            terms = confounder_terms(features, unseen, predictions.logit)
-            share = _TERMS_PRIORITY * min(1, effective_size(weights) / _MATCHES_FOR_TERMS)
-            columns = np.column_stack([features, unseen, predictions.logit, terms])
-            counts = [features.shape[1], 1, 1, terms.shape[1]]
-            priority = np.repeat([1, _OUTCOME_PRIORITY, _LOGIT_PRIORITY, share], counts)
-            as_match += weights
-            tilted_match += tilted(columns, priority, focal & (t == arm), weights)
-
-    # Each step is the mean, over the focal units, of two potential outcomes.
-    residuals = predictions.residuals(study)
-    box_weights, weights = focal + as_match, focal + tilted_match
-    in_boxes = [(box_weights * y)[t == arm].sum() / n for arm in (True, False)]
-    balanced = [
-        (f[focal].sum() + (weights * residuals)[t == arm].sum()) / n
-        for arm, f in ((True, predictions.f1), (False, predictions.f0))
-    ]
-    steps = {"unmatched": difference_in_means(study)}
-    for step, means, matches in (
-        ("boxes", in_boxes, as_match),
-        ("balanced", balanced, tilted_match),
-    ):
-        parts = _variance_parts(study, predictions, focal, matches, means[0] - means[1])
-        steps[step] = make_effect(means[0], means[1], parts, estimand, study.binary)
-    return Averages(steps, box_weights, weights)
-
-
-def difference_in_means(study: Study) -> Effect:
-    arms = [study.y[study.t], study.y[~study.t]]
-    parts = [(y.var(ddof=1) / len(y), len(y) - 1.0) for y in arms]
-    return make_effect(arms[0].mean(), arms[1].mean(), parts, "difference in means", study.binary)
-
-
-def _variance_parts(
-    study: Study, predictions: Predictions, focal: np.ndarray, matches: np.ndarray, estimate: float
-) -> list[tuple[float, float]]:
-    """Independent parts of the variance, each with its degrees of freedom."""
-    n, residuals = focal.sum(), predictions.residuals(study)
-    own = predictions.f1 - predictions.f0 + np.where(study.t, residuals, -residuals)
-    if study.t[focal].all() or not study.t[focal].any():
-        return [
-            (own[focal].var(ddof=1) / n, n - 1.0),
-            (((matches * residuals) ** 2).sum() / n**2, max(effective_size(matches) - 1, 1)),
-        ]
-    # With both arms focal, a row's residual enters twice, so the variances would not add.
-    influence = focal * (own - estimate) + matches * np.where(study.t, residuals, -residuals)
-    freedom = max(effective_size(focal + matches) - 1, 1)
-    return [((influence**2).sum() / (n * (n - 1)), freedom)]
-
-
-def make_effect(
-    treated: float, control: float, parts: list[tuple[float, float]], estimand: str, binary: bool
-) -> Effect:
-    """The difference of two means, given the parts of its variance and their degrees of freedom.
-
-    The interval is Student's with Satterthwaite's degrees of freedom: a few heavy matches
-    leave the variance itself uncertain.
+    With `adjust`, each arm's mean is the focal units' mean prediction plus that arm's weighted
+    residuals. Without it, the predictions only tell the noise from the signal.
     """
-    estimate, variance = float(treated - control), sum(part for part, _ in parts)
-    se, margin = float(np.sqrt(variance)), 0.0
-    if variance > 0:
-        freedom = 1 / sum((part / variance) ** 2 / degrees for part, degrees in parts)
-        margin = float(student.ppf(0.975, freedom)) * se
-    low, high = estimate - margin, estimate + margin
-    if not binary:
-        return Effect(estimate, se, low, high, estimand)
-    ratio = float(treated / control) if control > 1e-12 and treated >= 0 else None
-    return Effect(estimate, se, low, high, estimand, float(treated), float(control), ratio)
+    t, focal, weights, n = matching.t, matching.is_focal, matching.weights, matching.is_focal.sum()
+    residuals = predictions.residuals(t, outcome)
+    treated, control = (
+        (predictions.under(arm)[focal].sum() + (weights * residuals)[t == arm].sum()) / n
+        if adjust
+        else (weights * outcome.values)[t == arm].sum() / n
+        for arm in (True, False)
+    )
+    signed = np.where(t, residuals, -residuals)
+    own, as_match = predictions.f1 - predictions.f0 + signed, matching.match_weights * signed / n
+    sources: tuple[Influence, ...]
+    if t[focal].all() or not t[focal].any():
+        matches = Influence(as_match, _degrees_of_freedom(matching.match_weights))
+        sources = (Influence.of_mean(own, focal), matches)
+    else:
+        # With both arms focal, a row's residual enters twice, so the two would not be independent.
+        values = focal * (own - (treated - control)) / n + as_match
+        sources = (Influence(values, _degrees_of_freedom(weights), n / (n - 1)),)
+    return Estimate(outcome, treated, control, sources)
+
+
+def log_ratio_interval(
+    matching: Matching, estimate: Estimate, predictions: Predictions
+) -> Interval:
+    """For the logarithm of the two means' ratio, by the delta method."""
+    t, focal = matching.t, matching.is_focal
+    weighted = matching.weights * predictions.residuals(t, estimate.outcome)
+    treated, control = (
+        (focal * (predictions.under(arm) - mean) + (t == arm) * weighted) / mean / focal.sum()
+        for arm, mean in ((True, estimate.treated_mean), (False, estimate.control_mean))
+    )
+    source = Influence(treated - control, estimate.interval.degrees_of_freedom)
+    return interval(np.log(estimate.treated_mean / estimate.control_mean), [source])
+
+
+def paired_estimate(
+    matching: CellMatching, outcome: Outcome, residuals: np.ndarray
+) -> tuple[Estimate, np.ndarray]:
+    """The mean of each focal unit's difference from its matches, and those differences.
+
+    The error is the differences' own spread, plus their covariance through shared rows.
+    `residuals` stand for each row's noise, given what was matched on.
+    """
+    t, y, focal, n = matching.t, outcome.values, matching.is_focal, matching.is_focal.sum()
+    matched, uses = np.full(len(y), np.nan), matching.match_weights
+    matched[focal] = matching.matched_sums(y, np.flatnonzero(focal))
+    treated, control = np.where(t, y, matched), np.where(t, matched, y)
+    noise, squares = np.where(t, residuals, -residuals) / n, matching.squared_weights
+    spread = Influence.of_mean(treated - control, focal)
+    if n * spread.variance <= 1e-20 * y.var():
+        # A few units with a binary outcome often agree by chance, which is no sign of certainty.
+        spread = Influence(np.sqrt(focal + squares) * noise, n - 1)
+    shared = np.sqrt(np.maximum(uses**2 - squares, 0) + 2 * focal * uses)
+    sources = (spread, Influence(shared * noise, _degrees_of_freedom(shared)))
+    return Estimate(
+        outcome, treated[focal].mean(), control[focal].mean(), sources
+    ), treated - control
+
+
+def _degrees_of_freedom(weights: np.ndarray) -> float:
+    return max(effective_size(weights) - 1, 1)

@@ -4,10 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy.stats import norm
 
-from ahb.boxes.grid import Grid
-from ahb.boxes.groups import group_sums
-from ahb.models.predict import Predictions
-from ahb.tables.study import Study
+from ahb.boxes.box_set import BoxSet, BoxStatus
+from ahb.models.models import Predictions
+from ahb.study.outcome import Outcome
 
 # A group's own residuals estimate its noise, with the whole arm's counting as this many rows.
 _PRIOR_ROWS = 10
@@ -17,33 +16,42 @@ _PRIOR_ROWS = 10
 _VARIATION_SHARE = 0.4
 _MODEL_TERMS = 5
 
+UNIT_COLUMNS = (
+    *("cate", "cate_raw", "correction", "clipping", "se", "low", "high", "n_treated", "n_control"),
+    *("mean_y_treated", "mean_y_control", "f1", "mean_f1_treated", "f0", "mean_f0_control"),
+    *("gamma", "objective", "optimal", "gap", "poor_overlap"),
+)
+
+
+def outside_overlap(t: np.ndarray, logit: np.ndarray) -> np.ndarray:
+    """Which rows have a logit outside the other arm's range."""
+    outside = np.zeros(len(t), bool)
+    for arm in (t, ~t):
+        outside[arm] = (logit[arm] < logit[~arm].min()) | (logit[arm] > logit[~arm].max())
+    return outside
+
 
 def unit_effects(
-    study: Study,
-    predictions: Predictions,
-    grid: Grid,
-    units: np.ndarray,
-    boxes: np.ndarray,
-    adjust: bool,
+    boxes: BoxSet, t: np.ndarray, outcome: Outcome, predictions: Predictions, adjust: bool
 ) -> pd.DataFrame:
-    """One row per unit. `cate` is `cate_raw + correction + clipping`."""
-    t, f0, f1 = study.t, predictions.f0, predictions.f1
-    squares = predictions.residuals(study) ** 2
+    """A line for each unit, which must have a box. `cate` is `cate_raw + correction + clipping`."""
+    focal, y, f0, f1 = boxes.rows, outcome.values, predictions.f0, predictions.f1
+    squares = predictions.residuals(t, outcome) ** 2
     modelled = f1 - f0 - (f1 - f0).mean()
-    by_arm = [arm * value for arm, f in ((t, f1), (~t, f0)) for value in (1.0, study.y, f, squares)]
-    sums = group_sums(grid, boxes, np.column_stack([*by_arm, modelled, modelled**2])).T
+    by_arm = [arm * value for arm, f in ((t, f1), (~t, f0)) for value in (1.0, y, f, squares)]
+    sums = boxes.sums(*by_arm, modelled, modelled**2)
     n1, y1, mean_f1, squares1, n0, y0, mean_f0, squares0, first, second = sums
     # A unit is in its own box, and the other arm has min_matches: no count is 0.
     y1, mean_f1, y0, mean_f0 = y1 / n1, mean_f1 / n1, y0 / n0, mean_f0 / n0
 
     raw = y1 - y0
-    correction = (f1[units] - mean_f1) - (f0[units] - mean_f0) if adjust else np.zeros(len(units))
+    correction = (f1[focal] - mean_f1) - (f0[focal] - mean_f0) if adjust else np.zeros(len(focal))
     noise1 = (squares1 + _PRIOR_ROWS * squares[t].mean()) / (n1 + _PRIOR_ROWS)
     noise0 = (squares0 + _PRIOR_ROWS * squares[~t].mean()) / (n0 + _PRIOR_ROWS)
     variation = np.maximum(second / (n0 + n1) - (first / (n0 + n1)) ** 2, 0)
     model = _MODEL_TERMS * sum(squares[arm].mean() / arm.sum() for arm in (t, ~t))
     se = np.sqrt(noise1 / n1 + noise0 / n0 + _VARIATION_SHARE * variation + model)
-    largest = 1.0 if study.binary else np.inf
+    largest = 1.0 if outcome.binary else np.inf
     cate = np.clip(raw + correction, -largest, largest)
     margin = norm.ppf(0.975) * se
     return pd.DataFrame(
@@ -59,10 +67,15 @@ def unit_effects(
             "n_control": n0.astype(np.int64),
             "mean_y_treated": y1,
             "mean_y_control": y0,
-            "f1": f1[units],
+            "f1": f1[focal],
             "mean_f1_treated": mean_f1,
-            "f0": f0[units],
+            "f0": f0[focal],
             "mean_f0_control": mean_f0,
+            "gamma": boxes.gamma,
+            "objective": boxes.objective,
+            "optimal": boxes.status == BoxStatus.OPTIMAL,
+            "gap": boxes.gap,
+            "poor_overlap": outside_overlap(t, predictions.logit)[focal],
         },
-        index=units,
+        index=focal,
     )

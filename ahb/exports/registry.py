@@ -2,9 +2,9 @@
 
 import io
 import os
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -15,6 +15,8 @@ from ahb.exports.sheets import Sheet, boxes_sheet, effects_sheet, matches_sheet,
 from ahb.exports.writers import write_csv, write_excel
 from ahb.fit.fit import Fit
 from ahb.report.page import pinned_notes, report_html
+from ahb.storage.annotations import Annotations
+from ahb.wording.sentences import file_stem
 
 MOST_ROWS_IN_MEMORY = 3_000_000
 MIME_TYPES = {
@@ -31,7 +33,7 @@ class Export:
     label: str
     help: str
     formats: tuple[str, ...]  # file endings; the first is the default
-    make: Callable[[Fit], Sheet | str]
+    make: Callable[[Fit, Annotations], Sheet | str]
     holds_records: bool = True
 
 
@@ -47,38 +49,40 @@ EXPORTS = {
         "Report with pinned units",
         "The report, with each pinned unit's note and the records of its group.",
         ("html",),
-        lambda fit: report_html(fit, pinned_notes(fit)),
+        lambda fit, annotations: report_html(fit, annotations, pinned_notes(annotations)),
     ),
     "report-all": Export(
         "Report with all units",
         "The report, with the box map, a unit picker and every analysed record.",
         ("html",),
-        lambda fit: report_html(fit, all_units=True),
+        partial(report_html, all_units=True),
     ),
     "rows": Export(
         "Rows with weights",
         "The whole original table, with each row's weight, predictions and effect.",
         _TABLE,
-        rows_sheet,
+        lambda fit, _: rows_sheet(fit),
     ),
     "effects": Export(
         "Unit effects",
         "Each matched unit's effect, its interval and the sum behind it.",
         _TABLE,
-        effects_sheet,
+        lambda fit, _: effects_sheet(fit),
     ),
-    "boxes": Export("Box bounds", "Each matched unit's exact bounds.", _TABLE, boxes_sheet),
+    "boxes": Export(
+        "Box bounds", "Each matched unit's exact bounds.", _TABLE, lambda fit, _: boxes_sheet(fit)
+    ),
     "matches": Export(
         "Units and their matches",
         "One row for each unit and each member of its box. It can be very long.",
         _TABLE,
-        matches_sheet,
+        lambda fit, _: matches_sheet(fit),
     ),
     "script": Export(
         "Python script",
         "Runs the analysis again from the .ahb or data file, and checks the numbers.",
         ("py",),
-        script_text,
+        lambda fit, _: script_text(fit),
         holds_records=False,
     ),
 }
@@ -90,10 +94,10 @@ class Download(NamedTuple):
     mime: str
 
 
-def download(fit: Fit, what: str, ending: str | None = None) -> Download:
+def download(fit: Fit, annotations: Annotations, what: str, ending: str | None = None) -> Download:
     """An export in memory, under a file name made from the run's name."""
     export = _export(what, ending)
-    content, ending = export.make(fit), ending or export.formats[0]
+    content, ending = export.make(fit, annotations), ending or export.formats[0]
     if isinstance(content, Sheet) and content.length > MOST_ROWS_IN_MEMORY:
         raise InputError(
             f"This table has {content.length:,} rows, and a download holds "
@@ -101,16 +105,18 @@ def download(fit: Fit, what: str, ending: str | None = None) -> Download:
         )
     file = io.BytesIO()
     _write(content, ending, file)
-    stem = re.sub(r"[\W_]+", "-", fit.attachments.get("name", ""))[:50].strip("-") or "ahb"
+    stem = file_stem(annotations.name, "ahb")
     return Download(file.getvalue(), f"{stem}-{what}.{ending}", MIME_TYPES[ending])
 
 
-def save_export(fit: Fit, what: str, path: str | os.PathLike[str]) -> None:
+def save_export(
+    fit: Fit, annotations: Annotations, what: str, path: str | os.PathLike[str]
+) -> None:
     """The path's ending chooses the format. A table is streamed, so CSV has no limit."""
     ending = Path(path).suffix.lower().removeprefix(".")
     export = _export(what, ending)
     with atomic_write(path) as file:
-        _write(export.make(fit), ending, file)
+        _write(export.make(fit, annotations), ending, file)
 
 
 def _export(what: str, ending: str | None) -> Export:

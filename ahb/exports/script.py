@@ -1,12 +1,11 @@
 """A Python script that runs the analysis again and compares its numbers with this run's."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import asdict
 from importlib.resources import files
 from string import Template
-from typing import Any
 
-from ahb.diagnostics.reruns import has_built_in_model
 from ahb.fit.fit import Fit
 from ahb.settings import SPECS
 
@@ -16,8 +15,8 @@ def script_text(fit: Fit) -> str:
     settings = {name: v for name, v in asdict(fit.settings).items() if SPECS[name].in_form}
     source = {
         "outcome_model": fit.provenance.outcome_model,
-        "built_in": has_built_in_model(fit),
-        "training_table": fit.provenance.training == "separate table",
+        "built_in": fit.provenance.built_in_model,
+        "training_table": fit.provenance.separate_training,
     }
     expected = {name: getattr(fit.effect, name) for name in ("estimate", "se", "low", "high")}
     template = files("ahb.exports").joinpath("reproduce.py.txt").read_text("utf-8")
@@ -30,6 +29,6 @@ def script_text(fit: Fit) -> str:
     )
 
 
-def _literal(mapping: dict[str, Any]) -> str:
+def _literal(mapping: Mapping[str, object]) -> str:
     plain = json.loads(json.dumps(mapping))
     return "{\n" + "".join(f"    {key!r}: {value!r},\n" for key, value in plain.items()) + "}"

@@ -9,10 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from ahb.boxes.grid import members
-from ahb.boxes.groups import tightened
 from ahb.fit.fit import Fit
-from ahb.tables.labels import column_named
+from ahb.tables.names import column_named
 
 _ROWS_AT_A_TIME = 10_000
 
@@ -65,37 +63,36 @@ def effects_sheet(fit: Fit) -> Sheet:
 
 
 def boxes_sheet(fit: Fit) -> Sheet:
-    grid, order = fit.grid, _table_order(fit)
-    boxes, p = tightened(grid, fit.boxes[order]), len(grid.ranks)
-    columns: dict[str, Any] = {"unit": fit.labels[fit.focal[order]]}
+    boxes = fit.boxes.found.take(_table_order(fit))
+    columns: dict[str, Any] = {"unit": fit.labels[boxes.rows]}
     for name in fit.study.roles.covariates:
-        k, kind = fit.study.names.index(name), fit.study.covariate(name).kind
-        values = grid.value[grid.code_start[k] : grid.code_start[k + 1] - 1]
-        switches = boxes[:, grid.switch_start[k] : grid.switch_start[k + 1]] == 1
-        is_missing = np.isnan(values[grid.ranks[k] :])
+        kind = fit.study.covariate(name).kind
+        low, high, levels, missing = boxes.conditions(fit.study.names.index(name))
         if kind == "category":
             spellings = _spellings(fit, name)
             columns[f"{name}_levels"] = [
-                json.dumps([s for code in values[on] for s in spellings[code]], ensure_ascii=False)
-                for on in switches & ~is_missing
+                json.dumps(
+                    [s for code, on in levels.items() if on[box] for s in spellings[code]],
+                    ensure_ascii=False,
+                )
+                for box in range(len(boxes))
             ]
         else:
-            observed = boxes[:, k] <= boxes[:, p + k]
-            for end, ranks in (("low", boxes[:, k]), ("high", boxes[:, p + k])):
-                bounds = np.where(observed, values.take(ranks, mode="clip"), np.nan)
-                columns[f"{name}_{end}"] = _dates(bounds) if kind == "date" else bounds
-        columns[f"{name}_missing"] = switches[:, is_missing].any(axis=1)
+            for end, bounds in (("low", low), ("high", high)):
+                values = np.full(len(boxes), np.nan) if bounds is None else bounds
+                columns[f"{name}_{end}"] = list(map(fit.study.covariate(name).decoded, values))
+        columns[f"{name}_missing"] = np.zeros(len(boxes), bool) if missing is None else missing
     return _sheet(list(columns), list(columns.values()))
 
 
 def matches_sheet(fit: Fit) -> Sheet:
     """One row per unit and member of its box. `share` is 1 over the members of that arm."""
     study, labels = fit.study, _cells(fit.labels)
-    arms, outcomes = study.t.astype(int).tolist(), study.y.tolist()
+    arms, outcomes = study.t.astype(int).tolist(), study.outcome.values.tolist()
 
     def rows() -> Iterator[Sequence[Any]]:
-        for box in _table_order(fit):
-            unit, group = fit.focal[box], members(fit.grid, fit.boxes[box])
+        for unit in fit.focal[_table_order(fit)]:
+            group = fit.boxes.members(unit)
             shares = (1 / np.bincount(study.t[group])).tolist()
             for row in group[np.argsort(study.positions[group])].tolist():
                 arm = arms[row]
@@ -118,12 +115,6 @@ def _spellings(fit: Fit, name: str) -> dict[float, list[Any]]:
         if not np.isnan(code):
             found.setdefault(code, {})[str(cell) if isinstance(cell, pd.Timestamp) else cell] = None
     return {code: list(spellings) for code, spellings in found.items()}
-
-
-def _dates(microseconds: np.ndarray) -> list[pd.Timestamp | None]:
-    return [
-        None if np.isnan(value) else pd.Timestamp(int(value), unit="us") for value in microseconds
-    ]
 
 
 def _sheet(header: list[str], columns: list[Any]) -> Sheet:

@@ -1,1 +1,1 @@
-"""The pipeline, its plain-data outcome, and saving and loading it."""
+"""The pipeline, and its immutable `Fit`."""

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ahb.boxes.grid import Grid, make_grid
+from ahb.boxes.index import RankIndex, make_index
 from ahb.boxes.ladder import GammaRule
 from ahb.boxes.problem import Problem, make_problem
 from ahb.errors import InputError
-from ahb.models.predict import Predictions
+from ahb.models.models import Predictions
 from ahb.settings import Settings
-from ahb.tables.study import MICROSECONDS_PER_DAY, Study
+from ahb.study.study import Study
+from ahb.tables.covariate import MICROSECONDS_PER_DAY
 
 # Floors, so that the noise of a flat model is not blown up.
 _LEAST_SPREAD = 0.1  # of the residuals' standard deviation
@@ -31,10 +32,12 @@ class Scale:
 def measure_scale(
     study: Study, predictions: Predictions, focal: np.ndarray, propensity_weight: float
 ) -> Scale:
-    squares = predictions.residuals(study) ** 2
+    squares = predictions.residuals(study.t, study.outcome) ** 2
     variances = float(squares[~study.t].mean()), float(squares[study.t].mean())
     spread = np.sqrt((predictions.f0[focal].var() + predictions.f1[focal].var()) / 2)
-    spread = max(spread, _LEAST_SPREAD * np.sqrt(np.mean(variances)), 1e-9 * study.y.std())
+    spread = max(
+        spread, _LEAST_SPREAD * np.sqrt(np.mean(variances)), 1e-9 * study.outcome.values.std()
+    )
     logit_spread = max(predictions.logit[focal].std(), _LEAST_LOGIT_SPREAD)
     return Scale(float(spread), float(propensity_weight * spread / logit_spread), *variances)
 
@@ -47,16 +50,16 @@ def gamma_rule(scale: Scale, settings: Settings) -> GammaRule:
     )
 
 
-def study_grid(study: Study) -> Grid:
-    return make_grid(study.x, np.array([c.kind == "category" for c in study.covariates]))
+def study_index(study: Study) -> RankIndex:
+    return make_index(study.x, np.array([c.kind == "category" for c in study.covariates]))
 
 
 def study_problem(
-    study: Study, grid: Grid, predictions: Predictions, scale: Scale, settings: Settings
+    study: Study, index: RankIndex, predictions: Predictions, scale: Scale, settings: Settings
 ) -> Problem:
     logit = scale.logit_factor * predictions.logit
     points = np.column_stack([predictions.f0, predictions.f1, logit])
-    return make_problem(grid, points, study.t, settings.min_matches, max_widths(study, settings))
+    return make_problem(index, points, study.t, settings.min_matches, max_widths(study, settings))
 
 
 def max_widths(study: Study, settings: Settings) -> np.ndarray:

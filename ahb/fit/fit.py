@@ -1,78 +1,160 @@
-"""The outcome of a match, as plain data."""
+"""What the pipeline makes. It cannot be changed, and building one checks that its parts agree."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from ahb.boxes.grid import Grid
+from ahb.amounts import Amounts
+from ahb.boxes.box_set import BoxSet
 from ahb.boxes.problem import Problem
-from ahb.effects.average import Averages, Effect
+from ahb.effects.average import weighted_estimate
+from ahb.effects.estimate import Effect, Estimate
 from ahb.errors import InputError
-from ahb.fit.distance import Scale, study_grid, study_problem
-from ahb.models.predict import Predictions
-from ahb.settings import Settings
-from ahb.tables.study import RowCount, Study
+from ahb.findings import Finding
+from ahb.fit.distance import Scale, study_problem
+from ahb.frozen import FrozenDict, FrozenFrame
+from ahb.matching.in_boxes import BoxMatching
+from ahb.memo import per_fit
+from ahb.models.models import Models, Predictions
+from ahb.settings import SPECS, Settings
+from ahb.study.outcome import Outcome
+from ahb.study.study import RowCount, Study
+
+_BOXES_RECOUNTED = 8
 
 
 @dataclass(frozen=True)
 class Provenance:
-    outcome_model: str  # "stack", "bart", "supplied", or the class name of a user's regressor
-    training: str  # "cross-fitted", "holdout" or "separate table"
+    outcome_model: str  # "stack", "bart", "supplied", or the class name of another regressor
+    training: Literal["cross-fitted", "holdout", "separate table"]
     created: str  # ISO 8601, UTC
     seconds: float
-    versions: dict[str, str]
+    versions: Mapping[str, str]
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "versions", FrozenDict(self.versions))
+
+    @property
+    def built_in_model(self) -> bool:
+        """Any other is not stored, so a rerun needs to be given it again."""
+        return self.outcome_model in SPECS["outcome_model"].choices
+
+    @property
+    def separate_training(self) -> bool:
+        return self.training == "separate table"
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
     """A *row* is a position in `study`. A *label* is the user's name for it: `table`'s index."""
 
-    table: pd.DataFrame  # the user's whole table
     study: Study
     settings: Settings
     predictions: Predictions
+    models: Models | None  # None once stored; see `models_of`
     scale: Scale
-    units: pd.DataFrame  # one line per focal unit that has a box, indexed by row, ascending
-    boxes: np.ndarray  # in the order of `units`; see ahb.boxes.grid
-    averages: Averages
-    trimmed: np.ndarray  # rows of the focal arm that were left out for want of overlap
-    unmatched: np.ndarray  # those for which no box meets the limits
-    warnings: tuple[str, ...]
+    in_boxes: BoxMatching
+    balanced: BoxMatching
+    steps: FrozenDict[str, Effect]  # "unmatched", "boxes" and "balanced"
+    findings: tuple[Finding, ...]
     provenance: Provenance
-    attachments: dict[str, Any] = field(default_factory=dict)  # see ahb.fit.attachments
+    table: FrozenFrame = FrozenFrame()  # the user's whole table
+    units: FrozenFrame = FrozenFrame()  # a line for each box, indexed by row
+
+    def __post_init__(self) -> None:
+        study, boxes, units = self.study, self.boxes.found, self.units
+        some = slice(0, None, 1 + len(units) // _BOXES_RECOUNTED)
+        if not (
+            self.balanced.boxes is self.boxes
+            and study.estimand.name == self.settings.estimand
+            and len(study) == len(self.predictions.f0) == len(self.weights)
+            and 0 <= study.positions.min() <= study.positions.max() < len(self.table)
+            and len(units) > 0
+            and np.array_equal(units.index, boxes.rows)
+            and np.array_equal(units["objective"], boxes.objective)
+            and np.array_equal(
+                units[["n_treated", "n_control"]][some].T, boxes.take(some).sums(study.t, ~study.t)
+            )
+        ):
+            raise ValueError("its parts do not agree")
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.study.outcome
+
+    @property
+    def boxes(self) -> BoxSet:
+        """Of every focal unit that was not trimmed, whatever its status."""
+        return self.in_boxes.boxes
 
     @property
     def focal(self) -> np.ndarray:
-        return self.units.index.to_numpy()
+        """The rows that the average is over."""
+        return self.boxes.found.rows
 
     @property
-    def effect(self) -> Effect:
-        """The headline."""
-        return self.averages.steps["balanced" if self.settings.adjust else "boxes"]
+    def unmatched(self) -> np.ndarray:
+        return self.boxes.rows[~self.boxes.has_box]
+
+    @property
+    def trimmed(self) -> np.ndarray:
+        wanted = np.flatnonzero(self.study.estimand.is_focal(self.study.t))
+        return wanted[~np.isin(wanted, self.boxes.rows)]
+
+    @property
+    def wanted(self) -> int:
+        """How many units the estimand is about."""
+        return int(self.study.estimand.is_focal(self.study.t).sum())
+
+    @property
+    def population(self) -> str:
+        return self.study.estimand.population(len(self.focal), self.wanted)
+
+    @property
+    def matching(self) -> BoxMatching:
+        """The headline's, as are `weights`, `effect` and `estimate`."""
+        return self.balanced if self.settings.adjust else self.in_boxes
 
     @property
     def weights(self) -> np.ndarray:
-        """The headline's weights."""
-        return self.averages.balanced_weights if self.settings.adjust else self.averages.box_weights
+        return self.matching.weights
 
-    @cached_property
-    def grid(self) -> Grid:
-        return study_grid(self.study)
+    @property
+    def effect(self) -> Effect:
+        return self.steps["balanced" if self.settings.adjust else "boxes"]
 
-    @cached_property
+    @property
+    def estimate(self) -> Estimate:
+        adjust = self.settings.adjust
+        return weighted_estimate(self.matching, self.outcome, self.predictions, adjust)
+
+    @property
+    def residuals(self) -> np.ndarray:
+        return self.predictions.residuals(self.study.t, self.outcome)
+
+    @property
+    @per_fit
+    def amounts(self) -> Amounts:
+        outcome, sd = self.outcome, self.outcome.values.std()
+        error = self.effect.se if self.effect.se > 1e-9 * sd else sd / 100
+        return Amounts.for_error(error, outcome.binary, outcome.symbol)
+
+    @property
+    @per_fit
     def problem(self) -> Problem:
-        return study_problem(self.study, self.grid, self.predictions, self.scale, self.settings)
+        index = self.boxes.index
+        return study_problem(self.study, index, self.predictions, self.scale, self.settings)
 
-    @cached_property
+    @property
+    @per_fit
     def labels(self) -> pd.Index:
-        """Each row's label."""
         return self.table.index[self.study.positions]
 
-    @cached_property
+    @property
+    @per_fit
     def flow(self) -> tuple[RowCount, ...]:
         """From the rows "read", through each reason to leave some out, to those "analysed"."""
         study, rows = self.study, np.arange(len(self.study))

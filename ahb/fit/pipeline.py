@@ -2,29 +2,40 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import UTC, datetime
-from functools import partial
+from functools import cache, partial
 from importlib.metadata import version
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from ahb.boxes.solve import Progress, check_solver, solve_boxes
-from ahb.effects.average import average_effects
+from ahb.boxes.box_set import BoxSet
+from ahb.boxes.solve import check_solver, solve_boxes
+from ahb.effects.average import UNMATCHED, difference_in_means, weighted_estimate
+from ahb.effects.estimate import Estimate
+from ahb.effects.units import outside_overlap, unit_effects
 from ahb.errors import InputError
-from ahb.fit.cautions import data_cautions, match_cautions
-from ahb.fit.distance import gamma_rule, max_widths, measure_scale, study_grid, study_problem
+from ahb.findings import Finding
+from ahb.fit.distance import gamma_rule, max_widths, measure_scale, study_index, study_problem
+from ahb.fit.findings import data_findings, match_findings
 from ahb.fit.fit import Fit, Provenance
 from ahb.fit.sources import in_table_order, outcome_source, split_training
-from ahb.fit.unit import outside_overlap, unit_table
-from ahb.models.predict import FEWEST_TO_TRAIN, Predictions, predict
+from ahb.frozen import FrozenDict
+from ahb.matching.in_boxes import BoxMatching, balanced
+from ahb.matching.matching import Matching
+from ahb.memo import per_fit
+from ahb.models.fitting import FEWEST_TO_TRAIN, fit_models
+from ahb.models.models import Models, Predictions
+from ahb.progress import Progress, silent
+from ahb.roles import Roles
 from ahb.settings import Settings
-from ahb.tables.checks import check_study
-from ahb.tables.encoding import build_study, label_table
-from ahb.tables.study import Roles, Study
+from ahb.study.checks import check_study
+from ahb.study.encoding import build_study
+from ahb.study.estimand import ARM_NOUNS, ESTIMANDS
+from ahb.study.study import Study
+from ahb.tables.names import label_table
 
 STAGES = (
     "Checking the data",
@@ -33,14 +44,24 @@ STAGES = (
     "Proving boxes optimal",
     "Averaging",
 )
-FOCAL_NOUNS = {"ATT": "treated", "ATC": "controls", "ATE": "units"}
 _FEWEST_FOR_A_VARIANCE = 2
 _LIBRARIES = ("ahb", "numpy", "pandas", "scipy", "scikit-learn", "numba")
+_version = cache(version)
+
+
+class Origin(NamedTuple):
+    """What the stages up to the models pass on, beside the predictions."""
+
+    outcome_model: str
+    started: float  # by `time.perf_counter`
+    separate_training: bool = False
+    models: Models | None = None
+    findings: Sequence[Finding] = ()
 
 
 def check_inputs(table: pd.DataFrame, roles: Roles, settings: Settings) -> Study:
     """Make every refusal of a plain run that needs no fitting, and return the whole study."""
-    study = build_study(label_table(table, roles.id_column), roles)
+    study = build_study(label_table(table, roles.id_column), roles, ESTIMANDS[settings.estimand])
     _check(*split_training(study, None, settings), settings, FEWEST_TO_TRAIN)
     return study
 
@@ -53,14 +74,14 @@ def run_match(
     model: Any = None,
     training: pd.DataFrame | None = None,
     predictions: Sequence[Any] | None = None,
-    progress: Progress = lambda stage, share: None,
+    progress: Progress = silent,
 ) -> Fit:
     """`progress` hears of each of the `STAGES` in turn. An exception from it stops the run."""
     started = time.perf_counter()
     progress("Checking the data", 0)
     predictions = in_table_order(table, predictions)
     table = label_table(table, roles.id_column)
-    whole = build_study(table, roles)
+    whole = build_study(table, roles, ESTIMANDS[settings.estimand])
     study, training_study = split_training(whole, training, settings)
     outcomes, model_name = outcome_source(table, study, model, predictions, training, settings)
     fewest = FEWEST_TO_TRAIN if predictions is None else _FEWEST_FOR_A_VARIANCE
@@ -70,64 +91,105 @@ def run_match(
     with threadpool_limits(1, "blas"):
         report = partial(progress, "Fitting the models")
         report(0)
-        predicted = predict(study, training_study, outcomes, settings.seed, settings.n_jobs, report)
-        fit = match_predicted(table, study, predicted, settings, progress)
+        models, predicted = fit_models(
+            study, training_study, outcomes, settings.seed, settings.n_jobs, report
+        )
+        origin = Origin(model_name, started, training is not None, models, data_findings(whole))
+        fit = match_predicted(table, study, predicted, settings, origin, progress)
     progress("Averaging", 1)
-    how = (
-        "holdout" if settings.holdout else "cross-fitted" if training is None else "separate table"
-    )
-    provenance = Provenance(
-        outcome_model=model_name,
-        training=how,
-        created=datetime.now(UTC).isoformat(timespec="seconds"),
-        seconds=time.perf_counter() - started,
-        versions={library: version(library) for library in _LIBRARIES},
-    )
-    return replace(fit, warnings=(*data_cautions(whole), *fit.warnings), provenance=provenance)
+    return fit
 
 
 def match_predicted(
     table: pd.DataFrame,
     study: Study,
-    predicted: Predictions,
+    predictions: Predictions,
     settings: Settings,
-    progress: Progress = lambda stage, share: None,
+    origin: Origin,
+    progress: Progress = silent,
 ) -> Fit:
     """The stages after the models, for a study that has passed its checks."""
-    in_arm = {"ATT": study.t, "ATC": ~study.t, "ATE": np.ones_like(study.t)}[settings.estimand]
-    trimmed = in_arm & outside_overlap(study, predicted) & settings.trim
-    wanted = np.flatnonzero(in_arm & ~trimmed)
-    _need_units(len(wanted), in_arm, settings, "lie within the overlap. Turn trimming off.")
+    t, outcome, estimand = study.t, study.outcome, study.estimand
+    wanted = estimand.is_focal(t)
+
+    def require_units(count: int, fault: str) -> None:
+        if count < _FEWEST_FOR_A_VARIANCE:
+            share = f"{count} of {wanted.sum():,} {estimand.noun}"
+            raise InputError(f"No effect can be estimated: {share} {fault}")
+
+    focal = np.flatnonzero(wanted & ~(outside_overlap(t, predictions.logit) & settings.trim))
+    require_units(len(focal), "lie within the overlap. Turn trimming off.")
 
     progress("Finding boxes", 0)
-    scale = measure_scale(study, predicted, wanted, settings.propensity_weight)
-    grid = study_grid(study)
-    problem = study_problem(study, grid, predicted, scale, settings)
-    solved = solve_boxes(problem, wanted, gamma_rule(scale, settings), settings, progress)
-    matched = np.isfinite(solved.objective)
-    focal, solved = wanted[matched], solved.take(matched)
+    scale = measure_scale(study, predictions, focal, settings.propensity_weight)
+    problem = study_problem(study, study_index(study), predictions, scale, settings)
+    boxes = solve_boxes(problem, focal, gamma_rule(scale, settings), settings, progress)
     way_out = "Loosen exact_on or max_width, or lower min_matches."
-    _need_units(len(focal), in_arm, settings, f"have a box within the limits. {way_out}")
+    require_units(len(boxes.found), f"have a box within the limits. {way_out}")
 
     progress("Averaging", 0)
-    estimand = settings.estimand
-    if len(focal) < in_arm.sum():
-        estimand = f"effect among {len(focal):,} of {in_arm.sum():,} {FOCAL_NOUNS[estimand]}"
-    units = unit_table(study, predicted, grid, focal, solved, settings.adjust)
-    averages = average_effects(study, predicted, grid, focal, solved.boxes, estimand)
+    in_boxes = BoxMatching.of(t, boxes)
+    tilted = balanced(in_boxes, study, predictions)
+    label = estimand.label(len(boxes.found), int(wanted.sum()))
+    steps = {
+        "unmatched": difference_in_means(t, outcome).effect(UNMATCHED),
+        "boxes": weighted_estimate(in_boxes, outcome, predictions, False).effect(label),
+        "balanced": weighted_estimate(tilted, outcome, predictions, True).effect(label),
+    }
+    units = unit_effects(boxes.found, t, outcome, predictions, settings.adjust)
+    weights = (tilted if settings.adjust else in_boxes).weights
     return Fit(
         table=table,
         study=study,
         settings=settings,
-        predictions=predicted,
+        predictions=predictions,
+        models=origin.models,
         scale=scale,
+        in_boxes=in_boxes,
+        balanced=tilted,
+        steps=FrozenDict(steps),
         units=units,
-        boxes=solved.boxes,
-        averages=averages,
-        trimmed=np.flatnonzero(trimmed),
-        unmatched=wanted[~matched],
-        warnings=tuple(match_cautions(study, units, averages, settings)),
-        provenance=Provenance("supplied", "cross-fitted", created="", seconds=0.0, versions={}),
+        findings=(*origin.findings, *match_findings(study, units, weights, settings.adjust)),
+        provenance=_provenance(origin, settings),
+    )
+
+
+def estimate_with(
+    boxes: BoxSet, study: Study, predictions: Predictions, adjust: bool
+) -> tuple[Matching, Estimate]:
+    """The headline as it would be with other boxes, such as a subgroup's."""
+    matching = BoxMatching.of(study.t, boxes)
+    matching = balanced(matching, study, predictions) if adjust else matching
+    return matching, weighted_estimate(matching, study.outcome, predictions, adjust)
+
+
+@per_fit
+def models_of(fit: Fit) -> Models:
+    """A file holds no models, so those of a stored run are fitted again from its table and seed."""
+    if fit.models is not None:
+        return fit.models
+    settings = fit.settings
+    if not fit.provenance.built_in_model or fit.provenance.separate_training:
+        raise InputError(
+            "A saved run keeps neither your own model nor a training table. Match again."
+        )
+    study, training = split_training(build_study(fit.table, fit.study.roles), None, settings)
+    outcomes, _ = outcome_source(fit.table, study, None, None, None, settings)
+    with threadpool_limits(1, "blas"):
+        return fit_models(study, training, outcomes, settings.seed, -1, partial(silent, ""))[0]
+
+
+def _provenance(origin: Origin, settings: Settings) -> Provenance:
+    return Provenance(
+        outcome_model=origin.outcome_model,
+        training="holdout"
+        if settings.holdout
+        else "separate table"
+        if origin.separate_training
+        else "cross-fitted",
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        seconds=time.perf_counter() - origin.started,
+        versions={library: _version(library) for library in _LIBRARIES},
     )
 
 
@@ -141,22 +203,11 @@ def _check(study: Study, training: Study | None, settings: Settings, fewest: int
             )
         fewest = _FEWEST_FOR_A_VARIANCE
     check_study(study, fewest_per_arm=fewest)
-    for estimand, noun, count in (
-        ("ATC", "controls", (~study.t).sum()),
-        ("ATT", "treated", study.t.sum()),
-    ):
-        if settings.estimand != estimand and count < settings.min_matches:
+    for arm in reversed(study.estimand.match_arms):
+        if (count := (study.t == arm).sum()) < settings.min_matches:
             raise InputError(
-                f"Each box needs {settings.min_matches:,} {noun} (min_matches), and there are "
-                f"only {count:,}. Lower min_matches."
+                f"Each box needs {settings.min_matches:,} {ARM_NOUNS[arm]} (min_matches), and "
+                f"there are only {count:,}. Lower min_matches."
             )
     max_widths(study, settings)
     check_solver(settings)
-
-
-def _need_units(count: int, in_arm: np.ndarray, settings: Settings, problem: str) -> None:
-    if count < _FEWEST_FOR_A_VARIANCE:
-        noun = FOCAL_NOUNS[settings.estimand]
-        raise InputError(
-            f"No effect can be estimated: {count} of {in_arm.sum():,} {noun} {problem}"
-        )

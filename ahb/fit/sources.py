@@ -8,10 +8,10 @@ import pandas as pd
 
 from ahb.errors import InputError
 from ahb.models.folds import held_out
-from ahb.models.single import Model, bart, per_arm
+from ahb.models.single import Learner, bart, per_arm
 from ahb.settings import Settings
-from ahb.tables.encoding import encode_like
-from ahb.tables.study import Study
+from ahb.study.encoding import encode_like
+from ahb.study.study import Study
 
 
 def split_training(
@@ -35,8 +35,8 @@ def outcome_source(
     predictions: Sequence[Any] | None,
     training: pd.DataFrame | None,
     settings: Settings,
-) -> tuple[Model | np.ndarray | None, str]:
-    """What `predict` takes as its outcomes, and its name."""
+) -> tuple[Learner | np.ndarray | None, str]:
+    """What `fit_models` takes as its outcomes, and its name."""
     chosen = {
         "predictions": predictions is not None,
         "model": model is not None,

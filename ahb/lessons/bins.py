@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ahb.boxes.grid import members
 from ahb.fit.fit import Fit
 from ahb.fit.pipeline import run_match
-from ahb.lessons.studies import rmse, shared, simulated_roles, truth
+from ahb.lessons.studies import rmse, simulated_roles, truth
+from ahb.memo import memoised
 from ahb.settings import Settings
 from ahb.simulation import simulate
 
@@ -18,7 +18,7 @@ BEND = 0.3  # where the design "steep_flat" levels off
 # Each width puts an edge on the bend, which is the kindest case for fixed bins.
 WIDTHS = (0.01, 0.02, 0.03, 0.05, 0.1, 0.15, 0.3)
 PARTS = ("steep", "flat")
-UNITS = 1000
+SAMPLE_SIZE = 1000
 
 
 @dataclass(frozen=True)
@@ -46,18 +46,18 @@ class Bins:
         return min(self.fixed, key=lambda width: self.fixed[width].errors[part])
 
 
-@shared
+@memoised
 def compare_bins(seed: int) -> Bins:
-    table = simulate("steep_flat", UNITS, seed=seed)
+    table = simulate("steep_flat", SAMPLE_SIZE, seed=seed)
     fit = run_match(table, simulated_roles(table), Settings(adjust=False, n_jobs=1))
     x = fit.study.values("x1")
-    spans = np.array([x[members(fit.grid, box)[[0, -1]]] for box in fit.boxes])  # rows ascend in x
+    spans = np.array([x[fit.boxes.members(row)[[0, -1]]] for row in fit.focal])  # rows ascend in x
     adaptive = _binning(fit, fit.units["mean_y_control"].to_numpy(), *spans.T)
     return Bins(fit, {width: _fixed(fit, width) for width in WIDTHS}, adaptive)
 
 
 def _fixed(fit: Fit, width: float) -> Binning:
-    t, y = fit.study.t, fit.study.y
+    t, y = fit.study.t, fit.outcome.values
     bin_of = (fit.study.values("x1") / width).astype(int)
     totals, counts = np.bincount(bin_of, y * ~t), np.bincount(bin_of, ~t)
     means, own = totals / np.where(counts > 0, counts, np.nan), bin_of[fit.focal]

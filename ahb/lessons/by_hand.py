@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ahb.boxes.solve import solve_one
 from ahb.fit.distance import gamma_rule
 from ahb.fit.fit import Fit
-from ahb.fit.memo import per_fit
 from ahb.lessons.scoring import Best, Scored, best_box, score
 from ahb.lessons.studies import chosen_unit, plane
+from ahb.memo import memoised
 
 
 @dataclass(frozen=True)
@@ -32,11 +31,10 @@ def contest(fit: Fit, label: object) -> Contest:
     return _contest(fit, chosen_unit(fit.labels.to_numpy(), plane(fit), fit.study.t, label))
 
 
-@per_fit
+@memoised
 def _contest(fit: Fit, unit: int) -> Contest:
-    start = solve_one(fit.problem, unit, gamma_rule(fit.scale, fit.settings))
-    best = best_box(fit, unit, start)
+    best = best_box(fit, unit, gamma_rule(fit.scale, fit.settings))
     others = fit.study.x[:, ~np.isin(fit.study.names, ("x1", "x2"))]
     inside = others[best.scored.rows]
     eligible = ((inside.min(axis=0) <= others) & (others <= inside.max(axis=0))).all(axis=1)
-    return Contest(fit, unit, float(start.gamma[0]), best, eligible)
+    return Contest(fit, unit, best.gamma, best, eligible)

@@ -7,7 +7,7 @@ import pandas as pd
 from ahb.simulation import simulate
 
 STRENGTHS = (0.0, 0.5, 1.0, 1.5, 2.0, 2.5, 3.0)
-UNITS = 400
+SAMPLE_SIZE = 400
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Confounded:
 
 
 def confounded(strength: float) -> Confounded:
-    table = simulate("linear", UNITS, confounding=strength, irrelevant=0)
+    table = simulate("linear", SAMPLE_SIZE, confounding=strength, irrelevant=0)
     t, y, effect = table["t"] == 1, table["y"], table["true_effect"]
     untreated = y - t * effect
     return Confounded(

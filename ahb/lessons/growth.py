@@ -6,21 +6,21 @@ import numpy as np
 import pandas as pd
 from scipy.interpolate import RBFInterpolator
 
-from ahb.boxes.grid import Grid, members
 from ahb.boxes.solve import solve_one
 from ahb.boxes.trace import trace_fast
+from ahb.effects.units import unit_effects
 from ahb.fit.distance import gamma_rule
 from ahb.fit.fit import Fit
 from ahb.fit.pipeline import run_match
-from ahb.fit.unit import unit_table
 from ahb.lessons.scoring import Best, Scored, best_box, score
-from ahb.lessons.studies import chosen_unit, plane, shared, simulated_roles
+from ahb.lessons.studies import chosen_unit, plane, simulated_roles
+from ahb.memo import memoised
 from ahb.settings import Settings
 from ahb.simulation import simulate
 
 GAMMAS = (1.0, 1.5, 2.0, 3.0, 4.0)
 MIN_MATCHES = 10  # more than the default, so that growth takes several rounds
-UNITS = 400
+SAMPLE_SIZE = 400
 MESH = np.linspace(0, 1, 26)
 
 
@@ -28,7 +28,7 @@ MESH = np.linspace(0, 1, 26)
 class Frame:
     kind: str  # "surfaces", then the kinds of ahb.boxes.trace.Step, then "group"
     scored: Scored
-    face: int | None = None
+    face: tuple[int, int] | None = None  # the entry of the bounds that moved
 
 
 @dataclass(frozen=True)
@@ -41,14 +41,14 @@ class Growth:
     best: Best
 
 
-@shared
+@memoised
 def bowl() -> Fit:
-    table = simulate("irrelevant", UNITS, irrelevant=0)
+    table = simulate("irrelevant", SAMPLE_SIZE, irrelevant=0)
     settings = Settings(solver="fast", min_matches=MIN_MATCHES, n_jobs=1)
     return run_match(table, simulated_roles(table), settings)
 
 
-@shared
+@memoised
 def surfaces() -> np.ndarray:
     """Arm by x2 by x1. Each fold has its own model, so this smooths the units' predictions."""
     fit = bowl()
@@ -63,21 +63,16 @@ def grow(label: object, gamma: float) -> Growth:
     return _grow(chosen_unit(fit.labels.to_numpy(), plane(fit), fit.study.t, label), gamma)
 
 
-@shared
+@memoised
 def _grow(unit: int, gamma: float) -> Growth:
     fit = bowl()
     rule = gamma_rule(fit.scale, replace(fit.settings, gamma=gamma))
     steps = []
     for step in trace_fast(fit.problem, unit, rule):
-        scored = score(fit, unit, gamma, members(fit.grid, step.box), _bounds(fit.grid, step.box))
+        scored = score(fit, unit, gamma, step.rows, step.bounds)
         steps.append(Frame(step.kind, scored, step.face))
     group = score(fit, unit, gamma, steps[-1].scored.rows)
     frames = [Frame("surfaces", steps[0].scored), *steps, Frame("group", group)]
     solved = solve_one(fit.problem, unit, rule)
-    effects = unit_table(fit.study, fit.predictions, fit.grid, np.array([unit]), solved, True)
-    return Growth(fit, unit, gamma, frames, effects.loc[unit], best_box(fit, unit, solved))
-
-
-def _bounds(grid: Grid, box: np.ndarray) -> np.ndarray:
-    """Where the solver holds the faces, which may be beyond the members' extremes."""
-    return grid.value[grid.code_start[:2, None] + box.reshape(2, 2).T]
+    effects = unit_effects(solved, fit.study.t, fit.outcome, fit.predictions, True)
+    return Growth(fit, unit, gamma, frames, effects.loc[unit], best_box(fit, unit, rule))

@@ -1,5 +1,6 @@
 """Step 5: a simulated study of the user's choosing, and every method's error on it."""
 
+import time
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,14 +10,15 @@ from threadpoolctl import ThreadpoolController
 from ahb.baselines.methods import METHODS, run_baseline
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
-from ahb.fit.pipeline import match_predicted, run_match
+from ahb.fit.pipeline import Origin, match_predicted, run_match
 from ahb.lessons.quick import quick_predictions
-from ahb.lessons.studies import rmse, shared, simulated_roles, truth
-from ahb.models.predict import Predictions
+from ahb.lessons.studies import rmse, simulated_roles, truth
+from ahb.memo import memoised
+from ahb.models.models import Predictions
 from ahb.settings import Settings
 from ahb.simulation import simulate
-from ahb.tables.encoding import build_study
-from ahb.tables.study import Study
+from ahb.study.encoding import build_study
+from ahb.study.study import Study
 
 SURFACES = {
     "box": "Terraces",
@@ -55,7 +57,7 @@ class Errors:
     method: str
     label: str
     average: float  # the estimate less the true average effect
-    units: float  # the RMSE of the unit effects
+    unit_rmse: float
     kept: int
 
 
@@ -66,11 +68,15 @@ class Trial:
     errors: list[Errors]
 
 
-@shared
+@memoised
 def trial(scenario: Scenario, gamma: float | None) -> Trial:
     # On matrices this small, threads cost more than they save.
     with _THREADS.limit(limits=1, user_api="blas"):
-        fit = match_predicted(*_modelled(scenario), Settings(solver="fast", gamma=gamma))
+        origin, settings = (
+            Origin("ridge", time.perf_counter()),
+            Settings(solver="fast", gamma=gamma),
+        )
+        fit = match_predicted(*_modelled(scenario), settings, origin)
         errors = [*_own_errors(fit), *(_baseline_errors(fit, method) for method in METHODS)]
     return Trial(fit, float(truth(fit)[fit.focal].mean()), errors)
 
@@ -81,7 +87,7 @@ def full_run(scenario: Scenario, gamma: float | None) -> Fit:
     return run_match(table, simulated_roles(table), Settings(gamma=gamma))
 
 
-@shared
+@memoised
 def _modelled(scenario: Scenario) -> tuple[pd.DataFrame, Study, Predictions]:
     table = scenario.table()
     study = build_study(table, simulated_roles(table))
@@ -89,7 +95,7 @@ def _modelled(scenario: Scenario) -> tuple[pd.DataFrame, Study, Predictions]:
 
 
 def _own_errors(fit: Fit) -> list[Errors]:
-    true, steps = truth(fit)[fit.focal], fit.averages.steps
+    true, steps = truth(fit)[fit.focal], fit.steps
     return [
         _errors(method, label, steps[step].estimate, fit.units[column].to_numpy(), true)
         for method, label, step, column in (

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ahb.boxes.exact import solve_exact
-from ahb.boxes.grid import members
-from ahb.boxes.ladder import Solved
-from ahb.boxes.solve import is_proven
+from ahb.boxes.box_set import BoxStatus
+from ahb.boxes.ladder import GammaRule
+from ahb.boxes.solve import solve_one
 from ahb.fit.fit import Fit
 from ahb.lessons.studies import plane
 
@@ -31,6 +30,7 @@ class Scored:
 @dataclass(frozen=True)
 class Best:
     scored: Scored
+    gamma: float
     proven: bool
 
 
@@ -55,10 +55,10 @@ def score(
     )
 
 
-def best_box(fit: Fit, unit: int, start: Solved) -> Best:
-    solved = solve_exact(fit.problem, np.array([unit]), start, _NODES)
-    scored = score(fit, unit, float(solved.gamma[0]), members(fit.grid, solved.boxes[0]))
-    return Best(scored, bool(is_proven(solved)[0]))
+def best_box(fit: Fit, unit: int, rule: GammaRule) -> Best:
+    box = solve_one(fit.problem, unit, rule, _NODES)
+    gamma, proven = float(box.gamma[0]), bool(box.status[0] == BoxStatus.OPTIMAL)
+    return Best(score(fit, unit, gamma, box.members(unit)), gamma, proven)
 
 
 def lead(box: Scored, other: Scored) -> float:

@@ -1,29 +1,10 @@
 """Simulated tables as studies, and the truth about a fit of one."""
 
-from collections.abc import Callable
-from functools import lru_cache, wraps
-from threading import Lock
-from typing import Any, TypeVar, cast
-
 import numpy as np
 import pandas as pd
 
 from ahb.fit.fit import Fit
-from ahb.tables.study import Roles
-
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-
-def shared(function: Function) -> Function:
-    """Cache recent results. A class that opens a step together waits for one computation."""
-    cached, lock = lru_cache(maxsize=32)(function), Lock()
-
-    @wraps(function)
-    def once(*arguments: Any) -> Any:
-        with lock:
-            return cached(*arguments)
-
-    return cast(Function, once)
+from ahb.roles import Roles
 
 
 def simulated_roles(table: pd.DataFrame, hidden: str | None = None) -> Roles:

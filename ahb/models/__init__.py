@@ -1,1 +1,1 @@
-"""From a study to predictions that no row's own outcome has entered."""
+"""From a study to models that can predict any row."""

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from operator import attrgetter
 
 import numpy as np
 from scipy.linalg import inv
@@ -11,14 +13,20 @@ from ahb.models.inputs import Inputs
 
 _MOST_LINES = 150
 _FEATURES_IN_PRODUCTS = 6
-_FEATURES_IN_BUMPS = (3, 5)
+_FEATURES_IN_KERNELS = (3, 5)
+_LANDMARKS_PER_FEATURE = 12
+_LARGEST_PRODUCT = 8
+_SCREENING_ROUNDS, _FINAL_ROUNDS = 5, 8
+# The hyperprior on a group's variance: this many coefficients, with a sum of squares that is
+# this share of its family's typical variance.
+_PRIOR_COUNT, _PRIOR_SHARE = 0.3, 0.02
 
 
 @dataclass(frozen=True)
 class _Family:
     """Columns of one kind. Those of one group share a penalty."""
 
-    columns: Callable[[Inputs], np.ndarray]
+    columns: Callable[[Inputs], np.ndarray]  # never a lambda, so that a result can be pickled
     groups: np.ndarray
 
 
@@ -56,21 +64,23 @@ def fit_additive(
 
     lines = _screened(train.scaled, y)
     families = [
-        _Family(lambda inputs: np.ones((len(inputs.scaled), 1)), np.zeros(1, int)),
-        _Family(lambda inputs: inputs.scaled[:, lines], lines),
-        _Family(lambda inputs: inputs.curves, train.curve_of),
+        _Family(_intercept, np.zeros(1, int)),
+        _Family(partial(_lines, lines), lines),
+        _Family(attrgetter("curves"), train.curve_of),
     ]
     basis = _basis(families, train)
-    coefficients = fit(families, basis, rounds=5)
+    coefficients = fit(families, basis, _SCREENING_ROUNDS)
     feature = np.concatenate([[-1], lines, train.curve_of])
     parts = (basis[:, feature == f] @ coefficients[feature == f] for f in range(feature.max() + 1))
     ranking = np.argsort([-part.std(axis=0).sum() for part in parts], kind="stable")
 
     if len(ranking) > 1:
-        families.append(_products(ranking[:_FEATURES_IN_PRODUCTS]))
-        for count in sorted({min(len(ranking), count) for count in _FEATURES_IN_BUMPS}):
-            families.append(_bumps(train, ranking[:count], seed))
-    return AdditiveModel(families, fit(families, _basis(families, train), rounds=8), ranking)
+        leading = ranking[:_FEATURES_IN_PRODUCTS]
+        first, second = (leading[side] for side in np.triu_indices(len(leading), 1))
+        families.append(_Family(partial(_products, first, second), np.arange(len(first))))
+        for count in sorted({min(len(ranking), count) for count in _FEATURES_IN_KERNELS}):
+            families.append(_gaussian_kernel(train, ranking[:count], seed))
+    return AdditiveModel(families, fit(families, _basis(families, train), _FINAL_ROUNDS), ranking)
 
 
 def _screened(scaled: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -82,22 +92,29 @@ def _basis(families: list[_Family], inputs: Inputs) -> np.ndarray:
     return np.hstack([family.columns(inputs) for family in families])
 
 
-def _products(features: np.ndarray) -> _Family:
-    first, second = (features[side] for side in np.triu_indices(len(features), 1))
-    return _Family(
-        lambda inputs: np.clip(inputs.scaled[:, first] * inputs.scaled[:, second], -8, 8),
-        np.arange(len(first)),
-    )
+def _intercept(inputs: Inputs) -> np.ndarray:
+    return np.ones((len(inputs.scaled), 1))
 
 
-def _bumps(train: Inputs, features: np.ndarray, seed: int) -> _Family:
+def _lines(features: np.ndarray, inputs: Inputs) -> np.ndarray:
+    return inputs.scaled[:, features]
+
+
+def _products(first: np.ndarray, second: np.ndarray, inputs: Inputs) -> np.ndarray:
+    products = inputs.scaled[:, first] * inputs.scaled[:, second]
+    return np.clip(products, -_LARGEST_PRODUCT, _LARGEST_PRODUCT)
+
+
+def _kernel_columns(kernel: Nystroem, features: np.ndarray, inputs: Inputs) -> np.ndarray:
+    return kernel.transform(inputs.scaled[:, features])
+
+
+def _gaussian_kernel(train: Inputs, features: np.ndarray, seed: int) -> _Family:
     """A Gaussian kernel on a few features, for smooth interactions of any shape."""
-    count = min(len(train.scaled), 12 * len(features))
+    count = min(len(train.scaled), _LANDMARKS_PER_FEATURE * len(features))
     kernel = Nystroem(gamma=0.5 / len(features), n_components=count, random_state=seed)
     kernel.fit(train.scaled[:, features])
-    return _Family(
-        lambda inputs: kernel.transform(inputs.scaled[:, features]), np.zeros(count, int)
-    )
+    return _Family(partial(_kernel_columns, kernel, features), np.zeros(count, int))
 
 
 def _group_ridge(
@@ -120,7 +137,9 @@ def _group_ridge(
         used = np.bincount(groups, np.maximum(1 - penalty * np.diag(inverse), 0))
         size = np.bincount(groups, coefficients**2)
         typical = np.bincount(family_of, size) / (np.bincount(family_of, used) + 1e-9)
-        prior = np.clip((size + 0.02 * typical[family_of]) / (used + 0.3), 1e-9, 1e2)
+        prior = np.clip(
+            (size + _PRIOR_SHARE * typical[family_of]) / (used + _PRIOR_COUNT), 1e-9, 1e2
+        )
         left = y @ y - coefficients @ (2 * moment - gram @ coefficients)
         noise = max(left / max(len(y) - used.sum(), 1), 1e-4)
     return coefficients

@@ -1,6 +1,7 @@
 """Outcome models other than the stack: a user's scikit-learn regressor, and BART."""
 
 from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
@@ -9,11 +10,11 @@ from sklearn.base import clone, is_classifier
 
 from ahb.errors import InputError
 
-# (training features, t, y, new features, seed) -> new rows by arm
-Model = Callable[[np.ndarray, np.ndarray, np.ndarray, np.ndarray, int], np.ndarray]
+Predictor = Callable[[np.ndarray], np.ndarray]  # features to outcomes, rows by arm
+Learner = Callable[[np.ndarray, np.ndarray, np.ndarray, int], Predictor]  # features, t, y, seed
 
 
-def per_arm(regressor: Any) -> Model:
+def per_arm(regressor: Any) -> Learner:
     """A fresh copy of the regressor for each arm. Randomness left open follows the seed."""
     if isinstance(regressor, type) or not all(
         hasattr(regressor, method) for method in ("fit", "predict", "get_params")
@@ -32,34 +33,37 @@ def per_arm(regressor: Any) -> Model:
         if name.endswith("random_state") and value is None
     ]
 
-    def predict(x: np.ndarray, t: np.ndarray, y: np.ndarray, new: np.ndarray, seed: int) -> Any:
+    def fit(x: np.ndarray, t: np.ndarray, y: np.ndarray, seed: int) -> Predictor:
         seeded = clone(regressor).set_params(**dict.fromkeys(unseeded, seed))
-        return np.column_stack(
-            [clone(seeded).fit(x[t == arm], y[t == arm]).predict(new) for arm in (False, True)]
-        )
+        return partial(_by_arm, [clone(seeded).fit(x[t == arm], y[t == arm]) for arm in (0, 1)])
 
-    return predict
+    return fit
 
 
-def bart() -> Model:
-    """One sum of trees for both arms, with the treatment as a feature."""
+def _by_arm(regressors: list[Any], new: np.ndarray) -> np.ndarray:
+    return np.column_stack([regressor.predict(new) for regressor in regressors])
+
+
+def bart() -> Learner:
     if find_spec("stochtree") is None:
         raise InputError('BART needs the bart extra. Install it with: pip install ".[bart]"')
-    from stochtree import BARTModel
+    return _Bart
 
-    def predict(x: np.ndarray, t: np.ndarray, y: np.ndarray, new: np.ndarray, seed: int) -> Any:
-        if y.min() == y.max():
-            return np.full((len(new), 2), y[0])
+
+class _Bart:
+    """One sum of trees for both arms, with the treatment as a feature."""
+
+    def __init__(self, x: np.ndarray, t: np.ndarray, y: np.ndarray, seed: int) -> None:
+        from stochtree import BARTModel
+
+        self._constant, self._model = y[0], None
+        if np.ptp(y):
+            self._model, general = BARTModel(), {"random_seed": seed % 2**31, "num_threads": 1}
+            x = np.column_stack([x, t])
+            self._model.sample(x, y, num_gfr=10, num_mcmc=200, general_params=general)
+
+    def __call__(self, new: np.ndarray) -> np.ndarray:
+        if self._model is None:
+            return np.full((len(new), 2), self._constant)
         both_arms = np.column_stack([np.tile(new, (2, 1)), np.repeat([0.0, 1.0], len(new))])
-        model = BARTModel()
-        model.sample(
-            X_train=np.column_stack([x, t]),
-            y_train=y,
-            X_test=both_arms,
-            num_gfr=10,
-            num_mcmc=200,
-            general_params={"random_seed": seed % 2**31, "num_threads": 1},
-        )
-        return model.y_hat_test.mean(axis=1).reshape(2, -1).T
-
-    return predict
+        return self._model.predict(both_arms, terms="y_hat").mean(axis=1).reshape(2, -1).T

@@ -5,6 +5,8 @@ it out, and its stacking weights come from how those models did on their other l
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -12,13 +14,17 @@ from scipy.optimize import minimize, nnls
 from scipy.special import expit
 
 from ahb.models.folds import FOLDS
+from ahb.models.inputs import Inputs
+from ahb.models.learners import Candidates
 
 Pair = tuple[int, int]
-Blend = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+Combine = Callable[[np.ndarray], np.ndarray]  # candidates' predictions to one
+Blend = Callable[[np.ndarray, np.ndarray], Combine]  # learns that from rows and their candidates
 TARGET = FOLDS  # the fold of rows that are predicted and never trained on
 
 _MOST_ROWS_FOR_ALL_PAIRS = 5000
 _MOST_VALIDATION_ROWS = 50_000
+_LARGEST_LOGIT_WEIGHT = 1.5
 _BORROWED_ROWS = 100  # a small arm's weights lean on both arms' errors, counted as this many rows
 
 
@@ -30,44 +36,60 @@ def fold_pairs(folds: np.ndarray) -> list[Pair]:
     return [(fold, (fold + 1) % FOLDS) for fold in range(FOLDS)]
 
 
-def stacked(folds: np.ndarray, candidates: dict[Pair, np.ndarray], blend: Blend) -> np.ndarray:
-    """Predictions for the target rows, or for all rows where there is no target fold.
+@dataclass(frozen=True)
+class Stack:
+    candidates: dict[Pair, Candidates]
+    combine: dict[int, Combine]  # by fold
 
-    `candidates[pair]` covers the rows of the pair's folds. `blend(rows, their candidates, new
-    candidates)` learns weights on the first two and applies them to the third.
+    def __call__(self, inputs: Inputs) -> np.ndarray:
+        """For new rows: the mean of the folds' stacks."""
+        predicted = {pair: candidates(inputs) for pair, candidates in self.candidates.items()}
+        by_fold = [
+            combine(np.mean([values for pair, values in predicted.items() if fold in pair], axis=0))
+            for fold, combine in self.combine.items()
+        ]
+        return np.mean(by_fold, axis=0)
+
+
+def fit_stack(
+    folds: np.ndarray, fitted: dict[Pair, tuple[Candidates, np.ndarray]], blend: Blend
+) -> tuple[Stack, np.ndarray]:
+    """The stack, and its predictions for the target rows, or all rows without a target fold.
+
+    `fitted[pair]` holds the candidates, and their predictions for the rows of the pair's folds.
     """
     wanted = [TARGET] if (folds == TARGET).any() else range(FOLDS)
-    rows, predictions = [], []
+    rows, predictions, combine = [], [], {}
     for fold in wanted:
         own, other, other_rows = [], [], []
-        for pair, values in candidates.items():
+        for pair, (_, values) in fitted.items():
             if fold in pair:
                 covered = np.flatnonzero(np.isin(folds, pair))
                 is_own = folds[covered] == fold
                 own.append(values[is_own])
                 other.append(values[~is_own])
                 other_rows.append(covered[~is_own])
+        combine[fold] = blend(np.concatenate(other_rows), np.concatenate(other))
         rows.append(np.flatnonzero(folds == fold))
-        predictions.append(
-            blend(np.concatenate(other_rows), np.concatenate(other), np.mean(own, axis=0))
-        )
-    return np.concatenate(predictions)[np.argsort(np.concatenate(rows))]
+        predictions.append(combine[fold](np.mean(own, axis=0)))
+    stack = Stack({pair: candidates for pair, (candidates, _) in fitted.items()}, combine)
+    return stack, np.concatenate(predictions)[np.argsort(np.concatenate(rows))]
 
 
-def blend_outcomes(t: np.ndarray, y: np.ndarray) -> Blend:
+def blend_outcomes(
+    t: np.ndarray, y: np.ndarray, rows: np.ndarray, candidates: np.ndarray
+) -> Combine:
     """Least-squares weights for each arm that are non-negative and sum to 1."""
+    errors = candidates[np.arange(len(rows)), t[rows].astype(int)] - y[rows, None]
+    errors /= np.sqrt((errors**2).mean()) or 1.0
+    overall = errors.T @ errors / len(rows)
+    by_arm = (errors[t[rows] == arm] for arm in (0, 1))
+    weights = [_simplex_weights(own.T @ own + _BORROWED_ROWS * overall) for own in by_arm]
+    return partial(_combined_outcomes, weights)
 
-    def blend(rows: np.ndarray, candidates: np.ndarray, new: np.ndarray) -> np.ndarray:
-        errors = candidates[np.arange(len(rows)), t[rows].astype(int)] - y[rows, None]
-        errors /= np.sqrt((errors**2).mean()) or 1.0
-        overall = errors.T @ errors / len(rows)
-        blended = np.empty(new.shape[:2])
-        for arm in (0, 1):
-            own = errors[t[rows] == arm]
-            blended[:, arm] = new[:, arm] @ _simplex_weights(own.T @ own + _BORROWED_ROWS * overall)
-        return blended
 
-    return blend
+def _combined_outcomes(weights: list[np.ndarray], candidates: np.ndarray) -> np.ndarray:
+    return np.column_stack([candidates[:, arm] @ weights[arm] for arm in (0, 1)])
 
 
 def _simplex_weights(error_products: np.ndarray) -> np.ndarray:
@@ -79,24 +101,24 @@ def _simplex_weights(error_products: np.ndarray) -> np.ndarray:
     return weights / weights.sum()
 
 
-def blend_logits(t: np.ndarray) -> Blend:
+def blend_logits(t: np.ndarray, rows: np.ndarray, candidates: np.ndarray) -> Combine:
     """Non-negative weights on each candidate's distance from the base rate, by log loss.
 
     Where treatment is random they shrink to 0, and the propensity is flat.
     """
+    every = 1 + len(rows) // _MOST_VALIDATION_ROWS
+    arm, base = t[rows[::every]], candidates[::every, 0]
+    shifts = candidates[::every, 1:] - base[:, None]
 
-    def blend(rows: np.ndarray, candidates: np.ndarray, new: np.ndarray) -> np.ndarray:
-        every = 1 + len(rows) // _MOST_VALIDATION_ROWS
-        arm, base = t[rows[::every]], candidates[::every, 0]
-        shifts = candidates[::every, 1:] - base[:, None]
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        logit = base + shifts @ weights
+        value = (np.logaddexp(0, logit) - arm * logit).sum() + weights @ weights / 2
+        return value, shifts.T @ (expit(logit) - arm) + weights
 
-        def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-            logit = base + shifts @ weights
-            value = (np.logaddexp(0, logit) - arm * logit).sum() + weights @ weights / 2
-            return value, shifts.T @ (expit(logit) - arm) + weights
+    bounds = [(0, _LARGEST_LOGIT_WEIGHT)] * shifts.shape[1]
+    weights = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x
+    return partial(_combined_logits, weights)
 
-        count = shifts.shape[1]
-        weights = minimize(loss, np.zeros(count), jac=True, bounds=[(0, 1.5)] * count).x
-        return new[:, 0] + (new[:, 1:] - new[:, :1]) @ weights
 
-    return blend
+def _combined_logits(weights: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+    return candidates[:, 0] + (candidates[:, 1:] - candidates[:, :1]) @ weights

@@ -12,12 +12,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ahb.fit.browse import cell_text
 from ahb.fit.fit import Fit
-from ahb.fit.memo import per_fit
-from ahb.plots.theme import GRID, escape, shortened, translucent
+from ahb.memo import per_fit
+from ahb.plots.theme import GRIDLINE, escape, shortened, translucent
 from ahb.plots.ticks import Ticks, date_ticks, number_ticks, ticks_within
-from ahb.tables.study import Covariate
+from ahb.tables.covariate import Covariate
 
 Span = tuple[float, float]
 _MOST_STEPS_OF_A_LATTICE = 120
@@ -57,17 +56,19 @@ class Axis:
         offset = (0.5 + rows * ((5**0.5 - 1) / 2, 2**0.5 - 1)[direction]) % 1 - 0.5
         return self.centres[slots] + FILL * offset * (self.right[slots] - self.left[slots])
 
-    def spans(self, slots: np.ndarray) -> list[Span]:
-        """The stretches covered by the smallest box around some slots."""
+    def runs(self, slots: np.ndarray) -> list[tuple[int, int]]:
+        """The first and last slot of each stretch of the smallest box around some slots."""
         observed = slots[slots < len(self.values)]
         if self.covariate.kind == "category":
             levels = np.unique(observed)
             runs = np.split(levels, np.flatnonzero(np.diff(levels) > 1) + 1) if len(levels) else []
-            ends = [(run[0], run[-1]) for run in runs]
+            ends = [(int(run[0]), int(run[-1])) for run in runs]
         else:
-            ends = [(observed.min(), observed.max())] if len(observed) else []
-        ends += [(-1, -1)] * (len(observed) < len(slots))
-        return [(float(self.left[first]), float(self.right[last])) for first, last in ends]
+            ends = [(int(observed.min()), int(observed.max()))] if len(observed) else []
+        return ends + [(len(self.values),) * 2] * (len(observed) < len(slots))
+
+    def spans(self, slots: np.ndarray) -> list[Span]:
+        return [(float(self.left[a]), float(self.right[b])) for a, b in self.runs(slots)]
 
     @cached_property
     def tick_sets(self) -> list[Ticks]:
@@ -104,7 +105,7 @@ class Axis:
         """Shading that marks the lanes, on the "x" or the "y" axis."""
         other = "y" if letter == "x" else "x"
         across = {f"{other}ref": "paper", f"{other}0": 0, f"{other}1": 1}
-        style = {"fillcolor": translucent(GRID, 0.55), "line": {"width": 0}, "layer": "below"}
+        style = {"fillcolor": translucent(GRIDLINE, 0.55), "line": {"width": 0}, "layer": "below"}
         return [
             {"type": "rect", f"{letter}0": self.left[lane], f"{letter}1": self.right[lane]}
             | across
@@ -119,11 +120,11 @@ class Axis:
     def texts(self, rows: np.ndarray) -> list[str]:
         """Rows' values, escaped."""
         codes, slots = pd.factorize(self.slot[rows])
-        texts = [escape(cell_text(self.covariate, value)) for value in self._slot_values[slots]]
+        texts = [escape(self.covariate.text(value)) for value in self._slot_values[slots]]
         return [texts[code] for code in codes]
 
     def _named(self, slots: np.ndarray) -> Ticks:
-        texts = [shortened(cell_text(self.covariate, v), 22) for v in self._slot_values[slots]]
+        texts = [shortened(self.covariate.text(v), 22) for v in self._slot_values[slots]]
         return self.centres[slots].tolist(), texts
 
 
@@ -134,7 +135,7 @@ def covariate_axis(fit: Fit, name: str) -> Axis:
 
 @per_fit
 def outcome_axis(fit: Fit) -> Axis:
-    return make_axis(Covariate(fit.study.roles.outcome, "number"), fit.study.y, fit.focal)
+    return make_axis(fit.outcome.as_covariate, fit.outcome.values, fit.focal)
 
 
 def make_axis(covariate: Covariate, column: np.ndarray, focal: np.ndarray) -> Axis:

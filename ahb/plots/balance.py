@@ -1,5 +1,7 @@
 """The Love plot, and one term's distributions before and after matching."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -7,7 +9,7 @@ import plotly.graph_objects as go
 from ahb.diagnostics.terms import Term, fit_terms
 from ahb.diagnostics.verdict import LARGEST_VARIANCE_RATIO
 from ahb.errors import InputError
-from ahb.fit.cautions import WORST_GOOD_SMD
+from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
 from ahb.plots.rows import row_figure, short
 from ahb.plots.theme import (
@@ -20,7 +22,7 @@ from ahb.plots.theme import (
     new_figure,
     translucent,
 )
-from ahb.tables.labels import require_name
+from ahb.tables.names import require_name
 
 STATISTIC_TITLES = {
     "smd": "Absolute standardised mean difference",
@@ -133,7 +135,7 @@ def histograms(
     """Each arm's shares per bin, as steps, in a panel before and a panel after matching."""
     codes = np.clip(np.searchsorted(edges, values, "right") - 1, 0, len(edges) - 2)
     x = pd.to_datetime(edges.astype(np.int64), unit="us") if is_date else edges
-    figure = _panels(title)
+    figure = before_and_after(title)
     for shares, style in _shares(fit, np.where(np.isnan(values), -1, codes), len(edges) - 1):
         colour = style.pop("colour")
         figure.add_scatter(
@@ -171,7 +173,7 @@ def _edges(distinct: np.ndarray) -> np.ndarray:
 
 
 def _bars(fit: Fit, codes: np.ndarray, labels: list[str], title: str) -> go.Figure:
-    figure, places = _panels(title), list(range(len(labels)))
+    figure, places = before_and_after(title), list(range(len(labels)))
     for shares, style in _shares(fit, codes, len(labels)):
         figure.add_bar(x=places, y=shares, marker_color=style.pop("colour"), **style)
     return figure.update_xaxes(tickvals=places, ticktext=labels, showgrid=False)
@@ -197,8 +199,9 @@ def _shares(fit: Fit, codes: np.ndarray, count: int) -> list[tuple[np.ndarray, d
     return traces
 
 
-def _panels(title: str) -> go.Figure:
-    across = {"title": {"text": escape(title)}}
+def before_and_after(title: str, **x: Any) -> go.Figure:
+    """Two empty panels of shares, side by side."""
+    across = {"title": {"text": escape(title)}, **x}
     figure = new_figure(
         height=360,
         margin={"t": 64},
@@ -208,7 +211,7 @@ def _panels(title: str) -> go.Figure:
         yaxis={"title": {"text": "Share of the arm"}, "tickformat": ".0%", "rangemode": "tozero"},
         yaxis2={"matches": "y", "anchor": "x2", "showticklabels": False, "rangemode": "tozero"},
     )
-    for x, text in ((0.24, "Before matching"), (0.76, "After matching")):
+    for middle, text in ((0.24, "Before matching"), (0.76, "After matching")):
         place = {"xref": "paper", "yref": "paper", "xanchor": "center", "yanchor": "bottom"}
-        figure.add_annotation(text=f"<b>{text}</b>", x=x, y=1, showarrow=False, **place)
+        figure.add_annotation(text=f"<b>{text}</b>", x=middle, y=1, showarrow=False, **place)
     return figure

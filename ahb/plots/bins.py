@@ -6,21 +6,24 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ahb.fit.browse import most_constrained, unit_names
+from ahb.diagnostics.landmarks import most_constrained
 from ahb.fit.fit import Fit
-from ahb.fit.memo import per_fit
-from ahb.fit.selection import Selection, selected
 from ahb.fit.unit import UnitMatch
+from ahb.memo import per_fit
 from ahb.plots import theme
 from ahb.plots.axis import Axis, Span, covariate_axis
 from ahb.plots.marks import Mark, band, line, with_marks
 from ahb.plots.outcomes import outcome_points, predicted_curve
 from ahb.plots.sampling import drawn_rows, sample, sample_note
+from ahb.plots.selection import Selection, selected
 from ahb.plots.spans import box_spans, box_widths, opening_view
-from ahb.tables.study import MICROSECONDS_PER_DAY
+from ahb.tables.covariate import MICROSECONDS_PER_DAY
+from ahb.wording.names import unit_names
+from ahb.wording.rule import unit_box
 
 MOST_BINS = 20
 MOST_OUTCOMES = 1_200
+_FEW_VALUES = 5
 _MOST_WIDTHS = 2_000
 _WIDTH_STRETCHES = 16
 
@@ -28,8 +31,9 @@ _WIDTH_STRETCHES = 16
 def default_covariate(fit: Fit) -> str:
     """The most constrained covariate that has a curve to show."""
     names = most_constrained(fit)
-    ordered = (name for name in names if fit.grid.ranks[fit.study.names.index(name)] > 5)
-    return next(ordered, names[0])
+    ordered = (name for name in names if fit.study.covariate(name).kind != "category")
+    curved = (name for name in ordered if len(covariate_axis(fit, name).values) > _FEW_VALUES)
+    return next(curved, names[0])
 
 
 def bins(
@@ -43,12 +47,12 @@ def bins(
         grey = {"name": "Not selected", "marker": theme.left_out_marker(5), "legendrank": 1001}
         traces.insert(0, outcome_points(fit, axis, others, False) | grey)
     traces += [predicted_curve(fit, axis, arm) for arm in (False, True)]
-    unit = f" ({study.roles.outcome_unit})" if study.roles.outcome_unit else ""
+    symbol = f" ({fit.outcome.symbol})" if fit.outcome.symbol else ""
     width_title = {"number": "Bin width", "date": "Width (days)", "category": "Levels in bin"}
     figure = theme.new_figure(
         uirevision=name,
         meta={"ticks": {"xaxis": axis.tick_sets}},
-        yaxis={"domain": [0.55, 1], "title": theme.shortened(study.roles.outcome + unit, 30)},
+        yaxis={"domain": [0.55, 1], "title": theme.shortened(fit.outcome.name + symbol, 30)},
         yaxis2={
             "domain": [0.23, 0.52],
             "title": "Bins",
@@ -64,7 +68,7 @@ def bins(
         },
         xaxis=axis.layout(_shown(fit, name, match, selection)) | {"anchor": "y3"},
         shapes=axis.lane_shapes("x"),
-    ).add_traces([*traces, *_ladder(fit, name, selection), _widths(fit, name, selection)])
+    ).add_traces([*traces, *_stacked_bins(fit, name, selection), _widths(fit, name, selection)])
     return with_marks(figure, bins_marks(fit, name, match))
 
 
@@ -80,7 +84,9 @@ def bins_notes(
     fit: Fit, name: str, match: UnitMatch | None, selection: Selection = ()
 ) -> list[str]:
     notes = (
-        [f"The outlined band is the selected unit's bin: {match.box[name].text}."] if match else []
+        [f"The outlined band is the selected unit's bin: {unit_box(fit, match.row)[name].text}."]
+        if match
+        else []
     )
     if _shown(fit, name, match, selection) != covariate_axis(fit, name).extent:
         notes.append("The axis is cut to where the boxes are; double-click for all of it.")
@@ -114,7 +120,7 @@ def _spaced_bins(fit: Fit, name: str, selection: Selection) -> tuple[np.ndarray,
     return rows, box_spans(fit, name, rows)
 
 
-def _ladder(fit: Fit, name: str, selection: Selection) -> list[dict[str, Any]]:
+def _stacked_bins(fit: Fit, name: str, selection: Selection) -> list[dict[str, Any]]:
     """The sampled bins, one above the other."""
     axis, (rows, boxes) = covariate_axis(fit, name), _spaced_bins(fit, name, selection)
     spans = [(step, span) for step, box in enumerate(boxes) for span in box]

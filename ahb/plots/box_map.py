@@ -11,15 +11,15 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from ahb.fit.browse import most_constrained, unit_names
+from ahb.diagnostics.landmarks import most_constrained
 from ahb.fit.fit import Fit
-from ahb.fit.selection import Selection
 from ahb.fit.unit import UnitMatch
-from ahb.fit.words import amounts
 from ahb.plots import theme
 from ahb.plots.axis import Axis, Span, covariate_axis, outcome_axis
 from ahb.plots.sampling import drawn_rows, sample, sample_note
+from ahb.plots.selection import Selection
 from ahb.plots.spans import box_spans, opening_view
+from ahb.wording.names import unit_names
 
 MOST_BACKGROUND_POINTS = 4_000
 MOST_MEMBERS = theme.MOST_POINTS - MOST_BACKGROUND_POINTS
@@ -51,7 +51,7 @@ def box_map(
     if len(others):
         grey = {"marker": theme.left_out_marker(size), "legendrank": 1003}
         arms.insert(0, _points(fit, x, y, others, "Not selected") | grey)
-    traces, layout = map_selection(fit, x, y, match)
+    traces, layout = map_unit_parts(fit, x, y, match)
     across, up = _axes(fit, x, y)
     return theme.new_figure(
         uirevision=f"{x}\n{y}",
@@ -60,7 +60,7 @@ def box_map(
     ).add_traces([*arms, *traces])
 
 
-def map_selection(
+def map_unit_parts(
     fit: Fit, x: str, y: str | None, match: UnitMatch | None
 ) -> tuple[list[dict[str, Any]], dict[str, Any]]:
     """The last traces, and the layout, that change with the selected unit."""
@@ -147,7 +147,7 @@ def _shown(fit: Fit, name: str | None, spans: list[Span]) -> Span:
 
 def _points(fit: Fit, x: str, y: str | None, rows: np.ndarray, name: str) -> dict[str, Any]:
     across, up = _axes(fit, x, y)
-    names, show = unit_names(fit)[rows], amounts(fit)
+    names, show = unit_names(fit)[rows], fit.amounts
     is_focal = np.isin(rows, fit.focal)
     focal = rows[is_focal]
     y_spans = [[up.extent]] * len(focal) if y is None else box_spans(fit, y, focal)

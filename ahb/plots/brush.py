@@ -9,9 +9,9 @@ from collections.abc import Callable
 import numpy as np
 
 from ahb.fit.fit import Fit
-from ahb.fit.selection import Field, Filter, field_values
 from ahb.plots.axis import FILL, Axis, Span, covariate_axis
 from ahb.plots.dimensions import shown_covariates
+from ahb.plots.selection import Field, Filter, field_values
 
 
 def brush_axis(axis: Axis, span: Span) -> list[Filter]:

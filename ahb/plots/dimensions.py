@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from ahb.fit.browse import cell_text, most_constrained
+from ahb.diagnostics.landmarks import most_constrained
 from ahb.fit.fit import Fit
-from ahb.fit.memo import per_fit
-from ahb.fit.selection import Selection, selected
 from ahb.fit.unit import UnitMatch
+from ahb.memo import per_fit
 from ahb.plots import theme
 from ahb.plots.axis import Axis, covariate_axis
+from ahb.plots.selection import Selection, selected
+from ahb.wording.rule import unit_box
 
 MOST_COVARIATES = 60
 _ROW_PIXELS = 66
@@ -48,26 +49,26 @@ def dimensions(fit: Fit, match: UnitMatch | None = None, selection: Selection = 
         [
             *bars,
             labels | {"hoverinfo": "skip"},
-            *dimensions_selection(fit, match),
+            *dimensions_unit_traces(fit, match),
         ]
     )
 
 
-def dimensions_selection(fit: Fit, match: UnitMatch | None) -> list[dict[str, Any]]:
+def dimensions_unit_traces(fit: Fit, match: UnitMatch | None) -> list[dict[str, Any]]:
     """The last traces, which change with the selected unit."""
     stretches: dict[bool, list[_Outline]] = {True: [], False: []}
     marks, texts = [], []
     titles = [f"<b>{theme.shortened(name, 28)}</b>" for name in shown_covariates(fit)]
     for line, name in enumerate(shown_covariates(fit) if match else ()):
         assert match is not None
-        axis, condition = covariate_axis(fit, name), match.box[name]
+        axis, condition = covariate_axis(fit, name), unit_box(fit, match.row)[name]
         for span in axis.spans(axis.slot[match.members]):
             low, high = _scaled(axis, np.array(span))
             extra = max(0.0, _THINNEST - (high - low)) / 2
             corners = _corners(low - extra, high + extra, line + 0.05, line - _BAR_HEIGHT - 0.03)
             stretches[condition.binding].append(corners)
         marks.append(float(_scaled(axis, axis.centres[axis.slot[match.row]])))
-        value = cell_text(axis.covariate, fit.study.values(name)[match.row])
+        value = axis.covariate.text(fit.study.values(name)[match.row])
         titles[line] += f"  {theme.shortened(value, 24)}"
         texts.append(f"This unit: <b>{theme.escape(value)}</b><br>{theme.escape(condition.text)}")
     arm = bool(match and fit.study.t[match.row])
@@ -151,7 +152,7 @@ def _end_labels(fit: Fit, name: str) -> list[tuple[float, str, str]]:
         values = values.round(max(0, 3 - int(np.log10(np.ptp(axis.values)) // 1)))
 
     def text(slot: int, most: int) -> str:
-        return theme.shortened(cell_text(axis.covariate, values[slot]), most)
+        return theme.shortened(axis.covariate.text(values[slot]), most)
 
     slots, last = len(centres), len(axis.values) - 1
     if slots <= 6 and (axis.covariate.kind == "category" or len(axis.values) <= 2):

@@ -5,15 +5,15 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
+from ahb.diagnostics.results import Comparison, Stability
 from ahb.fit.fit import Fit
-from ahb.fit.words import amounts
 from ahb.plots.rows import row_figure, short
 from ahb.plots.theme import ACCENT, FAINT, INK, MUTED, PAPER, WARNING, escape
 
 
 def comparison_plot(
     fit: Fit,
-    comparison: list[dict[str, Any]] | pd.DataFrame,
+    comparison: Comparison | pd.DataFrame,
     benchmark: float | None = None,
 ) -> go.Figure:
     """`benchmark` marks an experiment's answer. `customdata` is the method."""
@@ -27,7 +27,7 @@ def comparison_plot(
     ]
     figure = _forest(fit, table, labels, table.index == "ahb", "Skipped", table["skipped"], 42)
     if benchmark is not None:
-        _mark(figure, benchmark, f"Experiment: {amounts(fit)(benchmark)}", WARNING, table)
+        _mark(figure, benchmark, f"Experiment: {fit.amounts(benchmark)}", WARNING, table)
     return figure
 
 
@@ -37,15 +37,15 @@ def subgroup_plot(fit: Fit, subgroups: pd.DataFrame) -> go.Figure:
     chosen = [True] * len(subgroups)
     figure = _forest(fit, subgroups, labels, chosen, "Counts only", subgroups["reason"], 42)
     _mark(
-        figure, fit.effect.estimate, f"Overall: {amounts(fit)(fit.effect.estimate)}", INK, subgroups
+        figure, fit.effect.estimate, f"Overall: {fit.amounts(fit.effect.estimate)}", INK, subgroups
     )
     return figure.update_layout(yaxis_title=short(subgroups.index.name))
 
 
-def stability_plot(fit: Fit, stability: dict[str, Any]) -> go.Figure:
-    table, show = pd.DataFrame(stability["runs"]), amounts(fit)
+def stability_plot(fit: Fit, stability: Stability) -> go.Figure:
+    table, show = pd.DataFrame(stability["runs"]), fit.amounts
     labels = [
-        escape(f"Gamma {show(run['gamma'])}" if run["kind"] == "gamma" else run["label"])
+        escape(f"Gamma {show(run['gamma'] or 0)}" if run["kind"] == "gamma" else run["label"])
         for run in stability["runs"]
     ]
     table = table.set_index("label")
@@ -73,10 +73,9 @@ def _forest(
     reasons: pd.Series,
     row_height: int,
 ) -> go.Figure:
-    roles, show = fit.study.roles, amounts(fit)
-    what = f"the risk of {roles.outcome} = {roles.event}" if fit.study.binary else roles.outcome
-    unit = f" ({show.unit})" if show.unit else ""
-    title = escape(f"Effect on {what}{unit}, with 95% interval")
+    show, what = fit.amounts, "the risk of " * fit.outcome.binary + fit.outcome.label
+    symbol = f" ({show.symbol})" if show.symbol else ""
+    title = escape(f"Effect on {what}{symbol}, with 95% interval")
     zero = {"zeroline": True, "zerolinecolor": FAINT, "zerolinewidth": 2, "rangemode": "tozero"}
     figure = row_figure(labels, title, row_height, **zero).update_yaxes(showgrid=False)
     rows = table.assign(place=range(len(table)), highlighted=list(highlighted))

@@ -65,12 +65,9 @@ def overlap_plot(fit: Fit) -> go.Figure:
 def model_fit_plot(fit: Fit) -> go.Figure:
     """Outcomes against predictions, with the means of ten bands. `customdata` is a point's row."""
     study, table = fit.study, model_fit(fit)
-    predicted = np.where(study.t, fit.predictions.f1, fit.predictions.f0)
-    drawn = at_most(study.t, MOST_SVG_POINTS // 2, 0) & (not study.binary)
-    roles = study.roles
-    outcome = escape(
-        f"share with {roles.outcome} = {roles.event}" if study.binary else roles.outcome
-    )
+    predicted = fit.predictions.under(study.t)
+    drawn = at_most(study.t, MOST_SVG_POINTS // 2, 0) & (not study.outcome.binary)
+    outcome = escape("share with " * fit.outcome.binary + fit.outcome.label)
     source = "out of sample" if table["out_of_sample"].all() else "as supplied"
     figure = new_figure(
         height=420,
@@ -81,7 +78,7 @@ def model_fit_plot(fit: Fit) -> go.Figure:
         rows = np.flatnonzero(drawn & (study.t == arm))
         figure.add_scatter(
             x=predicted[rows],
-            y=study.y[rows],
+            y=study.outcome.values[rows],
             customdata=rows.tolist(),
             mode="markers",
             marker={"color": ARM_COLOURS[arm], "symbol": ARM_SYMBOLS[arm], "size": 4},
@@ -92,7 +89,7 @@ def model_fit_plot(fit: Fit) -> go.Figure:
         )
     ends = []
     for name, arm in ARMS.items():
-        pairs = pd.DataFrame({"x": predicted, "y": study.y})[study.t == arm]
+        pairs = pd.DataFrame({"x": predicted, "y": study.outcome.values})[study.t == arm]
         bands = int(np.clip(len(pairs) // 15, 1, 10))
         means = pairs.groupby(np.ceil(pairs["x"].rank(pct=True) * bands)).mean()
         r2 = table.loc[name, "r2"]

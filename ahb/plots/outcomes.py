@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import gaussian_filter1d
 
-from ahb.fit.browse import number_text, unit_names
+from ahb.amounts import number_text
 from ahb.fit.fit import Fit
 from ahb.plots import theme
 from ahb.plots.axis import Axis
+from ahb.wording.names import unit_names
 
 _SMOOTHING_CELLS = 100
 
@@ -21,12 +22,14 @@ def outcome_points(fit: Fit, axis: Axis, rows: np.ndarray, arm: bool) -> dict[st
         "mode": "markers",
         "name": theme.ARM_NAMES[arm],
         "x": axis.place(rows),
-        "y": fit.study.y[rows],
+        "y": fit.outcome.values[rows],
         "marker": theme.arm_marker(arm, 5, 0.35),
         "customdata": [[unit] for unit in names],
         "hovertext": [
             f"<b>Unit {theme.escape(unit)}</b><br>Value {value}<br>Outcome {number_text(y)}"
-            for unit, value, y in zip(names, axis.texts(rows), fit.study.y[rows], strict=True)
+            for unit, value, y in zip(
+                names, axis.texts(rows), fit.outcome.values[rows], strict=True
+            )
         ],
         "hoverinfo": "text",
     }
@@ -34,7 +37,7 @@ def outcome_points(fit: Fit, axis: Axis, rows: np.ndarray, arm: bool) -> dict[st
 
 def predicted_curve(fit: Fit, axis: Axis, arm: bool) -> dict[str, Any]:
     """The mean prediction near each value. It has gaps where there are no units."""
-    predicted = fit.predictions.f1 if arm else fit.predictions.f0
+    predicted = fit.predictions.under(arm)
     observed = axis.slot < len(axis.values)
     positions, predicted = axis.centres[axis.slot[observed]], predicted[observed]
     is_category = axis.covariate.kind == "category"

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ahb.fit.fit import Fit
-from ahb.fit.memo import per_fit
-from ahb.fit.selection import Selection, selected
+from ahb.memo import per_fit
+from ahb.plots.selection import Selection, selected
 
 
 def sample(rows: np.ndarray, most: int) -> np.ndarray:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from ahb.diagnostics.results import Benchmark, Sensitivity
 from ahb.plots.theme import ACCENT, INK, MUTED, WARNING, escape, new_figure, shortened, translucent
 
 _MOST_LABELS = 5
@@ -12,7 +13,7 @@ _LONGEST_LABEL = 20
 _LETTER_WIDTH, _LINE_HEIGHT = 0.018, 0.06  # as shares of the panel
 
 
-def sensitivity_plot(sensitivity: dict[str, Any]) -> go.Figure:
+def sensitivity_plot(sensitivity: Sensitivity) -> go.Figure:
     """Both axes are square roots, which spreads out the small shares where most covariates lie."""
     benchmarks, value = sensitivity["benchmarks"], sensitivity["robustness_value"]
     points = np.array([[b["treatment_share"], b["outcome_share"]] for b in benchmarks])
@@ -75,7 +76,7 @@ def sensitivity_plot(sensitivity: dict[str, Any]) -> go.Figure:
     )
 
 
-def _labels(benchmarks: list[dict[str, Any]], places: np.ndarray) -> list[str]:
+def _labels(benchmarks: list[Benchmark], places: np.ndarray) -> list[str]:
     """The strongest covariates' names, except where one would run into another."""
     names = [str(b["covariate"]) for b in benchmarks]
     widths = _LETTER_WIDTH * np.array([min(len(name), _LONGEST_LABEL) for name in names])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ahb.fit.fit import Fit
-from ahb.fit.memo import per_fit
+from ahb.memo import per_fit
 from ahb.plots.axis import Span, covariate_axis
 
 _LEAST_GAIN_FROM_ZOOM = 0.3
@@ -11,15 +11,17 @@ _FEWEST_VALUES_TO_ZOOM = 30
 
 
 def box_slots(fit: Fit, name: str, rows: np.ndarray) -> list[np.ndarray]:
-    """Each box's lowest and highest slot, and its switches. A grid's codes are an axis's slots."""
-    grid, k = fit.grid, fit.study.names.index(name)
-    boxes, p = fit.boxes[np.searchsorted(fit.focal, rows)], len(grid.ranks)
-    switches = boxes[:, grid.switch_start[k] : grid.switch_start[k + 1]] == 1
-    slots = np.arange(switches.shape[1]) + grid.ranks[k]
-    return [
-        np.append(ends if ends[0] <= ends[1] else ends[:0], slots[inside])
-        for ends, inside in zip(boxes[:, [k, p + k]], switches, strict=True)
-    ]
+    """The slots of each box's bounds and levels, and that of missing values if they are inside."""
+    low, high, levels, missing = fit.boxes.of(rows).conditions(fit.study.names.index(name))
+    axis = covariate_axis(fit, name)
+    bounds = [] if low is None or high is None else [low, high]
+    values = np.array([*bounds, *(np.where(on, level, np.nan) for level, on in levels.items())])
+    slots = np.where(np.isnan(values), -1, np.searchsorted(axis.values, values)).reshape(
+        len(values), len(rows)
+    )
+    if missing is not None:
+        slots = np.vstack([slots, np.where(missing, len(axis.values), -1)])
+    return [inside[inside >= 0] for inside in slots.T]
 
 
 def box_spans(fit: Fit, name: str, rows: np.ndarray) -> list[list[Span]]:

@@ -1,6 +1,7 @@
 """The one look of every figure: colours, template, toolbar, and the escaping of users' text."""
 
 import html
+from importlib.resources import files
 from typing import Any
 
 import plotly.graph_objects as go
@@ -15,7 +16,7 @@ ARM_NAMES = {True: "Treated", False: "Control"}
 INK = "#1c2733"
 MUTED = "#5b6878"
 FAINT = "#b9c2cd"
-GRID = "#e9edf2"
+GRIDLINE = "#e9edf2"
 PAPER = "#ffffff"
 ACCENT = "#0f766e"  # boxes and bins
 WARNING = "#9a5b00"
@@ -25,7 +26,7 @@ MOST_SVG_POINTS = 2_000
 MOST_POINTS = 20_000
 
 _AXIS = {
-    "gridcolor": GRID,
+    "gridcolor": GRIDLINE,
     "linecolor": FAINT,
     "zeroline": False,
     "automargin": True,
@@ -61,6 +62,8 @@ TEMPLATE = go.layout.Template(
         "modebar": {"bgcolor": PAPER, "color": FAINT, "activecolor": INK},
     }
 )
+
+ADAPTER = files("ahb.plots").joinpath("adapter.js").read_text("utf-8")
 
 # The default toolbar offers to upload the user's data.
 CONFIG: dict[str, Any] = {

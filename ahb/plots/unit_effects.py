@@ -5,28 +5,27 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from ahb.fit.browse import unit_names
 from ahb.fit.fit import Fit
-from ahb.fit.selection import Selection, selected
 from ahb.fit.unit import UnitMatch
-from ahb.fit.words import amounts
 from ahb.plots import theme
 from ahb.plots.marks import Mark, line, with_marks
+from ahb.plots.selection import Selection, selected
+from ahb.wording.names import unit_names
+from ahb.wording.sentences import effect_scale
 
 
 def unit_effects(fit: Fit, match: UnitMatch | None = None, selection: Selection = ()) -> go.Figure:
     """Each bar's `customdata` names the unit nearest its middle."""
-    effects, show = fit.units["cate"].to_numpy(), amounts(fit)
+    effects, show = fit.units["cate"].to_numpy(), fit.amounts
     bars = int(np.clip(2 * np.sqrt(len(effects)), 8, 50))
     # Effects that differ only by rounding error still need a range to be binned over.
     margin = max(0.0, 10.0**-show.decimals - np.ptp(effects)) / 2
     edges = np.linspace(effects.min() - margin, effects.max() + margin, bars + 1)
     everyone: dict[str, Any] = _bars(fit, edges, ())
     everyone |= {"name": "All units", "marker_color": theme.FAINT}
-    roles = fit.study.roles
-    unit = " (risk difference)" if fit.study.binary else f" ({show.unit})" if show.unit else ""
+    title = theme.shortened(fit.outcome.name, 30) + theme.escape(effect_scale(fit))
     figure = theme.new_figure(
-        xaxis={"title": f"Effect on {theme.shortened(roles.outcome, 30)}{theme.escape(unit)}"},
+        xaxis={"title": f"Effect on {title}"},
         yaxis={"title": "Units", "range": [0, 1.1 * everyone["y"].max()]},
         hovermode="x",
         dragmode=False,
@@ -52,11 +51,11 @@ def effects_marks(fit: Fit, match: UnitMatch | None) -> list[Mark]:
     if match is None:
         return []
     effect, name = match.effect["cate"], unit_names(fit)[match.row]
-    return [line(effect, f"Unit {name}: {amounts(fit)(effect, signed=True)}")]
+    return [line(effect, f"Unit {name}: {fit.amounts(effect, signed=True)}")]
 
 
 def _bars(fit: Fit, edges: np.ndarray, selection: Selection) -> dict[str, Any]:
-    effects, show = fit.units["cate"][selected(fit, selection)[fit.focal]], amounts(fit)
+    effects, show = fit.units["cate"][selected(fit, selection)[fit.focal]], fit.amounts
     middles = (edges[:-1] + edges[1:]) / 2
     bar = np.clip(np.searchsorted(edges, effects, "right") - 1, 0, len(middles) - 1)
     distances = (effects - middles[bar]).abs().groupby(bar)

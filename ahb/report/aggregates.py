@@ -9,12 +9,12 @@ import pandas as pd
 from ahb.baselines.experiment import experimental_effect
 from ahb.diagnostics.balance import balance
 from ahb.diagnostics.overlap import overlap
+from ahb.diagnostics.results import MethodResult, SkippedMethod
 from ahb.diagnostics.sensitivity import sensitivity
 from ahb.diagnostics.terms import Term, fit_terms
 from ahb.diagnostics.verdict import verdict
-from ahb.fit.cautions import WORST_GOOD_SMD
+from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
-from ahb.fit.words import amounts
 from ahb.plots.balance import love_plot
 from ahb.plots.forests import comparison_plot, stability_plot
 from ahb.plots.sensitivity import sensitivity_plot
@@ -22,16 +22,20 @@ from ahb.report.disclosure import FEWEST_PEOPLE, mean_is_safe, rerun_notes, with
 from ahb.report.histograms import effects_histogram, overlap_histogram
 from ahb.report.methods import CITATION, methods_paragraph
 from ahb.report.summary import headline
+from ahb.storage.annotations import Annotations
+from ahb.wording.sentences import method_cells
 
 MOST_TERMS = 25
 WITHHELD = "withheld"
 
 
-def aggregates(fit: Fit) -> dict[str, Any]:
+def aggregates(fit: Fit, annotations: Annotations) -> dict[str, Any]:
     experiment = experimental_effect(fit)
     fit = without_names(fit)
-    placebo, stability, comparison = map(
-        fit.attachments.get, ("placebo", "stability", "comparison")
+    placebo, stability, comparison = (
+        annotations.placebo,
+        annotations.stability,
+        annotations.comparison,
     )
     terms, hidden = balance(fit), sensitivity(fit)
     figures = {
@@ -45,7 +49,7 @@ def aggregates(fit: Fit) -> dict[str, Any]:
     return {
         **headline(fit),
         "roles": fit.study.roles,
-        "verdict": verdict(fit, sensitivity=hidden),
+        "verdict": verdict(fit, placebo=placebo, sensitivity=hidden, stability=stability),
         "flow": fit.flow,
         "balance": _balance_rows(fit, terms),
         "term_count": len(terms),
@@ -119,17 +123,11 @@ def _signed(text: str) -> str:
     return text.replace("-", "−")
 
 
-def _method_row(fit: Fit, method: dict[str, Any]) -> dict[str, Any]:
+def _method_row(fit: Fit, method: MethodResult | SkippedMethod) -> dict[str, object]:
     """Not `worst_term`, which can be the name of a rare level."""
-    row = {"label": method["label"], "ours": method["method"] == "ahb"}
-    if method["skipped"] is not None:
-        return row | {"skipped": method["skipped"]}
-    show = amounts(fit)
-    cells = [
-        show(method["estimate"], signed=True),
-        show.interval(method["low"], method["high"]),
-        f"{method['units_kept']:,} of {method['units']:,}",
-        f"{method['effective_size']:,.0f}",
-        f"{method['worst_smd']:.2f}",
-    ]
-    return row | {"skipped": None, "cells": cells}
+    row = {
+        "label": method["label"],
+        "ours": method["method"] == "ahb",
+        "skipped": method["skipped"],
+    }
+    return {**row, "cells": method_cells(fit, method) if method["skipped"] is None else []}

@@ -1,14 +1,15 @@
 """What a report of aggregates may say: nothing that rests on only a few people."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ahb.effects.average import effective_size
+from ahb.diagnostics.results import Stability
 from ahb.fit.fit import Fit
-from ahb.tables.study import Covariate
+from ahb.matching.matching import effective_size
+from ahb.tables.covariate import Covariate
 
 FEWEST_PEOPLE = 10
 _MOST_CELLS = 24
@@ -23,9 +24,7 @@ def without_names(fit: Fit) -> Fit:
     study = fit.study
     covariates = tuple(map(_without_rare_levels, study.covariates, study.x.T))
     blank = pd.DataFrame(index=pd.RangeIndex(len(fit.table)))
-    nameless = replace(fit, table=blank, study=replace(study, covariates=covariates))
-    vars(nameless)["grid"] = fit.grid
-    return nameless
+    return replace(fit, table=blank, study=replace(study, covariates=covariates))
 
 
 def _without_rare_levels(covariate: Covariate, codes: np.ndarray) -> Covariate:
@@ -40,7 +39,7 @@ def _without_rare_levels(covariate: Covariate, codes: np.ndarray) -> Covariate:
     return replace(covariate, levels=tuple(levels))
 
 
-def rerun_notes(stability: dict[str, Any]) -> list[str]:
+def rerun_notes(stability: Stability) -> list[str]:
     """Without the reason why a rerun was refused: a refusal can quote the data."""
     return ["".join(note.partition(_FAILED_RERUN)[:2]) for note in stability["notes"]]
 

@@ -1,21 +1,20 @@
 """What the page needs to draw every unit and to find any box's members by itself.
 
-Values and bounds travel as ranks (see ahb.boxes.grid), so no rounding can change a group.
+Values and bounds are sent as an axis's slots, so no rounding can change a group.
 """
 
 from typing import Any
 
 import numpy as np
 
+from ahb.diagnostics.landmarks import typical_row
 from ahb.errors import InputError
-from ahb.fit.browse import cell_text, typical_row
 from ahb.fit.fit import Fit
 from ahb.fit.unit import unit_match
 from ahb.plots import theme
 from ahb.plots.axis import Axis, Span, covariate_axis, outcome_axis
 from ahb.plots.box_map import default_axes
-from ahb.plots.spans import opening_view
-from ahb.plots.ticks import MOST_TICKS_SHOWN
+from ahb.plots.spans import box_slots, opening_view
 from ahb.report.groups import leading_cells, unit_card
 
 MOST_ROWS = 20_000
@@ -61,22 +60,15 @@ def explorer_data(fit: Fit) -> dict[str, Any]:
             "names": [theme.ARM_NAMES[False], theme.ARM_NAMES[True]],
             "ink": theme.INK,
             "accent": theme.ACCENT,
-            "mostTicks": MOST_TICKS_SHOWN,
             "type": "scattergl" if len(study) > _MOST_SVG_POINTS else "scatter",
         },
     }
 
 
 def _covariate(fit: Fit, name: str) -> dict[str, Any]:
-    """Per box: the `low` and `high` rank, and which of the slots after the ranks are `inside`."""
-    grid, k = fit.grid, fit.study.names.index(name)
-    switches = fit.boxes[:, grid.switch_start[k] : grid.switch_start[k + 1]]
-    return _axis(covariate_axis(fit, name), opening_view(fit, name, [])) | {
-        "ranks": int(grid.ranks[k]),
-        "low": fit.boxes[:, k].tolist(),
-        "high": fit.boxes[:, len(grid.ranks) + k].tolist(),
-        "inside": [(np.flatnonzero(box) + grid.ranks[k]).tolist() for box in switches],
-    }
+    axis = covariate_axis(fit, name)
+    runs = [axis.runs(slots) for slots in box_slots(fit, name, fit.focal)]
+    return _axis(axis, opening_view(fit, name, [])) | {"runs": runs}
 
 
 def _axis(axis: Axis, view: Span) -> dict[str, Any]:
@@ -84,7 +76,7 @@ def _axis(axis: Axis, view: Span) -> dict[str, Any]:
     return {
         "name": axis.covariate.name,
         "slot": axis.slot.tolist(),
-        "texts": [cell_text(axis.covariate, value) for value in values],
+        "texts": [axis.covariate.text(value) for value in values],
         "left": axis.left.tolist(),
         "widths": (axis.right - axis.left).tolist(),
         "view": view,

@@ -4,34 +4,38 @@ from typing import Any
 
 import numpy as np
 
-from ahb.fit.browse import cell_text, number_text, unit_names
+from ahb.amounts import Amounts, number_text
 from ahb.fit.fit import Fit
 from ahb.fit.unit import UnitMatch, unit_match
-from ahb.fit.words import Amounts, amounts
 from ahb.plots.theme import ARM_NAMES
+from ahb.wording.names import unit_names
+from ahb.wording.rule import unit_box
 
 MOST_PINNED_ROWS = 1_000
 
 
 def group_header(fit: Fit) -> list[str]:
-    roles = fit.study.roles
-    outcome = f"{roles.outcome} = {roles.event}" if fit.study.binary else roles.outcome
-    return ["Unit", "Arm", outcome, "Predicted", *roles.covariates]
+    return ["Unit", "Arm", fit.outcome.label, "Predicted", *fit.study.roles.covariates]
 
 
 def leading_cells(fit: Fit, rows: np.ndarray) -> list[list[str]]:
     """Each row's cells before the covariates. The prediction is for the row's own arm."""
-    study, names, plain = fit.study, unit_names(fit), Amounts(amounts(fit).decimals)
-    predicted = np.where(study.t, fit.predictions.f1, fit.predictions.f0).tolist()
+    study, names, plain = fit.study, unit_names(fit), Amounts(fit.amounts.decimals)
+    predicted = fit.predictions.under(study.t).tolist()
     return [
-        [names[row], ARM_NAMES[study.t[row]], number_text(study.y[row]), plain(predicted[row])]
+        [
+            names[row],
+            ARM_NAMES[study.t[row]],
+            number_text(study.outcome.values[row]),
+            plain(predicted[row]),
+        ]
         for row in rows
     ]
 
 
 def unit_card(fit: Fit, match: UnitMatch) -> dict[str, Any]:
     """The unit's effect, its rule, and the sum behind the effect."""
-    effect, show = match.effect.to_dict(), amounts(fit)
+    effect, show = match.effect, fit.amounts
     lines = [
         (f"Mean outcome of the {effect['n_treated']:,} treated", "", "mean_y_treated"),
         (f"Mean outcome of the {effect['n_control']:,} controls", "−", "mean_y_control"),
@@ -50,7 +54,7 @@ def unit_card(fit: Fit, match: UnitMatch) -> dict[str, Any]:
     interval = show.interval(effect["low"], effect["high"])
     return {
         "effect": f"Effect {show(effect['cate'], signed=True)} (95% interval {interval})",
-        "rule": match.box.rule or ["Every unit: no covariate is restricted"],
+        "rule": unit_box(fit, match.row).rule or ["Every unit: no covariate is restricted"],
         "sum": [[label, sign, show(effect[column])] for label, sign, column in lines],
         "flags": " ".join(flags),
     }
@@ -68,7 +72,7 @@ def pinned_group(fit: Fit, row: int, note: str) -> dict[str, Any]:
         "note": note,
         "size": len(members),
         "rows": [
-            [*cells, *(cell_text(covariate, values[member]) for covariate, values in columns)]
+            [*cells, *(covariate.text(values[member]) for covariate, values in columns)]
             for member, cells in zip(shown, leading_cells(fit, shown), strict=True)
         ],
     }

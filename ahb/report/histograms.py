@@ -5,16 +5,17 @@ import plotly.graph_objects as go
 from scipy.special import expit, logit
 
 from ahb.fit.fit import Fit
-from ahb.fit.words import amounts
 from ahb.plots import theme
+from ahb.plots.balance import before_and_after
 from ahb.report.disclosure import full_bars, round_edges
+from ahb.wording.sentences import effect_scale
 
 _CHANCES = (0.001, 0.01, 0.1, 0.5, 0.9, 0.99, 0.999)
 
 
 def effects_histogram(fit: Fit) -> go.Figure | None:
     """None where there are too few units, or too few different effects, for safe bars."""
-    effects, show = fit.units["cate"].to_numpy(), amounts(fit)
+    effects, show = fit.units["cate"].to_numpy(), fit.amounts
     if (edges := round_edges(effects)) is None:
         return None
     bars, step = full_bars(effects, np.ones(len(effects), bool), edges), edges[1] - edges[0]
@@ -24,11 +25,10 @@ def effects_histogram(fit: Fit) -> go.Figure | None:
     texts[0], texts[-1] = f"below {show(bars[0].high)}", f"{show(bars[-1].low)} or more"
     counts = np.array([bar.rows.sum() for bar in bars])
     widths = np.array([bar.high - bar.low for bar in bars])
-    unit = " (risk difference)" if fit.study.binary else f" ({show.unit})" if show.unit else ""
-    outcome, average = theme.shortened(fit.study.roles.outcome, 40), fit.effect.estimate
+    outcome, average = theme.shortened(fit.outcome.name, 40), fit.effect.estimate
     return theme.new_figure(
         height=300,
-        xaxis_title=f"A unit's estimated effect on {outcome}{theme.escape(unit)}",
+        xaxis_title=f"A unit's estimated effect on {outcome}{theme.escape(effect_scale(fit))}",
         yaxis={"title": {"text": "Units"}, "ticklabelstandoff": 8},
         shapes=[
             {"type": "line", "x0": average, "x1": average, "yref": "paper", "y0": 0, "y1": 1}
@@ -87,21 +87,8 @@ def _two_panels(edges: np.ndarray) -> go.Figure:
     if np.ptp(edges) < 6:
         inner = expit(np.linspace(edges[0], edges[-1], 9)[1::2])
         chances = np.unique(inner.round(2 if np.diff(inner).min() > 0.02 else 4))
-    across = {
-        "title": {"text": "Estimated chance of treatment"},
-        "tickvals": logit(chances).tolist(),
-        "ticktext": [f"{100 * chance:.4g}%" for chance in chances],
-    }
-    figure = theme.new_figure(
-        height=320,
-        margin={"t": 60},
-        legend={"y": 1.1},
-        xaxis={"domain": [0, 0.48], **across},
-        xaxis2={"domain": [0.52, 1], "matches": "x", "anchor": "y2", **across},
-        yaxis={"title": {"text": "Share of the arm"}, "tickformat": ".0%", "rangemode": "tozero"},
-        yaxis2={"matches": "y", "anchor": "x2", "showticklabels": False, "rangemode": "tozero"},
+    ticks = [f"{100 * chance:.4g}%" for chance in chances]
+    figure = before_and_after(
+        "Estimated chance of treatment", tickvals=logit(chances).tolist(), ticktext=ticks
     )
-    place = {"xref": "paper", "yref": "paper", "xanchor": "center", "yanchor": "bottom"}
-    for x, text in ((0.24, "Before matching"), (0.76, "After matching")):
-        figure.add_annotation(text=f"<b>{text}</b>", x=x, y=1, showarrow=False, **place)
-    return figure
+    return figure.update_layout(height=320, margin_t=60, legend_y=1.1)

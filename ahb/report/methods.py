@@ -4,10 +4,10 @@ import numpy as np
 
 from ahb.fit.distance import gamma_rule
 from ahb.fit.fit import Fit
-from ahb.fit.words import population, proof, row_counts, treatment_phrase
+from ahb.models.fitting import FEWEST_TO_TRAIN
 from ahb.models.folds import FOLDS
-from ahb.models.predict import FEWEST_TO_TRAIN
 from ahb.settings import DEFAULT_MAX_NODES, DEFAULT_MILP_SOLVER, DEFAULT_TIME_LIMIT
+from ahb.wording.sentences import proof_sentence, row_counts, treatment_phrase
 
 CITATION = (
     "Morucci, Orlandi, Roy, Rudin and Volfovsky (2020). Adaptive Hyper-box Matching for "
@@ -27,17 +27,15 @@ def methods_paragraph(fit: Fit) -> str:
 
 def _question(fit: Fit) -> str:
     roles = fit.study.roles
-    outcome = (
-        f"the risk that {roles.outcome} = {roles.event}" if fit.study.binary else roles.outcome
-    )
+    outcome = "the risk that " * fit.outcome.binary + fit.outcome.label
     # With units trimmed or unmatched, the effect is no longer the estimand that was asked for.
-    estimand = "" if len(fit.trimmed) or len(fit.unmatched) else f" ({fit.settings.estimand})"
+    estimand = "" if len(fit.focal) < fit.wanted else f" ({fit.settings.estimand})"
     missing = ""
     if np.isnan(fit.study.x).any():
         missing = " Rows with a missing covariate were kept, and each box takes or leaves them."
     return (
         f"We estimated the average effect of {treatment_phrase(fit)} on {outcome} among "
-        f"{population(fit)}{estimand} by Adaptive Hyper-Box matching (Morucci et al., 2020) on "
+        f"{fit.population}{estimand} by Adaptive Hyper-Box matching (Morucci et al., 2020) on "
         f"{', '.join(roles.covariates)}. There were {row_counts(fit)}{missing}"
     )
 
@@ -111,7 +109,7 @@ def _solver(fit: Fit) -> str:
         "milp": f"integer programming ({settings.milp_solver or DEFAULT_MILP_SOLVER}, up to "
         f"{settings.time_limit or DEFAULT_TIME_LIMIT:g} seconds per unit)",
     }[settings.solver]
-    return f"Boxes were found by {how}; {proof(fit)}"
+    return f"Boxes were found by {how}; {proof_sentence(fit)}"
 
 
 def _average(fit: Fit) -> str:

@@ -11,15 +11,14 @@ from ahb.report.aggregates import aggregates
 from ahb.report.explorer import check_size, explorer_data
 from ahb.report.groups import group_header, pinned_group
 from ahb.report.templating import render
+from ahb.storage.annotations import MOST_PINS, Annotations
 
-MOST_PINS = 100
 
-
-def pinned_notes(fit: Fit) -> dict[int, str]:
+def pinned_notes(annotations: Annotations) -> dict[int, str]:
     """The notes of the run's pinned rows, for a report that was asked to hold them."""
-    if not fit.attachments.get("pins"):
+    if not annotations.pins:
         raise InputError("This run has no pinned units. Pin some, or name the units to add.")
-    return {pin["row"]: pin["note"] for pin in fit.attachments["pins"]}
+    return annotations.notes
 
 
 def check_report(fit: Fit, notes: Mapping[int, str], all_units: bool) -> None:
@@ -35,6 +34,7 @@ def check_report(fit: Fit, notes: Mapping[int, str], all_units: bool) -> None:
 
 def report_html(
     fit: Fit,
+    annotations: Annotations,
     notes: Mapping[int, str] | None = None,
     *,
     all_units: bool = False,
@@ -49,9 +49,10 @@ def report_html(
         groups=[pinned_group(fit, row, note) for row, note in notes.items()],
         explorer=explorer_data(fit) if all_units else None,
         header=group_header(fit),
-        **aggregates(fit),
+        **aggregates(fit, annotations),
         question=question,
-        title=title or fit.attachments.get("name") or question,
+        title=title or annotations.name or question,
         theme=theme,
         plotly=get_plotlyjs(),
+        adapter=theme.ADAPTER,
     )

@@ -2,9 +2,16 @@
 
 from typing import Any
 
-from ahb.fit import words
 from ahb.fit.fit import Fit
 from ahb.report.templating import render
+from ahb.wording.sentences import (
+    STEP_LABELS,
+    headline_amounts,
+    headline_sentence,
+    proof_sentence,
+    risks_sentence,
+    row_counts,
+)
 
 _STEP_MEANINGS = {
     "unmatched": "The plain difference between the arms",
@@ -14,34 +21,34 @@ _STEP_MEANINGS = {
 
 
 def headline(fit: Fit) -> dict[str, Any]:
-    effect, show, factor, unit = fit.effect, words.amounts(fit), 1, ""
-    if fit.study.binary:
-        show, factor, unit = words.Amounts(show.decimals - 2), 100, " points"
+    effect, show = fit.effect, headline_amounts(fit)
     return {
-        "finding": words.finding(fit),
-        "risks": words.risks(effect),
-        "estimate": show(factor * effect.estimate, signed=True) + unit,
-        "interval": show.interval(factor * effect.low, factor * effect.high),
-        "counts": words.row_counts(fit),
+        "sentence": headline_sentence(fit),
+        "risks": risks_sentence(effect),
+        "estimate": show(effect.estimate, signed=True) + " points" * fit.outcome.binary,
+        "interval": show.interval(effect.low, effect.high),
+        "counts": row_counts(fit),
         "analysed": fit.flow[-1],
-        "binary": fit.study.binary,
+        "binary": fit.outcome.binary,
         "steps": _steps(fit),
     }
 
 
 def _steps(fit: Fit) -> list[dict[str, Any]]:
-    show = words.amounts(fit)
+    show = fit.amounts
     return [
         {
-            "label": words.STEP_LABELS[step],
+            "label": STEP_LABELS[step],
             "meaning": _STEP_MEANINGS[step],
             "estimate": show(effect.estimate, signed=True),
             "interval": show.interval(effect.low, effect.high),
             "reported": effect is fit.effect,
         }
-        for step, effect in fit.averages.steps.items()
+        for step, effect in fit.steps.items()
     ]
 
 
 def notebook_summary(fit: Fit) -> str:
-    return render("notebook.html", **headline(fit), warnings=fit.warnings, proof=words.proof(fit))
+    return render(
+        "notebook.html", **headline(fit), findings=fit.findings, proof=proof_sentence(fit)
+    )

@@ -15,7 +15,7 @@ import psutil
 from filelock import FileLock
 from joblib import cpu_count
 
-from ahb.runs.processes import kill_with_children, launch, living
+from ahb.runs.processes import Identity, kill_with_children, launch, living
 from ahb.runs.records import read_record, write_record
 from ahb.runs.refusals import ReadOnlyError
 
@@ -108,9 +108,9 @@ class Job:
         alive = living(identity) is not None
         if ending := self._ending:
             return Status(**ending)
-        if alive:
+        if identity and alive:
             progress = read_record(self.folder / "progress.json")
-            return Status("running", seconds=time.time() - identity["started"], **progress)
+            return Status("running", seconds=time.time() - identity.started, **progress)
         if queued and not identity:
             line = [job for job in self.queue.jobs() if job.waiting]
             return Status("running", place=line.index(self) + 1 if self in line else 0)
@@ -135,8 +135,9 @@ class Job:
         write_record(self.folder / "end.json", {"state": state, "message": message})
 
     @property
-    def _identity(self) -> dict[str, Any]:
-        return read_record(self.folder / "process.json")
+    def _identity(self) -> Identity | None:
+        stored = read_record(self.folder / "process.json")
+        return Identity.model_validate(stored) if stored else None
 
     @property
     def _ending(self) -> dict[str, Any]:

@@ -1,20 +1,18 @@
 """The job that turns a run's request into its `.ahb` file."""
 
-from ahb.boxes.solve import Progress
 from ahb.fit.pipeline import STAGES, run_match
-from ahb.fit.storage import save_fit
+from ahb.progress import Progress
 from ahb.runs.run import Run
 from ahb.runs.upload import Upload
 from ahb.runs.workspace import Workspace
-from ahb.settings import Settings
-from ahb.tables.reading import ReadOptions
-from ahb.tables.study import Roles
+from ahb.storage.annotations import Annotations
+from ahb.storage.file import save_file
 
 _READING, _SAVING = "Reading the data", "Saving the result"
 
 
 def match_stages(run: Run) -> list[str]:
-    proves = run.record.get("settings", {}).get("solver") != "fast"
+    proves = run.record.upload is None or run.request.settings.solver != "fast"
     return [_READING, *(s for s in STAGES if proves or s != "Proving boxes optimal"), _SAVING]
 
 
@@ -23,11 +21,10 @@ def match(run: Run, progress: Progress) -> None:
         return
     for half_written in run.folder.glob(".*.part"):
         half_written.unlink(missing_ok=True)
-    request = run.record
+    request = run.request
     progress(_READING, 0)
-    upload = Workspace(run.folder.parents[1]).find(Upload, request["upload"])
-    table = upload.read(ReadOptions(**request["reading"])).table
-    roles = Roles(**request["roles"] | {"covariates": tuple(request["roles"]["covariates"])})
-    fit = run_match(table, roles, Settings(**request["settings"]), progress=progress)
+    upload = Workspace(run.folder.parents[1]).find(Upload, request.upload)
+    table = upload.read(request.reading).table
+    fit = run_match(table, request.roles, request.settings, progress=progress)
     progress(_SAVING, 0)
-    save_fit(fit, run.fit_path)
+    save_file(run.fit_path, fit, Annotations())

@@ -5,14 +5,22 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import psutil
+from pydantic import BaseModel
 
 from ahb.runs.records import write_record
 
 GO = b"go"
 _PACKAGE_PARENT = Path(__file__).parents[2]
+
+
+class Identity(BaseModel):
+    """`process.json`. The number alone could be a later process's."""
+
+    pid: int
+    born: float
+    started: float
 
 
 def launch(arguments: list[str], folder: Path) -> psutil.Popen:
@@ -27,18 +35,17 @@ def launch(arguments: list[str], folder: Path) -> psutil.Popen:
             stderr=log,
         )
     with process.stdin:
-        identity = {"pid": process.pid, "born": process.create_time(), "started": time.time()}
-        write_record(folder / "process.json", identity)
+        identity = Identity(pid=process.pid, born=process.create_time(), started=time.time())
+        write_record(folder / "process.json", identity.model_dump())
         process.stdin.write(GO)
     return process
 
 
-def living(identity: dict[str, Any]) -> psutil.Process | None:
-    """That very process: not a later one that was given the same number."""
+def living(identity: Identity | None) -> psutil.Process | None:
     if identity:
         with suppress(psutil.Error):
-            process = psutil.Process(identity["pid"])
-            same = abs(process.create_time() - identity["born"]) < 2
+            process = psutil.Process(identity.pid)
+            same = abs(process.create_time() - identity.born) < 2
             if same and process.status() != psutil.STATUS_ZOMBIE:
                 return process
     return None

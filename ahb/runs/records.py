@@ -1,15 +1,20 @@
 """Small JSON files that one process writes while another reads."""
 
 import json
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from ahb.atomic import atomic_write
 from ahb.errors import InputError
+from ahb.roles import Roles
+from ahb.settings import Settings
+from ahb.tables.reading.options import ReadOptions
 
-FORMAT = 1  # of run.json and upload.json; a record without a number is in format 1
-_DAMAGED = {"name": "Damaged record", "created": "2000-01-01T00:00:00+00:00", "damaged": True}
+RECORD_FORMAT = 1  # of run.json and upload.json; a record without a number is in format 1
 
 
 def write_record(path: Path, record: dict[str, Any]) -> None:
@@ -25,24 +30,47 @@ def read_record(path: Path) -> dict[str, Any]:
         return {}
 
 
-def read_item_record(path: Path) -> dict[str, Any]:
-    """A run's or an upload's. A damaged one can still be listed, and deleted by the owner."""
-    try:
-        record = read_record(path)
-        return record if {"name", "created"} <= record.keys() else dict(_DAMAGED)
-    except (ValueError, AttributeError):
-        return dict(_DAMAGED)
+class ItemRecord(BaseModel):
+    """A run's `run.json`, or an upload's `upload.json`."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    format: int = 1
+    name: str
+    created: AwareDatetime
+    author: str | None = None  # the browser that made it
+    upload: str | None = None  # a run's, if it has a `Request`
+    example: str | None = None  # an upload's source, if that is not a file as it came
+    saved_run: bool = False
+    damaged: bool = False
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        """A damaged one can still be listed, and deleted by the owner."""
+        try:
+            return cls.model_validate(read_record(path))
+        except ValueError:
+            return cls(
+                name="Damaged record", created=datetime(2000, 1, 1, tzinfo=UTC), damaged=True
+            )
+
+    def require_readable(self) -> None:
+        if self.damaged:
+            raise InputError(
+                "This cannot be opened, because its record in the workspace is damaged."
+            )
+        if self.format > RECORD_FORMAT:
+            raise InputError(
+                f'"{self.name}" was saved by a newer version of AHB, in format {self.format}. '
+                "Upgrade AHB to open it."
+            )
 
 
-def require_readable(record: dict[str, Any]) -> None:
-    if record.get("damaged"):
-        raise InputError("This cannot be opened, because its record in the workspace is damaged.")
-    if record.get("format", 1) > FORMAT:
-        raise InputError(
-            f'"{record["name"]}" was saved by a newer version of AHB, in format '
-            f"{record['format']}. Upgrade AHB to open it."
-        )
+@dataclass(frozen=True)
+class Request:
+    """What a run was asked to match. Its fields stand in `run.json` too."""
 
-
-def now() -> str:
-    return datetime.now(UTC).isoformat()
+    upload: str
+    reading: ReadOptions
+    roles: Roles
+    settings: Settings

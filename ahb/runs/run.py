@@ -2,25 +2,23 @@
 
 import io
 import json
-import re
 import threading
 import zipfile
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import pyarrow.parquet as pq
+from pydantic import TypeAdapter
 
 from ahb.errors import InputError
-from ahb.fit.attachments import check_attachments
 from ahb.runs.jobs import Job
-from ahb.runs.records import read_item_record, read_record, write_record
+from ahb.runs.records import ItemRecord, Request, read_record, write_record
 from ahb.runs.refusals import ReadOnlyError
+from ahb.storage.annotations import Annotations
+from ahb.storage.file import ANNOTATIONS_MEMBER, opened, stored_annotations, stored_text
 
-_ATTACHMENTS = "attachments.json"  # inside the .ahb file
-_AMENDING = threading.Lock()
+_PINNING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -32,6 +30,7 @@ class Run:
 
     RECORD = "run.json"
     LONGEST_NAME = 200
+    LONGEST_NOTE = 2_000
 
     @property
     def id(self) -> str:
@@ -44,13 +43,17 @@ class Run:
         return self.link is not None
 
     @cached_property
-    def record(self) -> dict[str, Any]:
-        """`format`, `name`, `author` and `created`, and what it was asked to match."""
-        return read_item_record(self.folder / self.RECORD)
+    def record(self) -> ItemRecord:
+        return ItemRecord.read(self.folder / self.RECORD)
+
+    @property
+    def request(self) -> Request:
+        self.record.require_readable()
+        return TypeAdapter(Request).validate_python(read_record(self.folder / self.RECORD))
 
     @property
     def name(self) -> str:
-        return read_record(self._attachment_path("name")).get("value", self.record["name"])
+        return read_record(self._annotation_path("name")).get("value", self.record.name)
 
     @property
     def fit_path(self) -> Path:
@@ -73,54 +76,61 @@ class Run:
         name = " ".join(name.split())
         if not 0 < len(name) <= self.LONGEST_NAME:
             raise InputError(f"A name needs from 1 to {self.LONGEST_NAME} characters.")
-        self.attach("name", name)
+        self.annotate("name", name)
 
     def packed(self) -> io.BytesIO:
-        """The `.ahb` file with the current attachments. In memory, so a full disk allows it."""
+        """The `.ahb` file with the current annotations. In memory, so a full disk allows it."""
         if not self.finished:
             raise InputError("This run has no result yet.")
         packed = io.BytesIO()
         with zipfile.ZipFile(self.fit_path) as saved, zipfile.ZipFile(packed, "w") as copy:
             for member in saved.infolist():
-                if member.filename != _ATTACHMENTS:
+                if member.filename != ANNOTATIONS_MEMBER:
                     copy.writestr(member.filename, saved.read(member), member.compress_type)
-            copy.writestr(_ATTACHMENTS, json.dumps(self.attachments), zipfile.ZIP_DEFLATED)
+            copy.writestr(
+                ANNOTATIONS_MEMBER, json.dumps(self.annotations.stored), zipfile.ZIP_DEFLATED
+            )
         packed.seek(0)
         return packed
 
     @property
-    def attachments(self) -> dict[str, Any]:
-        """Those in the `.ahb` file, overlaid with those attached since. A fresh copy each time."""
-        current = {}
-        if self.finished:
-            with zipfile.ZipFile(self.fit_path) as archive:
-                if _ATTACHMENTS in archive.namelist():
-                    current = json.loads(archive.read(_ATTACHMENTS))
-        for path in self.folder.glob("attachments/*.json"):
-            current[path.stem] = read_record(path)["value"]
-        return current | {"name": self.name}
+    def annotations(self) -> Annotations:
+        """Those in the `.ahb` file, overlaid with those made since."""
+        with opened(self.fit_path, self.name) as archive:
+            stored = stored_annotations(archive)
+            for path in self.folder.glob("attachments/*.json"):
+                stored[path.stem] = read_record(path)["value"]
+            return Annotations.model_validate(stored | {"name": self.name})
 
-    def attach(self, key: str, value: Any) -> None:
+    def annotate(self, key: str, value: object) -> None:
         """Each key has a file of its own, so writers of different keys cannot undo each other."""
         if self.shared:
             raise ReadOnlyError
-        path = self._attachment_path(key)
+        path = self._annotation_path(key)
         try:
-            plain = json.loads(json.dumps(value))
-            check_attachments({key: plain}, self.study_rows() if key == "pins" else 0)
+            stored_text(
+                Annotations().changed(**{key: value}), self.study_rows() if key == "pins" else 0
+            )
         except (TypeError, ValueError) as error:
             raise InputError(f"This cannot be kept with the run ({error}).") from error
         path.parent.mkdir(exist_ok=True)
-        write_record(path, {"value": plain})
+        write_record(path, {"value": value})
 
-    def amend(self, key: str, change: Callable[[Any], Any]) -> None:
-        """Attach `change(present value or None)`, losing nothing that another thread amends."""
-        with _AMENDING:
-            self.attach(key, change(self.attachments.get(key)))
+    def pin(self, row: int, note: str | None = None) -> None:
+        if note is not None and len(note) > self.LONGEST_NOTE:
+            raise InputError(
+                f"A note has at most {self.LONGEST_NOTE:,} characters, not {len(note):,}."
+            )
+        with _PINNING:
+            self.annotate("pins", self.annotations.with_pin(row, note).pins)
 
-    def _attachment_path(self, key: str) -> Path:
-        if not re.fullmatch("[a-z][a-z0-9_-]*", key):
-            raise ValueError(f"An attachment's key must be a lower-case word, not {key!r}.")
+    def unpin(self, row: int) -> None:
+        with _PINNING:
+            self.annotate("pins", self.annotations.without_pin(row).pins)
+
+    def _annotation_path(self, key: str) -> Path:
+        if key not in Annotations.model_fields:
+            raise KeyError(key)
         return self.folder / "attachments" / f"{key}.json"
 
     def study_rows(self) -> int:

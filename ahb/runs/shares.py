@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ahb.fit.fit import Fit
-from ahb.fit.memo import per_fit
+from ahb.memo import per_fit
 from ahb.runs.records import read_record, write_record
 from ahb.runs.refusals import ReadOnlyError
 from ahb.runs.run import Run
@@ -53,8 +53,7 @@ def find_shared(root: Path, token: object) -> Run | None:
 @per_fit
 def for_readers(fit: Fit) -> Fit:
     """Without the columns outside the analysis, so that no page can show one by mistake."""
-    roles = fit.study.roles
-    used = {roles.treatment, roles.outcome, roles.id_column, *roles.covariates}
+    used = fit.study.roles.columns
     return replace(fit, table=fit.table.loc[:, [str(name) in used for name in fit.table.columns]])
 
 

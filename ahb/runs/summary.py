@@ -1,16 +1,13 @@
 """What a list of runs says about each, read without loading any of their tables."""
 
-import json
-import zipfile
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import asdict, dataclass
 
-from ahb.errors import InputError
-from ahb.fit.storage import FORMAT
-from ahb.fit.words import Amounts, effect_amounts
-from ahb.runs.records import require_readable
+from ahb.amounts import Amounts
+from ahb.effects.estimate import Effect
 from ahb.runs.run import Run
 from ahb.settings import SPECS
+from ahb.storage.file import opened
+from ahb.storage.manifest import Manifest, read_manifest
 
 _MOST_NAMES = 4
 
@@ -19,9 +16,7 @@ _MOST_NAMES = 4
 class Summary:
     run: Run
     question: tuple[str, str]  # the treatment and the outcome; runs that share them share an axis
-    estimate: float
-    low: float
-    high: float
+    effect: Effect
     show: Amounts
     covariates: tuple[str, ...]
     table: int  # a checksum
@@ -29,16 +24,9 @@ class Summary:
 
 
 def summarise(run: Run) -> Summary:
-    require_readable(run.record)
-    try:
-        with zipfile.ZipFile(run.fit_path) as archive:
-            manifest = json.loads(archive.read("manifest.json"))
-            table = archive.getinfo("table.parquet").CRC
-        if manifest["format"] <= FORMAT:
-            return _summary(run, manifest, table)
-    except Exception as error:  # whatever is wrong with one file, the other runs must be listed
-        raise InputError(f'The file of "{run.name}" is damaged.') from error
-    raise InputError(f'"{run.name}" was saved by a newer version of AHB. Upgrade to open it.')
+    run.record.require_readable()
+    with opened(run.fit_path, run.name) as archive:
+        return _summary(run, read_manifest(archive), archive.getinfo("table.parquet").CRC)
 
 
 def differences(summary: Summary, first: Summary) -> list[str]:
@@ -68,30 +56,19 @@ def value_words(value: object) -> str:
     return "none" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
 
 
-def _summary(run: Run, manifest: dict[str, Any], table: int) -> Summary:
-    roles, settings, provenance = manifest["roles"], manifest["settings"], manifest["provenance"]
-    effect = manifest["steps"]["balanced" if settings["adjust"] else "boxes"]
-    outcome = roles["outcome"]
+def _summary(run: Run, manifest: Manifest, table: int) -> Summary:
+    roles, effect, provenance = manifest.roles, manifest.effect, manifest.provenance
+    settings = asdict(manifest.settings)
     choices = {
-        "Treated against control": f"{roles['treated']} against {roles['control']}",
-        **{spec.label: value_words(settings.get(n)) for n, spec in SPECS.items() if spec.in_form},
-        SPECS["outcome_model"].label: provenance["outcome_model"],
-        "Separate training table": value_words(provenance["training"] == "separate table"),
-        "ID column": value_words(roles["id_column"]),
+        "Treated against control": f"{roles.treated} against {roles.control}",
+        **{spec.label: value_words(settings[n]) for n, spec in SPECS.items() if spec.in_form},
+        SPECS["outcome_model"].label: provenance.outcome_model,
+        "Separate training table": value_words(provenance.separate_training),
+        "ID column": value_words(roles.id_column),
         "Rows analysed": f"{run.study_rows():,}",
-        **{f"Version of {name}": version for name, version in provenance["versions"].items()},
+        **{f"Version of {name}": version for name, version in provenance.versions.items()},
     }
-    if manifest["binary"]:
-        outcome = f"the risk of {outcome} = {roles['event']}"
-    size = effect["se"] or abs(effect["estimate"]) / 100 or 1
-    return Summary(
-        run,
-        (roles["treatment"], outcome),
-        estimate=float(effect["estimate"]),
-        low=float(effect["low"]),
-        high=float(effect["high"]),
-        show=effect_amounts(size, manifest["binary"], roles["outcome_unit"]),
-        covariates=tuple(roles["covariates"]),
-        table=table,
-        choices=choices,
-    )
+    outcome = f"the risk of {roles.outcome} = {roles.event}" if manifest.binary else roles.outcome
+    error = effect.se or abs(effect.estimate) / 100 or 1
+    show = Amounts.for_error(error, manifest.binary, roles.outcome_unit)
+    return Summary(run, (roles.treatment, outcome), effect, show, roles.covariates, table, choices)

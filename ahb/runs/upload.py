@@ -7,11 +7,11 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook
 
-from ahb.diagnostics.reruns import has_built_in_model
-from ahb.fit.storage import load_fit
-from ahb.runs.records import read_item_record, read_record, write_record
+from ahb.runs.records import ItemRecord, read_record, write_record
+from ahb.storage.file import load_file
 from ahb.tables.examples import EXAMPLES, Example, load_example
 from ahb.tables.reading import Reading, ReadOptions, read_file
+from ahb.tables.reading.notes import Notes
 
 
 @dataclass(frozen=True)
@@ -25,16 +25,16 @@ class Upload:
         return self.folder.name
 
     @cached_property
-    def record(self) -> dict[str, Any]:
-        return read_item_record(self.folder / self.RECORD)
+    def record(self) -> ItemRecord:
+        return ItemRecord.read(self.folder / self.RECORD)
 
     @property
     def name(self) -> str:
-        return self.record["name"]
+        return self.record.name
 
     @property
     def example(self) -> Example | None:
-        return EXAMPLES.get(self.record.get("example", ""))
+        return EXAMPLES.get(self.record.example or "")
 
     @property
     def source(self) -> Path:
@@ -43,30 +43,33 @@ class Upload:
     @property
     def is_raw_file(self) -> bool:
         """An example, or the table of an imported run, has been read already."""
-        return self.example is None and not self.record.get("saved_run")
+        return self.example is None and not self.record.saved_run
 
     def read(self, options: ReadOptions) -> Reading:
-        if self.record.get("saved_run"):
+        if self.record.saved_run:
             return self._saved_table()
-        if self.example is None:
+        if (example := self.example) is None:
             return read_file(self.source, options, name=self.name)
-        notes = (self.example.description, f"Source: {self.example.credit}.")
+        notes = Notes()
+        notes.say("source", example.description)
+        notes.say("source", f"Source: {example.credit}.")
         return Reading(
-            load_example(self.record["example"]), ReadOptions(), notes, (), (), "example"
+            load_example(str(self.record.example)), ReadOptions(), tuple(notes), (), "example"
         )
 
     def _saved_table(self) -> Reading:
-        fit, cautions = load_fit(self.source, self.name), []
-        if not has_built_in_model(fit) or fit.provenance.training == "separate table":
-            cautions.append(
+        (fit, _), notes = load_file(self.source, self.name), Notes()
+        notes.say("source", "This is the table inside the saved run, as it was read then.")
+        if not fit.provenance.built_in_model or fit.provenance.separate_training:
+            notes.caution(
+                "source",
                 "The saved run used its author's own predictions, model or training table, which "
-                "its file does not hold. A new run fits the built-in model on this table."
+                "its file does not hold. A new run fits the built-in model on this table.",
             )
-        notes = ("This is the table inside the saved run, as it was read then.", *cautions)
         table = fit.table.rename(columns=str)
         if fit.study.roles.id_column is not None:
             table = table.reset_index(drop=True)
-        return Reading(table, ReadOptions(), notes, tuple(cautions), (), "saved run")
+        return Reading(table, ReadOptions(), tuple(notes), (), "saved run")
 
     def sheets(self) -> list[str]:
         """For a workbook that could not be read, so that another sheet can be chosen."""

@@ -1,6 +1,5 @@
 """The folder that holds all uploads and runs, each under an unguessable id."""
 
-import json
 import re
 import secrets
 import shutil
@@ -8,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import asdict
-from functools import lru_cache
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
@@ -17,23 +16,25 @@ from platformdirs import user_data_path
 from ahb.atomic import atomic_write
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
-from ahb.fit.storage import load_fit, save_fit
+from ahb.memo import memoised
+from ahb.roles import Roles
 from ahb.runs.jobs import Queue
-from ahb.runs.records import FORMAT, now, read_record, require_readable, write_record
+from ahb.runs.records import RECORD_FORMAT, Request, read_record, write_record
 from ahb.runs.refusals import NotFoundError, ReadOnlyError
 from ahb.runs.run import Run
 from ahb.runs.shares import for_readers, revoke
 from ahb.runs.upload import Upload
 from ahb.settings import Settings
+from ahb.storage.annotations import Annotations
+from ahb.storage.file import load_file, save_file
 from ahb.tables.examples import EXAMPLES
-from ahb.tables.labels import require_name
 from ahb.tables.limits import check_file_size
+from ahb.tables.names import require_name
 from ahb.tables.reading import Reading, ReadOptions
-from ahb.tables.study import Roles
 
 Item = TypeVar("Item", Run, Upload)
-_SHELVES = {Run: "runs", Upload: "uploads"}
-_FOLDERS = (*_SHELVES.values(), "queue", "access")
+_FOLDER_OF = {Run: "runs", Upload: "uploads"}
+_FOLDERS = (*_FOLDER_OF.values(), "queue", "access")
 _ID = "[0-9a-f]{32}"
 _OWNER_ONLY = 0o700
 _CHUNK_BYTES = 1 << 20
@@ -62,10 +63,9 @@ class Workspace:
             (self.root / name).chmod(_OWNER_ONLY)
         self.queue = Queue(self.root)
         self._linking = threading.RLock()  # an upload must not go while a run is made from it
-        self._loading: dict[Path, threading.Lock] = {}
-        self._small_fit = lru_cache(_SMALL_FITS_IN_MEMORY)(load_fit)
-        self._large_fit = lru_cache(_LARGE_FITS_IN_MEMORY)(load_fit)
-        self._reading = lru_cache(_TABLES_IN_MEMORY)(_read)
+        self._small_fit = memoised(load_file, _SMALL_FITS_IN_MEMORY)
+        self._large_fit = memoised(load_file, _LARGE_FITS_IN_MEMORY)
+        self._reading = memoised(Upload.read, _TABLES_IN_MEMORY)
 
     def secret(self) -> str:
         """Signs the browsers' cookies, which therefore outlive a restart."""
@@ -77,37 +77,32 @@ class Workspace:
 
     def find(self, kind: type[Item], item_id: object) -> Item:
         if isinstance(item_id, str) and re.fullmatch(_ID, item_id):
-            folder = self.root / _SHELVES[kind] / item_id
+            folder = self.root / _FOLDER_OF[kind] / item_id
             if (folder / kind.RECORD).is_file():
                 return kind(folder)
         raise NotFoundError(kind.__name__.lower())
 
     def every(self, kind: type[Item]) -> list[Item]:
         """Oldest first."""
-        records = (self.root / _SHELVES[kind]).glob(f"*/{kind.RECORD}")
+        records = (self.root / _FOLDER_OF[kind]).glob(f"*/{kind.RECORD}")
         items = [kind(path.parent) for path in records if re.fullmatch(_ID, path.parent.name)]
-        return sorted(items, key=lambda item: item.record["created"])
+        return sorted(items, key=lambda item: item.record.created)
 
     def unused_uploads(self) -> list[Upload]:
-        used = {run.record.get("upload") for run in self.every(Run)}
+        used = {run.record.upload for run in self.every(Run)}
         return [upload for upload in self.every(Upload) if upload.id not in used]
 
     def fit(self, run: Run) -> Fit:
-        require_readable(run.record)
+        run.record.require_readable()
         if not run.finished:
             raise InputError("This run has no result yet.")
         small = run.fit_path.stat().st_size < _SMALL_FIT_BYTES
-        # A class that arrives at once must share one fit, and so what is cached on it.
-        with self._loading.setdefault(run.folder, threading.Lock()):
-            fit = (self._small_fit if small else self._large_fit)(run.fit_path, run.record["name"])
-            fit = for_readers(fit) if run.shared else fit
-        # Swapped in place, because a copy of the fit would lose what is cached on it.
-        vars(fit)["attachments"] = run.attachments
-        return fit
+        fit, _ = (self._small_fit if small else self._large_fit)(run.fit_path, run.record.name)
+        return for_readers(fit) if run.shared else fit
 
     def reading(self, upload: Upload, options: ReadOptions) -> Reading:
-        require_readable(upload.record)
-        return self._reading(upload, json.dumps(options.to_dict(), sort_keys=True))
+        upload.record.require_readable()
+        return self._reading(upload, options)
 
     def add_file(self, name: str, stream: IO[bytes], author: str | None = None) -> Upload:
         return self._add(Upload, name, author, lambda new: _receive(name, stream, new.source))
@@ -126,26 +121,21 @@ class Workspace:
         name: str | None = None,
     ) -> Run:
         """A run that is ready for its "match" job."""
-        request = {
-            "upload": upload.id,
-            "reading": reading.to_dict(),
-            "roles": asdict(roles),
-            "settings": asdict(settings),
-        }
+        request = asdict(Request(upload.id, reading, roles, settings))
         with self._linking:
             self.find(Upload, upload.id)
             return self._add(Run, name or upload.name, author, lambda new: request)
 
     def add_fit(self, name: str, fit: Fit, author: str | None = None) -> Run:
         """A finished run, from a fit made elsewhere."""
-        return self._add(Run, name, author, lambda new: save_fit(fit, new.fit_path))
+        return self._add(Run, name, author, lambda new: save_file(new.fit_path, fit, Annotations()))
 
     def import_run(self, file_name: str, stream: IO[bytes], author: str | None = None) -> Run:
         """A finished run, from an `.ahb` file. One that does not open leaves nothing behind."""
 
         def fill(new: Run) -> dict[str, Any]:
             _receive(file_name, stream, new.fit_path)
-            saved_name = load_fit(new.fit_path, file_name).attachments.get("name", "").strip()
+            saved_name = load_file(new.fit_path, file_name)[1].name.strip()
             return {"name": saved_name[: Run.LONGEST_NAME]} if saved_name else {}
 
         return self._add(Run, file_name.rpartition(".")[0] or file_name, author, fill)
@@ -160,12 +150,12 @@ class Workspace:
 
         with self._linking:
             run = self.find(Run, run.id)
-            if "upload" not in run.record:
+            if run.record.upload is None:
                 fit = self.fit(run)
-                upload = self._add(Upload, run.name, run.record.get("author"), fill)
-                request = {"roles": asdict(fit.study.roles), "settings": asdict(fit.settings)}
-                request |= {"reading": {}}
-                write_record(run.folder / Run.RECORD, run.record | request | {"upload": upload.id})
+                upload = self._add(Upload, run.name, run.record.author, fill)
+                request = Request(upload.id, ReadOptions(), fit.study.roles, fit.settings)
+                path = run.folder / Run.RECORD
+                write_record(path, read_record(path) | asdict(request))
         return self.find(Run, run.id)
 
     def delete_run(self, run: Run) -> None:
@@ -173,7 +163,7 @@ class Workspace:
         if run.shared:
             raise ReadOnlyError
         with self._linking:
-            upload_id = run.record.get("upload")
+            upload_id = run.record.upload
             for job in run.jobs():
                 job.cancel()
             revoke(run)
@@ -190,8 +180,8 @@ class Workspace:
 
     def sweep(self) -> None:
         """Remove what a killed server left half written or half deleted, which no page lists."""
-        for shelf in _SHELVES.values():
-            for folder in (self.root / shelf).iterdir():
+        for parent in _FOLDER_OF.values():
+            for folder in (self.root / parent).iterdir():
                 if re.fullmatch(rf"{_ID}\.part", folder.name):
                     written = max(path.stat().st_mtime for path in (folder, *folder.iterdir()))
                     if time.time() - written > _ABANDONED_SECONDS:
@@ -207,11 +197,12 @@ class Workspace:
         fill: Callable[[Item], dict[str, Any] | None],
     ) -> Item:
         """`fill` writes the files and returns more for the record. The folder appears whole."""
-        folder = self.root / _SHELVES[kind] / secrets.token_hex(16)
+        folder = self.root / _FOLDER_OF[kind] / secrets.token_hex(16)
         draft = folder.with_suffix(".part")
         draft.mkdir(_OWNER_ONLY)
         try:
-            record = {"format": FORMAT, "name": name, "author": author, "created": now()}
+            created = datetime.now(UTC).isoformat()
+            record = {"format": RECORD_FORMAT, "name": name, "author": author, "created": created}
             write_record(draft / kind.RECORD, record | (fill(kind(draft)) or {}))
             return kind(draft.rename(folder))
         finally:
@@ -221,7 +212,7 @@ class Workspace:
         # Renamed first: it goes all at once, and a late writer finds no folder to write in.
         shutil.rmtree(folder.rename(folder.with_suffix(".deleted")), ignore_errors=True)
         for cache in (self._small_fit, self._large_fit, self._reading):
-            cache.cache_clear()
+            cache.cache_clear()  # type: ignore[union-attr]
 
 
 def _receive(name: str, stream: IO[bytes], path: Path) -> None:
@@ -229,7 +220,3 @@ def _receive(name: str, stream: IO[bytes], path: Path) -> None:
         while chunk := stream.read(_CHUNK_BYTES):
             check_file_size(name, file.tell() + len(chunk))
             file.write(chunk)
-
-
-def _read(upload: Upload, options: str) -> Reading:
-    return upload.read(ReadOptions(**json.loads(options)))

@@ -1,1 +1,1 @@
-"""From a file to a table, and from a table and its roles to a checked study."""
+"""From a file to a table, and what its columns hold."""

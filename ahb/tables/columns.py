@@ -1,21 +1,23 @@
 """One column of a table as numbers, dates or categories, or a refusal that names the cell."""
 
+from contextlib import suppress
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.api import types
 
 from ahb.errors import InputError
-from ahb.tables.labels import row_name
+from ahb.tables.levels import Levels, find_levels
 from ahb.tables.limits import MAX_LEVELS
+from ahb.tables.names import row_name
 from ahb.tables.notation import (
     ISO_DATE,
     PLAIN_NUMBER,
-    WRITTEN_DATE,
-    WRITTEN_NUMBER,
-    are_measures,
-    is_the_rule,
+    Kind,
 )
-from ahb.tables.study import Kind
+from ahb.tables.text import TextColumn
 
 _LARGEST = 1e150  # its square is still a float64
 
@@ -30,8 +32,8 @@ class Column:
         cells = whole.reset_index(drop=True)
         self.cells = typed(cells if positions is None else cells.take(positions))
 
+    @cached_property
     def kind(self) -> Kind:
-        """What the column is meant to be, even if some of its cells are not that."""
         dtype = self.cells.dtype
         if isinstance(dtype, pd.CategoricalDtype) or types.is_bool_dtype(dtype):
             return "category"
@@ -39,14 +41,7 @@ class Column:
             return "date"
         if dtype.kind in "iufcm":
             return "number"
-        counts = self.text().value_counts()
-        if counts.empty:
-            return "number"
-        if _mostly(counts, WRITTEN_DATE):
-            return "date"
-        if _mostly(counts, WRITTEN_NUMBER) or are_measures(pd.Series(counts.index)):
-            return "number"
-        return "category"
+        return TextColumn.of(self.name, pa.chunked_array(pa.array(self.text()))).kind
 
     def numbers(self) -> np.ndarray:
         """float64, with NaN where missing."""
@@ -86,6 +81,13 @@ class Column:
             )
         moments = pd.DatetimeIndex(stamps).tz_localize(None).as_unit("us")
         return np.where(moments.isna(), np.nan, moments.to_numpy().view(np.int64))
+
+    def role_levels(self) -> Levels:
+        """The levels of a treatment or an outcome, in which "1" and "1.0" are one."""
+        if self.cells.dtype.kind not in "iuf" and self.kind == "number":
+            with suppress(InputError):  # a word among the numbers is a level of its own
+                return find_levels(pd.Series(self.numbers()))
+        return find_levels(self.cells)
 
     def check_level_count(self, count: int) -> None:
         if count > MAX_LEVELS:
@@ -129,7 +131,3 @@ def typed(cells: pd.Series) -> pd.Series:
     if found == "boolean":
         return cells.astype("boolean")
     return cells.infer_objects()
-
-
-def _mostly(counts: pd.Series, pattern: str) -> bool:
-    return is_the_rule(np.asarray(counts.index.str.fullmatch(pattern)), counts.to_numpy())

@@ -1,7 +1,10 @@
 """How numbers and dates are written. Each pattern suits both Python's `re` and Arrow's RE2."""
 
-import numpy as np
+from typing import Literal
+
 import pandas as pd
+
+Kind = Literal["number", "date", "category"]
 
 GAP = "[ \xa0\u2009\u202f]"
 CURRENCY = (
@@ -13,6 +16,7 @@ DIGITS = f"[.,]?[0-9](?:[0-9.,'’]|{GAP}[0-9])*(?:[eE][+-]?[0-9]+)?"
 WRITTEN_NUMBER = (
     rf"{PLAIN_NUMBER}|[-+−–(]?{GAP}*(({CURRENCY}){GAP}*)?[-−–(]?{DIGITS}{GAP}*({CURRENCY}|%)?[-)]?"
 )
+LEDGER_ZERO = f"(?:({CURRENCY}){GAP}*[-–]|[-–]{GAP}*({CURRENCY}))"  # Excel's accounting format
 
 ISO_DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]+)?)?)?"
 WEEKDAY = r"(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
@@ -29,25 +33,17 @@ WRITTEN_DATE = (
 _MEASURE = rf"^[-+−]?{DIGITS}(?:{GAP}([A-Za-zÀ-ӿ°µ][^ ]{{0,9}})|([a-z°][A-Za-z]{{0,4}}))$"
 _DURATION = r"[0-9]+(:[0-9]{2}){1,2}([.,][0-9]+)?( ?[AP]M)?"
 _GUARDED_NUMBER = f"""(="|')-?{DIGITS}["']?"""  # so that a spreadsheet leaves it as text
-_MANY_NUMBERS = 20
-_FEW_WORDS = 5
+MANY_NUMBERS = 20
 
 
-def is_the_rule(fits: np.ndarray, counts: np.ndarray) -> bool:
-    """Whether the distinct values that fit are the rule, and the others strays."""
-    if fits.sum() >= _MANY_NUMBERS and (~fits).sum() <= _FEW_WORDS:
-        return True
-    return bool(counts[fits].sum() > counts[~fits].sum())
-
-
-def unit_word(distinct: pd.Series) -> str | None:
+def measure_suffix(distinct: pd.Series) -> str | None:
     """The "kg" of "70 kg", if many values share it. A few, such as doses, are categories."""
     measures = distinct[distinct.str.fullmatch(_MEASURE)]
     counts = measures.str.replace(_MEASURE, r"\1\2", regex=True).value_counts()
-    return str(counts.index[0]) if len(counts) and counts.iloc[0] >= _MANY_NUMBERS else None
+    return str(counts.index[0]) if len(counts) and counts.iloc[0] >= MANY_NUMBERS else None
 
 
 def are_measures(distinct: pd.Series) -> bool:
     """Whether text such as "70 kg" or "1:05:30" has too many values to be meant as categories."""
     others = distinct.str.fullmatch(f"{_DURATION}|{_GUARDED_NUMBER}")
-    return bool(others.sum() >= _MANY_NUMBERS or unit_word(distinct))
+    return bool(others.sum() >= MANY_NUMBERS or measure_suffix(distinct))

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from ahb.errors import InputError
-from ahb.tables.arms import role_levels
+from ahb.findings import Finding
+from ahb.roles import Level
 from ahb.tables.columns import Column
-from ahb.tables.encoding import encode_covariate
-from ahb.tables.labels import column_named, require_frame
+from ahb.tables.covariate import encode_covariate
 from ahb.tables.levels import plain
-from ahb.tables.study import Kind, Level
+from ahb.tables.names import column_named, require_frame
+from ahb.tables.notation import Kind
 
 BINS = 20
 TOP_LEVELS = 8
@@ -22,7 +23,7 @@ _MISSING_CODE = re.compile(r"-[7-9]|-?(9[89]|99+[5-9]|777+|888+)|-(77|88|9[5-7])
 
 @dataclass(frozen=True)
 class ColumnProfile:
-    """Numbers and dates have a histogram. Categories, and columns with a problem, have levels."""
+    """Numbers and dates have a histogram. Categories, and unusable columns, have levels."""
 
     name: str
     kind: Kind
@@ -33,8 +34,12 @@ class ColumnProfile:
     low: float | str | None = None  # a date is ISO text
     high: float | str | None = None
     top_levels: tuple[tuple[Level, int], ...] = ()  # commonest first
-    problem: str | None = None  # why the column cannot be a covariate as it is
-    hint: str | None = None  # a doubt that does not stop its use
+    finding: Finding | None = None
+
+    @property
+    def unusable(self) -> bool:
+        """Whether the column cannot be a covariate as it is."""
+        return self.finding is not None and self.finding.level == "problem"
 
 
 @dataclass(frozen=True)
@@ -84,12 +89,12 @@ def profile_column(cells: pd.Series) -> ColumnProfile:
         tuple(np.histogram(distinct, edges, weights=counts)[0].tolist()),
         low,
         high,
-        hint=None if is_date else missing_code_hint(column.name, distinct, counts),
+        finding=None if is_date else likely_missing_code(column.name, distinct, counts),
     )
 
 
 def levels_of(table: pd.DataFrame, column: str) -> LevelChoice:
-    levels = role_levels(Column(column_named(table, column)))
+    levels = Column(column_named(table, column)).role_levels()
     no, yes = levels.no_and_yes() or (None, None)
     return LevelChoice(
         tuple(levels.commonest(LEVELS_OFFERED)),
@@ -101,7 +106,7 @@ def levels_of(table: pd.DataFrame, column: str) -> LevelChoice:
     )
 
 
-def missing_code_hint(name: str, distinct: np.ndarray, counts: np.ndarray) -> str | None:
+def likely_missing_code(name: str, distinct: np.ndarray, counts: np.ndarray) -> Finding | None:
     """Point out a -99, or a 998 and a 999, far from all other values, which come sorted."""
     for values, rows in ((distinct, counts), (distinct[::-1], counts[::-1])):
         for count, code in enumerate(values[:-2], 1):
@@ -110,10 +115,11 @@ def missing_code_hint(name: str, distinct: np.ndarray, counts: np.ndarray) -> st
             near, far = values[count], values[-1]
             if code < 0 <= near or abs(near - code) > abs(far - near):
                 codes = " or ".join(str(plain(each)) for each in values[:count])
-                return (
+                text = (
                     f'"{name}" has {codes} in {rows[:count].sum():,} of its rows, apart from all '
                     "its other values. If that means missing, declare it a missing code."
                 )
+                return Finding("data.missing_code", "caution", text, (name,))
     return None
 
 
@@ -121,8 +127,9 @@ def _profile_as_typed(column: Column, problem: str) -> ColumnProfile:
     counts = column.text().value_counts()
     top = tuple((str(value), int(count)) for value, count in counts.head(TOP_LEVELS).items())
     missing = len(column.cells) - int(counts.sum())
+    finding = Finding("data.unusable", "problem", problem, (column.name,))
     return ColumnProfile(
-        column.name, column.kind(), missing, len(counts), top_levels=top, problem=problem
+        column.name, column.kind, missing, len(counts), top_levels=top, finding=finding
     )
 
 

@@ -6,14 +6,15 @@ import numpy as np
 from dash import dcc, html
 
 from ahb.baselines.one_unit import LARGEST_SIMILAR_GAP, UNIT, UnitComparison, compare_unit
+from ahb.diagnostics.landmarks import most_constrained
 from ahb.errors import InputError
-from ahb.fit.browse import cell_text, most_constrained, row_named, unit_names
 from ahb.fit.fit import Fit
-from ahb.fit.words import amounts
 from ahb.plots.theme import ARM_NAMES
 from ahb.runs.run import Run
+from ahb.wording.names import row_named, unit_names
+from ahb.wording.sentences import outcome_text
 from layouts.addresses import run_address
-from layouts.diagnostics.pieces import caption, figures, line, notes, table, unit_link
+from layouts.check_parts import caption, figures, line, notes, table, unit_link
 from layouts.parts import notice
 
 _MOST_COVARIATES = 30
@@ -33,8 +34,7 @@ def matches_view(run: Run, fit: Fit, name: str) -> list[Any]:
         for k, method in enumerate(dict.fromkeys(methods[1:]))
         for marks in [differs[methods == method]]
     ]
-    outcome = f"{roles.outcome} = {roles.event}" if fit.study.binary else roles.outcome
-    titles = ["Matched by", "Unit", *shown, f"Outcome: {outcome}"]
+    titles = ["Matched by", "Unit", *shown, f"Outcome: {fit.outcome.label}"]
     rows = [_line(run, fit, found, place, shown) for place in range(len(methods))]
     heading = [
         html.H3(f"Unit {name} ({ARM_NAMES[bool(fit.study.t[row])].lower()})", id="compared-unit"),
@@ -64,14 +64,13 @@ def _line(run: Run, fit: Fit, found: UnitComparison, place: int, shown: tuple[st
     method, is_first = methods[place], place == np.argmax(methods == methods[place])
     cells = []
     for name in shown:
-        text = cell_text(study.covariate(name), study.values(name)[row])
+        text = study.covariate(name).text(study.values(name)[row])
         differs = found.differs[name].iloc[place]
         cells.append(html.Td(html.Mark(f"≠ {text}") if differs else text))
-    outcome = ("yes" if study.y[row] else "no") if study.binary else amounts(fit)(study.y[row])
     return line(
         method if is_first else html.Span(method, className="sr"),
         unit_link(run, fit, row),
         *cells,
-        outcome,
+        outcome_text(fit, study.outcome.values[row]),
         className="chosen" if method == UNIT else "first" if is_first else "further",
     )

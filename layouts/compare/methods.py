@@ -6,16 +6,16 @@ from dash import html
 
 from ahb.baselines.experiment import experimental_effect
 from ahb.diagnostics.balance import worst_smd
-from ahb.fit.cautions import WORST_GOOD_SMD
+from ahb.diagnostics.results import Comparison, MethodResult, SkippedMethod
+from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
-from ahb.fit.words import amounts
 from ahb.plots.forests import comparison_plot
-from layouts.diagnostics.pieces import (
+from ahb.wording.sentences import method_cells
+from layouts.check_parts import (
     caption,
     drawn,
     flagged,
     line,
-    number,
     risk_note,
     table,
     words,
@@ -24,8 +24,7 @@ from layouts.diagnostics.pieces import (
 from layouts.glossary import term
 
 
-def comparison_view(fit: Fit) -> list[Any]:
-    methods, show = fit.attachments.get("comparison"), amounts(fit)
+def comparison_view(fit: Fit, methods: Comparison | None) -> list[Any]:
     if not methods:
         return []
     benchmark = experimental_effect(fit)
@@ -47,8 +46,8 @@ def comparison_view(fit: Fit) -> list[Any]:
         None
         if benchmark is None
         else caption(
-            f"The randomised experiment on the same treated men found {show(benchmark)}. That is "
-            "an estimate too, with sampling noise of its own."
+            f"The randomised experiment on the same treated men found {fit.amounts(benchmark)}. "
+            "That is an estimate too, with sampling noise of its own."
         ),
         caption(
             "The intervals cover sampling noise, not the bias from poor matches: distrust a narrow "
@@ -62,25 +61,23 @@ def comparison_view(fit: Fit) -> list[Any]:
 def _like_for_like(fit: Fit) -> str:
     if not fit.settings.adjust:
         return ""
-    in_boxes, _ = worst_smd(fit.study, fit.averages.box_weights, fit.settings.estimand)
+    in_boxes, _ = worst_smd(fit.study, fit.in_boxes.weights)
     return (
         " AHB's last step balances means on purpose, and the others have no such step. Before "
         f"it, AHB's worst SMD is {in_boxes:.2f}."
     )
 
 
-def _line(fit: Fit, method: dict[str, Any], benchmark: float | None, columns: int) -> html.Tr:
+def _line(
+    fit: Fit, method: MethodResult | SkippedMethod, benchmark: float | None, columns: int
+) -> html.Tr:
     if method["skipped"] is not None:
         return line(method["label"], words(f"Skipped. {method['skipped']}", columns))
-    show, worst = amounts(fit), method["worst_smd"]
+    estimate, interval, kept, size, worst = method_cells(fit, method)
+    gap = [] if benchmark is None else [fit.amounts(method["estimate"] - benchmark, True)]
+    balance = flagged(worst, method["worst_smd"] > WORST_GOOD_SMD)
     return line(
-        method["label"],
-        show(method["estimate"], signed=True),
-        show.interval(method["low"], method["high"]),
-        *([] if benchmark is None else [show(method["estimate"] - benchmark, signed=True)]),
-        f"{method['units_kept']:,} of {method['units']:,}",
-        f"{method['effective_size']:,.0f}",
-        flagged(number(worst), worst > WORST_GOOD_SMD),
-        words(method.get("worst_term")),
+        *(method["label"], estimate, interval, *gap, kept, size, balance),
+        words(method["worst_term"]),
         className="chosen" if method["method"] == "ahb" else "",
     )

@@ -1,14 +1,15 @@
-"""The Compare tab's frame. callbacks/compare.py fills it."""
+"""The Compare tab's frame. callbacks/compare/page.py fills it."""
 
 import dash_mantine_components as dmc
 from dash import html
 
-from ahb.fit.browse import typical_row, unit_names
+from ahb.diagnostics.landmarks import typical_row
 from ahb.fit.fit import Fit
 from ahb.runs.run import Run
+from ahb.wording.names import unit_names
+from layouts.check_job import check_job
+from layouts.check_parts import lead, waiting
 from layouts.compare.methods import comparison_view
-from layouts.diagnostics.check_job import check_job
-from layouts.diagnostics.pieces import lead, waiting
 from layouts.glossary import term
 from layouts.parts import aria, card
 from layouts.view import View
@@ -16,6 +17,8 @@ from layouts.view import View
 
 def compare_page(view: View, run: Run, fit: Fit) -> html.Div:
     view.track("unit", unit_names(fit)[typical_row(fit)])
+    annotations = run.annotations
+    found = comparison_view(fit, annotations.comparison)
     methods = card(
         "AHB beside other methods",
         lead(
@@ -26,8 +29,8 @@ def compare_page(view: View, run: Run, fit: Fit) -> html.Div:
             term("confounder"),
             ".",
         ),
-        html.Div(comparison_view(fit), id="comparison-result", className="stack check-result"),
-        check_job(fit, "comparison"),
+        html.Div(found, id="comparison-result", className="stack check-result"),
+        check_job(annotations, "comparison"),
         id="comparison-card",
     )
     finder = dmc.TextInput(

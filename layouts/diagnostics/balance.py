@@ -7,11 +7,11 @@ import pandas as pd
 from dash import html
 
 from ahb.diagnostics.verdict import LARGEST_VARIANCE_RATIO
-from ahb.fit.cautions import WORST_GOOD_SMD
+from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
 from ahb.plots.balance import distribution_plot, love_plot
-from layouts.diagnostics import remembered
-from layouts.diagnostics.pieces import (
+from layouts import remembered
+from layouts.check_parts import (
     caption,
     drawn,
     flagged,

@@ -6,9 +6,8 @@ from dash import html
 
 from ahb.diagnostics.models import model_fit
 from ahb.fit.fit import Fit
-from ahb.fit.words import amounts
 from ahb.plots.models import constraints_plot, model_fit_plot
-from layouts.diagnostics.pieces import caption, drawn, lead, line, number, table
+from layouts.check_parts import caption, drawn, lead, line, number, table
 from layouts.glossary import term
 from layouts.parts import card
 
@@ -31,7 +30,7 @@ def model_cards(fit: Fit) -> html.Div:
 
 
 def _fit_view(fit: Fit) -> list[Any]:
-    arms, show, binary = model_fit(fit), amounts(fit), fit.study.binary
+    arms, show, binary = model_fit(fit), fit.amounts, fit.outcome.binary
     rows = [
         line(
             _ARMS[str(name)],

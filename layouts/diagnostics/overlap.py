@@ -7,14 +7,14 @@ from dash import html
 
 from ahb.diagnostics.overlap import LARGEST_GOOD_GAP, heaviest, overlap
 from ahb.diagnostics.verdict import LARGEST_GOOD_SHARE
-from ahb.fit.cautions import FEWEST_EFFECTIVE_MATCHES
+from ahb.fit.findings import FEWEST_EFFECTIVE_MATCHES
 from ahb.fit.fit import Fit
-from ahb.fit.words import amounts
 from ahb.plots.models import overlap_plot
 from ahb.plots.theme import ARM_NAMES
 from ahb.runs.run import Run
-from layouts.diagnostics import remembered
-from layouts.diagnostics.pieces import (
+from ahb.wording.sentences import outcome_text
+from layouts import remembered
+from layouts.check_parts import (
     caption,
     drawn,
     flagged,
@@ -30,7 +30,6 @@ from layouts.glossary import term
 from layouts.parts import aria, card, notice
 
 _UNITS_A_PAGE = 10
-_MATCHES = {"ATT": "controls", "ATC": "treated", "ATE": "units"}
 
 
 def overlap_cards(run: Run, fit: Fit) -> list[Any]:
@@ -89,26 +88,21 @@ def _share(share: float) -> Any:
 def _named(run: Run, fit: Fit, row: int) -> list[Any]:
     """Under the ATE both arms are listed, so each unit says which it is of."""
     arm = html.Small(ARM_NAMES[bool(fit.study.t[row])].lower())
-    return [unit_link(run, fit, row), *([" ", arm] if fit.settings.estimand == "ATE" else [])]
+    return [unit_link(run, fit, row), *([" ", arm] if fit.study.estimand.covers_both_arms else [])]
 
 
 def _heaviest_card(run: Run, fit: Fit) -> Any:
-    roles, noun = fit.study.roles, _MATCHES[fit.settings.estimand]
-
-    def outcome(value: float) -> str:
-        return ("yes" if value else "no") if fit.study.binary else amounts(fit)(value)
-
+    noun = fit.study.estimand.match_noun
     rows = [
         line(
             _named(run, fit, unit["row"]),
             _share(unit["share"]),
-            outcome(unit["outcome"]),
+            outcome_text(fit, unit["outcome"]),
             _chance(unit["propensity"]),
         )
         for unit in heaviest(fit, _UNITS_A_PAGE).to_dict("records")
     ]
-    measured = f"{roles.outcome} = {roles.event}" if fit.study.binary else roles.outcome
-    titles = ["Unit", "Share of its arm's weight", measured, "Propensity"]
+    titles = ["Unit", "Share of its arm's weight", fit.outcome.label, "Propensity"]
     return card(
         f"Heaviest {noun}",
         lead(
@@ -139,7 +133,7 @@ def _poor_card(run: Run, fit: Fit) -> Any:
 
 
 def poor_view(run: Run, fit: Fit, page: int) -> Any:
-    poor, show = remembered.poorly_matched(fit), amounts(fit)
+    poor, show = remembered.poorly_matched(fit), fit.amounts
     if poor.empty:
         return notice("good", "Every unit lies in the overlap and resembles its matches.")
     rows = [
@@ -157,7 +151,7 @@ def poor_view(run: Run, fit: Fit, page: int) -> Any:
         table("poor", "Poorly matched units", titles, rows),
         caption(
             "The mismatch is the unit's predicted outcome in the other arm, less that of its "
-            f"matches. Beyond {show(LARGEST_GOOD_GAP * fit.study.y.std())} either way, a unit "
-            "counts as unlike them."
+            f"matches. Beyond {show(LARGEST_GOOD_GAP * fit.outcome.values.std())} either way, "
+            "a unit counts as unlike them."
         ),
     ]

@@ -14,14 +14,16 @@ from layouts.view import View
 
 
 def diagnostics_page(view: View, run: Run, fit: Fit) -> html.Div:
+    annotations = run.annotations
+    reruns = [placebo_card(run, fit, annotations), stability_card(fit, annotations)]
     return html.Div(
         [
-            html.Div([verdict_card(fit), flow_card(fit)], className="opening"),
+            html.Div([verdict_card(fit, annotations), flow_card(fit)], className="opening"),
             balance_card(view, fit),
             *overlap_cards(run, fit),
             model_cards(fit),
             sensitivity_card(fit),
-            html.Div([placebo_card(run, fit), stability_card(fit)], className="halves"),
+            html.Div(reruns, className="halves"),
         ],
         className="stack checks",
     )

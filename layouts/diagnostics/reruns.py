@@ -5,19 +5,20 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import html
 
+from ahb.diagnostics.results import Placebo, Stability
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
-from ahb.fit.words import amounts
 from ahb.plots.forests import stability_plot
 from ahb.runs.run import Run
+from ahb.storage.annotations import Annotations
 from ahb.tables.profile import levels_of
-from layouts.diagnostics.check_job import argument_id, check_job
-from layouts.diagnostics.pieces import caption, drawn, lead, line, notes, number, risk_note, table
+from layouts.check_job import argument_id, check_job
+from layouts.check_parts import caption, drawn, lead, line, notes, number, risk_note, table
 from layouts.glossary import term
 from layouts.parts import card, folded, notice, searchable
 
 
-def placebo_card(run: Run, fit: Fit) -> Any:
+def placebo_card(run: Run, fit: Fit, annotations: Annotations) -> Any:
     roles, asked = fit.study.roles, {} if run.shared else run.job("placebo").arguments
     taken = (roles.treatment, roles.outcome, roles.id_column)
     columns = [name for name in map(str, fit.table.columns) if name not in taken]
@@ -54,13 +55,15 @@ def placebo_card(run: Run, fit: Fit) -> Any:
             "computed from it or measured after it.",
         ),
         check_job(
-            fit,
+            annotations,
             "placebo",
             html.Div(outcome),
             html.Div(event, id="placebo-event", hidden=True),
             html.Div(also_drop),
         ),
-        html.Div(placebo_view(fit), id="placebo-result", className="stack check-result"),
+        html.Div(
+            placebo_view(annotations.placebo), id="placebo-result", className="stack check-result"
+        ),
         id="placebo-card",
     )
 
@@ -76,8 +79,7 @@ def event_choices(fit: Fit, column: str | None) -> list[str]:
     return [str(level) for level, _ in choice.levels]
 
 
-def placebo_view(fit: Fit) -> list[Any]:
-    found = fit.attachments.get("placebo")
+def placebo_view(found: Placebo | None) -> list[Any]:
     if not found:
         return []
     dropped = ", ".join(f'"{name}"' for name in found["dropped"])
@@ -94,7 +96,8 @@ def placebo_view(fit: Fit) -> list[Any]:
     ]
 
 
-def stability_card(fit: Fit) -> Any:
+def stability_card(fit: Fit, annotations: Annotations) -> Any:
+    shown = stability_view(fit, annotations.stability)
     return card(
         "Stability",
         lead(
@@ -103,22 +106,23 @@ def stability_card(fit: Fit) -> Any:
             term("gamma"),
             ", which takes several times as long as the run did.",
         ),
-        check_job(fit, "stability"),
-        html.Div(stability_view(fit), id="stability-result", className="stack check-result"),
+        check_job(annotations, "stability"),
+        html.Div(shown, id="stability-result", className="stack check-result"),
         id="stability-card",
     )
 
 
-def stability_view(fit: Fit) -> list[Any]:
-    found, show = fit.attachments.get("stability"), amounts(fit)
+def stability_view(fit: Fit, found: Stability | None) -> list[Any]:
+    show = fit.amounts
     if not found:
         return []
     rows = [
         line(
-            rerun["label"] + (f" ({show(rerun['gamma'])})" if rerun["kind"] == "gamma" else ""),
+            rerun["label"]
+            + (f" ({show(rerun['gamma'] or 0)})" if rerun["kind"] == "gamma" else ""),
             show(rerun["estimate"], signed=True),
             show.interval(rerun["low"], rerun["high"]),
-            number(rerun.get("worst_smd")),
+            number(rerun["worst_smd"]),
             className="chosen" if rerun["kind"] == "reported" else "",
         )
         for rerun in found["runs"]

@@ -4,11 +4,11 @@ from typing import Any
 
 from dash import html
 
+from ahb.diagnostics.results import Benchmark
 from ahb.fit.fit import Fit
-from ahb.fit.words import amounts
 from ahb.plots.sensitivity import sensitivity_plot
-from layouts.diagnostics import remembered
-from layouts.diagnostics.pieces import (
+from layouts import remembered
+from layouts.check_parts import (
     caption,
     drawn,
     figures,
@@ -38,7 +38,7 @@ def sensitivity_card(fit: Fit) -> Any:
 
 
 def _findings(fit: Fit) -> html.Div:
-    found, show = remembered.sensitivity(fit), amounts(fit)
+    found, show = remembered.sensitivity(fit), fit.amounts
     for_interval = found["robustness_value_interval"]
     key = [
         ("robustness", "Strength to erase the estimate", f"{found['robustness_value']:.1%}"),
@@ -87,7 +87,7 @@ def _findings(fit: Fit) -> html.Div:
     return html.Div(halves, className="halves")
 
 
-def _power(benchmark: dict[str, Any], excludes_zero: bool) -> Any:
+def _power(benchmark: Benchmark, excludes_zero: bool) -> Any:
     if benchmark["erases_estimate"]:
         return html.Strong("The estimate")
     return "Significance" if excludes_zero and benchmark["erases_interval"] else "No"

@@ -5,10 +5,11 @@ from typing import Any
 from dash import html
 
 from ahb.fit.fit import Fit
-from ahb.fit.words import finding
-from ahb.tables.study import RowCount
-from layouts.diagnostics import remembered
-from layouts.diagnostics.pieces import caption, holder, line, table
+from ahb.storage.annotations import Annotations
+from ahb.study.study import RowCount
+from ahb.wording.sentences import headline_sentence
+from layouts import remembered
+from layouts.check_parts import caption, holder, line, table
 from layouts.parts import card, icon
 
 _LEVELS = {"problem": ("error", "Problem"), "caution": ("warning", "Caution"), "ok": ("good", "OK")}
@@ -31,20 +32,23 @@ _UNTRIED = {
 _USUAL_LOSSES = ("missing outcome", "held out", "trimmed", "unmatched")
 
 
-def verdict_card(fit: Fit) -> Any:
-    return card("Verdict", holder("verdict", verdict_view(fit)))
+def verdict_card(fit: Fit, annotations: Annotations) -> Any:
+    return card("Verdict", holder("verdict", verdict_view(fit, annotations)))
 
 
-def verdict_view(fit: Fit) -> list[Any]:
-    verdict = remembered.verdict(fit)
+def verdict_view(fit: Fit, annotations: Annotations) -> list[Any]:
+    verdict = remembered.verdict(fit, annotations)
     tone = _LEVELS[verdict["level"]][0]
     lines = [_finding(*_LEVELS[f["level"]], f["topic"], f["text"]) for f in verdict["findings"]]
     lines += [
         _finding("info", "Not run", kind, text)
         for kind, text in _UNTRIED.items()
-        if not fit.attachments.get(kind)
+        if not getattr(annotations, kind)
     ]
-    summary = [html.Strong(verdict["headline"], id="verdict-headline"), html.P(finding(fit))]
+    summary = [
+        html.Strong(verdict["headline"], id="verdict-headline"),
+        html.P(headline_sentence(fit)),
+    ]
     return [
         html.Div([icon(tone), html.Div(summary)], className=f"notice {tone} ruling", role="status"),
         html.Ul(lines, className="findings"),
@@ -83,7 +87,7 @@ def flow_card(fit: Fit) -> Any:
         )
 
     rows = [counted(read, ""), *(counted(c, "loss") for c in losses), counted(analysed, "chosen")]
-    dropped = len(fit.trimmed) or len(fit.unmatched)
+    dropped = len(fit.focal) < fit.wanted
     return card(
         "Flow of rows",
         table("flow", "Flow of rows", ["Rows", *arms.values()], rows),
@@ -91,7 +95,7 @@ def flow_card(fit: Fit) -> Any:
             "Held-out rows only train the models. Trimmed units lie outside the overlap. "
             "Unmatched ones have no box within the limits."
             + " Both can still lie in other units' boxes, so the cards below count them."
-            * bool(dropped)
+            * dropped
         ),
         id="flow-card",
     )

@@ -6,7 +6,8 @@ import dash_mantine_components as dmc
 import numpy as np
 
 from ahb.fit.fit import Fit
-from ahb.fit.selection import Field, Filter, Selection, bound_text, field_values
+from ahb.plots.selection import Field, Filter, Selection, field_values
+from layouts.explore.filters import bound_text
 from layouts.parts import aria, searchable
 
 

@@ -1,4 +1,4 @@
-"""The explorer's frame. assets/explore.js fills it from callbacks/explore_routes.py."""
+"""The explorer's frame. assets/explore/explore.js fills it from callbacks/explore/routes.py."""
 
 from typing import Any
 
@@ -44,7 +44,7 @@ def explore_page(view: View, run: Run, fit: Fit) -> html.Div:
 
 
 def _data(**attributes: str) -> dict[str, Any]:
-    """What assets/explore.js acts on when the element is clicked."""
+    """What assets/explore/explore.js acts on when the element is clicked."""
     return {f"data-{name}": value for name, value in attributes.items()}
 
 
@@ -174,7 +174,7 @@ def _group_card(fit: Fit) -> Any:
         "Boxes that this unit serves as a match",
         html.P(id="served-note"),
         _table("served", tables.served_columns(fit), 264),
-        id="serving",
+        id="served-fold",
         hidden=True,
     )
     return card(

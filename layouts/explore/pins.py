@@ -5,10 +5,12 @@ from typing import Any
 from dash import html
 
 from ahb.errors import InputError
-from ahb.fit.browse import cell_text, match_named, unit_names
 from ahb.fit.fit import Fit
-from ahb.fit.pins import LONGEST_NOTE, Pin
-from ahb.fit.words import amounts
+from ahb.fit.unit import unit_match
+from ahb.runs.run import Run
+from ahb.storage.annotations import Pin
+from ahb.wording.names import unit_names
+from ahb.wording.rule import unit_box
 from layouts.explore.unit import arm_text
 from layouts.parts import aria
 
@@ -47,18 +49,21 @@ def _note(name: str, note: str, editable: bool) -> Any:
     if not editable:
         return html.P(note, className="note")
     attributes: dict[str, Any] = {"data-note": name} | aria(label=f"Note on unit {name}")
-    return html.Textarea(note, placeholder="Add a note", maxLength=LONGEST_NOTE, **attributes)
+    return html.Textarea(note, placeholder="Add a note", maxLength=Run.LONGEST_NOTE, **attributes)
 
 
 def _facts(fit: Fit, row: int) -> list[Any]:
-    study, show = fit.study, amounts(fit)
-    outcome = f"{study.y[row]:.0f}" if study.binary else show(study.y[row])
+    study, show = fit.study, fit.amounts
+    outcome = (
+        f"{study.outcome.values[row]:.0f}"
+        if study.outcome.binary
+        else show(study.outcome.values[row])
+    )
     values = {
-        name: cell_text(study.covariate(name), study.values(name)[row])
-        for name in study.roles.covariates
+        name: study.covariate(name).text(study.values(name)[row]) for name in study.roles.covariates
     }
     try:
-        match = match_named(fit, unit_names(fit)[row])
+        match, box = unit_match(fit, row), unit_box(fit, row)
     except InputError:
         return ["It has no box", "", "", outcome, *values.values()]
     effect = match.effect
@@ -69,7 +74,7 @@ def _facts(fit: Fit, row: int) -> list[Any]:
         f"{effect['n_treated']:,} treated, {effect['n_control']:,} controls",
         outcome,
         *(
-            [value, html.Small(match.box[name].text) if match.box[name].binding else None]
+            [value, html.Small(box[name].text) if box[name].binding else None]
             for name, value in values.items()
         ),
     ]

@@ -6,23 +6,17 @@ import dash_mantine_components as dmc
 import numpy as np
 from dash import dcc, html
 
-from ahb.diagnostics.selection import ESTIMATED_EFFECTS
+from ahb.diagnostics.circularity import ESTIMATED_EFFECTS
+from ahb.diagnostics.results import Subgroup
 from ahb.diagnostics.subgroups import subgroup
 from ahb.fit.fit import Fit
-from ahb.fit.memo import per_fit
-from ahb.fit.selection import (
-    MEASURES,
-    Selection,
-    fields,
-    filter_text,
-    selected,
-    write_selection,
-)
-from ahb.fit.words import Amounts, amounts
+from ahb.memo import per_fit
+from ahb.plots.selection import MEASURES, Selection, fields, selected
+from ahb.wording.sentences import headline_amounts
+from layouts.explore.filters import filter_text, write_selection
 from layouts.explore.state import Shown
 from layouts.parts import aria, notice, searchable
 
-_NOUNS = {"ATT": "treated", "ATC": "controls", "ATE": "units"}
 _OF_THE_BOX = "Boxes and their flags come from the same fit as the effects. "
 
 
@@ -31,7 +25,7 @@ def selection_words(fit: Fit, selection: Selection) -> str:
 
 
 @per_fit
-def selection_effect(fit: Fit, selection: Selection) -> dict[str, Any]:
+def selection_effect(fit: Fit, selection: Selection) -> Subgroup:
     chosen_on = [ESTIMATED_EFFECTS if f.field.is_measure else f.field.name for f in selection]
     return subgroup(fit, np.flatnonzero(selected(fit, selection)), chosen_on)
 
@@ -42,11 +36,11 @@ def selection_bar(fit: Fit, shown: Shown) -> list[Any]:
     if not shown.selection:
         return []
     record, effect = selection_effect(fit, shown.selection), fit.effect
-    reason, noun = record["reason"], _NOUNS[fit.settings.estimand]
+    reason, noun = record["reason"], fit.study.estimand.noun
     measures = {each.field.name for each in shown.selection if each.field.is_measure}
     if measures and measures.isdisjoint(("cate", "low", "high")):
-        reason = _OF_THE_BOX + reason
-    ends = [record[name] for name in ("estimate", "low", "high")]
+        reason = f"{_OF_THE_BOX}{reason}"
+    ends: Any = [record["estimate"], record["low"], record["high"]]
     figures = {
         "selection": (f"Selection: {record['units']:,} {noun}", None if reason else ends),
         "whole": (
@@ -76,10 +70,8 @@ def selection_bar(fit: Fit, shown: Shown) -> list[Any]:
 
 def _effect(fit: Fit, estimate: float, low: float, high: float) -> str:
     """In the headline's own terms."""
-    show, scale, unit = amounts(fit), 1, ""
-    if fit.study.binary:
-        show, scale, unit = Amounts(show.decimals - 2), 100, " points"
-    return f"{show(scale * estimate, True)}{unit} ({show.interval(scale * low, scale * high)})"
+    show, points = headline_amounts(fit), " points" * fit.outcome.binary
+    return f"{show(estimate, True)}{points} ({show.interval(low, high)})"
 
 
 def _chips(fit: Fit, selection: Selection) -> list[html.Button]:

@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from ahb.diagnostics.landmarks import typical_row
 from ahb.errors import InputError
-from ahb.fit.browse import typical_row, unit_names
 from ahb.fit.fit import Fit
-from ahb.fit.selection import Selection, read_selection
 from ahb.plots.bins import default_covariate
 from ahb.plots.box_map import default_axes
+from ahb.plots.selection import Selection
+from ahb.wording.names import unit_names
+from layouts.explore.filters import read_selection
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,11 @@ import numpy as np
 import pandas as pd
 
 from ahb.errors import InputError
-from ahb.fit.browse import cell_text, unit_names
 from ahb.fit.fit import Fit
-from ahb.fit.memo import per_fit
-from ahb.fit.selection import Selection, selected
-from ahb.fit.serving import boxes_served
-from ahb.fit.unit import UnitMatch
-from ahb.fit.words import amounts
+from ahb.fit.unit import UnitMatch, boxes_served
+from ahb.memo import per_fit
+from ahb.plots.selection import Selection, selected
+from ahb.wording.names import unit_names
 from layouts.explore.unit import arm_text, gap_text
 from layouts.parts import column
 
@@ -33,7 +31,7 @@ def group_columns(fit: Fit) -> list[Row]:
     wrapped = {"wrapHeaderText": True, "autoHeaderHeight": True, "minWidth": 100}
     return [
         *_leading_columns(),
-        column("y", fit.study.roles.outcome, True, minWidth=100),
+        column("y", fit.outcome.name, True, minWidth=100),
         column("f1", "Predicted if treated", True, **wrapped),
         column("f0", "Predicted if not", True, **wrapped),
         *_covariate_columns(fit),
@@ -44,7 +42,7 @@ def unit_columns(fit: Fit) -> list[Row]:
     name, arm = _leading_columns()
     return [
         name,
-        *([arm] if fit.settings.estimand == "ATE" else []),
+        *([arm] if fit.study.estimand.covers_both_arms else []),
         column("cate", "Effect", True, minWidth=96),
         column("interval", "95% interval", True, minWidth=168, headerTooltip="Sorts by width"),
         column("n_treated", "Treated", True, headerTooltip="Treated units in the box"),
@@ -53,7 +51,7 @@ def unit_columns(fit: Fit) -> list[Row]:
             "gap", "Box", minWidth=116, headerTooltip="Proven optimal, or the most it is off by"
         ),
         column("poor_overlap", "Overlap"),
-        column("y", fit.study.roles.outcome, True, minWidth=100),
+        column("y", fit.outcome.name, True, minWidth=100),
         *_covariate_columns(fit),
     ]
 
@@ -79,7 +77,7 @@ def group_page(fit: Fit, match: UnitMatch, selection: Selection, paging: Paging)
 
 
 def served_page(fit: Fit, row: int, selection: Selection, paging: Paging) -> Row:
-    served, show = boxes_served(fit, row), amounts(fit)
+    served, show = boxes_served(fit, row), fit.amounts
     rows = _page(served.index.to_numpy(), paging)
     data = [
         cells | {"weight": f"{weight:.3g}", "matches": f"{matches:,}", "cate": show(cate, True)}
@@ -94,10 +92,13 @@ def pinned_rows(fit: Fit, match: UnitMatch | None) -> tuple[list[Row], list[Row]
     """The unit above its group, and each arm's means below."""
     if match is None:
         return [], []
-    means, show = [], amounts(fit)
+    means, show = [], fit.amounts
     for arm in (True, False):
         rows = match.members[fit.study.t[match.members] == arm]
-        used = {"y": fit.study.y, "f1" if arm else "f0": _numbers(fit)["f1" if arm else "f0"]}
+        used = {
+            "y": fit.outcome.values,
+            "f1" if arm else "f0": _numbers(fit)["f1" if arm else "f0"],
+        }
         cells = {field: show(values[rows].mean()) for field, values in used.items()}
         means.append({"name": "Mean", "arm": arm_text(arm), "treated": arm} | cells)
     return _cells(fit, np.array([match.row])), means
@@ -112,7 +113,7 @@ def listed_units(fit: Fit, selection: Selection, paging: Paging) -> np.ndarray:
 
 def units_page(fit: Fit, selection: Selection, paging: Paging) -> Row:
     found = listed_units(fit, selection, paging._replace(start=0))
-    rows, show = _page(found, paging), amounts(fit)
+    rows, show = _page(found, paging), fit.amounts
     effects = [
         {
             "cate": show(unit["cate"], signed=True),
@@ -146,18 +147,18 @@ def _covariate_columns(fit: Fit) -> list[Row]:
 
 
 def _numbers(fit: Fit) -> dict[str, np.ndarray]:
-    return {"y": fit.study.y, "f0": fit.predictions.f0, "f1": fit.predictions.f1}
+    return {"y": fit.outcome.values, "f0": fit.predictions.f0, "f1": fit.predictions.f1}
 
 
 def _cells(fit: Fit, rows: np.ndarray, selection: Selection = ()) -> list[Row]:
     inside = selected(fit, selection)
-    study, names, show, numbers = fit.study, unit_names(fit), amounts(fit), _numbers(fit)
+    study, names, show, numbers = fit.study, unit_names(fit), fit.amounts, _numbers(fit)
     return [
         {"unit": names[row], "name": names[row], "treated": bool(study.t[row])}
         | {"arm": arm_text(study.t[row]), "outside": not inside[row]}
         | {field: show(values[row]) for field, values in numbers.items()}
-        | ({"y": f"{study.y[row]:.0f}"} if study.binary else {})
-        | {f"x{k}": cell_text(study.covariates[k], value) for k, value in enumerate(study.x[row])}
+        | ({"y": f"{study.outcome.values[row]:.0f}"} if study.outcome.binary else {})
+        | {f"x{k}": study.covariates[k].text(value) for k, value in enumerate(study.x[row])}
         for row in rows
     ]
 

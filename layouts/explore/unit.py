@@ -5,13 +5,13 @@ from typing import Any
 
 from dash import html
 
-from ahb.fit.browse import number_text, unit_names
+from ahb.amounts import number_text
 from ahb.fit.fit import Fit
-from ahb.fit.selection import Selection, selected
-from ahb.fit.serving import boxes_served
-from ahb.fit.unit import UnitMatch
-from ahb.fit.words import amounts
+from ahb.fit.unit import UnitMatch, boxes_served
+from ahb.plots.selection import Selection, selected
 from ahb.plots.theme import ARM_NAMES
+from ahb.wording.names import unit_names
+from ahb.wording.rule import unit_box
 from layouts.glossary import term
 
 ARM_MARKS = {True: "◆", False: "●"}
@@ -30,7 +30,7 @@ def gap_text(gap: float) -> str:
 
 
 def unit_summary(fit: Fit, match: UnitMatch, selection: Selection = ()) -> list[Any]:
-    effect, show, treated = match.effect, amounts(fit), bool(fit.study.t[match.row])
+    effect, show, treated = match.effect, fit.amounts, bool(fit.study.t[match.row])
     proof = ("The box", "Proven optimal")
     if not effect["optimal"]:
         objective = number_text(float(f"{effect['objective']:.3g}")).replace("-", "−")
@@ -39,7 +39,7 @@ def unit_summary(fit: Fit, match: UnitMatch, selection: Selection = ()) -> list[
     cate = f"{show(effect['cate'], signed=True)} ({show.interval(effect['low'], effect['high'])})"
     facts = {
         "effect": (
-            f"Its {'risk difference' if fit.study.binary else 'effect'} (95% interval)",
+            f"Its {'risk difference' if fit.outcome.binary else 'effect'} (95% interval)",
             cate,
         ),
         "counts": (
@@ -90,13 +90,13 @@ def served_note(fit: Fit, row: int) -> str:
     )
 
 
-def rule(match: UnitMatch) -> list[Any]:
-    conditions = match.box.rule or ["every unit: no covariate is restricted"]
+def rule(fit: Fit, match: UnitMatch) -> list[Any]:
+    conditions = unit_box(fit, match.row).rule or ["every unit: no covariate is restricted"]
     return [html.Ul([html.Li(text) for text in conditions])]
 
 
 def arithmetic(fit: Fit, match: UnitMatch) -> list[Any]:
-    effect, show = match.effect, amounts(fit)
+    effect, show = match.effect, fit.amounts
     treated, controls = f"{effect['n_treated']:,} treated", f"{effect['n_control']:,} controls"
     lines = [
         (f"Mean outcome of the {treated}", "", effect["mean_y_treated"], ""),

@@ -1,17 +1,16 @@
-"""All that a change of unit, axes or selection alters. assets/explore.js draws it."""
+"""All that a change of unit, axes or selection alters. assets/explore/explore.js draws it."""
 
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import Any
 
 from ahb.errors import InputError
-from ahb.fit.browse import match_named
 from ahb.fit.fit import Fit
-from ahb.fit.memo import per_fit
-from ahb.fit.serving import can_serve
-from ahb.fit.unit import UnitMatch
+from ahb.fit.unit import UnitMatch, can_serve
+from ahb.memo import per_fit
 from ahb.plots import bins, box_map, dimensions, theme, unit_effects
 from ahb.plots.marks import marks_layout
+from ahb.wording.names import match_named
 from layouts.explore import tables
 from layouts.explore.selection import selection_words
 from layouts.explore.state import Shown
@@ -41,7 +40,7 @@ def views(
         group = tables.group_page(fit, match, selection, paging)
         texts = {
             "unit-summary": unit_summary(fit, match, selection),
-            "rule": rule(match),
+            "rule": rule(fit, match),
             "arithmetic": arithmetic(fit, match),
             "group-note": group_note(fit, match, selection),
         }
@@ -71,10 +70,10 @@ def _figures(
     """A whole figure where the browser lacks it, and otherwise only its `last` traces."""
     figures = {name: _whole(fit, name, shown) for name in _FIGURES if name in lacking}
     if "map" not in lacking:
-        traces, layout = box_map.map_selection(fit, shown.x, shown.y, match)
+        traces, layout = box_map.map_unit_parts(fit, shown.x, shown.y, match)
         figures["map"] = {"last": traces, "layout": layout}
     if "dimensions" not in lacking:
-        figures["dimensions"] = {"last": dimensions.dimensions_selection(fit, match)}
+        figures["dimensions"] = {"last": dimensions.dimensions_unit_traces(fit, match)}
     return figures
 
 

@@ -22,7 +22,7 @@ from layouts.view import View
 
 GAMMA = Scale("gamma", "Gamma", GAMMAS, 1.5)
 _FRAME_MS = 1800
-_FACES = ("left", "lower", "right", "upper")
+_FACES = {(0, 0): "left", (0, 1): "right", (1, 0): "lower", (1, 1): "upper"}
 
 
 def algorithm_step(view: View) -> html.Div:

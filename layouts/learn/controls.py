@@ -12,7 +12,7 @@ from layouts.view import View, control_id
 
 
 def slider_id(key: Any) -> dict[str, Any]:
-    """A slider whose position counts through a key's choices. assets/learn.js wires it."""
+    """A slider whose position counts through a key's choices. assets/learn/learn.js wires it."""
     return {"type": "lesson-slider", "key": key}
 
 
@@ -79,7 +79,7 @@ def field(label: Any, control: Any) -> html.Div:
 
 
 def unit_button(view: View) -> dmc.Button:
-    """The keyboard's way to what a click on a treated unit does. assets/learn.js wires it."""
+    """The keyboard's way to what a click on a treated unit does. assets/learn/learn.js wires it."""
     view.track("unit", "")
     return button("Another unit", "another-unit")
 

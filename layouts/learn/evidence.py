@@ -4,7 +4,7 @@ from typing import Any
 
 from dash import html
 
-from ahb.fit.words import Amounts
+from ahb.amounts import Amounts
 from ahb.lessons.evidence import SURVEY, Evidence
 from ahb.tables.examples import EXAMPLES
 from layouts.glossary import term

@@ -4,7 +4,7 @@ from typing import Any
 
 from dash import dcc, html
 
-from ahb.fit.words import Amounts
+from ahb.amounts import Amounts
 from ahb.lessons.scoring import Scored
 from ahb.plots import theme
 from layouts.glossary import term

@@ -83,7 +83,7 @@ def _range(name: str) -> html.Div:
 
 
 def errors_readout(trial: Trial) -> list[Any]:
-    steps = trial.fit.averages.steps
+    steps = trial.fit.steps
     return [
         numbers(
             number(["True ", term("ATT")], show(trial.att), "att"),

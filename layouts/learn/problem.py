@@ -4,7 +4,7 @@ from typing import Any
 
 from dash import html
 
-from ahb.lessons.confounding import STRENGTHS, UNITS, Confounded
+from ahb.lessons.confounding import SAMPLE_SIZE, STRENGTHS, Confounded
 from layouts.glossary import term
 from layouts.learn.controls import Scale
 from layouts.learn.parts import controls, lesson, live_figure, number, numbers, says, show
@@ -54,5 +54,7 @@ def problem_readout(study: Confounded) -> list[Any]:
             "=",
             number("Naive difference", show(study.naive), "naive", "theirs"),
         ),
-        says(f"{reason} The {UNITS} units are simulated, so we can show some unseen outcomes."),
+        says(
+            f"{reason} The {SAMPLE_SIZE} units are simulated, so we can show some unseen outcomes."
+        ),
     ]

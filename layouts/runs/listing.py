@@ -77,10 +77,10 @@ def _question(number: int, group: list[Summary], foreign: Collection[str]) -> ht
                 f"{first.choices['Estimand']}, {count:,} covariate{'s' * (count > 1)}, "
                 f"{first.choices['Rows analysed']} rows"
             )
-        size, interval = show(summary.estimate, True), show.interval(summary.low, summary.high)
+        ends = summary.effect.estimate, summary.effect.low, summary.effect.high
+        size, interval = show(ends[0], True), show.interval(*ends[1:])
         result = [html.Strong(size), html.Span(interval, className="label")]
         rows.append(_run_row(summary.run, foreign, result, changes))
-        ends = summary.estimate, summary.low, summary.high
         estimates.append(RunEstimate(name, changes, *ends, f"{size} ({interval})"))
     treatment, outcome = first.question
     title, lead, figure = f"The effect of {treatment} on {outcome}", "", None

@@ -7,7 +7,7 @@ from dash import dcc, html
 
 from ahb.runs.run import Run
 from layouts.colours import DANGER_BUTTON
-from layouts.start import drop_zone
+from layouts.start.page import drop_zone
 from layouts.view import View
 
 _POLL_MILLISECONDS = 1_000

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 from dash import html
 
-from ahb.fit.browse import number_text
+from ahb.amounts import number_text
 from ahb.tables.profile import ColumnProfile
 from layouts.parts import card, column, grid
 
@@ -64,12 +64,12 @@ def _kind(profile: ColumnProfile, cells: pd.Series) -> str:
     as_typed = (
         profile.kind == "number" and profile.distinct and pd.api.types.is_string_dtype(cells.dtype)
     )
-    return "text" if profile.problem or as_typed else profile.kind
+    return "text" if profile.unusable or as_typed else profile.kind
 
 
 def _profile_row(profile: ColumnProfile, cells: pd.Series) -> dict[str, Any]:
     kind = _kind(profile, cells)
-    if kind == "text" and not profile.problem:
+    if kind == "text" and not profile.unusable:
         examples = ", ".join(map(_cell, cells.dropna().head(2)))
         values = f"{examples}, … (as a covariate, a number)"
     elif profile.top_levels:

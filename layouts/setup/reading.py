@@ -5,6 +5,7 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import dcc, html
 
+from ahb.findings import Finding
 from ahb.runs.upload import Upload
 from ahb.tables.reading import READ_SPECS, Reading
 from layouts.parts import card, folded, notice, searchable
@@ -50,9 +51,12 @@ def reading_card(upload: Upload) -> html.Section:
     )
 
 
-def reading_notes(reading: Reading, doubts: list[str]) -> list[Any]:
-    plain = [note for note in reading.notes if note not in reading.cautions]
-    warnings: list[Any] = [notice("warning", text) for text in (*reading.cautions, *doubts)]
+def reading_notes(reading: Reading, of_columns: list[Finding]) -> list[Any]:
+    findings = (*reading.findings, *of_columns)
+    plain = [each.text for each in findings if each.level == "note"]
+    warnings: list[Any] = [
+        notice("warning", each.text) for each in findings if each.level != "note"
+    ]
     if len(plain) > 6:
         plain, rest = plain[:5], plain[5:]
         warnings.insert(0, folded(f"{len(rest):,} more notes", _bullets(rest)))
@@ -94,7 +98,7 @@ def _field(name: str, value: Any) -> Any:
         return dmc.TagsInput(value=value or [], splitChars=[], **shared)
     if name == "sheet":
         return dmc.Select(value=value, data=[value] if value else [], clearable=True, **shared)
-    if spec.kind == "choice" and name != "separator":
+    if spec.kind == "choice":
         choices: Any = [{"value": key, "label": label} for key, label in spec.choices.items()]
         return dmc.Select(value=value, data=choices, clearable=True, **shared)
     return dmc.TextInput(value=value or "", debounce=True, **shared)

@@ -5,8 +5,8 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import dcc, html
 
+from ahb.findings import Finding
 from ahb.tables.profile import LevelChoice
-from ahb.tables.suspects import Suspect, messages
 from layouts.parts import folded, notice, searchable
 
 _MOST_REASONS_UNFOLDED = 4
@@ -89,10 +89,10 @@ def level_options(choice: LevelChoice | None) -> list[dict[str, str]]:
     return [{"value": str(level), "label": f"{level} ({count:,} rows)"} for level, count in levels]
 
 
-def left_out(suspects: list[Suspect]) -> Any:
-    if not suspects:
+def left_out(findings: list[Finding]) -> Any:
+    if not findings:
         return None
-    reasons = html.Ul([html.Li(message) for message in messages(suspects)], className="notes")
-    count = len(suspects)
+    reasons = html.Ul([html.Li(finding.text) for finding in findings], className="notes")
+    count = sum(len(finding.columns) for finding in findings)
     title = f"Why {count:,} column{' is' if count == 1 else 's are'} not suggested"
     return folded(title, reasons, open=count <= _MOST_REASONS_UNFOLDED)

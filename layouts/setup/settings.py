@@ -60,7 +60,7 @@ def _number(value: Any, **options: Any) -> dmc.NumberInput:
 
 def _field(name: str, value: Any) -> Any:
     spec = SPECS[name]
-    only = f" Only for the solver {' or '.join(spec.solvers)}." if spec.solvers else ""
+    only = f" Only for the solver {' or '.join(spec.only_for)}." if spec.only_for else ""
     words: dict[str, Any] = {"label": spec.label, "description": spec.help + only}
     if spec.kind == "flag":
         return dmc.Switch(id=flag_id(name), checked=value, **words)

@@ -1,8 +1,5 @@
 """The experiment's effect is a benchmark only for the question that it answers."""
 
-from dataclasses import replace
-
-import numpy as np
 import pytest
 
 import ahb
@@ -21,11 +18,11 @@ def test_the_example_has_its_benchmark_in_any_row_order():
     means = table.groupby("treat")["re78"].mean()
     fit = fit_of(table)
     assert experimental_effect(fit) == pytest.approx(means[1] - means[0], abs=0.01)
-    for dropped in ("trimmed", "unmatched"):
-        assert experimental_effect(replace(fit, **{dropped: np.array([0])})) is None
-    for estimand in ("ATC", "ATE"):
-        settings = replace(fit.settings, estimand=estimand)
-        assert experimental_effect(replace(fit, settings=settings)) is None
+    apart = table.assign(age=table.age + 8 * table.treat)
+    dropped = [fit_of(apart, trim=True), fit_of(table, exact_on="age")]
+    assert len(dropped[0].trimmed) and len(dropped[1].unmatched)
+    for other in (*dropped, fit_of(table, estimand="ATC"), fit_of(table, estimand="ATE")):
+        assert experimental_effect(other) is None
 
 
 def test_the_notebook_and_the_report_mark_it(tmp_path):

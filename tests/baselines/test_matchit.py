@@ -36,7 +36,7 @@ def test_weights_estimate_and_balance(case):
     weightings = [np.ones(len(TABLE)), baseline.weights]
     terms = covariate_terms(fit.study)
     found = np.array(
-        [balance_statistics(x.values, fit.study.t, weightings, estimand) for x in terms]
+        [balance_statistics(x.values, fit.study.t, weightings, fit.study.estimand) for x in terms]
     )
     for row, statistic in enumerate(("smd", "variance_ratio", "ks")):
         for column, stage in enumerate(("before", "after")):

@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,9 +9,10 @@ import ahb
 from ahb.baselines import nearest
 from ahb.baselines.compare import compare
 from ahb.baselines.methods import METHODS, run_baseline
-from ahb.models.predict import Predictions
-from ahb.tables.encoding import build_study
-from ahb.tables.study import Roles
+from ahb.models.models import Predictions
+from ahb.roles import Roles
+from ahb.study.encoding import build_study
+from ahb.study.estimand import ESTIMANDS
 from tests.diagnostics.studies import CITY, VARIANTS, messy_table, quick_match, variant
 
 MATCHING = [method for method in METHODS if method != "naive"]
@@ -25,7 +25,7 @@ def test_unit_effects_and_weights_both_give_the_estimate(name):
     assert json.loads(json.dumps(records, allow_nan=False)) == records
     assert heard == sorted(heard) and heard[-1] == 1
     assert records[0]["estimate"] == fit.effect.estimate
-    t, y = fit.study.t, fit.study.y
+    t, y = fit.study.t, fit.outcome.values
     for record in (record for record in records[1:] if not record["skipped"]):
         found = run_baseline(fit, record["method"])
         means = [np.average(y[arm], weights=found.weights[arm]) for arm in (t, ~t)]
@@ -62,17 +62,17 @@ def test_equally_near_cells_share_the_match():
 
 @pytest.mark.parametrize("estimand", ["ATT", "ATE"])
 def test_intervals_cover_where_matches_are_reused_and_a_plain_one_does_not(estimand):
-    rng, template, draws = np.random.default_rng(0), variant(estimand).fit, 100
+    rng, draws = np.random.default_rng(0), 100
     covered, plain = dict.fromkeys(MATCHING, 0), 0
     for _ in range(draws):
         x = rng.uniform(-1, 1, 300)
         t = rng.random(300) < expit(1.5 + x)
         table = pd.DataFrame({"x": x, "t": t, "y": x + t + rng.normal(size=300)})
-        study = build_study(table, Roles("t", "y", ("x",)))
+        study = build_study(table, Roles("t", "y", ("x",)), ESTIMANDS[estimand])
         x = study.values("x")
-        fit = replace(template, study=study, predictions=Predictions(x, x + 1, 1.5 + x))
+        predictions = Predictions(x, x + 1, 1.5 + x)
         for method in MATCHING:
-            found = run_baseline(fit, method)
+            found = METHODS[method][1](study, predictions, 0)
             covered[method] += found.effect.low <= 1 <= found.effect.high
         effects = pd.Series(found.unit_effects).dropna()
         plain += abs(effects.mean() - 1) <= 1.96 * effects.sem()

@@ -5,7 +5,7 @@ from itertools import combinations, product
 
 import numpy as np
 
-from ahb.boxes.grid import make_grid
+from ahb.boxes.index import make_index
 from ahb.boxes.problem import make_problem
 
 
@@ -20,8 +20,8 @@ class Small:
     gamma: float
 
     def problem(self):
-        grid = make_grid(self.x, self.is_category)
-        return make_problem(grid, self.points, self.t, self.min_matches, self.max_width)
+        index = make_index(self.x, self.is_category)
+        return make_problem(index, self.points, self.t, self.min_matches, self.max_width)
 
     def costs(self, unit):
         return np.abs(self.points - self.points[unit]).sum(axis=1) - self.gamma

@@ -10,8 +10,8 @@ import pytest
 
 import ahb
 from ahb.fit.pipeline import run_match
+from ahb.roles import Roles
 from ahb.settings import Settings
-from ahb.tables.study import Roles
 from tests.invariants import check_invariants
 from tests.needs import need
 
@@ -58,10 +58,14 @@ def test_a_cluster_gives_the_same_result_and_gets_the_data_once(client, local):
             held.append(client.run(lambda dask_worker: list(map(str, dask_worker.data))))
 
     assert_identical(run(look, scheduler=client.scheduler.address), local)
-    parcels = {
-        (worker, key) for seen in held for worker in seen for key in seen[worker] if "Parcel" in key
+    copies = {
+        (worker, key)
+        for seen in held
+        for worker in seen
+        for key in seen[worker]
+        if "Scattered" in key
     }
-    assert len(parcels) == 2 and len({key for _, key in parcels}) == 1
+    assert len(copies) == 2 and len({key for _, key in copies}) == 1
     tasks = client.run(lambda dask_worker: dask_worker.state.executed_count)
     assert min(tasks.values()) > 5
 

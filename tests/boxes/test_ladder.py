@@ -3,7 +3,7 @@
 import numpy as np
 
 import ahb
-from ahb.boxes.grid import make_grid, members
+from ahb.boxes.index import make_index, members
 from ahb.boxes.ladder import GammaRule, solve_fast
 from ahb.boxes.problem import make_problem
 
@@ -13,10 +13,10 @@ def typical_noise(rows):
     table = ahb.simulate("weak", rows)
     x, t = table.filter(regex="^x").to_numpy(), table["t"].to_numpy(bool)
     points = np.repeat(table[["true_y0"]].to_numpy(), 3, axis=1)
-    grid = make_grid(x, np.zeros(10, bool))
-    problem = make_problem(grid, points, t, 3, np.full(10, np.inf))
+    index = make_index(x, np.zeros(10, bool))
+    problem = make_problem(index, points, t, 3, np.full(10, np.inf))
     solved = solve_fast(problem, np.flatnonzero(t)[:40], GammaRule(np.nan, 1.0, 1.0, 0.5, 0.1))
-    arms = [np.bincount(t[members(grid, box)]) for box in solved.boxes]
+    arms = [np.bincount(t[members(index, box)]) for box in solved.boxes]
     return np.median(np.sqrt((1 / np.array(arms)).sum(axis=1)))
 
 

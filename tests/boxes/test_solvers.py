@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from ahb import InputError
-from ahb.boxes.grid import make_grid, members
+from ahb.boxes.box_set import BoxStatus
+from ahb.boxes.index import make_index
 from ahb.boxes.ladder import GammaRule
 from ahb.boxes.problem import make_problem
 from ahb.boxes.solve import check_solver, solve_boxes
@@ -26,16 +27,16 @@ def compare_with_enumeration(small, units, proves, **settings):
     for u, unit in enumerate(units):
         groups, costs = small.groups(unit), small.costs(unit)
         if not len(groups):
-            assert solved.objective[u] == np.inf
+            assert solved.status[u] == BoxStatus.NO_BOX
             continue
         optimum = (groups @ costs).min()
-        group = np.isin(np.arange(len(costs)), members(problem.grid, solved.boxes[u]))
+        group = np.isin(np.arange(len(costs)), solved.members(unit))
         assert (groups == group).all(axis=1).any(), "not a feasible box"
         assert solved.objective[u] == pytest.approx(costs[group].sum(), abs=1e-9)
-        assert solved.bound[u] - 1e-7 <= optimum <= solved.objective[u] + 1e-9
+        assert solved.objective[u] - solved.gap[u] - 1e-7 <= optimum <= solved.objective[u] + 1e-9
         if proves:
             assert solved.objective[u] == pytest.approx(optimum, abs=1e-7)
-            assert solved.bound[u] == solved.objective[u]
+            assert solved.status[u] == BoxStatus.OPTIMAL
         x = np.nan_to_num(small.x, nan=-1)
         beyond_hull += (x[group] > x[costs < 0].max(axis=0)).any()
     return beyond_hull
@@ -88,8 +89,8 @@ def noisy_problem(n, p, seed=0):
     rng = np.random.default_rng(seed)
     x = rng.random((n, p)).round(2)
     points = np.column_stack([x.sum(axis=1), x[:, 0], np.zeros(n)]) + rng.normal(0, 0.1, (n, 3))
-    grid = make_grid(x, np.zeros(p, bool))
-    return make_problem(grid, points, rng.random(n) < 0.4, 3, np.full(p, np.inf))
+    index = make_index(x, np.zeros(p, bool))
+    return make_problem(index, points, rng.random(n) < 0.4, 3, np.full(p, np.inf))
 
 
 @pytest.mark.parametrize("solver", ["exact", "milp"])
@@ -101,7 +102,7 @@ def test_solvers_improve_on_fast_where_it_falls_short(solver):
     assert len(short)
     solved = solve(problem, short, 0.6, solver=solver)
     assert solved.objective == pytest.approx(proven.objective[short], abs=1e-7)
-    assert (solved.bound == solved.objective).all()
+    assert (solved.gap == 0).all()
 
 
 @pytest.mark.parametrize(
@@ -119,7 +120,7 @@ def test_a_solver_that_is_stopped_keeps_its_box_and_a_true_bound(limit):
     fast = solve(problem, units, 0.8, solver="fast")
     proven = solve(problem, units, 0.8, solver="exact", max_nodes=10**7)
     stopped = solve(problem, units, 0.8, **limit)
-    assert (proven.bound == proven.objective).all()
-    assert (stopped.bound < stopped.objective).any()
-    assert (stopped.bound <= proven.objective + 1e-7).all()
+    assert (proven.gap == 0).all()
+    assert (stopped.status == BoxStatus.FEASIBLE).any()
+    assert (stopped.objective - stopped.gap <= proven.objective + 1e-7).all()
     assert (stopped.objective <= fast.objective).all()

@@ -6,7 +6,6 @@ import re
 from playwright.sync_api import expect
 
 import ahb
-from ahb.fit.words import amounts
 from ahb.runs.run import Run
 
 PATIENCE_MS = 60_000  # other tests share the cores
@@ -92,7 +91,7 @@ class Dashboard:
 
     def expect_unit(self, result, unit):
         """Every view shows this unit, with the API's numbers."""
-        page, line, show = self.page, result.unit(unit), amounts(result.fit)
+        page, line, show = self.page, result.unit(unit), result.fit.amounts
         group = {str(label) for label in result.group(unit).index}
         expect(page.locator("#unit-name")).to_have_text(f"Unit {unit}")
         expect(page.locator("#unit-effect")).to_have_text(

@@ -12,10 +12,10 @@ import pytest
 from flask import Flask
 
 from ahb.exports.registry import EXPORTS
-from ahb.runs.gate import Gate
 from ahb.runs.run import Run
 from ahb.runs.shares import revoke, share
 from ahb.runs.upload import Upload
+from ahb.server.gate import Gate
 from callbacks import register
 from layouts.pages import RUN_PAGES
 from tests.browser.client import Client, calls, components, key

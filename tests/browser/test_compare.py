@@ -4,7 +4,6 @@ import pytest
 from playwright.sync_api import expect
 
 import ahb
-from ahb.fit.words import amounts
 from ahb.runs.shares import share
 from tests.browser.dashboard import COMPILING_MS
 from tests.invariants import checked_match
@@ -27,7 +26,7 @@ def test_the_comparison_starts_for_the_owner_and_follows_the_selected_unit(new_v
     assert run.job("comparison").status().state == "new" and run.id not in reader.content()
 
     dashboard = new_visitor()
-    page, show, methods = dashboard.page, amounts(result.fit), result.compare()
+    page, show, methods = dashboard.page, result.fit.amounts, result.compare()
     page.goto(f"/runs/{run.id}/compare?unit={unit}")
     page.locator("#methods").wait_for(timeout=COMPILING_MS)
     cells = {
@@ -40,7 +39,7 @@ def test_the_comparison_starts_for_the_owner_and_follows_the_selected_unit(new_v
     for place, texts in cells.items():
         expect(page.locator(f"#methods tbody tr > :nth-child({place})")).to_contain_text(texts)
     expect(page.locator("#forest .legendtext")).to_have_text("Experiment: 1,794")
-    kept = [method["estimate"] for method in run.attachments["comparison"]]
+    kept = [method["estimate"] for method in run.annotations.comparison]
     assert kept == pytest.approx(methods["estimate"].tolist())
 
     def expect_matches_of(label):

@@ -7,7 +7,6 @@ import pytest
 from playwright.sync_api import expect
 
 import ahb
-from ahb.fit.words import amounts
 from tests.browser.dashboard import COMPILING_MS
 from tests.plots.results import CITY, awkward_result
 
@@ -65,7 +64,7 @@ def test_the_cards_agree_with_the_api_and_link_to_boxes(dashboard):
 
 def test_subgroups_give_effects_or_say_why_not(dashboard):
     page, result = dashboard.page, awkward_result()
-    show, groups = amounts(result.fit), result.subgroups("age", bands=3)
+    show, groups = result.fit.amounts, result.subgroups("age", bands=3)
     dashboard.open(result, "subgroups?by=age&bands=3")
     expect(column(page, "subgroups", 1)).to_have_text(groups.index.tolist())
     expect(column(page, "subgroups", 3)).to_have_text([show(e, True) for e in groups["estimate"]])
@@ -84,7 +83,7 @@ def test_jobs_survive_a_reload_can_be_cancelled_and_stay_with_the_run(dashboard,
     page, fit = dashboard.page, awkward_result().fit
     # The treatment's effect is part of "y", so a placebo run on it must fail.
     table = fit.table.assign(earlier=(fit.table["y"] > 4).map({True: "high", False: "low"}))
-    dashboard.open(ahb.Result(replace(fit, table=table, attachments={})), "diagnostics")
+    dashboard.open(ahb.Result(replace(fit, table=table)), "diagnostics")
     placebo, stability = page.locator("#placebo-card"), page.locator("#stability-card")
     # Keys wait while the figures are being drawn, which is slow on a busy computer.
     page.locator("#sensitivity .xtitle").wait_for(timeout=COMPILING_MS)
@@ -107,11 +106,11 @@ def test_jobs_survive_a_reload_can_be_cancelled_and_stay_with_the_run(dashboard,
         page.locator(found).wait_for(timeout=COMPILING_MS)
     run_id = re.search("/runs/([0-9a-f]+)", page.url)[1]
     (tmp_path / "run.ahb").write_bytes(page.request.get(f"/api/runs/{run_id}/run.ahb").body())
-    kept = ahb.load(tmp_path / "run.ahb").fit.attachments
+    kept = ahb.load(tmp_path / "run.ahb").annotations.stored
     assert kept["placebo"]["estimate"] > 0 and not kept["placebo"]["passed"]
     expect(page.locator("#placebo-text")).to_have_text(kept["placebo"]["text"])
     expect(page.locator(".findings li").first).to_contain_text(kept["placebo"]["text"])
-    expected = ahb.Result(replace(fit, attachments={})).stability()
+    expected = ahb.Result(fit).stability()
     expect(page.locator("#stability-text")).to_have_text(expected["text"])
     expect(page.locator(".findings")).to_contain_text(expected["text"])
     assert kept["stability"]["text"] == expected["text"]

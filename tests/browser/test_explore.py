@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from ahb.fit import words
+from ahb.wording.sentences import risks_sentence
 from tests.plots.results import CITY, awkward_result, steep_result
 
 
@@ -17,7 +17,7 @@ def test_every_way_of_selecting_moves_all_views_and_the_address(dashboard, awkwa
     start = units.index[5]
     dashboard.open(awkward, f"explore?unit={start}&x=joined&y=nonsense")
     dashboard.expect_unit(awkward, start)
-    expect(page.locator("#risks")).to_have_text(words.risks(awkward.effect))
+    expect(page.locator("#risks")).to_have_text(risks_sentence(awkward.effect))
 
     dashboard.choose("Up", CITY)
     expect(page.locator("#map .ytitle")).to_have_text(CITY)

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import ahb
-from ahb.fit.words import Amounts
+from ahb.amounts import Amounts
 from ahb.lessons.playground import Scenario, trial
 from ahb.tables.examples import EXAMPLES
 from layouts.glossary import DEFINITIONS

@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 import ahb
-from ahb.fit import words
 from ahb.tables.examples import EXAMPLES
+from ahb.wording.sentences import headline_sentence, proof_sentence
 from tests.invariants import checked_match
 
 
@@ -23,9 +23,9 @@ def test_a_lalonde_csv_gives_the_apis_numbers_on_hover_and_click(dashboard, tmp_
     covariates = EXAMPLES["lalonde_psid"].roles.covariates
     result = checked_match(ahb.read_table(path), "treat", "re78", covariates, outcome_unit="$")
     assert shown.effect == result.effect
-    expect(page.locator("#finding")).to_have_text(words.finding(result.fit))
+    expect(page.locator("#finding")).to_have_text(headline_sentence(result.fit))
     expect(page.locator("#estimate")).to_contain_text(f"${abs(result.effect.estimate):,.0f}")
-    expect(page.locator("#proof")).to_have_text(words.proof(result.fit))
+    expect(page.locator("#proof")).to_have_text(proof_sentence(result.fit))
 
     table = result.fit.table
     x = dashboard.field("Across").input_value()
@@ -34,7 +34,7 @@ def test_a_lalonde_csv_gives_the_apis_numbers_on_hover_and_click(dashboard, tmp_
     page.on("request", lambda request: asked.append(request.url))
     dashboard.hover("map", treated)
     expect(page.locator("#map .hover-box")).to_have_count(1)
-    effect = words.amounts(result.fit)(result.units["cate"][treated], signed=True)
+    effect = result.fit.amounts(result.units["cate"][treated], signed=True)
     expect(page.locator("#map .hovertext")).to_contain_text(f"Effect {effect}")
     asked.clear()
     page.mouse.move(0, 0)
@@ -73,7 +73,7 @@ def test_an_example_survives_a_reload_and_a_cancel_and_can_be_changed(dashboard)
     expect(page.get_by_role("heading", name="Matching")).to_be_visible()
     page.reload()
     first = dashboard.result()
-    expect(page.locator("#finding")).to_have_text(words.finding(first.fit))
+    expect(page.locator("#finding")).to_have_text(headline_sentence(first.fit))
     expect(page.locator("#estimate")).to_contain_text("$")
     first_address = page.url
 
@@ -90,6 +90,6 @@ def test_an_example_survives_a_reload_and_a_cancel_and_can_be_changed(dashboard)
     assert page.url != first_address
     chosen = {"estimand": "ATC", "solver": "fast", "max_width": {"age": 10}}
     assert second.settings == ahb.settings.make_settings("published", **chosen)
-    expect(page.locator("#finding")).to_have_text(words.finding(second.fit))
+    expect(page.locator("#finding")).to_have_text(headline_sentence(second.fit))
     expect(page.locator("#run-facts")).to_contain_text(re.compile("ATC.*As published.*age 10"))
     expect(page.locator("#arithmetic")).not_to_contain_text("Correction")

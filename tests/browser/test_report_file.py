@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from ahb.fit.words import amounts, finding
+from ahb.wording.sentences import headline_sentence
 from tests.report.planted import CITY, COVARIATES, planted_result
 
 _POINT_ON_SCREEN = """(name) => {
@@ -44,11 +44,11 @@ def listed(card):
 
 def test_the_numbers_are_the_results_and_text_stays_text(opened):
     result = planted_result()
-    unit, show, note = result.units.index[5], amounts(result.fit), "<img src=x> </script>"
+    unit, show, note = result.units.index[5], result.fit.amounts, "<img src=x> </script>"
     result.compare(["naive", "prognostic"])
     page = opened(result, units={unit: note}, title=note)
     expect(page.locator("h1")).to_have_text(note)
-    expect(page.locator(".lead")).to_have_text(finding(result.fit))
+    expect(page.locator(".lead")).to_have_text(headline_sentence(result.fit))
     expect(page.locator("#estimate")).to_have_text(show(result.effect.estimate, signed=True))
     age, cells = result.balance().loc["age"], page.locator("#balance tbody tr").first.locator("td")
     statistics = ("mean_treated", "mean_control", "smd")
@@ -67,7 +67,7 @@ def test_the_numbers_are_the_results_and_text_stays_text(opened):
 
 def test_hovering_and_picking_give_the_results_groups(opened):
     result = planted_result()
-    page, show = opened(result, all_units=True), amounts(result.fit)
+    page, show = opened(result, all_units=True), result.fit.amounts
     groups = {unit: result.group(unit).index.tolist() for unit in result.units.index}
     assert page.evaluate(_ALL_GROUPS) == groups
 

@@ -41,7 +41,7 @@ def test_imported_runs_are_compared_renamed_set_up_again_and_deleted(new_visitor
     run = visitor.workspace.find(Run, page.url.split("/")[4])
     page.go_back()
     expect(page.locator(".run-rows .note").first).to_have_text("Correct what still differs: off")
-    steps = fit.averages.steps
+    steps = fit.steps
     plotted = visitor.plotted("runs-plot-0", "plot._fullData[0].x")
     assert plotted == [steps["boxes"].estimate, steps["balanced"].estimate]
     page.locator("#runs-plot-0").hover()
@@ -73,7 +73,7 @@ def test_a_run_is_downloaded_shared_revoked_and_found_by_the_owner(new_visitor, 
     author, other = new_visitor(owner=False), new_visitor(owner=False).page
     page, run = author.page, own_run(author)
     run.rename("Étude 1")
-    run.attach("pins", [{"row": 1, "note": "Quagga"}])
+    run.annotate("pins", [{"row": 1, "note": "Quagga"}])
     page.goto(f"/runs/{run.id}/share")
     report = downloaded(page, "Download the report", tmp_path)
     assert report.name == "Étude-1-report.html" and "Quagga" not in report.read_text("utf-8")
@@ -81,7 +81,7 @@ def test_a_run_is_downloaded_shared_revoked_and_found_by_the_owner(new_visitor, 
     expect(page.get_by_text("This report holds people's records")).to_be_visible()
     assert "Quagga" in downloaded(page, "Download the report", tmp_path).read_text("utf-8")
     saved = ahb.load(downloaded(page, "The saved run", tmp_path))
-    assert (saved.effect, saved.fit.attachments) == (ahb.load(SAVED).effect, run.attachments)
+    assert (saved.effect, saved.annotations) == (ahb.load(SAVED).effect, run.annotations)
     assert len(pd.read_csv(downloaded(page, "Unit effects: CSV", tmp_path))) == len(saved.units)
 
     other.goto(page.url)

@@ -6,7 +6,6 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
-from ahb.fit.words import amounts
 from ahb.runs.run import Run
 from ahb.runs.shares import share
 from tests.plots.results import CITY, awkward_result, steep_result
@@ -37,7 +36,7 @@ def middle_of_a_gap(values, near):
 
 def test_a_brush_selects_in_every_view_and_outcomes_get_counts_only(dashboard):
     page, result = dashboard.page, steep_result()
-    table, show = result.fit.table, amounts(result.fit)
+    table, show = result.fit.table, result.fit.amounts
     dashboard.open(result)
     unit = page.locator("#unit-name").inner_text()
     low, high = (middle_of_a_gap(table["x1"], near) for near in (0.4, 0.8))
@@ -108,10 +107,10 @@ def test_keys_step_through_a_filtered_table_but_not_while_typing(dashboard):
 
 def test_a_controls_boxes_its_pin_and_its_figures(dashboard, new_visitor):
     page, result = dashboard.page, steep_result()
-    control, show = result.weights[result.fit.table["t"] == 0].idxmax(), amounts(result.fit)
+    control, show = result.weights[result.fit.table["t"] == 0].idxmax(), result.fit.amounts
     dashboard.open(result, f"explore?unit={control}&where=[")
     expect(page.locator("#selection")).to_contain_text("damaged. All units are shown.")
-    expect(page.locator("#serving")).to_be_visible()
+    expect(page.locator("#served-fold")).to_be_visible()
     page.get_by_text("Boxes that this unit serves").press("Enter")
     served = result.serves(control)
     expect(page.locator("#served-note")).to_contain_text(
@@ -130,7 +129,7 @@ def test_a_controls_boxes_its_pin_and_its_figures(dashboard, new_visitor):
     page.get_by_role("button", name=f"Unpin unit {unit}").click()
     expect(page.locator("#pins strong")).to_have_text(effects[:1])
     run = dashboard.workspace.find(Run, page.url.split("/")[-2])
-    assert run.attachments["pins"] == [{"row": result.fit.row_of(control), "note": note}]
+    assert run.annotations.pins == [{"row": result.fit.row_of(control), "note": note}]
 
     def download(figure, kind):
         with page.expect_download() as saved:
@@ -148,4 +147,4 @@ def test_a_controls_boxes_its_pin_and_its_figures(dashboard, new_visitor):
         0
     )
     assert not reader.request.post(f"{address}/pins.json", form={"unit": str(unit)}).ok
-    assert len(run.attachments["pins"]) == 1
+    assert len(run.annotations.pins) == 1

@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from ahb.runs.gate import MOST_WRONG_PER_ADDRESS
 from ahb.runs.workspace import Workspace
+from ahb.server.gate import MOST_WRONG_PER_ADDRESS
 from tests.browser.client import Client
 from tests.browser.serving import serve
 from tests.runs.small import small_run, wait_for

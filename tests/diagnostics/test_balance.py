@@ -3,6 +3,7 @@ import pytest
 from scipy.stats import ks_2samp
 
 from ahb.diagnostics.balance import balance_statistics, worst_smd
+from ahb.study.estimand import ATT
 from tests.diagnostics.studies import CITY, VARIANTS, messy_table, quick_match, variant
 
 T = np.array([1, 1, 1, 0, 0, 0, 0, 0], bool)
@@ -17,17 +18,17 @@ WEIGHTS = [np.ones(8), np.array([1, 1, 1, 1.5, 0.5, 0.5, 0.5, 0])]
     ],
 )
 def test_known_values(values, known):
-    found = balance_statistics(np.array(values, float), T, WEIGHTS, "ATT")
+    found = balance_statistics(np.array(values, float), T, WEIGHTS, ATT)
     np.testing.assert_allclose(found[:3], known, atol=1e-7)
 
 
 def test_arms_that_are_constant_but_differ_are_not_called_balanced():
     values = np.array([1, 1, np.nan, 2, 2, 2, np.nan, 2])
-    assert (balance_statistics(values, T, WEIGHTS, "ATT")[0] < -1).all()
+    assert (balance_statistics(values, T, WEIGHTS, ATT)[0] < -1).all()
 
 
 def test_a_number_observed_in_one_arm_only_has_no_statistics():
-    assert np.isnan(balance_statistics(np.where(T, np.nan, np.arange(8)), T, WEIGHTS, "ATT")).all()
+    assert np.isnan(balance_statistics(np.where(T, np.nan, np.arange(8)), T, WEIGHTS, ATT)).all()
 
 
 @pytest.mark.parametrize("name", VARIANTS)
@@ -45,7 +46,7 @@ def test_missing_numbers_are_judged_on_observed_values(name):
     assert balance.mean_treated_before["dose: missing"] == pytest.approx(absent)
     assert {"prognostic score", "day", f"{CITY}: Cork", f"{CITY}: missing"} <= set(balance.index)
     gaps = balance.smd_after[balance.kind != "score"].abs()
-    found = worst_smd(result.fit.study, result.fit.weights, result.settings.estimand)
+    found = worst_smd(result.fit.study, result.fit.weights)
     assert found == (pytest.approx(gaps.max()), gaps.idxmax())
     assert balance.smd_after.equals(balance.smd_boxes) == (name == "published")
 

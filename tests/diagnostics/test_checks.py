@@ -7,7 +7,7 @@ import pytest
 from sklearn.metrics import r2_score
 
 import ahb
-from ahb.diagnostics.verdict import LEVELS
+from ahb.findings import SEVERITIES, Finding
 from tests.diagnostics.studies import VARIANTS, messy_table, quick_match, variant
 
 
@@ -23,8 +23,8 @@ def test_a_loaded_file_gives_the_same_diagnostics(name, tmp_path):
     sensitivity = json.loads(json.dumps(loaded.sensitivity(), allow_nan=False))
     assert sensitivity == result.sensitivity()
     verdict = json.loads(json.dumps(loaded.verdict(sensitivity=sensitivity)))
-    ranks = [LEVELS.index(finding["level"]) for finding in verdict["findings"]]
-    assert ranks == sorted(ranks) and verdict["level"] == LEVELS[ranks[0]]
+    ranks = [SEVERITIES.index(finding["level"]) for finding in verdict["findings"]]
+    assert ranks == sorted(ranks) and verdict["level"] == SEVERITIES[ranks[0]]
 
 
 @pytest.mark.parametrize(("name", "arm", "label"), [("ATT", 0, "control"), ("ATC", 1, "treated")])
@@ -82,5 +82,6 @@ def test_the_verdict_passes_a_sound_study_and_counts_dropped_units():
 def test_the_verdict_keeps_a_warning_about_the_data_whatever_it_says():
     fit = variant("ATT").fit
     warning = '"arms are not balanced" looks like an ID.'
-    found = ahb.Result(replace(fit, warnings=(warning, *fit.warnings))).verdict()["findings"][0]
-    assert found == {"level": "problem", "topic": "data", "text": warning}
+    findings = (Finding("data.id", "problem", warning), *fit.findings)
+    found = ahb.Result(replace(fit, findings=findings)).verdict()["findings"][0]
+    assert found == {"level": "problem", "topic": "data", "code": "data.id", "text": warning}

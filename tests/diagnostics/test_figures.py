@@ -25,7 +25,7 @@ def test_users_text_is_escaped_in_every_figure(name):
         stability_plot(fit, result.stability(relative_gammas=[1])),
         comparison_plot(fit, result.compare(), 2.0),
         subgroup_plot(fit, result.subgroups(CITY)),
-        subgroup_plot(fit, result.subgroups(fit.study.roles.outcome)),
+        subgroup_plot(fit, result.subgroups(fit.outcome.name)),
     ]
     for figure in figures:
         text = json.dumps(json.loads(figure.update_traces(customdata=None).to_json()))

@@ -6,11 +6,12 @@ import pytest
 from scipy.special import expit
 
 import ahb
-from ahb.boxes.grid import hull, make_grid
-from ahb.effects.average import average_effects
-from ahb.models.predict import Predictions
-from ahb.tables.encoding import build_study
-from ahb.tables.study import Roles
+from ahb.boxes.box_set import BoxSet, Conditions
+from ahb.fit.distance import study_index
+from ahb.fit.pipeline import estimate_with
+from ahb.models.models import Predictions
+from ahb.roles import Roles
+from ahb.study.encoding import build_study
 from tests.invariants import checked_match
 
 
@@ -73,12 +74,12 @@ def test_the_noise_of_cross_fitting_does_not_bias_the_average():
         table["y"] = level[site] + random.normal(size=500)
         study = build_study(table, Roles("t", "y", ("site",)))
         site, t, folds = study.x[:, 0].astype(int), study.t, random.integers(0, 5, 500)
-        f0 = site_means_out_of_fold(site, study.y, ~t, folds, 0)
+        f0 = site_means_out_of_fold(site, study.outcome.values, ~t, folds, 0)
         chance = site_means_out_of_fold(site, 1.0 * t, t | ~t, folds, 0.5)
         predictions = Predictions(f0, f0, np.log(chance / (1 - chance)))
-        grid = make_grid(study.x, np.array([True]))
-        hull(grid, np.arange(500, dtype=np.int32), box := np.empty(grid.switch_start[-1], np.int32))
-        boxes = np.tile(box, (t.sum(), 1))
-        averages = average_effects(study, predictions, grid, np.flatnonzero(t), boxes, "ATT")
-        estimates.append(averages.steps["balanced"].estimate)
+        focal = np.flatnonzero(t)
+        everyone = Conditions(None, None, dict.fromkeys(range(40), True), None)
+        unsolved = np.ones((3, len(focal)))
+        boxes = BoxSet.from_conditions(study_index(study), focal, [everyone], *unsolved)
+        estimates.append(estimate_with(boxes, study, predictions, adjust=True)[1].value)
     assert abs(np.mean(estimates)) < 0.07  # at full priority the bias is 0.21

@@ -35,7 +35,8 @@ def test_a_saved_result_comes_back_whole(result, tmp_path):
         pd.testing.assert_frame_equal(
             getattr(loaded, part), getattr(result, part), check_exact=True
         )
-    assert (loaded.fit.boxes == result.fit.boxes).all()
+    assert all(loaded.box(unit) == result.box(unit) for unit in result.units.index)
+    assert (loaded.fit.boxes.status == result.fit.boxes.status).all()
     control = result.weights[result.fit.table.t == 0].idxmax()
     assert loaded.box(control) == result.box(control)
     with zipfile.ZipFile(tmp_path / "run.ahb") as archive:

@@ -37,9 +37,9 @@ def test_no_fixed_width_suits_both_parts_and_boxes_adapt(seed):
 
 def test_quick_predictions_leave_out_a_rows_own_outcome():
     fit = trial(PLAIN, None).fit
-    y = fit.study.y.copy()
+    y = fit.outcome.values.copy()
     y[7] += 50
-    changed = quick_predictions(replace(fit.study, y=y), 0)
+    changed = quick_predictions(replace(fit.study, outcome=replace(fit.outcome, values=y)), 0)
     assert changed.f0[7] == pytest.approx(fit.predictions.f0[7])
     assert not np.allclose(changed.f0, fit.predictions.f0)
 

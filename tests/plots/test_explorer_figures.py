@@ -7,12 +7,13 @@ import pandas as pd
 import pytest
 
 import ahb
-from ahb.fit.browse import match_named, most_constrained
+from ahb.diagnostics.landmarks import most_constrained
 from ahb.fit.unit import unit_match
 from ahb.plots import bins, box_map, dimensions, theme, unit_effects
 from ahb.plots.axis import covariate_axis, make_axis
 from ahb.plots.spans import box_spans, box_widths
-from ahb.tables.study import Covariate
+from ahb.tables.covariate import Covariate
+from ahb.wording.names import match_named
 from tests.plots.results import CITY, awkward_result, quick_match, steep_result
 
 
@@ -44,7 +45,7 @@ def test_a_point_is_in_a_drawn_box_exactly_when_its_value_is(name):
 def test_the_box_on_hover_is_the_box_on_selection():
     fit = awkward_result().fit
     for unit, box in trace(box_map.box_map(fit, "x.2", CITY), "Treated").customdata[::15]:
-        _, layout = box_map.map_selection(fit, "x.2", CITY, match_named(fit, unit))
+        _, layout = box_map.map_unit_parts(fit, "x.2", CITY, match_named(fit, unit))
         drawn = [shape for shape in layout["shapes"] if shape.get("name") == "box"]
         x_spans, y_spans = json.loads(box)
         assert [[s["x0"], s["x1"], s["y0"], s["y1"]] for s in drawn] == [

@@ -8,12 +8,12 @@ import pandas as pd
 import pytest
 
 import ahb
-from ahb.fit.browse import landmarks
-from ahb.fit.pins import LONGEST_NOTE, MOST_PINS, with_pin
-from ahb.fit.selection import Field, filter_text, read_selection, selected, write_selection
+from ahb.diagnostics.landmarks import landmarks
 from ahb.plots import bins, box_map, dimensions, unit_effects
 from ahb.plots.axis import covariate_axis
 from ahb.plots.brush import brush_axis, brush_values
+from ahb.plots.selection import Field, selected
+from layouts.explore.filters import filter_text, read_selection, write_selection
 from layouts.explore.headline import headline
 from layouts.explore.selection import selection_effect
 from tests.plots.results import CITY, awkward_result, quick_match, steep_result
@@ -150,7 +150,7 @@ def test_the_boxes_served_are_those_that_hold_the_unit(made):
         }
         weights = result.serves(unit)["weight"]
         assert weights.to_dict() == pytest.approx(expected)
-        in_boxes = fit.averages.box_weights[fit.row_of(unit)]
+        in_boxes = fit.in_boxes.weights[fit.row_of(unit)]
         assert weights.sum() + (unit in groups) == pytest.approx(in_boxes)
 
 
@@ -167,17 +167,9 @@ def test_the_worst_matched_unit_is_furthest_from_its_group_in_predictions():
     assert worst == max(result.units.index, key=mismatch)
 
 
-def test_pinning_again_keeps_the_note_and_pins_have_limits():
-    pins = [{"row": row, "note": "kept"} for row in range(MOST_PINS)]
-    assert with_pin(pins, 0, None) == pins
-    for row, note in ((MOST_PINS, None), (0, "x" * (LONGEST_NOTE + 1))):
-        with pytest.raises(ahb.InputError, match="at most"):
-            with_pin(pins, row, note)
-
-
 def test_the_headline_names_the_estimand_only_if_no_unit_was_dropped():
     fit = steep_result().fit
-    steps = {k: replace(v, estimand="effect among some") for k, v in fit.averages.steps.items()}
-    trimmed = replace(fit, averages=replace(fit.averages, steps=steps))
+    steps = {k: replace(v, estimand="effect among some") for k, v in fit.steps.items()}
+    trimmed = replace(fit, steps=steps)
     assert "'ATT'" in str(headline(fit))
     assert "'ATT'" not in str(headline(trimmed))

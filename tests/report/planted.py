@@ -4,7 +4,6 @@ import base64
 import html
 import json
 import re
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -44,8 +43,8 @@ def _matched():
 
 
 def planted_result():
-    """Matched once, with attachments of its own each time."""
-    return ahb.Result(replace(_matched().fit, attachments={}))
+    """Matched once, with annotations of its own each time."""
+    return ahb.Result(_matched().fit)
 
 
 def contents(path):

@@ -22,7 +22,7 @@ def test_the_default_report_holds_no_one(tmp_path):
     result.pin(result.units.index[0], "a private note")
     result.compare(["prognostic", "naive"])
     result.stability(relative_gammas=[1.0])
-    result.fit.attachments["stability"]["notes"].append("Seed 1 gave no estimate. Only Narnia.")
+    result.annotations.stability["notes"].append("Seed 1 gave no estimate. Only Narnia.")
     result.report(tmp_path / "report.html")
     text, numbers = contents(tmp_path / "report.html")
 

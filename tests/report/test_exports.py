@@ -18,7 +18,7 @@ HOSTILE = ["=1+1", "+A1", "-A1", "@SUM(A1)", " =1", "\t1", "{=A1}", "<r>&</r>", 
 
 def read(result, what, ending="csv"):
     """With the apostrophe that guards a formula in CSV taken off again."""
-    file = io.BytesIO(download(result.fit, what, ending).data)
+    file = io.BytesIO(download(result.fit, result.annotations, what, ending).data)
     if ending == "xlsx":
         return pd.read_excel(file, engine="openpyxl")
     table = pd.read_csv(file)
@@ -104,7 +104,7 @@ def test_limits_are_refused_by_name_and_leave_no_file(tmp_path, monkeypatch):
         with pytest.raises(ahb.InputError, match=cause):
             result.export(what, tmp_path / name)
     with pytest.raises(ahb.InputError, match="ahb export"):
-        download(result.fit, "matches")
+        download(result.fit, result.annotations, "matches")
     with pytest.raises(ahb.InputError, match="40,000 characters"):
         writers.write_excel(Sheet(["note"], 1, [["x" * 40_000]]), io.BytesIO())
     assert not list(tmp_path.iterdir())
@@ -116,8 +116,8 @@ def test_limits_are_refused_by_name_and_leave_no_file(tmp_path, monkeypatch):
 def test_the_registry_says_truly_which_downloads_hold_records():
     result = planted_result()
     result.pin(result.units.index[0])
-    result.fit.attachments["name"] = '../Pilot "2"\r\n'
+    result.annotations = result.annotations.changed(name='../Pilot "2"\r\n')
     for what, export in EXPORTS.items():
-        data, name, mime = download(result.fit, what)
+        data, name, mime = download(result.fit, result.annotations, what)
         assert name == f"Pilot-2-{what}.{export.formats[0]}" and mime.startswith("text/")
         assert (result.units.index[0].encode() in data) == export.holds_records

@@ -4,10 +4,11 @@ import pytest
 
 import ahb
 from ahb.cli import main
-from ahb.fit.words import finding
+from ahb.findings import Finding
 from ahb.report import explorer
 from ahb.report.methods import methods_paragraph
 from ahb.settings import make_settings
+from ahb.wording.sentences import headline_sentence
 from tests.report.planted import CITY, contents, planted_result
 from tests.studies import mixed_table, quick_match
 
@@ -18,14 +19,19 @@ def test_the_command_picks_up_what_the_run_holds(tmp_path, capsys):
     result.pin(first, "first note")
     result.pin(second, "dropped")
     result.unpin(second)
-    result.fit.attachments["name"] = "Spring pilot"
+    result.annotations = result.annotations.changed(name="Spring pilot")
     placebo = result.placebo("debt")
     result.save(run)
     assert ahb.load(run).pins == {first: "first note"}
 
     assert main(["report", run, "--units"]) == 0
     text = contents(page)[0]
-    for expected in ("<h1>Spring pilot", finding(result.fit), placebo["text"], "first note"):
+    for expected in (
+        "<h1>Spring pilot",
+        headline_sentence(result.fit),
+        placebo["text"],
+        "first note",
+    ):
         assert expected in text
     assert 'id="comparison"' not in text and 'id="stability"' not in text
     assert "individual records" in capsys.readouterr().out
@@ -46,7 +52,7 @@ def test_too_many_units_are_refused_before_any_work(tmp_path, monkeypatch):
     result = planted_result()
     with pytest.raises(ahb.InputError, match="at most 100 rows, and this run has 199"):
         result.report(tmp_path / "report.html", all_units=True, compare=True)
-    assert not result.fit.attachments and not list(tmp_path.iterdir())
+    assert not result.annotations.stored and not list(tmp_path.iterdir())
 
 
 def test_a_tiny_binary_study_reads_in_points_and_gets_no_histogram(tmp_path):
@@ -89,8 +95,10 @@ def test_the_methods_follow_the_run(settings, source, said, unsaid):
 
 def test_a_notebook_shows_the_summary_with_users_text_escaped():
     fit = planted_result().fit
-    shown = ahb.Result(replace(fit, warnings=(CITY,)))._repr_html_()
-    assert finding(fit) in shown and "&lt;/script&gt;" in shown and "</script>" not in shown
+    shown = ahb.Result(replace(fit, findings=(Finding("data.id", "problem", CITY),)))._repr_html_()
+    assert (
+        headline_sentence(fit) in shown and "&lt;/script&gt;" in shown and "</script>" not in shown
+    )
 
 
 def test_every_figure_draws_and_none_offers_to_upload():

@@ -4,9 +4,9 @@ import io
 import time
 
 import ahb
+from ahb.roles import Roles
 from ahb.settings import Settings
 from ahb.tables.reading import ReadOptions
-from ahb.tables.study import Roles
 
 
 def small_run(workspace, covariates=("x1",), upload=None):

@@ -1,4 +1,4 @@
-from callbacks.setup_form import to_settings
+from callbacks.setup.form import to_settings
 
 
 def test_a_request_cannot_set_what_the_form_does_not_offer():

@@ -3,13 +3,13 @@ import time
 import psutil
 import pytest
 
+from ahb.roles import Roles
 from ahb.runs import jobs
 from ahb.runs.records import read_record, write_record
 from ahb.runs.worker import work
 from ahb.runs.workspace import Workspace
 from ahb.settings import Settings
 from ahb.tables.reading import ReadOptions
-from ahb.tables.study import Roles
 
 
 @pytest.fixture

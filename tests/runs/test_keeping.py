@@ -11,8 +11,7 @@ from pathlib import Path
 import pytest
 
 from ahb.errors import InputError
-from ahb.fit.storage import load_fit
-from ahb.runs.records import write_record
+from ahb.runs.records import read_record, write_record
 from ahb.runs.refusals import ReadOnlyError
 from ahb.runs.run import Run
 from ahb.runs.shares import find_shared, share
@@ -20,6 +19,8 @@ from ahb.runs.summary import differences, summarise
 from ahb.runs.upload import Upload
 from ahb.runs.worker import work
 from ahb.runs.workspace import Workspace
+from ahb.storage.annotations import MOST_PINS, Annotations
+from ahb.storage.file import load_file
 from tests.runs.small import small_run
 
 SAVED = (Path(__file__).parents[1] / "fit" / "format-1.ahb").read_bytes()
@@ -50,20 +51,26 @@ def file_size_limit(most_bytes):
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
-def test_attachments_from_many_threads_all_reach_the_fit_and_the_download(workspace, run, tmp_path):
-    def pin(row):
-        run.amend("pins", lambda pins: [*(pins or []), {"row": row, "note": ""}])
-
+def test_pins_from_many_threads_all_reach_the_run_and_the_download(workspace, run, tmp_path):
     fit = workspace.fit(run)
     with ThreadPoolExecutor(8) as pool:
-        list(pool.map(pin, range(16)))
+        list(pool.map(run.pin, range(16)))
     with pytest.raises(InputError, match="not in the study"):
-        pin(10_000)
+        run.pin(10_000)
     assert workspace.fit(run) is fit
-    assert sorted(each["row"] for each in fit.attachments["pins"]) == list(range(16))
+    assert sorted(run.annotations.notes) == list(range(16))
     assert run.fit_path.read_bytes() == SAVED
     (tmp_path / "copy.ahb").write_bytes(run.packed().read())
-    assert load_fit(tmp_path / "copy.ahb").attachments == fit.attachments
+    assert load_file(tmp_path / "copy.ahb")[1] == run.annotations
+
+
+def test_pinning_again_keeps_the_note_and_pins_have_limits(run):
+    full = Annotations(pins=[{"row": row, "note": "kept"} for row in range(MOST_PINS)])
+    assert full.with_pin(0, None) == full
+    with pytest.raises(InputError, match="at most"):
+        full.with_pin(MOST_PINS, None)
+    with pytest.raises(InputError, match="at most"):
+        run.pin(0, "x" * (Run.LONGEST_NOTE + 1))
 
 
 def test_a_damaged_or_newer_file_is_refused_by_name_and_leaves_nothing(workspace):
@@ -76,7 +83,7 @@ def test_a_damaged_or_newer_file_is_refused_by_name_and_leaves_nothing(workspace
 
 
 def test_a_newer_or_damaged_record_is_refused_and_can_be_deleted(workspace, run):
-    write_record(run.folder / Run.RECORD, run.record | {"format": run.record["format"] + 1})
+    write_record(run.folder / Run.RECORD, read_record(run.folder / Run.RECORD) | {"format": 2})
     with pytest.raises(InputError, match='"pilot" was saved by a newer version'):
         workspace.fit(workspace.find(Run, run.id))
     (run.folder / Run.RECORD).write_text("{")
@@ -153,7 +160,7 @@ def test_an_imported_run_is_run_again_from_its_own_table(workspace):
     original = matched(small_run(workspace))
     imported = workspace.import_run("copy.ahb", original.packed())
     workspace.delete_run(original)
-    upload = workspace.find(Upload, workspace.give_upload(imported).record["upload"])
+    upload = workspace.find(Upload, workspace.give_upload(imported).record.upload)
     same = matched(small_run(workspace, upload=upload))
     wider = matched(small_run(workspace, ("x1", "x2"), upload))
     assert workspace.fit(same).effect == workspace.fit(imported).effect

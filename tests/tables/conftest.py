@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ahb.tables.encoding import build_study
+from ahb.roles import Roles
+from ahb.study.encoding import build_study
 from ahb.tables.reading import ReadOptions, read_file
-from ahb.tables.study import Roles
 
 
 @pytest.fixture
@@ -35,7 +35,8 @@ def study_of():
 @pytest.fixture
 def assert_same_study():
     def check(one, other):
-        for part in ("x", "t", "y"):
+        np.testing.assert_array_equal(one.outcome.values, other.outcome.values)
+        for part in ("x", "t"):
             np.testing.assert_array_equal(getattr(one, part), getattr(other, part))
         assert one.covariates == other.covariates
 

@@ -3,12 +3,12 @@ import pandas as pd
 import pytest
 
 from ahb.errors import InputError
-from ahb.tables.checks import check_study
-from ahb.tables.encoding import build_study
+from ahb.study.checks import check_study
+from ahb.study.encoding import build_study
+from ahb.study.repeats import repeated_rows
+from ahb.study.screening import screen_covariates
+from ahb.study.suggest import suggest_roles
 from ahb.tables.examples import EXAMPLES, load_example
-from ahb.tables.repeats import repeated_rows
-from ahb.tables.suggest import suggest_roles
-from ahb.tables.suspects import find_suspects, messages
 
 
 def by_arm(table, treated, control):
@@ -62,7 +62,7 @@ def test_more_treated_than_controls_and_more_covariates_than_rows(people, study_
     wide = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 60))).add_prefix("x")
     study = study_of(wide.assign(treat=[1, 1, 1, 0] * 10, income=people["income"]), wide.columns)
     check_study(study, fewest_per_arm=10)
-    assert (study.x.shape, find_suspects(study)) == ((40, 60), [])
+    assert (study.x.shape, screen_covariates(study)) == ((40, 60), [])
 
 
 NOISE = np.random.default_rng(1).normal(size=120)
@@ -84,9 +84,9 @@ SUSPECTS = {
 @pytest.mark.parametrize("name", SUSPECTS)
 def test_suspects_are_named_with_the_reason(people, study_of, name):
     make, reason = SUSPECTS[name]
-    [suspect] = find_suspects(study_of(people.assign(**{name: make}), ["age", "city", name]))
-    assert suspect.column == name
-    assert reason in suspect.message
+    [suspect] = screen_covariates(study_of(people.assign(**{name: make}), ["age", "city", name]))
+    assert suspect.columns == (name,)
+    assert reason in suspect.text
 
 
 def test_a_copy_of_a_binary_outcome_is_a_suspect(people, study_of):
@@ -94,8 +94,8 @@ def test_a_copy_of_a_binary_outcome_is_a_suspect(people, study_of):
     table = people.assign(
         income=died, year=people["age"].where(died), state=np.where(died, "x", "o")
     )
-    suspects = find_suspects(study_of(table, ["age", "state", "year"]))
-    assert [suspect.column for suspect in suspects] == ["state", "year"]
+    suspects = screen_covariates(study_of(table, ["age", "state", "year"]))
+    assert [suspect.columns for suspect in suspects] == [("state",), ("year",)]
 
 
 @pytest.mark.parametrize("rows", [200, 30_000])
@@ -105,12 +105,14 @@ def test_an_honest_strong_predictor_is_no_suspect(study_of, rows):
     income = 10 * x + treat + random.normal(0, 0.1, rows)
     assert np.corrcoef(x, income)[0, 1] > 0.995
     table = pd.DataFrame({"x": x, "treat": treat, "income": income, "leak": income.round(1)})
-    assert [each.column for each in find_suspects(study_of(table, ["x", "leak"]))] == ["leak"]
+    assert [each.columns for each in screen_covariates(study_of(table, ["x", "leak"]))] == [
+        ("leak",)
+    ]
 
 
 def test_copied_rows_are_counted_and_people_who_agree_by_chance_are_not(people, study_of):
     [warning] = repeated_rows(study_of(pd.concat([people, people.head(40)], ignore_index=True)))
-    assert "40 of 160 rows repeat" in warning
+    assert "40 of 160 rows repeat" in warning.text
     coarse = people.assign(income=people["income"].round(-2))
     assert coarse.duplicated(["treat", "city", "income"]).sum() > 40
     assert repeated_rows(study_of(coarse, ["city"])) == []
@@ -137,18 +139,20 @@ def test_the_parts_of_an_outcomes_formula_are_suspects(people, study_of, formula
         after=after,
         rare=people["age"].where(people.index % 3 == 0) ** 2,
     )
-    suspects = find_suspects(study_of(table, ["age", "score", "city", "before", "after", "rare"]))
-    assert {suspect.column for suspect in suspects} == {"before", "after"}
-    [message] = messages(suspects)
-    assert "can be worked out from" in message
+    suspects = screen_covariates(
+        study_of(table, ["age", "score", "city", "before", "after", "rare"])
+    )
+    [finding] = suspects
+    assert set(finding.columns) == {"before", "after"}
+    assert "can be worked out from" in finding.text
     assert suggest_roles(table).covariates == ("age", "score", "city", "rare")
-    assert find_suspects(study_of(table, ["age", "score", "before"])) == []
+    assert screen_covariates(study_of(table, ["age", "score", "before"])) == []
 
 
 @pytest.mark.parametrize(("effect", "noise"), [(0, 5), (0.5, 0.1), (0.5, 0)])
 def test_honest_predictors_are_no_formula(people, study_of, effect, noise):
     income = 3 * people["age"] + 5 * people["score"] + effect * people["treat"] + noise * NOISE
-    assert find_suspects(study_of(people.assign(income=income))) == []
+    assert screen_covariates(study_of(people.assign(income=income))) == []
 
 
 @pytest.mark.parametrize(
@@ -163,7 +167,7 @@ def test_honest_predictors_are_no_formula(people, study_of, effect, noise):
 def test_the_examples_are_whole_and_raise_no_doubt(name, treated, rows):
     study = build_study(load_example(name), EXAMPLES[name].roles)
     check_study(study, fewest_per_arm=100)
-    assert (study.t.sum(), len(study), find_suspects(study)) == (treated, rows, [])
+    assert (study.t.sum(), len(study), screen_covariates(study)) == (treated, rows, [])
     assert repeated_rows(study) == []
 
 

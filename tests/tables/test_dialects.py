@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
@@ -79,7 +80,7 @@ def test_resolved_options_survive_json_and_give_the_same_table(read, dialect):
     content = written(random_table(random), DIALECTS[dialect], random)
     first = read(content)
     assert (first.options.separator, first.options.decimal) == DIALECTS[dialect][:2]
-    again = read(content, **json.loads(json.dumps(first.options.to_dict())))
+    again = read(content, **json.loads(json.dumps(asdict(first.options))))
     assert again.options == first.options
     pd.testing.assert_frame_equal(again.table, first.table, check_exact=True)
 

@@ -6,8 +6,11 @@ import pandas as pd
 import pytest
 
 from ahb.errors import InputError
-from ahb.tables.encoding import build_study, encode_like, label_table
-from ahb.tables.study import MICROSECONDS_PER_DAY, Roles, RowCount
+from ahb.roles import Roles
+from ahb.study.encoding import build_study, encode_like
+from ahb.study.study import RowCount
+from ahb.tables.covariate import MICROSECONDS_PER_DAY
+from ahb.tables.names import label_table
 
 
 def in_table_order(study, values):
@@ -21,7 +24,7 @@ def test_positions_lead_back_to_the_rows_and_the_table_is_untouched(people, stud
     assert study.names == ["age", "city", "score"]
     assert study.values("age").tolist() == rows["age"].tolist() == sorted(people["age"])
     assert study.t.tolist() == (rows["treat"] == 1).tolist()
-    assert study.y.tolist() == rows["income"].tolist()
+    assert study.outcome.values.tolist() == rows["income"].tolist()
     levels = study.covariate("city").levels
     assert [levels[int(code)] for code in study.values("city")] == rows["city"].tolist()
     pd.testing.assert_frame_equal(people, before)
@@ -220,16 +223,16 @@ def test_dates_are_ordered_numbers(people, study_of, convert):
 )
 def test_binary_outcomes(people, study_of, one, zero, event):
     study = study_of(people.assign(income=[one, zero, zero, None] * 30), event=event)
-    assert study.binary
+    assert study.outcome.binary
     assert study.roles.event == one
-    assert in_table_order(study, study.y) == [1, 0, 0] * 30
+    assert in_table_order(study, study.outcome.values) == [1, 0, 0] * 30
 
 
 def test_two_words_need_an_event_and_two_numbers_stay_numbers(people, study_of):
     with pytest.raises(InputError, match="which of them is the event"):
         study_of(people.assign(income=["died", "lived"] * 60))
     study = study_of(people.assign(income=[1, 2] * 60))
-    assert (study.binary, set(study.y)) == (False, {1, 2})
+    assert (study.outcome.binary, set(study.outcome.values)) == (False, {1, 2})
 
 
 def test_odd_column_names(people):

@@ -4,8 +4,8 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
+from ahb.study.suggest import suggest_roles
 from ahb.tables.profile import levels_of, profile_column, profile_table
-from ahb.tables.suggest import suggest_roles
 
 
 def test_profiles_count_what_a_study_would_see():
@@ -25,20 +25,24 @@ def test_profiles_count_what_a_study_would_see():
     assert (sex.kind, sex.top_levels) == ("category", (("m", 3), ("f", 1)))
     assert (day.low, day.high, sum(day.bin_counts)) == ("2020-01-01", "2021-06-30", 3)
     assert (dirty.kind, dirty.missing) == ("number", 1)
-    assert '"two" in data row 3' in dirty.problem
+    assert '"two" in data row 3' in dirty.finding.text
     assert (empty.missing, empty.distinct) == (4, 0)
 
 
 def test_a_likely_missing_code_is_pointed_out():
-    assert "-99 in 2 of" in profile_column(pd.Series([-99, -99, 20, 300], name="age")).hint
-    assert "999" in profile_column(pd.Series([18, 20, 60, 999], name="age")).hint
-    assert profile_column(pd.Series([18, 20, 97, 99], name="age")).hint is None
+    assert "-99 in 2 of" in profile_column(pd.Series([-99, -99, 20, 300], name="age")).finding.text
+    assert "999" in profile_column(pd.Series([18, 20, 60, 999], name="age")).finding.text
+    assert profile_column(pd.Series([18, 20, 97, 99], name="age")).finding is None
 
 
 def test_several_missing_codes_do_not_hide_each_other():
-    assert "-9 or -8 in 3 of" in profile_column(pd.Series([-9, -8, -8, 1, 30], name="a")).hint
-    assert "999 or 998 in 2 of" in profile_column(pd.Series([18, 60, 998, 999], name="a")).hint
-    assert profile_column(pd.Series(range(-9, 100), name="a")).hint is None
+    assert (
+        "-9 or -8 in 3 of" in profile_column(pd.Series([-9, -8, -8, 1, 30], name="a")).finding.text
+    )
+    assert (
+        "999 or 998 in 2 of" in profile_column(pd.Series([18, 60, 998, 999], name="a")).finding.text
+    )
+    assert profile_column(pd.Series(range(-9, 100), name="a")).finding is None
 
 
 def test_levels_say_whether_to_ask():
@@ -56,7 +60,7 @@ def test_suspects_are_never_preselected(people):
     suggestion = suggest_roles(table)
     assert (suggestion.treatment, suggestion.outcome) == ("treat", "income")
     assert (suggestion.id_column, suggestion.covariates) == ("id", ("age", "score", "city"))
-    reasons = {suspect.column: suspect.message for suspect in suggestion.suspects}
+    reasons = {name: found.text for found in suggestion.findings for name in found.columns}
     expected = {"id": "ID", "paid": "copy", "dose": "separates", "wave": "never", "dirty": '"?"'}
     assert list(reasons) == list(expected)
     assert all(word in reasons[name] for name, word in expected.items())

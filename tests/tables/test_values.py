@@ -94,7 +94,7 @@ def test_between_commas_a_point_is_a_decimal_mark(read):
 def test_a_cell_in_doubt_is_named_when_the_column_is_used(read_cells, cells, named):
     column, notes = read_cells(cells)
     assert 'Column "x" stays' in notes
-    assert Column(column).kind() == "number"
+    assert Column(column).kind == "number"
     with pytest.raises(InputError, match=f'"x" has ".?{named}" in data row'):
         Column(column).numbers()
 
@@ -132,7 +132,7 @@ def test_a_unit_after_every_number_is_dropped(read_cells, form):
 )
 def test_many_measures_never_become_categories(read_cells, form, odd, named):
     column = Column(read_cells([*map(form.format, range(30, 60)), odd])[0])
-    assert column.kind() == "number"
+    assert column.kind == "number"
     with pytest.raises(InputError, match=f'"x" has "{named}" in data row'):
         column.numbers()
 
@@ -141,7 +141,7 @@ def test_numbered_names_are_categories(read_cells):
     classes = [f"{year}{stream}" for year in range(1, 13) for stream in "abc"]
     for cells in (classes, [f"Site {number}" for number in range(30)]):
         column = read_cells(cells)[0]
-        assert (column.tolist(), Column(column).kind()) == (cells, "category")
+        assert (column.tolist(), Column(column).kind) == (cells, "category")
 
 
 def test_the_notes_say_how_na_was_read(read_cells):
@@ -178,7 +178,7 @@ def test_missing_codes(read):
 
 
 def test_chosen_types(read_cells):
-    assert Column(read_cells(["1", "2", "3+"], types={"x": "category"})[0]).kind() == "category"
+    assert Column(read_cells(["1", "2", "3+"], types={"x": "category"})[0]).kind == "category"
     assert read_cells(["1.100", "1.10"], types={"x": "text"})[0].tolist() == ["1.100", "1.10"]
     assert read_cells(["007"], types={"x": "number"})[0].tolist() == [7]
     for wanted in ("number", "date"):

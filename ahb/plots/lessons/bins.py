@@ -15,7 +15,7 @@ def bins_plot(bins: Bins, width: float) -> go.Figure:
     """Axes 1 and 2 hold the fixed and the adaptive bins; 3 and 4 the errors on the two parts."""
     fit, fixed = bins.fit, bins.fixed[width]
     x, controls = fit.study.values("x1"), ~fit.study.t
-    data = np.column_stack([x, fit.study.y])[controls]
+    data = np.column_stack([x, fit.outcome.values])[controls]
     across: Options = {"domain": (0, 0.6), "range": (0, 1), "showgrid": False}
     widths: Options = {"domain": (0.71, 1), "type": "log", "tickvals": [0.01, 0.03, 0.1, 0.3]}
     layout: Options = {

@@ -17,7 +17,7 @@ from ahb.plots.lessons.canvas import (
     outline,
     points,
     star,
-    unit_axis,
+    zero_to_one_axis,
 )
 from ahb.plots.theme import ACCENT, INK, MUTED, PAPER, translucent
 
@@ -29,10 +29,10 @@ def surfaces_plot(growth: Growth, surfaces: np.ndarray) -> go.Figure:
     fit, xy, t = growth.fit, plane(growth.fit), growth.fit.study.t
     figure = canvas(
         meta={"unit": str(fit.labels[growth.unit])},
-        xaxis=unit_axis("Covariate x1", domain=(0, 0.48)),
-        yaxis=unit_axis("Covariate x2"),
-        xaxis2=unit_axis("Covariate x1", domain=(0.52, 1), anchor="y2"),
-        yaxis2=unit_axis(anchor="x2", showticklabels=False),
+        xaxis=zero_to_one_axis("Covariate x1", domain=(0, 0.48)),
+        yaxis=zero_to_one_axis("Covariate x2"),
+        xaxis2=zero_to_one_axis("Covariate x1", domain=(0.52, 1), anchor="y2"),
+        yaxis2=zero_to_one_axis(anchor="x2", showticklabels=False),
         annotations=[_surface_title(0, ""), _surface_title(1, "2")],
     )
     for arm, number in enumerate(("", "2")):
@@ -55,12 +55,12 @@ def growth_plot(growth: Growth, position: int, surfaces: np.ndarray) -> go.Figur
     bare: Options = {"showticklabels": False}
     figure = canvas(
         meta={"unit": str(fit.labels[growth.unit])},
-        xaxis=unit_axis("Covariate x1", domain=(0, 0.66)),
-        yaxis=unit_axis("Covariate x2"),
-        xaxis2=unit_axis(domain=(0.7, 1), anchor="y2", **bare),
-        yaxis2=unit_axis(domain=(0.5, 0.92), anchor="x2", **bare),
-        xaxis3=unit_axis(domain=(0.7, 1), anchor="y3", **bare),
-        yaxis3=unit_axis(domain=(0, 0.42), anchor="x3", **bare),
+        xaxis=zero_to_one_axis("Covariate x1", domain=(0, 0.66)),
+        yaxis=zero_to_one_axis("Covariate x2"),
+        xaxis2=zero_to_one_axis(domain=(0.7, 1), anchor="y2", **bare),
+        yaxis2=zero_to_one_axis(domain=(0.5, 0.92), anchor="x2", **bare),
+        xaxis3=zero_to_one_axis(domain=(0.7, 1), anchor="y3", **bare),
+        yaxis3=zero_to_one_axis(domain=(0, 0.42), anchor="x3", **bare),
         annotations=[
             _surface_title(arm, number) | {"text": text}
             for arm, number, text in ((0, "2", "Without treatment"), (1, "3", "With treatment"))
@@ -90,8 +90,8 @@ def contest_plot(contest: Contest, attempt: Scored) -> go.Figure:
     edge = {"color": ACCENT, "width": 4}
     figure = canvas(
         meta={"unit": str(contest.fit.labels[contest.unit])},
-        xaxis=unit_axis("Covariate x1"),
-        yaxis=unit_axis("Covariate x2"),
+        xaxis=zero_to_one_axis("Covariate x1"),
+        yaxis=zero_to_one_axis("Covariate x2"),
         shapes=[
             go.layout.Shape(type="rect", x0=x0, x1=x1, y0=y0, y1=y1, line=edge, fillcolor=_WASH)
         ],
@@ -104,9 +104,9 @@ def contest_plot(contest: Contest, attempt: Scored) -> go.Figure:
     )
 
 
-def _face_arrow(bounds: np.ndarray, before: np.ndarray, face: int) -> Options:
+def _face_arrow(bounds: np.ndarray, before: np.ndarray, face: tuple[int, int]) -> Options:
     """Of one length, so that a small move shows too."""
-    side, covariate = divmod(face, 2)
+    covariate, side = face
     tip, tail = bounds.mean(axis=1), [0, 0]
     tip[covariate] = bounds[covariate, side]
     tail[covariate] = -36 if bounds[covariate, side] > before[covariate, side] else 36

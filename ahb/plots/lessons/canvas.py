@@ -18,7 +18,7 @@ from ahb.plots.theme import (
 
 Options = dict[str, Any]
 TEXT_SIZE = 16
-UNIT_RANGE = (-0.03, 1.03)
+_ZERO_TO_ONE = (-0.03, 1.03)
 
 
 def canvas(**layout: Any) -> go.Figure:
@@ -42,8 +42,8 @@ def axis(title: str = "", **options: Any) -> dict[str, Any]:
     }
 
 
-def unit_axis(title: str = "", **options: Any) -> dict[str, Any]:
-    return axis(title, range=UNIT_RANGE, tickvals=[0, 0.5, 1], showgrid=False, **options)
+def zero_to_one_axis(title: str = "", **options: Any) -> dict[str, Any]:
+    return axis(title, range=_ZERO_TO_ONE, tickvals=[0, 0.5, 1], showgrid=False, **options)
 
 
 def note(text: str, x: float, y: float, colour: str = INK, **options: Any) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from ahb.fit.words import Amounts
+from ahb.amounts import Amounts
 from ahb.lessons.evidence import Evidence
 from ahb.lessons.playground import Trial
 from ahb.plots.lessons.canvas import TEXT_SIZE, Options, axis, canvas, line, note
@@ -24,7 +24,7 @@ def errors_plot(trial: Trial) -> go.Figure:
     figure = canvas(yaxis=_rows(labels), margin={"l": 8, "r": 8, "t": 52, "b": 8})
     panels = (
         ("", "Error of the<br>average effect", [abs(m.average) for m in methods], (0, 0.47)),
-        ("2", "RMSE of the<br>unit effects", [m.units for m in methods], (0.53, 1)),
+        ("2", "RMSE of the<br>unit effects", [m.unit_rmse for m in methods], (0.53, 1)),
     )
     for number, title, errors, domain in panels:
         widest = 1.5 * max(np.nanmax(errors), 0.01)
@@ -53,13 +53,9 @@ def evidence_plot(
     evidence: Evidence, title: str, target: str, show: Amounts, also_fit: Evidence | None = None
 ) -> go.Figure:
     """Estimates with their intervals. `also_fit` keeps the axis still between two cases."""
-    records = [record for record in evidence.records if not record["skipped"]]
-    ends = [
-        record[end]
-        for record in (*records, *(also_fit.records if also_fit else ()))
-        for end in ("low", "high")
-        if not record["skipped"]
-    ]
+    records = evidence.records
+    both = (*records, *(also_fit.records if also_fit else ()))
+    ends = [end for record in both for end in (record["low"], record["high"])]
     low, high = min(*ends, evidence.target), max(*ends, evidence.target)
     padding = (high - low) / 12
     labels = [

@@ -16,7 +16,7 @@ from ahb.plots.lessons.canvas import (
     points,
     segments,
     star,
-    unit_axis,
+    zero_to_one_axis,
 )
 from ahb.plots.theme import ACCENT, CONTROL, INK, MUTED, TREATED, WARNING
 
@@ -34,7 +34,7 @@ def confounding_plot(study: Confounded, every_strength: list[Confounded]) -> go.
     naive, att = [each.naive for each in every_strength], [each.att for each in every_strength]
     here: Options = {"mode": "lines+markers", "marker": {"size": 15, "color": [INK, WARNING]}}
     figure = canvas(
-        xaxis=unit_axis("Covariate x1", domain=(0, 0.6)),
+        xaxis=zero_to_one_axis("Covariate x1", domain=(0, 0.6)),
         yaxis=axis("Outcome", range=(both.min() - 0.5, both.max() + 0.5)),
         xaxis2=axis("Confounding", domain=(0.7, 1), anchor="y2", range=(-0.2, 3.2), dtick=1),
         yaxis2=axis("Effect", anchor="x2", range=(0, 1.15 * max(naive))),
@@ -68,8 +68,8 @@ def twins_plot(match: Twins) -> go.Figure:
     ticks: Options = {"tickvals": [0, 1], "ticktext": ["Twins", f"Unit {unit}"], "showgrid": False}
     figure = canvas(
         meta={"unit": str(unit)},
-        xaxis=unit_axis("Covariate x1", domain=(0, 0.58)),
-        yaxis=unit_axis("Covariate x2"),
+        xaxis=zero_to_one_axis("Covariate x1", domain=(0, 0.58)),
+        yaxis=zero_to_one_axis("Covariate x2"),
         xaxis2=axis(domain=(0.69, 1), anchor="y2", range=(-0.5, 1.9), **ticks),
         yaxis2=axis("Outcome", anchor="x2", range=(y.min() - 0.5, y.max() + 0.5)),
         annotations=[

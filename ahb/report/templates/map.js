@@ -2,17 +2,14 @@
 const study = JSON.parse(document.getElementById("units").textContent);
 const boxOf = new Map(study.focal.map((row, box) => [row, box]));
 
-function admits(covariate, box, slot) {
-  if (slot >= covariate.ranks) return covariate.inside[box].includes(slot);
-  return covariate.low[box] <= slot && slot <= covariate.high[box];
-}
-
+const admits = (covariate, box, slot) => covariate.runs[box].some(([first, last]) => first <= slot && slot <= last);
 const holds = (box, row) => study.covariates.every((c) => admits(c, box, c.slot[row]));
 const membersOf = (box) => study.order.filter((row) => holds(box, row));
 
 const boxMap = (() => {
   const plot = document.getElementById("plot-map");
   const { style } = study;
+  const { outlineBox, ticksWithin, tickAgain } = ahb.adapter;
   const IRRATIONAL_STEPS = [(Math.sqrt(5) - 1) / 2, Math.SQRT2 - 1]; // as in ahb/plots/axis.py
   const plain = (text) => text.replace(/[&<>%]/g, (mark) => `&#${mark.charCodeAt(0)};`);
   let axes;
@@ -27,28 +24,14 @@ const boxMap = (() => {
   function spans(axis, box) {
     if (box === undefined) return [];
     if (axis === study.outcome) return [axis.view];
-    const runs = axis.low[box] <= axis.high[box] ? [[axis.low[box], axis.high[box]]] : [];
-    for (const slot of axis.inside[box]) {
-      if (slot > axis.ranks && runs.at(-1)?.[1] === slot - 1) runs.at(-1)[1] = slot;
-      else runs.push([slot, slot]);
-    }
-    return runs.map(([first, last]) => [axis.left[first], axis.left[last] + axis.widths[last]]);
-  }
-
-  const rectangles = (box) =>
-    spans(axes[0], box).flatMap((across) => spans(axes[1], box).map((up) => [across, up]));
-
-  function ticks(axis, [low, high]) {
-    const roomy = ([at]) => at.filter((p) => low <= p && p <= high).length <= style.mostTicks;
-    const [tickvals, ticktext] = axis.ticks.findLast(roomy) || axis.ticks[0];
-    return { tickvals, ticktext };
+    return axis.runs[box].map(([first, last]) => [axis.left[first], axis.left[last] + axis.widths[last]]);
   }
 
   function axisLayout(axis, box) {
     const ends = [...axis.view, ...spans(axis, box).flat()];
     const [low, high] = [Math.min(...ends), Math.max(...ends)];
     const range = [low - (high - low) / 40, high + (high - low) / 40];
-    return { ...structuredClone(axis.layout), ...ticks(axis, range), range };
+    return { ...structuredClone(axis.layout), ...ticksWithin(axis.ticks, range), range };
   }
 
   function tooltip(row) {
@@ -73,28 +56,7 @@ const boxMap = (() => {
     };
   }
 
-  function outline(box) {
-    plot.querySelectorAll(".hover-box").forEach((old) => old.remove());
-    const pixels = (axis, span) => {
-      const [a, b] = span.map((end) => Math.min(Math.max(axis.l2p(end), 0), axis._length));
-      return [axis._offset + Math.min(a, b), Math.abs(b - a)];
-    };
-    for (const [across, up] of rectangles(box)) {
-      const [left, width] = pixels(plot._fullLayout.xaxis, across);
-      const [top, height] = pixels(plot._fullLayout.yaxis, up);
-      const frame = Object.assign(document.createElement("div"), { className: "hover-box" });
-      frame.style.cssText = `left:${left}px;top:${top}px;width:${width}px;height:${height}px`;
-      plot.querySelector(".svg-container > .main-svg:last-of-type").before(frame);
-    }
-  }
-
-  function tickAgain() {
-    ["xaxis", "yaxis"].forEach((name, direction) => {
-      const { tickvals, ticktext } = ticks(axes[direction], plot._fullLayout[name].range);
-      if (tickvals.length === plot.layout[name].tickvals.length) return;
-      Plotly.relayout(plot, { [`${name}.tickvals`]: tickvals, [`${name}.ticktext`]: ticktext });
-    });
-  }
+  const outline = (box) => outlineBox(plot, spans(axes[0], box), spans(axes[1], box));
 
   function note(box, members) {
     if (box === undefined) return "";
@@ -114,12 +76,15 @@ const boxMap = (() => {
       points([row], own, "Selected", { size: 16, line: { color: style.ink, width: 2.5 } }),
     ];
     const line = { color: style.accent, width: 2 };
-    const frames = rectangles(box).map(([[x0, x1], [y0, y1]]) => ({ type: "rect", x0, x1, y0, y1, line }));
+    const frames = spans(axes[0], box).flatMap(([x0, x1]) =>
+      spans(axes[1], box).map(([y0, y1]) => ({ type: "rect", x0, x1, y0, y1, line })),
+    );
     document.getElementById("map-note").textContent = note(box, members);
     outline(undefined);
     const layout = {
       template: style.template,
       height: 500,
+      meta: { ticks: { xaxis: axes[0].ticks, yaxis: axes[1].ticks } },
       xaxis: axisLayout(axes[0], box),
       yaxis: axisLayout(axes[1], box),
       shapes: [...axes[0].lanes.x, ...axes[1].lanes.y, ...frames],
@@ -132,7 +97,7 @@ const boxMap = (() => {
     plot.on("plotly_hover", ({ points }) => outline(boxOf.get(points[0].customdata)));
     plot.on("plotly_unhover", () => outline(undefined));
     plot.on("plotly_click", ({ points }) => setTimeout(pick, 0, points[0].customdata));
-    plot.on("plotly_relayout", tickAgain);
+    plot.on("plotly_relayout", () => tickAgain(plot));
   }
 
   return { draw, listen };

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from ahb.tables.labels import require_name
-from ahb.tables.study import Roles
+from ahb.roles import Roles
+from ahb.tables.names import require_name
 
 
 @dataclass(frozen=True)

@@ -9,34 +9,33 @@ from typing import Any
 import pandas as pd
 
 from ahb.errors import InputError, MatchWarning
-from ahb.tables.labels import require_name
+from ahb.findings import Finding
+from ahb.tables.names import require_name
 from ahb.tables.reading.delimited import read_delimited
 from ahb.tables.reading.files import FORMAT_NAMES, format_of, unpacked
 from ahb.tables.reading.notes import Notes
-from ahb.tables.reading.options import READ_SPECS, ReadOptions, ReadSpec, make_read_options
+from ahb.tables.reading.options import READ_SPECS, ReadOptions, make_read_options
 from ahb.tables.reading.stored import read_stored
 from ahb.tables.reading.values import convert_columns
 from ahb.tables.reading.workbook import read_workbook
-
-__all__ = [
-    "READ_SPECS",
-    "ReadOptions",
-    "ReadSpec",
-    "Reading",
-    "make_read_options",
-    "read_file",
-    "read_table",
-]
 
 
 @dataclass(frozen=True)
 class Reading:
     table: pd.DataFrame  # unique text names, one type per column, and a plain index from 0
     options: ReadOptions  # as resolved: reading again with them gives the same table
-    notes: tuple[str, ...]
-    cautions: tuple[str, ...]  # those of the notes that the user should check
+    findings: tuple[Finding, ...]
     sheets: tuple[str, ...]
-    format: str  # one of `ReadSpec.applies_to`
+    format: str
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(finding.text for finding in self.findings)
+
+    @property
+    def cautions(self) -> tuple[str, ...]:
+        """Those of the notes that the user should check."""
+        return tuple(finding.text for finding in self.findings if finding.level == "caution")
 
 
 def read_table(path: str | os.PathLike[str], **options: Any) -> pd.DataFrame:
@@ -61,7 +60,10 @@ def read_file(
     sheets: tuple[str, ...] = ()
     with unpacked(path, name, notes) as source:
         kind = format_of(source, name)
-        _refuse_foreign_options(options, kind, name)
+        for option, spec in READ_SPECS.items():
+            if not spec.applies_to(kind) and getattr(options, option) is not None:
+                lacks = f"which has no {spec.label.lower()} to set. Leave {option} out."
+                raise InputError(f'"{name}" is {FORMAT_NAMES[kind]}, {lacks}')
         if kind == "text":
             columns, options = read_delimited(source, name, options, notes)
         elif kind == "workbook":
@@ -71,13 +73,4 @@ def read_file(
     for column in (*options.types, *options.column_missing):
         require_name(column, list(columns))
     table, options = convert_columns(columns, options, notes)
-    return Reading(table, options, tuple(notes.sentences), tuple(notes.cautions), sheets, kind)
-
-
-def _refuse_foreign_options(options: ReadOptions, kind: str, name: str) -> None:
-    for option, spec in READ_SPECS.items():
-        if kind not in spec.applies_to and getattr(options, option) is not None:
-            raise InputError(
-                f'"{name}" is {FORMAT_NAMES[kind]}, which has no {spec.label.lower()} to set. '
-                f"Leave {option} out."
-            )
+    return Reading(table, options, tuple(notes), sheets, kind)

@@ -1,27 +1,32 @@
 """CSV, TSV and their like, as columns of text."""
 
+import codecs
+import csv
 import io
 import math
 import re
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 import charset_normalizer
+import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv
 
 from ahb.errors import InputError
 from ahb.tables import limits
+from ahb.tables.reading.body import gathered, is_blank, named_columns
 from ahb.tables.reading.files import SAVE_AS
-from ahb.tables.reading.grid import Grid
+from ahb.tables.reading.irregular import numbered_rows, split_irregular
 from ahb.tables.reading.layout import SAMPLE_ROWS, Layout, find_layout
 from ahb.tables.reading.notes import Notes, counted
 from ahb.tables.reading.options import ReadOptions, separator_name
-from ahb.tables.reading.quoting import numbered_rows
-from ahb.tables.reading.ragged import fill_grid
 from ahb.tables.reading.separator import guess_separator, usual_width
-from ahb.tables.reading.text_column import PADDING, TextColumn
+from ahb.tables.text import TextColumn
 
+_BLOCK_BYTES = 1 << 24
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1e]")
 _RULE = re.compile(r"(?=.*---)[-+|:,;\s]+")  # as SQL clients and Markdown draw them
@@ -30,83 +35,94 @@ _RULE = re.compile(r"(?=.*---)[-+|:,;\s]+")  # as SQL clients and Markdown draw 
 def read_delimited(
     path: Path, name: str, options: ReadOptions, notes: Notes
 ) -> tuple[dict[str, TextColumn], ReadOptions]:
-    encoding = options.encoding or _encoding_of(path, name)
-    options = replace(options, encoding=encoding)
-    try:
-        with path.open(encoding=encoding, newline="") as file:
-            return _read(file, name, _ends_with_line(path), options, notes)
-    except UnicodeError:
-        raise InputError(
-            f'"{name}" is not {encoding} text throughout. Set another encoding, or save it again '
-            "as UTF-8."
-        ) from None
+    sample_size = SAMPLE_ROWS + min(options.header_row or 0, limits.MAX_ROWS)
+    encoding, head, rest = _decoded(path, name, options.encoding, sample_size)
+    limits.check_line_length(max(map(len, head), default=0))
+    separator = options.separator
+    if head:
+        head[0] = head[0].lstrip("\ufeff")
+        if declared := re.fullmatch(r'"?sep=([^"\r\n])"?[,;\t]*\s*', head[0], re.IGNORECASE):
+            separator, head[0] = separator or declared[1], "\n"
+    head = _without_decoration(head)
+    separator = separator or guess_separator(head)
+    notes.say("format", f"Read as {encoding} text, separated by {separator_name(separator)}.")
+
+    lines = chain(head, io.TextIOWrapper(io.BytesIO(rest), "utf-8", newline=""))
+    rows = numbered_rows(lines, separator, notes)
+    sample = list(islice(rows, sample_size))
+    cells = [row for _, row in sample]
+    limits.check_shape(0, max(map(_filled_width, cells), default=0))
+    layout = find_layout(cells, options.header_row, f'"{name}"', notes)
+    header, named, data = layout.header, _filled_width(layout.header), sample[layout.start :]
+    width, columns = _width(cells, layout, named), None
+    if data and data[0][0] <= len(head):
+        columns = _split_regular("".join(head[data[0][0] - 1 :]).encode() + rest, separator, width)
+    if columns is None:
+        is_whole = (rest or head[-1].encode())[-9:].rstrip(b"\x1a").endswith((b"\r", b"\n"))
+        columns = split_irregular(chain(data, rows), width, named, separator, is_whole, notes)
+    if width == 1 and header and re.search(r"[,;\t|]", header[0]):
+        way_out = "Set the separator, or remove the quotation marks around whole lines."
+        notes.caution("format", f"The file has one column only. {way_out}")
+    if header and width > len(header) and not is_blank(columns[-1]):
+        quoted = head[min(layout.header_row, len(head)) - 1].startswith('"')
+        header = _with_row_names(layout, columns, quoted or separator in " \t", notes)
+    options = replace(options, encoding=encoding, separator=separator, header_row=layout.header_row)
+    return named_columns(columns, header, name, notes), options
 
 
-def _encoding_of(path: Path, name: str) -> str:
-    # Its score for mess is meant for prose, and takes a UTF-8 column of "€5" for Windows-1252.
-    # With next to nothing to score, it takes the first encoding that decodes the whole file.
-    match = charset_normalizer.from_bytes(
-        path.read_bytes(), cp_isolation=_ENCODINGS, steps=1, chunk_size=1, threshold=math.inf
-    ).best()
-    if match is None:
-        raise _not_text(name)
-    return match.encoding
-
-
-def _ends_with_line(path: Path) -> bool:
-    with path.open("rb") as file:
-        file.seek(max(0, path.stat().st_size - 2))  # UTF-16 takes two bytes
-        return re.search(rb"[\r\n]", file.read()) is not None
-
-
-def _not_text(name: str) -> InputError:
-    return InputError(
+def _decoded(
+    path: Path, name: str, encoding: str | None, lines: int
+) -> tuple[str, list[str], bytes]:
+    """The encoding, the first lines, and the rest as UTF-8."""
+    not_text = InputError(
         f'"{name}" is not text in a usual encoding, nor in a known format. If it is text, set '
         f"the encoding. {SAVE_AS}"
     )
-
-
-def _read(
-    file: io.TextIOWrapper, name: str, ends_with_line: bool, options: ReadOptions, notes: Notes
-) -> tuple[dict[str, TextColumn], ReadOptions]:
-    opening = file.read(10_000)
+    if not encoding:
+        # Its score for mess is meant for prose, and takes a UTF-8 column of "€5" for Windows-1252.
+        # With next to nothing to score, it takes the first encoding that decodes the whole file.
+        options: Any = {"cp_isolation": _ENCODINGS, "steps": 1, "chunk_size": 1}
+        if (
+            match := charset_normalizer.from_path(path, threshold=math.inf, **options).best()
+        ) is None:
+            raise not_text
+        encoding, match = codecs.lookup(match.encoding).name, None
+    try:
+        with path.open(encoding=encoding, newline="") as file:
+            head, rest = list(islice(file, lines)), file.read().encode()
+    except UnicodeError:
+        way_out = "Set another encoding, or save it again as UTF-8."
+        raise InputError(f'"{name}" is not {encoding} text throughout. {way_out}') from None
+    opening = "".join(head)[:10_000]
     if len(_CONTROL_CHARACTERS.findall(opening)) > len(opening) / 4:
-        raise _not_text(name)
-    file.seek(0)
-    sample_size = SAMPLE_ROWS + min(options.header_row or 0, limits.MAX_ROWS)
-    lines = list(islice(file, sample_size))
-    limits.check_line_length(max(map(len, lines), default=0))
-    separator = options.separator
-    if lines:
-        lines[0] = lines[0].lstrip("\ufeff")
-        if declared := re.fullmatch(r'"?sep=([^"\r\n])"?[,;\t]*\s*', lines[0], re.IGNORECASE):
-            separator, lines[0] = separator or declared[1], "\n"
-    lines = _without_decoration(lines)
-    separator = separator or guess_separator(lines)
-    notes.say(f"Read as {options.encoding} text, separated by {separator_name(separator)}.")
+        raise not_text
+    return encoding, head, rest
 
-    rows = numbered_rows(chain(lines, file), separator, notes)
-    sample = list(islice(rows, sample_size))
-    cells = [row for _, row in sample]
-    if not any(cell.strip(PADDING) for row in cells for cell in row):
-        raise InputError(f'"{name}" is empty, or starts with {SAMPLE_ROWS} empty rows. Check it.')
-    limits.check_shape(0, max(map(_filled_width, cells)))
-    layout = find_layout(cells, options.header_row, notes)
-    named = _filled_width(layout.header)
-    width = _width(cells, layout, named)
-    grid = Grid(width)
-    fill_grid(grid, chain(sample[layout.start :], rows), named, separator, ends_with_line, notes)
-    header = layout.header
-    if width == 1 and header and re.search(r"[,;\t|]", header[0]):
-        notes.caution(
-            "The file has one column only. Set the separator, or remove the quotation marks "
-            "around whole lines."
+
+def _split_regular(body: bytes, separator: str, width: int) -> list[pa.ChunkedArray] | None:
+    """By Arrow, if each line is a row of `width` cells and quotation marks only enclose cells."""
+    if separator == " " or not separator.isascii():
+        return None
+    ends = rf"\x{ord(separator):02x}\r\n"
+    regular = rf'^(("([^"\r\n]|"")*"|[^"{ends}]*)([{ends}]|$))*$'
+    if (
+        b'"' in body
+        and not pc.match_substring_regex(pa.scalar(body, pa.large_binary()), regular).as_py()
+    ):
+        return None
+    names = list(map(str, range(width)))
+    try:
+        batches = pyarrow.csv.open_csv(
+            pa.BufferReader(body),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES),
+            pyarrow.csv.ParseOptions(delimiter=separator),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
         )
-    if header and width > len(header) and not grid.is_blank(width - 1):
-        quoted = lines[min(layout.header_row, len(lines)) - 1].startswith('"')
-        header = _with_row_names(layout, grid, quoted or separator in " \t", notes)
-    options = replace(options, separator=separator, header_row=layout.header_row)
-    return grid.named_columns(header, name, notes), options
+        columns = gathered((batch.columns for batch in batches), width)
+    except pa.ArrowInvalid:
+        return None
+    longest = max(pc.max(pc.binary_length(cells)).as_py() or 0 for cells in columns)
+    return columns if longest <= csv.field_size_limit() else None
 
 
 def _without_decoration(lines: list[str]) -> list[str]:
@@ -130,16 +146,18 @@ def _filled_width(row: list[str]) -> int:
     return max((at for at, cell in enumerate(row, 1) if cell), default=0)
 
 
-def _with_row_names(layout: Layout, grid: Grid, as_r_writes: bool, notes: Notes) -> list[str]:
-    first = grid.column(0)
-    if not as_r_writes or pc.count_distinct(first).as_py() < len(first):
+def _with_row_names(
+    layout: Layout, columns: list[pa.ChunkedArray], as_r_writes: bool, notes: Notes
+) -> list[str]:
+    if not as_r_writes or pc.count_distinct(columns[0]).as_py() < len(columns[0]):
         raise InputError(
             f"The header in row {layout.header_row} has {counted(len(layout.header), 'name')}, "
-            f"but the rows have {grid.width} cells. Add the missing name, put quotation marks "
+            f"but the rows have {len(columns)} cells. Add the missing name, put quotation marks "
             "around cells that hold the separator, or set the separator."
         )
     notes.caution(
+        "header",
         "The header is one name short, as R writes it, so the first column was taken for row "
-        'names and called "rownames".'
+        'names and called "rownames".',
     )
     return ["rownames", *layout.header]

@@ -57,7 +57,9 @@ def unpacked(path: Path, name: str, notes: Notes) -> Iterator[Path]:
             while block := packed.read(1 << 24):
                 limits.check_unpacked_size(target.tell() + len(block))
                 target.write(block)
-        notes.say(f'Unpacked "{member}" from the zip file.' if member else "Unpacked from gzip.")
+        notes.say(
+            "format", f'Unpacked "{member}" from the zip file.' if member else "Unpacked from gzip."
+        )
         if _head(copy, name).startswith(b"PK\x03\x04"):
             _only_member(copy, name)  # a packed workbook has an unpacked size of its own
         yield copy

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from ahb.errors import InputError
 from ahb.tables.notation import WRITTEN_DATE, WRITTEN_NUMBER
 from ahb.tables.reading.notes import Notes, counted
-from ahb.tables.reading.text_column import MISSING_WORDS, PADDING
+from ahb.tables.text import MISSING_WORDS, PADDING
 
 SAMPLE_ROWS = 300
 Rows = Sequence[Sequence[str]]
@@ -33,29 +33,33 @@ def is_word(cell: str) -> bool:
     return bool(cell) and cell.lower() not in MISSING_WORDS and not is_value(cell)
 
 
-def find_layout(sample: Rows, header_row: int | None, notes: Notes) -> Layout:
+def find_layout(sample: Rows, header_row: int | None, subject: str, notes: Notes) -> Layout:
     rows = [[cell.strip(PADDING) for cell in row] for row in sample]
+    if not any(map(any, rows)):
+        raise InputError(f"{subject} is empty, or starts with {SAMPLE_ROWS} empty rows. Check it.")
     numeric = _numeric_columns(rows)
     guessed = header_row is None
     if header_row is None:
         header_row = _guess_header_row(rows, numeric)
     if header_row == 0:
         (notes.caution if guessed else notes.say)(
+            "header",
             'No row holds column names, so they are "column 1", "column 2" and so on.'
-            + " If one does, set the header row." * guessed
+            + " If one does, set the header row." * guessed,
         )
         start = next((at for at, row in enumerate(rows) if not _is_title(row)), 0)
         if start:
-            notes.say(f"Skipped {counted(start, 'row')} above the data.")
+            notes.say("header", f"Skipped {counted(start, 'row')} above the data.")
         return Layout(0, [], start)
     if header_row > len(rows) or not any(rows[header_row - 1]):
         raise InputError(f"Row {header_row:,} is empty, so it cannot be the header. Set another.")
     above = f", below {counted(header_row - 1, 'skipped row')}" * (header_row > 1)
-    notes.say(f"The column names are in row {header_row}{above}.")
+    notes.say("header", f"The column names are in row {header_row}{above}.")
     start = header_row
     while _describes_columns(rows, start, numeric):
         notes.caution(
-            f"Skipped row {start + 1} ({excerpt(rows[start])}): it holds units or descriptions."
+            "header",
+            f"Skipped row {start + 1} ({excerpt(rows[start])}): it holds units or descriptions.",
         )
         start += 1
     return Layout(header_row, rows[header_row - 1], start)
@@ -76,7 +80,9 @@ def unique_names(header: Sequence[str], notes: Notes) -> list[str]:
                 copy += 1
                 candidate = f"{stem} ({copy})"
             if name:
-                notes.caution(f'"{name}" names several columns. The later one is "{candidate}".')
+                notes.caution(
+                    "header", f'"{name}" names several columns. The later one is "{candidate}".'
+                )
             taken.add(name := candidate)
         names[name] = None
     return list(names)

@@ -1,20 +1,15 @@
 """What the user is told about how a file was read."""
 
-from dataclasses import dataclass, field
+from ahb.findings import Finding
 
 
-@dataclass
-class Notes:
-    sentences: list[str] = field(default_factory=list)
-    cautions: list[str] = field(default_factory=list)
+class Notes(list[Finding]):
+    def say(self, about: str, sentence: str) -> None:
+        self.append(Finding(f"reading.{about}", "note", sentence))
 
-    def say(self, sentence: str) -> None:
-        self.sentences.append(sentence)
-
-    def caution(self, sentence: str) -> None:
-        """A note on a judgement that would change the result if it were wrong."""
-        self.sentences.append(sentence)
-        self.cautions.append(sentence)
+    def caution(self, about: str, sentence: str) -> None:
+        """For a judgement that would change the result if it were wrong."""
+        self.append(Finding(f"reading.{about}", "caution", sentence))
 
 
 def counted(count: int, noun: str) -> str:

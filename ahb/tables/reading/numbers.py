@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ahb.tables.notation import CURRENCY, DIGITS, GAP, PLAIN_NUMBER, is_the_rule, unit_word
+from ahb.tables.notation import CURRENCY, DIGITS, GAP, LEDGER_ZERO, PLAIN_NUMBER, measure_suffix
 from ahb.tables.reading.notes import Notes
 from ahb.tables.reading.options import DECIMAL_MARKS
-from ahb.tables.reading.text_column import TextColumn
+from ahb.tables.text import TextColumn, parse_plain
 
-_LEDGER_ZERO = f"^(?:({CURRENCY}){GAP}*[-–]|[-–]{GAP}*({CURRENCY}))$"  # Excel's accounting format
+_USUALLY_ENOUGH = 100  # values, to show a column's decimal point
 _OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -39,31 +40,32 @@ class Numerals:
     """Which of a column's distinct values are numbers, under either decimal mark."""
 
     def __init__(self, column: TextColumn) -> None:
-        self.column = column
-        values = column.values
-        self.units: list[str] = []  # the signs, and any word such as "kg", that occur
-        self.units_agree = True
-        plain = values.str.fullmatch(PLAIN_NUMBER).to_numpy()
-        self._all_plain = bool(plain.all())
-        self._signed = values if self._all_plain else self._without_units(values, plain)
-        self._exact = exact = values.isin(list(column.exact)).to_numpy()
-        self.fits = {
-            mark: plain
-            if self._all_plain and mark == "."
-            else exact | self._signed.str.fullmatch(f"[+-]?{_digits_pattern(mark)}").to_numpy()
-            for mark in DECIMAL_MARKS
-        }
-        self.either = self.fits["."] | self.fits[","]
-        self.are_the_rule = not len(values) or is_the_rule(self.either, column.counts())
+        self.column, values = column, column.values
+        self.symbols: list[str] = []  # the signs, and any word such as "kg", that occur
+        self.symbols_agree, self._all_plain = True, column.numbers is not None
+        self._signed = values if self._all_plain else self._without_symbols(values)
+        self._exact = values.isin(list(column.exact)).to_numpy()
+        self.either = self.fits(".") if self._all_plain else self.fits(".") | self.fits(",")
+        self.are_the_rule = self._all_plain or column.is_mostly(self.either)
 
+    def fits(self, mark: str, first: int | None = None) -> np.ndarray:
+        if self._all_plain and mark == ".":
+            return np.ones(len(self._signed), bool)[:first]
+        written = self._signed[:first].str.fullmatch(f"[+-]?{_digits_pattern(mark)}")
+        return self._exact[:first] | written.to_numpy()
+
+    @cached_property
     def marks_shown(self) -> set[str]:
         """The marks that some value can only be read with."""
-        shown = {mark for mark, fits in self.fits.items() if (self.either & ~fits).any()}
-        return {_OTHER_MARK[mark] for mark in shown}
+        if self._all_plain and not self.fits(",", _USUALLY_ENOUGH).all():
+            return {"."}
+        return {
+            _OTHER_MARK[mark] for mark in DECIMAL_MARKS if (self.either & ~self.fits(mark)).any()
+        }
 
     def ambiguous(self) -> np.ndarray:
         """Values such as 1,234, if no other value of the column settles them."""
-        if self.marks_shown():
+        if self.marks_shown:
             return np.zeros(len(self.either), bool)
         return self.either & ~self._exact & self._signed.str.contains("[.,]").to_numpy()
 
@@ -77,38 +79,37 @@ class Numerals:
         if self._all_plain and mark == ".":
             return self.column.values
         bare = self._signed.str.replace(f"[{_OTHER_MARK[mark]}'’]|{GAP}", "", regex=True)
-        return bare.str.replace(",", ".").where(self.fits[mark] & ~self._exact, self.column.values)
+        return bare.str.replace(",", ".").where(self.fits(mark) & ~self._exact, self.column.values)
 
     def spellings_of(self, numbers: list[float], mark: str) -> tuple[str, ...]:
         """The values that equal one of the numbers, under `mark` unless only the other fits."""
         if not numbers:
             return ()
-        text = self.plain_text(mark)
-        if (self.either & ~self.fits[mark]).any():
-            text = text.where(self.fits[mark], self.plain_text(_OTHER_MARK[mark]))
-        equal = parse_plain(text[self.either]).isin(numbers).to_numpy()
+        text = self.plain_text(mark).where(self.fits(mark), self.plain_text(_OTHER_MARK[mark]))
+        equal = np.isin(parse_plain(text[self.either]), numbers)
         return tuple(self.column.values[self.either][equal])
 
-    def _without_units(self, values: pd.Series, plain: np.ndarray) -> pd.Series:
-        written = values[~plain].str.replace(_LEDGER_ZERO, r"0\1\2", regex=True)
-        word = unit_word(written)
+    def _without_symbols(self, values: pd.Series) -> pd.Series:
+        plain = values.str.fullmatch(PLAIN_NUMBER).to_numpy()
+        written = values[~plain].str.replace(f"^{LEDGER_ZERO}$", r"0\1\2", regex=True)
+        word = measure_suffix(written)
         found = pc.extract_regex(pa.array(written), _parts_pattern(word))
         parts = pa.table(found.flatten(), names=[part.name for part in found.type]).to_pandas()
         parts = parts.set_axis(written.index).dropna()
-        sign, unit = parts["sign"] + parts["inner_sign"], parts["before"] + parts["after"]
+        sign, symbol = parts["sign"] + parts["inner_sign"], parts["before"] + parts["after"]
         trailing_minus = parts["close"] == "-"  # as ledgers write it; "2-" is more often a grade
         sign, bracketed = sign.mask(trailing_minus, sign + "-"), sign == "("
         sound = (sign.str.len() <= 1) & (bracketed == (parts["close"] == ")"))
         sound &= ~trailing_minus | (parts["digits"].str.len() > 1)
         # Brackets around every value mark codes or footnotes, not losses. CHF001 is an ID.
-        in_brackets = bracketed.all() and (unit == "").all()
+        in_brackets = bracketed.all() and (symbol == "").all()
         if not plain.any() and (in_brackets or written.str.fullmatch("[A-Za-z]+[0-9]+").all()):
             sound &= False
-        units = set(unit[sound].unique())
-        self.units = sorted(units - {""})
+        symbols = set(symbol[sound].unique())
+        self.symbols = sorted(symbols - {""})
         # 12% beside 0.12 may be the same share, or a hundred times it.
-        bare = "" in units or bool((values[plain] != "0").any())
-        self.units_agree = len(self.units) <= 1 and not (bare and units & {"%", word})
+        bare = "" in symbols or bool((values[plain] != "0").any())
+        self.symbols_agree = len(self.symbols) <= 1 and not (bare and symbols & {"%", word})
         minus = sign.where(sign.isin(["", "+"]), "-")
         return (minus + parts["digits"])[sound].reindex(values.index).fillna(values)
 
@@ -118,27 +119,29 @@ def choose_decimal_mark(
 ) -> str | None:
     """The mark that most columns show, or None if no value depends on it."""
     shown: dict[str, list[str]] = {mark: [] for mark in DECIMAL_MARKS}
-    doubtful: list[Numerals] = []
+    unclear: list[Numerals] = []
     hints: set[str] = set()
     for numerals in columns:
-        marks = numerals.marks_shown()
+        marks = numerals.marks_shown
         if len(marks) == 1:
-            shown[marks.pop()].append(numerals.column.name)
+            shown[min(marks)].append(numerals.column.name)
         elif (ambiguous := numerals.ambiguous()).any():
-            doubtful.append(numerals)
+            unclear.append(numerals)
             has_points = numerals.column.values[ambiguous].str.contains(".", regex=False).all()
             if has_points and separator in (",", " "):
                 hints.add(".")
     candidates = {mark for mark, names in shown.items() if names}
-    if not candidates and doubtful and all(each.units in (["$"], ["£"]) for each in doubtful):
-        commas_only = not any(
-            each.column.values.str.contains(".", regex=False).any() for each in doubtful
-        )
-        hints |= {"."} if commas_only else set()
+    in_dollars = (
+        each.symbols in (["$"], ["£"])
+        and not each.column.values.str.contains(".", regex=False).any()
+        for each in unclear
+    )
+    if not candidates and unclear and all(in_dollars):
+        hints.add(".")
     candidates |= hints
-    unsettled = doubtful
+    unsettled = unclear
     if len(candidates) == 1:
-        unsettled = [each for each in doubtful if each.sets_off_thousands(*candidates)]
+        unsettled = [each for each in unclear if each.sets_off_thousands(*candidates)]
     if unsettled:
         unsettled[0].column.refuse(
             unsettled[0].ambiguous(),
@@ -153,16 +156,5 @@ def choose_decimal_mark(
     evidence = f', as column "{shown[mark][0]}" shows' if shown[mark] else ""
     # Among commas, "1,2" may as well be a list of two answers.
     tell = notes.caution if mark == separator else notes.say
-    tell(f"The decimal mark is a {DECIMAL_MARKS[mark]}{evidence}.")
+    tell("decimal", f"The decimal mark is a {DECIMAL_MARKS[mark]}{evidence}.")
     return mark
-
-
-def parse_plain(text: pd.Series) -> pd.Series:
-    """The nearest float64 to each plain number."""
-    return pd.Series(pc.cast(pa.array(text), pa.float64()).to_numpy(zero_copy_only=False))
-
-
-def code_numbers(codes: Iterable[str]) -> list[float]:
-    """The missing codes that are numbers, so that -99 also finds -99.0."""
-    text = pd.Series(list(codes), dtype="str")
-    return parse_plain(text[text.str.fullmatch(PLAIN_NUMBER)]).tolist()

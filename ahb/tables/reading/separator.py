@@ -28,12 +28,12 @@ def usual_width(rows: Sequence[Sequence[str]]) -> int:
 
 def guess_separator(lines: Sequence[str]) -> str:
     """A tie goes to the character that is rarer inside cells."""
-    merits = {separator: _merit(lines, separator) for separator in SEPARATORS}
-    best = max(merits, key=merits.__getitem__)
-    return best if merits[best][-1] > 0 else ","
+    scores = {separator: _score(lines, separator) for separator in SEPARATORS}
+    best = max(scores, key=scores.__getitem__)
+    return best if scores[best][-1] > 0 else ","
 
 
-def _merit(lines: Sequence[str], separator: str) -> tuple[bool, bool, float]:
+def _score(lines: Sequence[str], separator: str) -> tuple[bool, bool, float]:
     """Whether most rows get one width, whether a header has it too, and how clean the cells are."""
     try:
         rows = [row for row in split_rows(lines, separator, strict=False) if any(row)]

@@ -12,12 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ahb.tables.reading.layout import VALUE
-from ahb.tables.reading.text_column import MISSING_WORDS
+from ahb.tables.text import MISSING_WORDS
 
-_HABIT = 16  # Excel leaves out the cells that are empty throughout a block of this many rows
+_EXCEL_BLOCK_ROWS = 16  # Excel leaves out the last cells where they are empty in a whole block
 
 
-def doubtful_rows(columns: Sequence[pa.ChunkedArray], lengths: np.ndarray) -> np.ndarray:
+def shifted_rows(columns: Sequence[pa.ChunkedArray], lengths: np.ndarray) -> np.ndarray:
     """A mask of the rows whose cells may be out of place. `lengths` counts each row's cells."""
     usual = int(np.bincount(lengths).argmax())
     forms = _Forms(columns, lengths, usual)
@@ -25,13 +25,13 @@ def doubtful_rows(columns: Sequence[pa.ChunkedArray], lengths: np.ndarray) -> np
     lost_one, could_lose_one = forms.moved_by(1)
     lost_two, could_lose_two = forms.moved_by(2)
     gained_one, _ = forms.moved_by(-1)
-    doubtful = (lost_one | lost_two) | (gained_one & (lengths > usual))
-    # Such as the rest of a row that a line break has split.
-    doubtful |= short & odd & ((lengths == 1) | (2 * sum(forms.strange) > lengths))
+    shifted = (lost_one | lost_two) | (gained_one & (lengths > usual))
+    # Mostly unfamiliar cells suggest the second half of a row that a line break has split.
+    shifted |= short & odd & ((lengths == 1) | (2 * sum(forms.unfamiliar) > lengths))
     unclear = short & (could_lose_one | could_lose_two)
-    if short[~odd].any() or short.sum() >= _HABIT or (short & ~unclear).any():
-        return doubtful
-    return doubtful | unclear
+    if short[~odd].any() or short.sum() >= _EXCEL_BLOCK_ROWS or (short & ~unclear).any():
+        return shifted
+    return shifted | unclear
 
 
 class _Forms:
@@ -41,12 +41,12 @@ class _Forms:
         self._lengths = lengths
         self._columns = [_forms(cells) for cells in columns]
         self._known: dict[int, pd.Index] = {}
-        self.strange: list[np.ndarray] = []  # cells of a form that no other usual row has there
+        self.unfamiliar: list[np.ndarray] = []  # cells of a form that no other usual row has there
         for at, forms in enumerate(self._columns):
             models = lengths == usual if at < usual else lengths > at
             counts = np.bincount(forms.codes[models], minlength=len(forms.categories))
             self._known[at] = forms.categories[counts > 0]
-            self.strange.append((counts[forms.codes] == models) & (forms != "") & (at < usual))
+            self.unfamiliar.append((counts[forms.codes] == models) & (forms != "") & (at < usual))
 
     def moved_by(self, shift: int) -> tuple[np.ndarray, np.ndarray]:
         """The rows whose last cells fit better `shift` columns on, and those that fit there too."""
@@ -54,7 +54,7 @@ class _Forms:
         better, last_fits = np.zeros_like(fits), np.zeros_like(fits)
         for at, forms in reversed(list(enumerate(self._columns))):
             fits &= forms.isin(["", *self._known.get(at + shift, ())])
-            better |= fits & self.strange[at]
+            better |= fits & self.unfamiliar[at]
             last_fits |= fits & (self._lengths == at + 1)
         return better, last_fits
 

@@ -19,9 +19,8 @@ from ahb.tables.levels import level_key, plain
 from ahb.tables.reading.files import FORMAT_NAMES, refusing_damage
 from ahb.tables.reading.layout import unique_names
 from ahb.tables.reading.notes import Notes, counted
-from ahb.tables.reading.numbers import code_numbers
 from ahb.tables.reading.options import ReadOptions
-from ahb.tables.reading.text_column import PADDING, TextColumn
+from ahb.tables.text import PADDING, TextColumn, code_numbers
 
 Labels = Mapping[Any, str]
 Loaded = tuple[pd.DataFrame, Mapping[str, Labels]]
@@ -33,7 +32,7 @@ _LABEL_OF_ONE = r"(yes|true|treated|treatment|intervention|exposed)\b(?!.*\b(usu
 def read_stored(
     path: Path, name: str, kind: str, options: ReadOptions, notes: Notes
 ) -> dict[str, TextColumn | pd.Series]:
-    notes.say(f"Read as {FORMAT_NAMES[kind]}.")
+    notes.say("format", f"Read as {FORMAT_NAMES[kind]}.")
     with refusing_damage(name, FORMAT_NAMES[kind]):
         if kind == "parquet":
             frame, labels = _parquet(path)
@@ -94,7 +93,7 @@ def _spss_or_sas(path: Path, kind: str, encoding: str | None, notes: Notes) -> L
     for column, ranges in about.missing_ranges.items():
         ends = (dict.fromkeys(str(plain(each[end])) for end in ("lo", "hi")) for each in ranges)
         codes = ", ".join(" to ".join(pair) for pair in ends)
-        notes.say(f'In "{column}", the file declares {codes} missing.')
+        notes.say("missing", f'In "{column}", the file declares {codes} missing.')
     return frame, about.variable_value_labels
 
 
@@ -135,7 +134,9 @@ def _without_codes(
     else:
         coded |= _text(cells).str.lower().isin(words)
     if coded.any():
-        notes.say(f'In "{cells.name}", missing codes fill {counted(int(coded.sum()), "cell")}.')
+        notes.say(
+            "missing", f'In "{cells.name}", missing codes fill {counted(int(coded.sum()), "cell")}.'
+        )
     return cells.mask(coded)
 
 
@@ -147,15 +148,18 @@ def _use_labels(cells: pd.Series, labels: Labels, wanted: str | None, notes: Not
         return False
     is_no_and_yes = present <= {0, 1} and not _reversed(labels)
     if wanted or (len(used) == len(present) and not is_no_and_yes):
-        notes.say(f'Column "{cells.name}" shows its value labels. As a number it has the codes.')
+        notes.say(
+            "labels", f'Column "{cells.name}" shows its value labels. As a number it has the codes.'
+        )
         return True
     listing = ", ".join(f"{plain(code)} = {labels[code]}" for code in used[:6])
     if len(used) == len(present):
-        notes.say(f'Column "{cells.name}" keeps its codes: {listing}.')
+        notes.say("labels", f'Column "{cells.name}" keeps its codes: {listing}.')
     else:
         notes.caution(
+            "labels",
             f'Column "{cells.name}" keeps its codes, as only some have a label: {listing}. If one '
-            "means missing, declare it a missing code."
+            "means missing, declare it a missing code.",
         )
     return False
 

@@ -1,19 +1,17 @@
-"""From columns of text to typed columns. A column with a cell in doubt stays text, and says so."""
+"""From columns of text to typed columns. One with an unclear cell stays text, and says so."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
-from ahb.tables.labels import quoted
 from ahb.tables.levels import NO_AND_YES
-from ahb.tables.notation import WRITTEN_DATE, is_the_rule
+from ahb.tables.names import quoted
 from ahb.tables.reading.dates import parse_dates
 from ahb.tables.reading.notes import Notes, counted
-from ahb.tables.reading.numbers import Numerals, choose_decimal_mark, code_numbers, parse_plain
+from ahb.tables.reading.numbers import Numerals, choose_decimal_mark
 from ahb.tables.reading.options import DECIMAL_MARKS, ReadOptions
-from ahb.tables.reading.text_column import MISSING_WORDS, SPREADSHEET_ERRORS, TextColumn
+from ahb.tables.text import MISSING_WORDS, SPREADSHEET_ERRORS, TextColumn, code_numbers, parse_plain
 
 _AS_TYPED = ("text", "category")
 _WAY_OUT = "Correct it, declare it a missing code, or choose another type."
@@ -24,23 +22,16 @@ def convert_columns(
 ) -> tuple[pd.DataFrame, ReadOptions]:
     """Columns that are a Series already have their type."""
     texts = {
-        name: _without_codes(column, (*options.missing_in(name), *SPREADSHEET_ERRORS), notes)
+        name: _as_missing(column, (*options.missing_in(name), *SPREADSHEET_ERRORS), notes)
         for name, column in columns.items()
         if isinstance(column, TextColumn)
     }
-    numerals = {
-        name: Numerals(column.without(column.among(MISSING_WORDS)))
-        for name, column in texts.items()
-    }
+    numerals = {name: Numerals(c.without(c.among(MISSING_WORDS))) for name, c in texts.items()}
     if options.decimal is None:
-        voters = [
-            each
-            for name, each in numerals.items()
-            if options.types.get(name, "number" if each.are_the_rule else None) == "number"
-        ]
+        voters = [each for each in numerals.values() if _kind(each, options) == "number"]
         options = replace(options, decimal=choose_decimal_mark(voters, options.separator, notes))
     else:
-        notes.say(f"The decimal mark is a {DECIMAL_MARKS[options.decimal]}.")
+        notes.say("decimal", f"The decimal mark is a {DECIMAL_MARKS[options.decimal]}.")
     typed = {
         name: _convert(texts.pop(name), numerals.pop(name), options, notes)
         if name in texts
@@ -50,14 +41,19 @@ def convert_columns(
     return pd.DataFrame(typed, copy=False), options
 
 
-def _without_codes(column: TextColumn, codes: tuple[str, ...], notes: Notes) -> TextColumn:
-    return _as_missing(column, column.among(codes), notes)
+def _kind(numerals: Numerals, options: ReadOptions) -> str:
+    """A column that is meant as numbers but cannot be read, such as times of day, stays text."""
+    found = numerals.column.kind
+    unreadable = found == "number" and not numerals.are_the_rule
+    return options.types.get(numerals.column.name, "text" if unreadable else found)
 
 
-def _as_missing(column: TextColumn, missing: np.ndarray, notes: Notes) -> TextColumn:
-    if missing.any():
+def _as_missing(column: TextColumn, words: Collection[str], notes: Notes) -> TextColumn:
+    if (missing := column.among(words)).any():
         cells = counted(int(column.counts()[missing].sum()), "cell")
-        notes.say(f'In "{column.name}", {quoted(column.values[missing])} is missing ({cells}).')
+        notes.say(
+            "missing", f'In "{column.name}", {quoted(column.values[missing])} is missing ({cells}).'
+        )
     return column.without(missing)
 
 
@@ -66,16 +62,16 @@ def _convert(
 ) -> pd.Series:
     wanted, mark = options.types.get(column.name), options.decimal or "."
     if spellings := numerals.spellings_of(code_numbers(options.missing_in(column.name)), mark):
-        column = _without_codes(column, spellings, notes)
+        column = _as_missing(column, spellings, notes)
         numerals = Numerals(column.without(column.among(MISSING_WORDS)))
     if wanted in _AS_TYPED:
         text = column.spread(column.values)
         return text.astype("category") if wanted == "category" else text
 
-    present = numerals.column  # the column less words such as NA
-    if wanted == "number" or (wanted is None and numerals.are_the_rule):
+    present, kind = numerals.column, _kind(numerals, options)  # the column less words such as NA
+    if kind == "number":
         result = _numbers(numerals, mark, wanted is not None, notes)
-    elif wanted == "date" or _are_dates(present):
+    elif kind == "date":
         result = _dates(present, options.date_order, wanted is not None, notes)
     elif present.among(("true", "false")).all():
         result = present.spread((present.values.str.lower() == "true").astype("boolean"))
@@ -86,17 +82,18 @@ def _convert(
         if len(present.values) < len(column.values):
             words = quoted(column.values[column.among(MISSING_WORDS)])
             notes.say(
+                "missing",
                 f'In "{column.name}", {words} stays a category. If it means missing, declare it '
-                "a missing code."
+                "a missing code.",
             )
         return column.spread(column.values)
     if len(present.values) < len(column.values):
-        _as_missing(column, column.among(MISSING_WORDS), notes)
+        _as_missing(column, MISSING_WORDS, notes)
     return result
 
 
 def _numbers(numerals: Numerals, mark: str, required: bool, notes: Notes) -> pd.Series:
-    column, fits = numerals.column, numerals.fits[mark]
+    column, fits = numerals.column, numerals.fits(mark)
     name, values = column.name, column.values
     if required and not fits.all():
         column.refuse(
@@ -104,37 +101,39 @@ def _numbers(numerals: Numerals, mark: str, required: bool, notes: Notes) -> pd.
         )
     if (numerals.either & ~fits).any():
         notes.caution(
+            "type",
             f'Column "{name}" stays as typed: "{values[numerals.either & ~fits].iloc[0]}" does not '
-            f"use the file's decimal {DECIMAL_MARKS[mark]}."
+            f"use the file's decimal {DECIMAL_MARKS[mark]}.",
         )
         return column.spread(values)
-    if not numerals.units_agree and not required:
+    if not numerals.symbols_agree and not required:
         notes.caution(
+            "type",
             f'Column "{name}" stays as typed: its numbers do not all have the same unit '
-            f"({quoted(numerals.units)}). Correct them, or set its type to number."
+            f"({quoted(numerals.symbols)}). Correct them, or set its type to number.",
         )
         return column.spread(values)
-    if numerals.units:
-        example = ", so 12% is 12" * ("%" in numerals.units)
-        notes.say(f'Dropped {quoted(numerals.units)} from the numbers in "{name}"{example}.')
+    if numerals.symbols:
+        example = ", so 12% is 12" * ("%" in numerals.symbols)
+        notes.say(
+            "type", f'Dropped {quoted(numerals.symbols)} from the numbers in "{name}"{example}.'
+        )
     text = numerals.plain_text(mark)
     if not fits.all():
-        notes.say(f'Column "{name}" stays text: it has {quoted(values[~fits], 3)} among numbers.')
+        notes.say(
+            "type", f'Column "{name}" stays text: it has {quoted(values[~fits], 3)} among numbers.'
+        )
         return column.spread(text)
-    numbers = parse_plain(text)
+    numbers = pd.Series(parse_plain(text))
     if len(text) and (numbers % 1 == 0).all() and text.str.fullmatch(r"[+-]?[0-9]+").all():
         too_long = bool(numbers.abs().max() >= 2**53)
         if not required and (too_long or values.str.match(r"0[0-9]").any()):
             why = "long whole numbers" if too_long else "leading zeros"
-            notes.say(f'Column "{name}" stays as typed, to keep its {why}.')
+            notes.say("type", f'Column "{name}" stays as typed, to keep its {why}.')
             return column.spread(text)
         if not too_long:
             numbers = numbers.astype("int64")
     return column.spread(numbers)
-
-
-def _are_dates(column: TextColumn) -> bool:
-    return is_the_rule(column.values.str.fullmatch(WRITTEN_DATE).to_numpy(), column.counts())
 
 
 def _dates(column: TextColumn, order: str | None, required: bool, notes: Notes) -> pd.Series:
@@ -143,13 +142,9 @@ def _dates(column: TextColumn, order: str | None, required: bool, notes: Notes) 
     if not unread.any():
         return column.spread(stamps)
     if required:
-        column.refuse(
-            unread,
-            "which is not a clear date. Set the date order, or correct the cell.",
-        )
+        column.refuse(unread, "which is not a clear date. Set the date order, or correct the cell.")
     if unread.all():
         return column.spread(column.values)
-    notes.say(
-        f'Column "{column.name}" stays text: it has {quoted(column.values[unread], 3)} among dates.'
-    )
+    strays = quoted(column.values[unread], 3)
+    notes.say("type", f'Column "{column.name}" stays text: it has {strays} among dates.')
     return column.spread(stamps.astype("str").mask(unread, column.values))

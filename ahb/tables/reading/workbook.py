@@ -1,5 +1,7 @@
 """One sheet of an Excel or OpenDocument workbook, as columns of text."""
 
+import re
+import zipfile
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -14,16 +16,14 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from ahb.errors import InputError
 from ahb.tables import limits
-from ahb.tables.labels import quoted, require_name
+from ahb.tables.names import quoted, require_name
+from ahb.tables.reading.body import columns_of, named_columns
 from ahb.tables.reading.files import refusing_damage
-from ahb.tables.reading.grid import Grid
 from ahb.tables.reading.layout import SAMPLE_ROWS, find_layout
 from ahb.tables.reading.notes import Notes, counted
 from ahb.tables.reading.options import ReadOptions
-from ahb.tables.reading.text_column import PADDING, TextColumn
-from ahb.tables.reading.unread import caution_unread
+from ahb.tables.text import TextColumn
 
 _CAUSES = "cut off, damaged or protected by a password, or have a stray cell far from the table"
 _SMALLEST_TABLE = (6, 3)  # rows and columns; a smaller sheet is a cover or notes
@@ -44,32 +44,26 @@ def read_workbook(
         last_row, last_column = sheet.end or (0, 0)
         limits.check_shape(last_row, last_column + 1)
         rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-        caution_unread(path, notes)
+        file.seek(0)
+        if file.read(2) == b"PK":
+            _caution_unread(path, notes)
     others = [each for each in sheets if each != sheet.name]
     if others and options.sheet is None:
-        notes.caution(f'Read the sheet "{sheet.name}". Set the sheet to read {quoted(others)}.')
+        notes.caution(
+            "sheet", f'Read the sheet "{sheet.name}". Set the sheet to read {quoted(others)}.'
+        )
     else:
-        notes.say(f'Read the sheet "{sheet.name}".')
+        notes.say("sheet", f'Read the sheet "{sheet.name}".')
     with suppress(MergedCellsNotSupported):
         _fill_merged_down(rows, sheet.merged_cell_ranges, notes)
 
     sample = [list(map(_text, row)) for row in rows[: SAMPLE_ROWS + (options.header_row or 0)]]
-    if not any(cell.strip(PADDING) for row in sample for cell in row):
-        raise InputError(
-            f'The sheet "{sheet.name}" of "{name}" is empty, or starts with {SAMPLE_ROWS} empty '
-            "rows. Choose another sheet, or set the header row."
-        )
-    layout = find_layout(sample, options.header_row, notes)
-    grid = Grid(len(rows[0]))
-    exact: list[set[str]] = [set() for _ in range(grid.width)]
-    for row in rows[layout.start :]:
-        cells = list(map(_text, row))
-        grid.add(cells)
-        for numbers, cell, text in zip(exact, row, cells, strict=True):
-            if isinstance(cell, float):
-                numbers.add(text)
+    layout = find_layout(sample, options.header_row, f'The sheet "{sheet.name}" of "{name}"', notes)
+    body = rows[layout.start :]
+    columns = columns_of((list(map(_text, row)) for row in body), len(rows[0]))
+    exact = [{_text(c) for c in cells if isinstance(c, float)} for cells in zip(*body, strict=True)]
     options = replace(options, sheet=sheet.name, header_row=layout.header_row)
-    return grid.named_columns(layout.header, name, notes, exact), options, tuple(sheets)
+    return named_columns(columns, layout.header, name, notes, exact), options, tuple(sheets)
 
 
 def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:
@@ -105,10 +99,34 @@ def _fill_merged_down(rows: list[list[Any]], merges: list[Any], notes: Notes) ->
                 row[left] = rows[top][left]
             filled += bottom > top
     if filled:
-        notes.say(f"Repeated {counted(filled, 'merged cell')} in each row that they span.")
+        notes.say("sheet", f"Repeated {counted(filled, 'merged cell')} in each row that they span.")
 
 
 def _text(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
         return str(int(cell))
     return cell.value if isinstance(cell, CellError) else str(cell)
+
+
+def _caution_unread(path: Path, notes: Notes) -> None:
+    """For what a zipped workbook holds that its cells' values miss."""
+    with zipfile.ZipFile(path) as archive:
+
+        def holds(parts: str, pattern: bytes) -> bool:
+            names = (name for name in archive.namelist() if re.fullmatch(parts, name))
+            return any(re.search(pattern, archive.read(name)) for name in names)
+
+        # Libraries that write formulas leave it to the spreadsheet program to work them out.
+        is_stale = holds("xl/workbook.xml", b'fullCalcOnLoad="(1|true)"')
+        if is_stale and holds("xl/worksheets/.*xml", b"<f[ >]"):
+            notes.caution(
+                "sheet",
+                "The workbook has formulas that may never have been calculated, which read as "
+                "empty or 0. Open it in a spreadsheet program, recalculate it and save it.",
+            )
+        if holds("content.xml", b'number-rows-spanned="(?!1")'):
+            notes.caution(
+                "sheet",
+                "The workbook has cells merged over several rows, which may count for the first "
+                "row only. Save it as an Excel file, where they count for each.",
+            )

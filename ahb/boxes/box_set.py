@@ -1,0 +1,166 @@
+"""Units' boxes. No code outside this package knows how a box is laid out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from ahb.boxes.bits import pack
+from ahb.boxes.groups import group_sums, match_weights
+from ahb.boxes.index import RankIndex, members
+from ahb.frozen import Frozen
+
+
+class BoxStatus(StrEnum):
+    OPTIMAL = "optimal"
+    FEASIBLE = "feasible"  # a valid box, but a better one may exist
+    UNDECIDED = "undecided"  # no box was found, and none was ruled out
+    NO_BOX = "no box"  # proven: none meets the limits
+
+
+class Conditions(NamedTuple):
+    """What each box asks of one covariate, in the values of `Study.x`."""
+
+    low: np.ndarray | None  # NaN where no value is inside; None if the covariate has no order
+    high: np.ndarray | None
+    levels: dict[int, np.ndarray]  # by level: whether it is inside
+    missing: np.ndarray | None  # None if no row lacks a value
+
+
+@dataclass(frozen=True, eq=False)
+class BoxSet(Frozen):
+    """One entry for each unit. A unit without a box has an infinite objective and no members."""
+
+    index: RankIndex
+    rows: np.ndarray  # the units, ascending
+    _bounds: np.ndarray  # see ahb.boxes.index
+    gamma: np.ndarray
+    objective: np.ndarray
+    gap: np.ndarray  # the most by which any box could do better; 0 where that is settled
+
+    @classmethod
+    def from_conditions(
+        cls, index: RankIndex, rows: np.ndarray, conditions: Sequence[Conditions], *solved: Any
+    ) -> Self:
+        """`solved` are the last three fields. Every rank comes out in range, whatever is given."""
+        p, bounds = len(index.ranks), np.zeros((len(rows), index.switch_start[-1]), np.int32)
+        bounds[:, p : 2 * p] = -1
+        for k, (low, high, levels, missing) in enumerate(conditions):
+            ordered, switches = _values(index, k)
+            if len(ordered):
+                if low is None or high is None:
+                    raise ValueError(f"covariate {k} has no bounds")
+                bounds[:, k] = np.searchsorted(ordered, low)
+                beyond = np.where(np.isnan(high), 0, np.searchsorted(ordered, high, "right"))
+                bounds[:, p + k] = beyond - 1
+            for entry, level in enumerate(switches, index.switch_start[k]):
+                bounds[:, entry] = missing if np.isnan(level) else levels[int(level)]
+        return cls(index, rows, bounds, *solved)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def has_box(self) -> np.ndarray:
+        return np.isfinite(self.objective)
+
+    @property
+    def status(self) -> np.ndarray:
+        """A `BoxStatus` for each unit."""
+        settled = self.gap == 0
+        with_box = np.where(settled, BoxStatus.OPTIMAL, BoxStatus.FEASIBLE)
+        without = np.where(settled, BoxStatus.NO_BOX, BoxStatus.UNDECIDED)
+        return np.where(self.has_box, with_box, without)
+
+    @cached_property
+    def found(self) -> "BoxSet":
+        """The units that have a box."""
+        return self.take(self.has_box)
+
+    def take(self, which: np.ndarray | slice) -> "BoxSet":
+        return BoxSet(self.index, *(array[which] for array in self._arrays))
+
+    def of(self, rows: np.ndarray | Sequence[int]) -> "BoxSet":
+        """The entries of some of the units."""
+        return self.take(self._place_of(rows))
+
+    def among(self, kept: np.ndarray, index: RankIndex) -> "BoxSet":
+        """The same conditions on a mask of the rows, which holds these units and has this index."""
+        conditions = [self.conditions(k) for k in range(len(index.ranks))]
+        rows, unproven = (np.cumsum(kept) - 1)[self.rows], np.full(len(self), np.inf)
+        return self.from_conditions(index, rows, conditions, self.gamma, self.objective, unproven)
+
+    def updated(self, other: "BoxSet") -> "BoxSet":
+        """With the boxes that `other` has for some of these units."""
+        arrays = [array.copy() for array in self._arrays]
+        for array, newer in zip(arrays, other.found._arrays, strict=True):
+            array[self._place_of(other.found.rows)] = newer
+        return BoxSet(self.index, *arrays)
+
+    def members(self, row: int) -> np.ndarray:
+        """The rows in a unit's box, ascending."""
+        return members(self.index, self._bounds[self._place_of([row])[0]])
+
+    def sums(self, *columns: np.ndarray) -> np.ndarray:
+        """Columns by boxes: each column's sum over the box's members."""
+        return group_sums(self.index, self._bounds, np.column_stack(columns).astype(float)).T
+
+    def shared_among(self, matches: np.ndarray) -> np.ndarray:
+        """Each row's total, where every box shares 1 equally among its members in a mask."""
+        return match_weights(self.index, self._bounds, pack(matches))
+
+    def holds(self, row: int) -> np.ndarray:
+        """Which boxes a row lies in."""
+        index, bounds, p = self.index, self._bounds, len(self.index.ranks)
+        inside = np.ones(len(self), bool)
+        for k, code in enumerate(index.codes[:, row]):
+            if code < index.ranks[k]:
+                inside &= (bounds[:, k] <= code) & (code <= bounds[:, p + k])
+            else:
+                inside &= bounds[:, index.switch_start[k] + code - index.ranks[k]] == 1
+        return inside
+
+    def shares_admitted(self) -> np.ndarray:
+        """Boxes by covariates: the share of all rows that each condition alone lets in."""
+        index, bounds, (p, n) = self.index, self._bounds, self.index.codes.shape
+        admitted = np.empty((len(self), p))
+        for k, ranks in enumerate(index.ranks):
+            below = index.rows_below[index.code_start[k] : index.code_start[k + 1]]
+            switches = bounds[:, index.switch_start[k] : index.switch_start[k + 1]]
+            in_range = np.maximum(below[bounds[:, p + k] + 1] - below[bounds[:, k]], 0)
+            admitted[:, k] = in_range + switches @ np.diff(below[ranks:])
+        return admitted / n
+
+    def conditions(self, k: int) -> Conditions:
+        ordered, switches = _values(self.index, k)
+        low = high = missing = None
+        if len(ordered):
+            ends = self._bounds[:, [k, len(self.index.ranks) + k]].T
+            low, high = np.where(ends[0] <= ends[1], ordered.take(ends, mode="clip"), np.nan)
+        levels = {}
+        for entry, level in enumerate(switches, self.index.switch_start[k]):
+            if np.isnan(level):
+                missing = self._bounds[:, entry] == 1
+            else:
+                levels[int(level)] = self._bounds[:, entry] == 1
+        return Conditions(low, high, levels, missing)
+
+    @property
+    def _arrays(self) -> tuple[np.ndarray, ...]:
+        return self.rows, self._bounds, self.gamma, self.objective, self.gap
+
+    def _place_of(self, rows: np.ndarray | Sequence[int]) -> np.ndarray:
+        places = np.searchsorted(self.rows, rows)
+        if (self.rows.take(places, mode="clip") != rows).any():
+            raise KeyError("a row is not among these units")
+        return places
+
+
+def _values(index: RankIndex, k: int) -> list[np.ndarray]:
+    """A covariate's ordered values, and its switches' levels, with NaN for missing."""
+    return np.split(
+        index.value[index.code_start[k] : index.code_start[k + 1] - 1], [index.ranks[k]]
+    )

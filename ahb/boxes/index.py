@@ -1,0 +1,158 @@
+"""Covariates as ranks, and an index that finds the rows in a box 64 at a time.
+
+A row's *code* on a covariate is the rank of its value among the distinct values. After the ranks
+come the *switches*, which are in or out as a whole: each level of a category, and "missing".
+
+A *box* is one int32 vector: the p lowest ranks, the p highest ranks, then 0 or 1 for each switch.
+Where no rank is inside, the lowest is above the highest.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ahb.boxes.bits import copy, flip, keep_common, list_common, mark, pack, row_buffer
+from ahb.boxes.compiler import helper, kernel
+
+_FEWEST_CHECKPOINTS, _MOST_CHECKPOINTS = 8, 256
+_SHORTEST_STRIDE = 8
+_CHECKPOINT_BYTES = 400e6
+
+
+class RankIndex(NamedTuple):
+    codes: np.ndarray  # covariates by rows
+    ranks: np.ndarray  # how many ranks each covariate has
+    switch_start: np.ndarray  # where each covariate's switches begin in a box; p + 1 entries
+    code_start: np.ndarray  # where each covariate begins in the arrays with an entry per code
+    value: np.ndarray  # per code: the value of a rank, the level of a switch, NaN for missing
+    rows_below: np.ndarray  # per code, and one past the last: how many rows have a lower code
+    by_code: np.ndarray  # each covariate's rows, sorted by code
+    checkpoints: np.ndarray  # [k, c] holds the first c * stride rows of by_code[k], as bits
+    stride: int
+    everyone: np.ndarray  # all rows, as bits
+
+
+def make_index(x: np.ndarray, is_category: np.ndarray) -> RankIndex:
+    """Index a rows-by-covariates array in which NaN is missing."""
+    n, p = x.shape
+    codes = np.empty((p, n), np.int32)
+    ranks = np.zeros(p, np.int64)
+    switches = np.zeros(p, np.int64)
+    values, rows_below = [], []
+    for k in range(p):
+        distinct, codes[k], counts = np.unique(x[:, k], return_inverse=True, return_counts=True)
+        ranks[k] = 0 if is_category[k] else np.count_nonzero(~np.isnan(distinct))
+        switches[k] = len(distinct) - ranks[k]
+        values.append(np.append(distinct, np.nan))
+        rows_below.append(np.append(0, np.cumsum(counts)))
+    by_code = np.argsort(codes, axis=1, kind="stable").astype(np.int32)
+    affordable = int(_CHECKPOINT_BYTES / (p * n / 8))
+    count = min(_MOST_CHECKPOINTS, max(_FEWEST_CHECKPOINTS, affordable))
+    stride = max(_SHORTEST_STRIDE, -(-n // count))
+    return RankIndex(
+        codes=codes,
+        ranks=ranks,
+        switch_start=2 * p + np.append(0, np.cumsum(switches)),
+        code_start=np.append(0, np.cumsum(ranks + switches + 1)),
+        value=np.concatenate(values),
+        rows_below=np.concatenate(rows_below),
+        by_code=by_code,
+        checkpoints=_checkpoints(by_code, stride),
+        stride=stride,
+        everyone=pack(np.ones(n, bool)),
+    )
+
+
+@kernel
+def _checkpoints(by_code: np.ndarray, stride: int) -> np.ndarray:
+    p, n = by_code.shape
+    count = (n + stride - 1) // stride
+    out = np.zeros((p, count + 1, (n + 63) // 64), np.uint64)
+    for k in range(p):
+        for c in range(count):
+            bits = out[k, c + 1]
+            copy(out[k, c], bits)
+            for place in range(c * stride, min(n, (c + 1) * stride)):
+                mark(bits, by_code[k, place])
+    return out
+
+
+@helper
+def _flip_rows_below(index: RankIndex, k: int, code: int, bits: np.ndarray) -> None:
+    """Flip the rows with a lower code: the nearest checkpoint, then the few rows between."""
+    place = index.rows_below[index.code_start[k] + code]
+    if place == 0:
+        return
+    n = index.codes.shape[1]
+    nearest = index.checkpoints.shape[1] - 1
+    if place < n:
+        nearest = (place + index.stride // 2) // index.stride
+    checkpoint = index.checkpoints[k, nearest]
+    for i in range(len(bits)):
+        bits[i] ^= checkpoint[i]
+    reached = min(n, nearest * index.stride)
+    rows = index.by_code[k]
+    for between in range(min(place, reached), max(place, reached)):
+        flip(bits, rows[between])
+
+
+@helper
+def rows_meeting(index: RankIndex, box: np.ndarray, k: int, out: np.ndarray) -> None:
+    """The rows that meet the box's condition on covariate k."""
+    p = len(index.ranks)
+    for i in range(len(out)):
+        out[i] = 0
+    if box[k] <= box[p + k]:
+        _flip_rows_below(index, k, np.int64(box[k]), out)
+        _flip_rows_below(index, k, np.int64(box[p + k]) + 1, out)
+    first, switches = index.switch_start[k], index.switch_start[k + 1] - index.switch_start[k]
+    previous = 0
+    for s in range(switches + 1):
+        current = box[first + s] if s < switches else 0
+        if current != previous:
+            _flip_rows_below(index, k, index.ranks[k] + s, out)
+        previous = current
+
+
+@helper
+def rows_inside(index: RankIndex, box: np.ndarray, condition: np.ndarray, out: np.ndarray) -> None:
+    """The rows inside the box."""
+    copy(index.everyone, out)
+    for k in range(len(index.ranks)):
+        rows_meeting(index, box, k, condition)
+        keep_common(out, condition)
+
+
+@helper
+def stretch(index: RankIndex, box: np.ndarray, k: int, rows: np.ndarray) -> None:
+    """Widen the box's condition on covariate k until the rows meet it."""
+    p, ranks, codes = len(index.ranks), index.ranks[k], index.codes[k]
+    first_switch = index.switch_start[k] - ranks
+    low, high = box[k], box[p + k]
+    for row in rows:
+        code = codes[row]
+        if code < ranks:
+            low, high = min(low, code), max(high, code)
+        else:
+            box[first_switch + code] = 1
+    box[k], box[p + k] = low, high
+
+
+@kernel
+def hull(index: RankIndex, rows: np.ndarray, out: np.ndarray) -> None:
+    """The smallest box that holds the rows."""
+    p = len(index.ranks)
+    for i in range(len(out)):
+        out[i] = 0
+    for k in range(p):
+        out[k], out[p + k] = index.ranks[k], -1
+        stretch(index, out, k, rows)
+
+
+@kernel
+def members(index: RankIndex, box: np.ndarray) -> np.ndarray:
+    """The rows inside a box, in order."""
+    condition, inside = np.empty_like(index.everyone), np.empty_like(index.everyone)
+    rows = row_buffer(index.codes.shape[1])
+    rows_inside(index, box, condition, inside)
+    return rows[: list_common(inside, inside, rows)]

@@ -1,0 +1,113 @@
+"""Whether a set of units was chosen on the outcome or on estimated effects."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import comb
+
+from ahb.fit.fit import Fit
+from ahb.models.features import feature_matrix
+from ahb.models.folds import at_most
+from ahb.study.leaks import COPY_CORRELATION, copies_outcome, formula_parts
+from ahb.tables.columns import Column
+from ahb.tables.covariate import Covariate, encode_covariate
+from ahb.tables.names import column_named
+
+OUTCOME = "the outcome"
+ESTIMATED_EFFECTS = "estimated effects"
+_BY_CHANCE = 1e-3
+_MANY_VALUES = 10
+_MOST_ROWS_PER_ARM = 5_000
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """Any column of the table, on the study's rows."""
+
+    covariate: Covariate
+    values: np.ndarray
+    is_matched_on: bool  # a covariate, or the treatment
+
+
+def encode_column(fit: Fit, name: str) -> Encoded:
+    study = fit.study
+    if name in study.names:
+        return Encoded(study.covariate(name), study.values(name), True)
+    if name == study.roles.treatment:
+        return Encoded(*study.treatment_column(), True)
+    column = Column(column_named(fit.table, name), study.positions)
+    return Encoded(*encode_covariate(column), False)
+
+
+def column_source(fit: Fit, column: Encoded) -> str | None:
+    """`OUTCOME` or `ESTIMATED_EFFECTS` if the column is, or gives away, one of them."""
+    covariate, values, y = column.covariate, column.values, fit.outcome.values
+    if covariate.name == fit.outcome.name:
+        return OUTCOME
+    if covariate.name == fit.study.roles.treatment:
+        return None
+    if column.is_matched_on:
+        # An honest covariate may predict the outcome or the effect well: only a copy counts.
+        flags = (mask for mask in _masks(covariate, values) if mask.any() and not np.ptp(y[mask]))
+        is_copy = copies_outcome(covariate, values, fit.study.t, y)
+        return OUTCOME if is_copy or any(_is_range_of(mask, y) for mask in flags) else None
+    # Nothing vouches for any other column, so none passes as an honest predictor.
+    ours, one_arm = values[fit.focal], np.ones(len(fit.focal), bool)
+    for source, target in _targets(fit):
+        marks_range = any(_is_range_of(mask, target) for mask in _masks(covariate, ours))
+        if marks_range or copies_outcome(covariate, ours, one_arm, target):
+            return source
+    if covariate.kind == "category":
+        return None
+    rows = ~np.isnan(values) & at_most(fit.study.t, _MOST_ROWS_PER_ARM, 0)
+    columns = np.column_stack(
+        [values[rows], feature_matrix(fit.study.covariates, fit.study.x[rows])[0]]
+    )
+    parts = formula_parts(columns, y[rows], np.ones(len(columns), bool), COPY_CORRELATION)
+    return OUTCOME if 0 in parts else None
+
+
+def _masks(covariate: Covariate, values: np.ndarray) -> list[np.ndarray]:
+    """The rows without a value, and those with each of a few values."""
+    distinct = np.unique(values[~np.isnan(values)])
+    few = covariate.kind == "category" or len(distinct) <= _MANY_VALUES
+    return [np.isnan(values), *(values == value for value in (distinct if few else ()))]
+
+
+def selection_source(fit: Fit, chosen: np.ndarray, declared: list[Encoded]) -> str | None:
+    """What a mask over the focal units is a range of, unless the declared columns explain it."""
+    inside = np.ones(len(chosen), bool)
+    for column in declared:
+        values = column.values[fit.focal]
+        seen = values[chosen & ~np.isnan(values)]
+        within = np.isin(values, seen)
+        if column.covariate.kind != "category" and len(seen):
+            within = (seen.min() <= values) & (values <= seen.max())
+        inside &= within | (np.isnan(values) & np.isnan(values[chosen]).any())
+    if (inside == chosen).all():
+        return None
+    for source, target in _targets(fit):
+        if _is_range_of(chosen, target) or _is_range_of(chosen[inside], target[inside]):
+            return source
+    return None
+
+
+def _targets(fit: Fit) -> list[tuple[str, np.ndarray]]:
+    units, y = fit.units, fit.outcome.values[fit.focal]
+    own_effect = np.where(fit.study.t[fit.focal], y - units["f0"], units["f1"] - y)
+    effects = (units["cate"].to_numpy(), units["cate_raw"].to_numpy(), own_effect)
+    return [(OUTCOME, y), *((ESTIMATED_EFFECTS, effect) for effect in effects)]
+
+
+def _is_range_of(mask: np.ndarray, target: np.ndarray) -> bool:
+    """Whether the mask, or the rest, is all the units in one range of `target`, beyond chance."""
+    for side in (mask, ~mask) if 0 < mask.sum() < len(mask) else ():
+        low, high = target[side].min(), target[side].max()
+        # A "top 50" may split the units tied at its edge, so a split tie is not counted.
+        split = [end for end in (low, high) if (target[~side] == end).any()]
+        counted = ~np.isin(target, split)
+        intruders = counted & ~side & (low <= target) & (target <= high)
+        arrangements = comb(counted.sum(), (counted & side).sum())
+        if not intruders.any() and 0 < counted.sum() < _BY_CHANCE * arrangements:
+            return True
+    return False

@@ -1,0 +1,1 @@
+"""Who is compared with whom, at what weight. No outcome enters here."""

@@ -1,0 +1,124 @@
+"""Fitting the models, and predictions for the study that no row's own outcome has entered."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ahb.errors import InputError
+from ahb.models.features import feature_matrix
+from ahb.models.folds import FOLDS, assign_folds, at_most
+from ahb.models.inputs import InputTransformer
+from ahb.models.learners import Candidates, OutcomeCandidates, PropensityCandidates
+from ahb.models.models import Models, Predictions
+from ahb.models.single import Learner, Predictor
+from ahb.models.stack import (
+    TARGET,
+    Pair,
+    Stack,
+    blend_logits,
+    blend_outcomes,
+    fit_stack,
+    fold_pairs,
+)
+from ahb.models.threads import run_fits
+from ahb.study.study import Study
+
+FEWEST_TO_TRAIN = FOLDS  # per arm: one for each fold
+_MOST_TO_TRAIN = 30_000  # per arm, before the folds are left out
+_ROWS_PER_CHUNK = 20_000
+
+
+def fit_models(
+    study: Study,
+    training: Study | None,
+    outcomes: Learner | np.ndarray | None,
+    seed: int,
+    n_jobs: int,
+    report: Callable[[float], None],
+) -> tuple[Models, Predictions]:
+    """Cross-fitted, or fitted on `training`.
+
+    `outcomes` is a learner, ready-made predictions (rows by arm), or None for the stack.
+    """
+    x, t, y = study.x, study.t, study.outcome.values
+    folds = assign_folds(t, seed)
+    if training is not None:
+        x, t, y = (
+            np.vstack([x, training.x]),
+            np.append(t, training.t),
+            np.append(y, training.outcome.values),
+        )
+        folds = np.append(np.full(len(study), TARGET), assign_folds(training.t, seed))
+    matrix, features = feature_matrix(study.covariates, x)
+    if not features:
+        raise InputError(
+            "Every covariate has one value for all rows, so there is nothing to match on. "
+            "Choose a covariate that varies."
+        )
+    transformer = InputTransformer()
+    inputs = transformer.fit_transform(matrix)
+    trainable = folds != TARGET
+    trainable[trainable] = at_most(t[trainable], _MOST_TO_TRAIN, seed)
+    # Thinning one arm more than the other shifts the log odds by a known amount.
+    kept_share = [trainable[(folds != TARGET) & (t == arm)].mean() for arm in (False, True)]
+    size = int(trainable.sum())
+    can_train = min(trainable[t].sum(), trainable[~t].sum()) >= FEWEST_TO_TRAIN
+
+    def split(left_out: Pair | int) -> tuple[np.ndarray, np.ndarray]:
+        new = np.isin(folds, left_out)
+        return trainable & ~new, new
+
+    def with_predictions(candidates: Candidates, new: np.ndarray) -> tuple[Candidates, np.ndarray]:
+        chunks = np.array_split(np.flatnonzero(new), 1 + new.sum() // _ROWS_PER_CHUNK)
+        return candidates, np.concatenate([candidates(inputs.take(rows)) for rows in chunks])
+
+    def fit_propensity(pair: Pair) -> tuple[Candidates, np.ndarray]:
+        (train, new), shift = split(pair), np.log(kept_share[0] / kept_share[1])
+        candidates = PropensityCandidates(inputs.take(train), t[train], shift, seed, size)
+        return with_predictions(candidates, new)
+
+    def fit_outcomes(pair: Pair) -> tuple[Candidates, np.ndarray]:
+        train, new = split(pair)
+        candidates = OutcomeCandidates(inputs.take(train), t[train], y[train], seed, size)
+        return with_predictions(candidates, new)
+
+    def fit_learner(learner: Learner, fold: int) -> tuple[Predictor, np.ndarray]:
+        train, new = split(fold)
+        predictor = learner(matrix[train], t[train], y[train], seed)
+        return predictor, predictor(matrix[new])
+
+    pairs = fold_pairs(folds) if can_train else []
+    learner_folds = [TARGET] if training is not None else range(FOLDS)
+    fits: list[Callable[[], Any]] = [partial(fit_propensity, pair) for pair in pairs]
+    if outcomes is None:
+        fits += [partial(fit_outcomes, pair) for pair in pairs]
+    elif callable(outcomes):
+        fits += [partial(fit_learner, outcomes, fold) for fold in learner_folds]
+    fitted = []
+    for answer in run_fits(fits, n_jobs):
+        fitted.append(answer)
+        report(len(fitted) / len(fits))
+
+    propensity: Stack | float = np.log(study.t.sum() / (~study.t).sum())
+    logit = np.full(len(study), propensity)
+    if pairs:
+        by_pair = dict(zip(pairs, fitted, strict=False))
+        propensity, logit = fit_stack(folds, by_pair, partial(blend_logits, t))
+    fitted = fitted[len(pairs) :]
+    outcome_models: Stack | list[Predictor] | None = None
+    if outcomes is None:
+        by_pair = dict(zip(pairs, fitted, strict=True))
+        outcome_models, both = fit_stack(folds, by_pair, partial(blend_outcomes, t, y))
+    elif callable(outcomes):
+        outcome_models, both = [predictor for predictor, _ in fitted], np.empty((len(study), 2))
+        for fold, (_, predicted) in zip(learner_folds, fitted, strict=True):
+            both[folds[: len(study)] == fold] = predicted
+        if not np.isfinite(both).all():
+            raise InputError("The model predicted missing or infinite values. Try another model.")
+    else:
+        both = outcomes
+    are_risks = study.outcome.binary and outcome_models is not None
+    models = Models(features, transformer, outcome_models, propensity, are_risks)
+    return models, Predictions.bounded(both, logit, are_risks)

@@ -1,0 +1,64 @@
+"""Fitted models, and what they predict: both outcomes and the propensity."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ahb.errors import InputError
+from ahb.frozen import Frozen
+from ahb.models.features import Feature, feature_values
+from ahb.models.inputs import InputTransformer
+from ahb.models.single import Predictor
+from ahb.models.stack import Stack
+from ahb.study.outcome import Outcome
+
+LARGEST_LOGIT = np.log(999)  # keeps the propensity within 0.001 and 0.999
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions(Frozen):
+    f0: np.ndarray
+    f1: np.ndarray
+    logit: np.ndarray
+
+    @classmethod
+    def bounded(cls, outcomes: np.ndarray, logit: np.ndarray, are_risks: bool) -> Self:
+        """`outcomes` are rows by arm."""
+        f0, f1 = (np.clip(f, 0, 1) if are_risks else f.copy() for f in outcomes.T)
+        return cls(f0, f1, np.clip(logit, -LARGEST_LOGIT, LARGEST_LOGIT))
+
+    def under(self, arm: np.ndarray | bool) -> np.ndarray:
+        """The outcomes under one arm, or under an arm for each row."""
+        return np.where(arm, self.f1, self.f0)
+
+    def residuals(self, t: np.ndarray, outcome: Outcome) -> np.ndarray:
+        return outcome.values - self.under(t)
+
+    def take(self, rows: np.ndarray) -> "Predictions":
+        return Predictions(self.f0[rows], self.f1[rows], self.logit[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Models:
+    features: list[Feature]
+    transformer: InputTransformer
+    outcomes: Stack | list[Predictor] | None  # None if the predictions were supplied
+    propensity: Stack | float  # the base rate's logit, if there were too few rows for a model
+    binary: bool
+
+    def predict(self, x: np.ndarray) -> Predictions:
+        """For any rows that are coded as `Study.x`, by the mean of the folds' models.
+
+        These have seen the study's outcomes, so its own rows use `Fit.predictions` instead.
+        """
+        if self.outcomes is None:
+            raise InputError("The predictions were supplied, so no model can predict other rows.")
+        features = feature_values(self.features, x)
+        inputs = self.transformer.transform(features)
+        if isinstance(self.outcomes, Stack):
+            outcomes = self.outcomes(inputs)
+        else:
+            outcomes = np.mean([predictor(features) for predictor in self.outcomes], axis=0)
+        logit = self.propensity(inputs) if callable(self.propensity) else self.propensity
+        return Predictions.bounded(outcomes, np.broadcast_to(logit, len(x)), self.binary)

@@ -1,0 +1,141 @@
+"""What roles, settings and reading options share. Flags and form fields derive from a `Spec`."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import cache, cached_property
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+)
+
+from ahb.errors import InputError
+from ahb.frozen import FrozenDict
+
+
+def _not_a_flag(value: object) -> object:
+    if isinstance(value, bool | np.bool_):
+        raise ValueError("True is no number")
+    return value
+
+
+def _codes(value: object) -> tuple[str, ...]:
+    several = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    return tuple(filter(None, (str(code).strip() for code in several if code is not None)))
+
+
+_Name = Annotated[str, BeforeValidator(str)]
+_Codes = Annotated[tuple[str, ...], BeforeValidator(_codes)]
+_Names = Annotated[tuple[_Name, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+
+
+@dataclass(frozen=True)
+class Spec:
+    """How one option is shown and checked."""
+
+    label: str
+    kind: str  # one of the rules in `_validator`
+    choices: Mapping[str, str] = FrozenDict()  # each value, and its name, which also works
+    ge: float | None = None
+    gt: float | None = None
+    le: float | None = None
+    only_for: tuple[str, ...] = ()  # the solvers or file formats that have it, if not all
+    empty: object = None  # what is used where it is left empty
+    help: str = ""  # the field's docstring
+    in_form: bool = True  # false for what concerns the machine, not the analysis
+    rule: tuple[Any, str] | None = None  # a pydantic type and its words, in place of the kind's
+
+    def applies_to(self, solver_or_format: str) -> bool:
+        return not self.only_for or solver_or_format in self.only_for
+
+    def checked(self, name: str, value: object) -> Any:
+        """The value as a plain Python object, or a refusal."""
+        adapter, expected = self._validator
+        try:
+            valid = adapter.validate_python(value)
+        except ValidationError as error:
+            if isinstance(refusal := error.errors()[0].get("ctx", {}).get("error"), InputError):
+                raise refusal from None
+            raise InputError(f"{name} must be {expected}, not {value!r}.") from None
+        return FrozenDict(valid) if isinstance(valid, dict) else valid
+
+    def choice_named(self, value: object) -> str:
+        for choice, name in self.choices.items():
+            if str(value).lower() in (choice.lower(), name):
+                return choice
+        raise ValueError("no such choice")
+
+    @cached_property
+    def _validator(self) -> tuple[TypeAdapter[Any], str]:
+        limits = Field(ge=self.ge, gt=self.gt, le=self.le), BeforeValidator(_not_a_flag)
+        number = Annotated[float, Field(allow_inf_nan=False), *limits]
+        choice = Annotated[str, BeforeValidator(self.choice_named)]
+        words = (choice if choice.isalpha() else name for choice, name in self.choices.items())
+        one_of = f"one of {', '.join(words)}"
+        within = f"from {self.ge:,} to {self.le:,}" if self.le else f"of {self.ge} or more"
+        within = within if self.gt is None else f"above {self.gt}"
+        rules: dict[str, tuple[Any, str]] = {
+            "choice": (choice, one_of),
+            "integer": (Annotated[int, *limits], f"a whole number {within}"),
+            "number": (number, f"a number {within}"),
+            "flag": (bool, "True or False"),
+            "text": (Annotated[_Name, AfterValidator(str.strip)], "text"),
+            "name": (_Name, "a name"),  # as typed, spaces included
+            "level": (Any, "a level"),
+            "column": (_Name, "a column name"),
+            "columns": (_Names, "a list of column names"),
+            "widths": (
+                dict[_Name, number],
+                f'a mapping such as {{"age": 5}}, with widths {within}',
+            ),
+            "codes": (_Codes, "a list of codes"),
+            "types": (dict[_Name, choice], f"a mapping from each column to {one_of}"),
+            "column_codes": (dict[_Name, _Codes], "a mapping from each column to its codes"),
+        }
+        annotation, expected = self.rule or rules[self.kind]
+        return TypeAdapter(annotation), expected
+
+
+def option(*spec: Any, default: Any = None, **more: Any) -> Any:
+    """A field of `Options`. It takes the arguments of `Spec`."""
+    how: Any = {"default_factory": FrozenDict} if default == {} else {"default": default}
+    return field(**how, metadata={"spec": Spec(*spec, **more)})
+
+
+def named(*choices: str) -> dict[str, str]:
+    """Choices that are their own names."""
+    return {choice: choice for choice in choices}
+
+
+@cache
+def specs_of(options: type["Options"]) -> dict[str, Spec]:
+    described, specs = TypeAdapter(options).json_schema()["properties"], {}
+    for each in fields(options):
+        spec, words = each.metadata["spec"], described[each.name]["description"].split()
+        empty = f" Empty means {spec.empty}." * (spec.empty is not None)
+        specs[each.name] = replace(spec, help=" ".join(words) + empty)
+    return specs
+
+
+@dataclass(frozen=True)
+class Options:
+    """Building one checks each field. None means the default, where that is empty."""
+
+    __pydantic_config__ = ConfigDict(use_attribute_docstrings=True)
+
+    def __post_init__(self) -> None:
+        for each in fields(self):
+            value, spec = getattr(self, each.name), each.metadata["spec"]
+            is_empty = value is None or (isinstance(value, str | dict) and not value)
+            default = each.default_factory() if callable(each.default_factory) else each.default
+            if is_empty and default in (None, (), {}):
+                value = default
+            else:
+                value = spec.checked(each.name, value)
+            object.__setattr__(self, each.name, value)

@@ -1,0 +1,38 @@
+"""Which column plays which part. `ahb match` has a flag for each role."""
+
+from dataclasses import MISSING, dataclass
+
+from ahb.options import Options, option, specs_of
+
+Level = str | int | float | bool
+
+
+@dataclass(frozen=True)
+class Roles(Options):
+    """As the user chose them. Names are the columns' `str`."""
+
+    treatment: str = option("Treatment", "column", default=MISSING)
+    """The column of the arms."""
+    outcome: str = option("Outcome", "column", default=MISSING)
+    """The column of the outcome."""
+    covariates: tuple[str, ...] = option("Covariates", "columns", default=MISSING)
+    """What to match on, all from before treatment."""
+    treated: Level | None = option("Treated level", "level")
+    """Needed unless the levels are 0/1, true/false or yes/no."""
+    control: Level | None = option("Control level", "level")
+    """Needed where the treatment has more than two levels."""
+    event: Level | None = option("Event", "level")
+    """The level of a two-valued outcome that counts as 1."""
+    id_column: str | None = option("ID column", "column")
+    """A column that labels the units."""
+    outcome_unit: str | None = option("Outcome's unit", "text")
+    """Such as $ or kg."""
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Every column that has a role."""
+        single = (getattr(self, name) for name, spec in ROLE_SPECS.items() if spec.kind == "column")
+        return (*(name for name in single if name is not None), *self.covariates)
+
+
+ROLE_SPECS = specs_of(Roles)

@@ -1,0 +1,1 @@
+"""Who may come in, and the options of `ahb serve`."""

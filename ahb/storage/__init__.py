@@ -1,0 +1,1 @@
+"""The `.ahb` file, its migrations, and a run's annotations."""

@@ -1,0 +1,70 @@
+"""What a user adds to a run: its name, its pins, and the latest of each slow check."""
+
+from copy import deepcopy
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from typing_extensions import TypedDict
+
+from ahb.diagnostics.results import Comparison, Placebo, Stability
+from ahb.errors import InputError
+
+MOST_PINS = 100  # as many as a report sets out
+
+
+class Pin(TypedDict):
+    row: int
+    note: str
+
+
+class Annotations(BaseModel):
+    """Every value is plain JSON. Keys that this version does not know are kept as they are."""
+
+    model_config = ConfigDict(
+        frozen=True, strict=True, extra="allow", allow_inf_nan=False, defer_build=True
+    )
+
+    name: str = ""
+    pins: list[Pin] = []
+    comparison: Comparison | None = None
+    placebo: Placebo | None = None
+    stability: Stability | None = None
+
+    @classmethod
+    def checked(cls, stored: object, rows: int) -> Self:
+        """Raises a ValueError that names the first misshapen part. `rows` is the study's length."""
+        try:
+            found = cls.model_validate(stored)
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, ("attachments", *first["loc"])))
+            raise ValueError(f"{place}: {first['msg']}") from None
+        if len(found.notes) < len(found.pins) or not all(0 <= row < rows for row in found.notes):
+            raise ValueError("attachments.pins: a row is pinned twice, or is not in the study")
+        runs = found.stability["runs"] if found.stability else None
+        if runs == [] or any(run["kind"] == "gamma" and run["gamma"] is None for run in runs or ()):
+            raise ValueError("attachments.stability: it needs runs, each with the gamma it varied")
+        return found
+
+    @property
+    def stored(self) -> dict[str, object]:
+        return {key: value for key, value in self if key in self.model_fields_set}
+
+    @property
+    def notes(self) -> dict[int, str]:
+        """The pins' notes, by row."""
+        return {pin["row"]: pin["note"] for pin in self.pins}
+
+    def changed(self, **changes: object) -> Self:
+        return self.model_copy(update=deepcopy(changes))
+
+    def with_pin(self, row: int, note: str | None) -> Self:
+        """A pinned row keeps its place, and its note unless another is given."""
+        notes = self.notes
+        if row not in notes and len(notes) >= MOST_PINS:
+            raise InputError(f"A run keeps at most {MOST_PINS} pins. Unpin a unit first.")
+        notes[row] = notes.get(row, "") if note is None else note
+        return self.changed(pins=[Pin(row=pinned, note=text) for pinned, text in notes.items()])
+
+    def without_pin(self, row: int) -> Self:
+        return self.changed(pins=[pin for pin in self.pins if pin["row"] != row])

@@ -1,0 +1,105 @@
+"""From a table and its roles to a study."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ahb.errors import InputError
+from ahb.roles import Roles
+from ahb.study.arms import Arms, split_arms
+from ahb.study.estimand import ATT, Estimand
+from ahb.study.outcome import Outcome, encode_outcome
+from ahb.study.study import RowCount, Study
+from ahb.tables.columns import Column
+from ahb.tables.covariate import encode_covariate
+from ahb.tables.limits import check_shape
+from ahb.tables.names import column_named, require_frame
+
+
+def build_study(table: pd.DataFrame, roles: Roles, estimand: Estimand = ATT) -> Study:
+    """Encode the rows that have an arm and an outcome. The table is left as it is."""
+    return _encode(table, _checked(roles), estimand, None)
+
+
+def encode_like(study: Study, training_table: pd.DataFrame) -> Study:
+    """Another table under the study's roles and levels. A level new to the study is missing."""
+    try:
+        return _encode(training_table, study.roles, study.estimand, study)
+    except InputError as error:
+        raise InputError(f"In the training table: {error}") from None
+
+
+def _checked(roles: Roles) -> Roles:
+    treatment, outcome = roles.treatment, roles.outcome
+    covariates = tuple(dict.fromkeys(roles.covariates))
+    if treatment == outcome:
+        raise InputError(f'"{outcome}" cannot be both treatment and outcome. Choose two columns.')
+    for role, name in (("treatment", treatment), ("outcome", outcome)):
+        if name in covariates:
+            raise InputError(f'"{name}" is the {role}. Remove it from the covariates.')
+    if not covariates:
+        raise InputError("There are no covariates. Choose at least one column to match on.")
+    return replace(roles, covariates=covariates)
+
+
+def _encode(table: pd.DataFrame, roles: Roles, estimand: Estimand, like: Study | None) -> Study:
+    require_frame(table)
+    names = sorted(roles.covariates)
+    columns = {name: column_named(table, name) for name in (roles.treatment, roles.outcome, *names)}
+    if not len(table):
+        raise InputError("The table has no rows. Check the file, or the filter that made it.")
+    check_shape(len(table), len(names))
+
+    arms = split_arms(Column(columns[roles.treatment]), roles.treated, roles.control)
+    in_arms = np.flatnonzero(arms.treated | arms.control)
+    outcome = encode_outcome(Column(columns[roles.outcome], in_arms), roles.event)
+    has_outcome = ~np.isnan(outcome.values)
+    if not has_outcome.any():
+        raise InputError(
+            f'Outcome column "{roles.outcome}" is empty in all {len(in_arms):,} treated and '
+            "control rows. Choose another outcome."
+        )
+    positions, y = in_arms[has_outcome], outcome.values[has_outcome]
+    t = arms.treated[positions]
+
+    covariates, values = [], []
+    for name in names:
+        known = None if like is None else like.covariate(name)
+        covariate, encoded = encode_covariate(Column(columns[name], positions), known)
+        covariates.append(covariate)
+        values.append(encoded)
+    order = _content_order([*values, t, y])
+    x = np.empty((len(order), len(names)))
+    for position, encoded in enumerate(values):
+        x[:, position] = encoded[order]
+
+    if like is None:
+        roles = replace(
+            roles, treated=arms.treated_level, control=arms.control_level, event=outcome.event
+        )
+    left_out = _left_out(arms, in_arms[~has_outcome])
+    outcome = Outcome(roles.outcome, y[order], roles.event, roles.outcome_unit)
+    return Study(
+        roles, estimand, tuple(covariates), x, t[order], outcome, positions[order], left_out
+    )
+
+
+def _content_order(keys: list[np.ndarray]) -> np.ndarray:
+    # Arrow looks at a later key only to break a tie, where numpy's lexsort sorts by every key.
+    table = pa.table({str(position): key for position, key in enumerate(keys)})
+    order = pc.sort_indices(table, sort_keys=[(name, "ascending") for name in table.column_names])
+    return order.to_numpy().astype(np.intp)
+
+
+def _left_out(arms: Arms, without_outcome: np.ndarray) -> tuple[RowCount, ...]:
+    treated = int(arms.treated[without_outcome].sum())
+    other_level = ~(arms.treated | arms.control | arms.missing)
+    counts = (
+        RowCount("missing treatment", 0, 0, int(arms.missing.sum())),
+        RowCount("other treatment level", 0, 0, int(other_level.sum())),
+        RowCount("missing outcome", treated, len(without_outcome) - treated),
+    )
+    return tuple(count for count in counts if count.total)

@@ -1,0 +1,67 @@
+"""An outcome, as numbers."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from ahb.errors import InputError
+from ahb.frozen import Frozen
+from ahb.roles import Level
+from ahb.study.arms import level_position
+from ahb.tables.columns import Column
+from ahb.tables.covariate import Covariate
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome(Frozen):
+    name: str
+    values: np.ndarray  # float64; in a study, one for each row and none missing
+    event: Level | None = None  # the level that counts as 1, if the outcome is binary
+    symbol: str | None = None  # such as "$" or "kg"
+
+    @property
+    def binary(self) -> bool:
+        return self.event is not None
+
+    @property
+    def label(self) -> str:
+        """What the values are, such as "died = yes"."""
+        return f"{self.name} = {self.event}" if self.binary else self.name
+
+    @property
+    def as_covariate(self) -> Covariate:
+        """For an axis or a filter."""
+        return Covariate(self.name, "number")
+
+    def take(self, rows: np.ndarray) -> Self:
+        return replace(self, values=self.values[rows])
+
+
+def encode_outcome(column: Column, event: Level | None) -> Outcome:
+    subject = f'Outcome column "{column.name}"'
+    kind = column.kind
+    if kind == "date":
+        raise InputError(f"{subject} holds dates. Convert it to numbers, such as a count of days.")
+    if kind == "number" and event is None:
+        y = column.numbers()
+        return Outcome(column.name, y, 1 if np.isin(y[~np.isnan(y)], (0, 1)).all() else None)
+    levels = column.role_levels()
+    has = f"{subject} has {len(levels):,} value{'s' * (len(levels) != 1)}: {levels.listing()}."
+    if len(levels) > 2:
+        if event is not None:
+            raise InputError(f"{has} An event level needs exactly two. Leave it out, or recode.")
+        raise InputError(
+            f"{has} An outcome must be numbers, or have two values. Recode it, declare a missing "
+            "code, or set its type to number if these are the labels of numbers."
+        )
+    if len(levels) < 2:
+        raise InputError(f"{has} An outcome that never varies shows no effect. Choose another.")
+    if event is None:
+        _, one = levels.no_and_yes() or (None, None)
+    else:
+        one = level_position(levels, event, subject)
+    if one is None:
+        raise InputError(f"{has} Say which of them is the event, which counts as 1.")
+    y = np.where(levels.codes < 0, np.nan, levels.codes == one)
+    return Outcome(column.name, y, levels.values[one])

@@ -1,0 +1,100 @@
+"""Covariates that probably should not be: IDs, copies of the outcome, stand-ins for the arm."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from ahb.findings import Finding
+from ahb.study.leaks import FEWEST_ROWS, copies_outcome, formula_parts, separation
+from ahb.study.study import Study
+from ahb.tables.covariate import Covariate
+from ahb.tables.names import quoted
+
+_ROWS_SCREENED_PER_ARM = 10_000
+_ROWS_SCREENED_TOGETHER = 1_500
+_NEARLY_SEPARATED = 0.9
+_ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "pid", "seqn", "rownames", "unnamed"}
+_ID_WORDS |= {"identifier", "caseid", "userid", "mrn", "ssn"}
+
+
+def screen_columns(
+    columns: Iterable[tuple[Covariate, np.ndarray]],
+    t: np.ndarray,
+    y: np.ndarray | None,
+    id_column: str | None = None,
+) -> list[Finding]:
+    """At most one finding for each column. `y` is None while the outcome is not known."""
+    # A seeded draw rather than a stride, which could fall in step with the rows' order.
+    draw = np.random.default_rng(0).permutation
+    arms = [draw(np.flatnonzero(arm))[:_ROWS_SCREENED_PER_ARM] for arm in (t, ~t)]
+    rows = draw(np.concatenate(arms))
+    few, findings, numbers = rows[:_ROWS_SCREENED_TOGETHER], [], {}
+    for covariate, values in columns:
+        name = covariate.name
+        if name == id_column or looks_like_id(covariate, values):
+            findings.append(id_finding(name))
+        elif y is not None and copies_outcome(covariate, values[rows], t[rows], y[rows]):
+            text = (
+                f'"{name}" is a copy or near copy of the outcome, so matching on it would hide '
+                "the effect. Leave it out, unless it was measured before treatment."
+            )
+            findings.append(Finding("data.copy_of_outcome", "problem", text, (name,)))
+        elif (separated := separation(covariate, values[rows], t[rows])) >= _NEARLY_SEPARATED:
+            text = (
+                f'"{name}" nearly separates the arms: it alone puts {(1 + separated) / 2:.0%} '
+                "of units in the right arm, so few have a comparable match. Leave it out if it "
+                "records the treatment or follows from it; otherwise trim to the overlap."
+            )
+            findings.append(Finding("data.separates_arms", "problem", text, (name,)))
+        elif covariate.kind != "category":
+            numbers[name] = values[few]
+    if y is not None and len(numbers) > 1:
+        parts = formula_parts(np.column_stack(list(numbers.values())), y[few], t[few])
+        if names := tuple(name for position, name in enumerate(numbers) if position in parts):
+            text = (
+                f"The outcome can be worked out from {quoted(names)}, so matching on them together "
+                "would hide the effect. Keep only those that were measured before treatment."
+            )
+            findings.append(Finding("data.formula", "problem", text, names))
+    return findings
+
+
+def screen_covariates(study: Study) -> list[Finding]:
+    columns = zip(study.covariates, study.x.T, strict=True)
+    return screen_columns(columns, study.t, study.outcome.values, study.roles.id_column)
+
+
+def id_finding(name: str) -> Finding:
+    text = (
+        f'"{name}" looks like an ID: its values name rows rather than describe them. '
+        "Leave it out of the covariates, or make it the ID column."
+    )
+    return Finding("data.id", "problem", text, (name,))
+
+
+def name_words(name: str) -> set[str]:
+    """The words of "patient_id", "PatientID" and the like, in lower case."""
+    return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
+
+
+def named_like_id(name: str) -> bool:
+    return not _ID_WORDS.isdisjoint(name_words(name))
+
+
+def looks_like_id(covariate: Covariate, values: np.ndarray) -> bool:
+    values = values[~np.isnan(values)]
+    count = len(values)
+    if count < FEWEST_ROWS or covariate.kind == "date":
+        return False
+    if covariate.kind == "category":
+        return len(covariate.levels) > max(FEWEST_ROWS - 1, count / 2)
+    if (values != np.rint(values)).any():
+        return False
+    if named_like_id(covariate.name):
+        return len(pd.unique(values)) > count / 2
+    # Measured whole numbers packed this closely would tie about this often; serial numbers never.
+    span = float(np.ptp(values)) + 1
+    ties_expected = count**2 / (2 * span)
+    return count <= span and ties_expected >= 10 and len(pd.unique(values)) == count

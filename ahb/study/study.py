@@ -1,0 +1,78 @@
+"""A checked study: the rows that can be analysed, as arrays in an order fixed by their content."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ahb.frozen import Frozen
+from ahb.roles import Roles
+from ahb.study.estimand import Estimand
+from ahb.study.outcome import Outcome
+from ahb.tables.covariate import Covariate
+
+
+@dataclass(frozen=True)
+class RowCount:
+    """Rows at one stage of the flow, by arm. `neither` have no treatment, or a third level."""
+
+    stage: str
+    treated: int
+    control: int
+    neither: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.treated + self.control + self.neither
+
+
+@dataclass(frozen=True, eq=False)
+class Study(Frozen):
+    """Covariates are sorted by name, and rows by covariates, then arm, then outcome.
+
+    So nothing computed from a study depends on the order of the table's rows or columns.
+    """
+
+    roles: Roles  # with `treated`, `control` and, for a binary outcome, `event` filled in
+    estimand: Estimand
+    covariates: tuple[Covariate, ...]
+    x: np.ndarray  # float64, rows by covariates; NaN where missing
+    t: np.ndarray  # bool
+    outcome: Outcome
+    positions: np.ndarray  # each row's position in the user's table
+    left_out: tuple[RowCount, ...] = ()  # the table's other rows, by reason
+
+    def __len__(self) -> int:
+        return len(self.t)
+
+    @property
+    def names(self) -> list[str]:
+        return [covariate.name for covariate in self.covariates]
+
+    def covariate(self, name: str) -> Covariate:
+        return self.covariates[self.names.index(name)]
+
+    def values(self, name: str) -> np.ndarray:
+        return self.x[:, self.names.index(name)]
+
+    def treatment_column(self) -> tuple[Covariate, np.ndarray]:
+        """The arms as a category of the user's own two levels."""
+        levels = (str(self.roles.control), str(self.roles.treated))
+        return Covariate(self.roles.treatment, "category", levels), self.t.astype(float)
+
+    def count(self, stage: str, rows: np.ndarray) -> RowCount:
+        """Count the rows of a mask by arm."""
+        return RowCount(stage, int((rows & self.t).sum()), int((rows & ~self.t).sum()))
+
+    def without(self, rows: np.ndarray, reason: str) -> "Study":
+        """The study less the rows of a mask, which are counted under `reason`."""
+        if not rows.any():
+            return self
+        keep = ~rows
+        return replace(
+            self,
+            x=self.x[keep],
+            t=self.t[keep],
+            outcome=self.outcome.take(keep),
+            positions=self.positions[keep],
+            left_out=(*self.left_out, self.count(reason, rows)),
+        )

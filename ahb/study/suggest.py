@@ -1,0 +1,168 @@
+"""A first guess at the columns' roles, for the form to offer and the user to correct."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ahb.errors import InputError
+from ahb.findings import Finding
+from ahb.roles import Level
+from ahb.study.arms import split_arms
+from ahb.study.outcome import encode_outcome
+from ahb.study.screening import id_finding, looks_like_id, name_words, named_like_id, screen_columns
+from ahb.tables.columns import Column
+from ahb.tables.covariate import encode_covariate
+from ahb.tables.names import column_named, label_table, require_frame
+
+# In order of preference.
+_TREATMENT_WORDS = (
+    *("treatment", "treat", "treated", "trt", "tx", "intervention", "exposure", "exposed", "arm"),
+    *("program", "programme", "assigned", "variant", "group", "t", "z", "d", "w"),
+)
+_OUTCOME_WORDS = ("outcome", "y", "response", "result", "target", "earnings", "income", "revenue")
+_MOST_ARMS = 5
+# A wider table is a whole survey or export, and likely to hold columns from after the treatment.
+MOST_COLUMNS_TO_GUESS_AMONG = 20
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """The user's own choices are handed back. None means that no column fits."""
+
+    treatment: str | None
+    outcome: str | None
+    id_column: str | None
+    covariates: tuple[str, ...]  # in the table's order
+    findings: tuple[Finding, ...]  # why the other columns are not covariates
+    withheld: tuple[str, ...] = ()  # on a wide table, the covariates that are not preselected
+
+
+def suggest_roles(
+    table: pd.DataFrame,
+    *,
+    treatment: str | None = None,
+    outcome: str | None = None,
+    id_column: str | None = None,
+    treated: Level | None = None,
+    control: Level | None = None,
+    event: Level | None = None,
+) -> Suggestion:
+    """Fill in the roles not given. Levels that do not fit are left for the run to refuse.
+
+    On a wide table it guesses no outcome and no covariates.
+    """
+    require_frame(table)
+    for chosen in (treatment, outcome, id_column):
+        if chosen is not None:
+            column_named(table, chosen)
+    names = list(dict.fromkeys(map(str, table.columns)))
+    wide = len(names) > MOST_COLUMNS_TO_GUESS_AMONG
+    distinct: dict[str, int] = {}
+    numbers, flagged = [], {}
+    for name in names:
+        try:
+            covariate, values = encode_covariate(Column(column_named(table, name)))
+        except InputError as error:
+            flagged[name] = Finding("data.unusable", "problem", str(error), (name,))
+            continue
+        distinct[name] = len(pd.unique(values[~np.isnan(values)]))
+        if looks_like_id(covariate, values):
+            flagged[name] = id_finding(name)
+        elif distinct[name] < 2 and np.isnan(values).sum() in (0, len(values)):
+            text = f'"{name}" never varies, so it adds nothing to a match.'
+            flagged[name] = Finding("data.constant", "caution", text, (name,))
+        elif covariate.kind == "number":
+            numbers.append(name)
+
+    def free(among: list[str]) -> list[str]:
+        return [name for name in among if name not in (treatment, outcome, id_column)]
+
+    if id_column is None:
+        id_column = _guess_id(table, free(names), flagged)
+    usable = [name for name in names if name not in flagged]
+    if treatment is None:
+        treatment = _guess_treatment(table, {name: distinct[name] for name in free(usable)})
+    if outcome is None and names and not wide:
+        measures = [name for name in free(numbers) if distinct[name] > 2]
+        two_valued = [name for name in free(usable) if distinct[name] == 2]
+        # Tables tend to end with the outcome, or to have it before the covariates.
+        placed = names[-1] if names[-1] in measures else next(iter(measures), None)
+        outcome = _named(measures + two_valued, _OUTCOME_WORDS) or placed
+
+    rows, t = _arms(table, treatment, treated, control)
+    y = _outcome(table, outcome, rows, event)
+    if y is not None:
+        rows, t, y = (each[~np.isnan(y)] for each in (rows, t, y))
+    columns = (encode_covariate(Column(column_named(table, name), rows)) for name in free(usable))
+    flagged |= {name: found for found in screen_columns(columns, t, y) for name in found.columns}
+    covariates = tuple(name for name in free(names) if name not in flagged)
+    if id_column is not None:
+        flagged[id_column] = id_finding(id_column)
+    others = [name for name in names if name in flagged and name not in (treatment, outcome)]
+    findings = tuple(dict.fromkeys(flagged[name] for name in others))
+    if wide:
+        return Suggestion(treatment, outcome, id_column, (), findings, withheld=covariates)
+    return Suggestion(treatment, outcome, id_column, covariates, findings)
+
+
+def _named(names: list[str], words: tuple[str, ...]) -> str | None:
+    """A whole name counts before part of one, and a single letter only as a whole name."""
+    whole = [name for word in words for name in names if name.lower() == word]
+    part = [name for word in words if len(word) > 1 for name in names if word in name_words(name)]
+    return next(iter(whole + part), None)
+
+
+def _guess_id(table: pd.DataFrame, names: list[str], flagged: dict[str, Finding]) -> str | None:
+    named = [name for name in names if named_like_id(name)]
+    first = [name for name in names[:1] if name in flagged]
+    for name in named + first + [name for name in names if flagged.get(name) == id_finding(name)]:
+        try:
+            label_table(table, name)
+        except InputError:
+            continue
+        if name in named or Column(column_named(table, name)).kind == "category":
+            return name
+        if flagged[name] == id_finding(name):
+            return name
+    return None
+
+
+def _guess_treatment(table: pd.DataFrame, distinct: dict[str, int]) -> str | None:
+    few = [name for name, count in distinct.items() if 2 <= count <= _MOST_ARMS]
+    two = [name for name in few if distinct[name] == 2 and not _named([name], _OUTCOME_WORDS)]
+    yes_or_no = (n for n in two if Column(column_named(table, n)).role_levels().no_and_yes())
+    return _named(few, _TREATMENT_WORDS) or next(yes_or_no, None)
+
+
+def _arms(
+    table: pd.DataFrame, treatment: str | None, treated: Level | None, control: Level | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows to judge on and their arms: all rows in one arm, while the arms are unknown."""
+    unknown = np.arange(len(table)), np.zeros(len(table), bool)
+    if treatment is None:
+        return unknown
+    column = Column(column_named(table, treatment))
+    levels = column.role_levels()
+    if len(levels) == 2:  # which of the two is treated makes no column more or less suspect
+        treated, control = levels.values
+    try:
+        arms = split_arms(column, treated, control)
+    except InputError:
+        return unknown
+    rows = np.flatnonzero(arms.treated | arms.control)
+    return rows, arms.treated[rows]
+
+
+def _outcome(
+    table: pd.DataFrame, outcome: str | None, rows: np.ndarray, event: Level | None
+) -> np.ndarray | None:
+    if outcome is None:
+        return None
+    column = Column(column_named(table, outcome), rows)
+    if column.kind == "category" and len(levels := column.role_levels()) == 2:
+        event = levels.values[0]
+    try:
+        return encode_outcome(column, event).values
+    except InputError:
+        return None

@@ -1,0 +1,63 @@
+"""A column as numbers, and how to read them back."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ahb.amounts import number_text
+from ahb.roles import Level
+from ahb.tables.columns import Column
+from ahb.tables.levels import factorize, find_levels, level_key
+from ahb.tables.limits import MAX_LEVELS
+from ahb.tables.notation import Kind
+
+MICROSECONDS_PER_DAY = 86_400e6
+_MOST_SPELLINGS = 20 * MAX_LEVELS  # more are refused without the slow work of merging them
+
+
+@dataclass(frozen=True)
+class Covariate:
+    """How to read one column of `Study.x`.
+
+    A date is microseconds since 1970, and a category is a position in `levels`.
+    """
+
+    name: str
+    kind: Kind
+    levels: tuple[Level, ...] = ()
+
+    def decoded(self, value: float) -> float | pd.Timestamp | Level | None:
+        """A cell as the user knows it; None where it is missing."""
+        if np.isnan(value):
+            return None
+        if self.kind == "category":
+            return self.levels[int(value)]
+        return pd.Timestamp(int(value), unit="us") if self.kind == "date" else float(value)
+
+    def text(self, value: float) -> str:
+        """A cell as text."""
+        if np.isnan(value):
+            return "(missing)"
+        if self.kind == "number":
+            return number_text(value)
+        text = str(self.decoded(value))
+        return text.removesuffix(" 00:00:00") if self.kind == "date" else text
+
+
+def encode_covariate(column: Column, like: Covariate | None = None) -> tuple[Covariate, np.ndarray]:
+    kind = like.kind if like else column.kind
+    if kind != "category":
+        return Covariate(column.name, kind), column.dates() if kind == "date" else column.numbers()
+    spellings = len(factorize(column.cells)[1])
+    if like is None and spellings > _MOST_SPELLINGS:
+        column.check_level_count(spellings)
+    levels = find_levels(column.cells)
+    if like is None:
+        column.check_level_count(len(levels))
+        like = Covariate(column.name, kind, levels.values)
+    known = {level_key(level): code for code, level in enumerate(like.levels)}
+    if all(isinstance(level, bool) for level in like.levels):
+        known |= {str(int(level)): code for code, level in enumerate(like.levels)}
+    codes = [known.get(level_key(level), np.nan) for level in levels.values]
+    return like, np.array([*codes, np.nan])[levels.codes]

@@ -1,0 +1,1 @@
+"""Sentences, rules and cells as text, the same in every front end."""

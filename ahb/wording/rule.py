@@ -1,0 +1,144 @@
+"""A box in the user's own terms: values and levels, and a short rule."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ahb.fit.fit import Fit
+from ahb.fit.unit import unit_match
+from ahb.frozen import FrozenDict
+from ahb.memo import per_fit
+from ahb.roles import Level
+from ahb.tables.covariate import Covariate
+
+
+def _bound_text(bound: float, neighbour: float, outward: int) -> str:
+    """A bound, rounded outward as far as it can be without reaching the next value outside."""
+    for digits in range(4, 17):
+        rounded = float(f"{bound:.{digits}g}")
+        if outward * (rounded - bound) < 0:
+            step = 10.0 ** (np.floor(np.log10(abs(bound))) - digits + 1)
+            rounded = float(f"{rounded + outward * step:.{digits}g}")
+        keeps_whole_part = abs(rounded - bound) < 1
+        if keeps_whole_part and 0 <= outward * (rounded - bound) < outward * (neighbour - bound):
+            bound = rounded
+            break
+    text = f"{float(bound):,}".removesuffix(".0")
+    return text.replace(",", "") if abs(bound) < 10_000 else text
+
+
+@dataclass(frozen=True)
+class Condition:
+    """What a box asks of one covariate. Bounds are closed, and are the members' own extremes.
+
+    A category has `levels`. A number or date has `low` and `high`, which are None if no member
+    has a value. `missing` says whether a missing value is inside.
+    """
+
+    name: str
+    low: float | pd.Timestamp | None
+    high: float | pd.Timestamp | None
+    levels: tuple[Level, ...] | None
+    missing: bool
+    text: str
+    binding: bool  # false where the rule can do without it
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True, repr=False)
+class Box(Mapping[str, Condition]):
+    """Conditions by covariate. It prints as a rule that picks out exactly the group."""
+
+    conditions: Mapping[str, Condition]
+
+    def __getitem__(self, name: str) -> Condition:
+        return self.conditions[str(name)]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.conditions)
+
+    def __len__(self) -> int:
+        return len(self.conditions)
+
+    @property
+    def rule(self) -> list[str]:
+        return [condition.text for condition in self.values() if condition.binding]
+
+    def __repr__(self) -> str:
+        return " and ".join(self.rule) or "every unit"
+
+
+@per_fit
+def unit_box(fit: Fit, row: int) -> Box:
+    """The smallest box around the unit's group."""
+    study, members = fit.study, unit_match(fit, row).members
+    admitted = [
+        _admitted(covariate, values, values[members])
+        for covariate, values in zip(study.covariates, study.x.T, strict=True)
+    ]
+    # Leave out, loosest first, each condition whose excluded rows the others exclude too.
+    exclusions = np.sum([~rows for rows in admitted], axis=0)
+    binding = np.ones(len(admitted), bool)
+    for k in np.argsort([-rows.sum() for rows in admitted], kind="stable"):
+        if (exclusions[~admitted[k]] > 1).all():
+            exclusions -= ~admitted[k]
+            binding[k] = False
+    binds = dict(zip(study.names, binding, strict=True))
+    conditions = (
+        _condition(study.covariate(name), study.values(name), members, binds[name])
+        for name in study.roles.covariates
+    )
+    return Box(FrozenDict((condition.name, condition) for condition in conditions))
+
+
+def _admitted(covariate: Covariate, values: np.ndarray, inside: np.ndarray) -> np.ndarray:
+    observed = inside[~np.isnan(inside)]
+    if covariate.kind == "category" or not len(observed):
+        admitted = np.isin(values, observed)
+    else:
+        admitted = (observed.min() <= values) & (values <= observed.max())
+    return admitted | np.isnan(values) if len(observed) < len(inside) else admitted
+
+
+def _condition(
+    covariate: Covariate, values: np.ndarray, members: np.ndarray, binding: bool
+) -> Condition:
+    name, inside = covariate.name, values[members]
+    observed = np.unique(inside[~np.isnan(inside)])
+    missing = bool(np.isnan(inside).any())
+    low = high = levels = None
+    if covariate.kind == "category":
+        levels = tuple(covariate.levels[int(position)] for position in observed)
+        text = f"{name} is {' or '.join(map(str, levels))}"
+        text = text if len(levels) < 2 else f"{name} is one of {', '.join(map(str, levels))}"
+    elif len(observed):
+        low, high = (covariate.decoded(value) for value in observed[[0, -1]])
+        text = _range_text(covariate, values, observed[0], observed[-1])
+    if not len(observed):
+        text = f"{name} is missing"
+    elif missing:
+        text = f"({text}, or missing)"
+    return Condition(name, low, high, levels, missing, text, bool(binding))
+
+
+def _range_text(covariate: Covariate, values: np.ndarray, low: float, high: float) -> str:
+    name = covariate.name
+    below, above = (
+        values[values < low].max(initial=-np.inf),
+        values[values > high].min(initial=np.inf),
+    )
+    if covariate.kind == "date":
+        start, end = (covariate.text(bound) for bound in (low, high))
+    else:
+        start, end = _bound_text(low, below, -1), _bound_text(high, above, 1)
+    if start == end:
+        return f"{name} = {start}"
+    if np.isinf(below) and np.isfinite(above):
+        return f"{name} ≤ {end}"
+    if np.isinf(above) and np.isfinite(below):
+        return f"{name} ≥ {start}"
+    return f"{start} ≤ {name} ≤ {end}"

@@ -1,0 +1,100 @@
+"""A fit in words and formatted numbers, the same in the terminal, the dashboard and a notebook."""
+
+import math
+import re
+
+from ahb.amounts import Amounts
+from ahb.diagnostics.results import MethodResult
+from ahb.effects.estimate import Effect
+from ahb.fit.fit import Fit
+
+STEP_LABELS = {"unmatched": "Unmatched", "boxes": "In boxes", "balanced": "Balanced"}
+
+
+def treatment_phrase(fit: Fit) -> str:
+    roles = fit.study.roles
+    return f"{roles.treatment} = {roles.treated} (against {roles.control})"
+
+
+def headline_amounts(fit: Fit) -> Amounts:
+    """As the headline has them: a difference in risk is in percentage points."""
+    return Amounts(fit.amounts.decimals - 2, factor=100) if fit.outcome.binary else fit.amounts
+
+
+def headline_sentence(fit: Fit) -> str:
+    effect, outcome, show = fit.effect, fit.outcome, headline_amounts(fit)
+    size = show(abs(effect.estimate)) + " percentage points" * outcome.binary
+    what = "the chance that " * outcome.binary + outcome.label
+    verb = "lower" if effect.estimate < 0 else "raise"
+    null = ", which includes no effect" if effect.low <= 0 <= effect.high else ""
+    return (
+        f"Among {fit.population}, {treatment_phrase(fit)} is estimated to {verb} {what} by {size} "
+        f"on average (95% interval {show.interval(effect.low, effect.high)}{null})."
+    )
+
+
+def effect_scale(fit: Fit) -> str:
+    """What follows an axis title, such as " (kg)"."""
+    symbol = "risk difference" if fit.outcome.binary else fit.amounts.symbol
+    return f" ({symbol})" if symbol else ""
+
+
+def outcome_text(fit: Fit, value: float) -> str:
+    return ("yes" if value else "no") if fit.outcome.binary else fit.amounts(value)
+
+
+def file_stem(name: str, otherwise: str) -> str:
+    return re.sub(r"[\W_]+", "-", name)[:50].strip("-") or otherwise
+
+
+def risks_sentence(effect: Effect) -> str | None:
+    """Both risks and their ratio, for a binary outcome."""
+    if effect.treated_risk is None or effect.control_risk is None:
+        return None
+    ratio = "" if effect.risk_ratio is None else f", a ratio of {effect.risk_ratio:.2f}"
+    return (
+        f"The risk is {effect.treated_risk:.1%} with treatment and {effect.control_risk:.1%} "
+        f"without{ratio}."
+    )
+
+
+def row_counts(fit: Fit) -> str:
+    read, *left_out, analysed = fit.flow
+    text = f"{analysed.treated:,} treated and {analysed.control:,} controls analysed"
+    reasons = [f"{c.total:,} {c.stage}" for c in left_out]
+    return f"{text}, of {read.total:,} rows ({', '.join(reasons)})." if reasons else f"{text}."
+
+
+def proof_sentence(fit: Fit) -> str:
+    optimal = fit.units["optimal"]
+    share = math.floor(100 * optimal.sum() / len(optimal))
+    return f"{optimal.sum():,} of {len(optimal):,} boxes ({share}%) are proven optimal."
+
+
+def summary(fit: Fit) -> str:
+    show = fit.amounts
+    steps = [
+        f"  {STEP_LABELS[step]:<10}{show(effect.estimate):>12}  (SE {show(effect.se)})"
+        + ("  <- reported" if effect is fit.effect else "")
+        for step, effect in fit.steps.items()
+    ]
+    lines = [
+        *(f"Warning: {finding.text}" for finding in fit.findings),
+        headline_sentence(fit),
+        risks_sentence(fit.effect),
+        row_counts(fit),
+        *steps,
+        f"Solver {fit.settings.solver}: {proof_sentence(fit)}",
+    ]
+    return "\n".join(line for line in lines if line)
+
+
+def method_cells(fit: Fit, method: MethodResult) -> list[str]:
+    """Its estimate, interval, units kept, effective size and worst SMD."""
+    return [
+        fit.amounts(method["estimate"], signed=True),
+        fit.amounts.interval(method["low"], method["high"]),
+        f"{method['units_kept']:,} of {method['units']:,}",
+        f"{method['effective_size']:,.0f}",
+        f"{method['worst_smd']:.2f}",
+    ]

@@ -1,0 +1,174 @@
+// The explorer follows its address: one request per change, and one answer for all views.
+// It draws without Dash, which would revisit the whole page several times for each click.
+window.ahb = window.ahb || {};
+window.dash_clientside = window.dash_clientside || {};
+
+(() => {
+  const byId = (id) => document.getElementById(id);
+  // The keys of the address on which each figure's background depends.
+  const BACKGROUNDS = {
+    map: ["x", "y", "where"],
+    dimensions: ["where"],
+    bins: ["along", "where"],
+    effects: ["where"],
+  };
+
+  // Builds the html components that layouts/ makes. Text stays text.
+  function build(part) {
+    if (part === null || part === undefined) return [];
+    if (Array.isArray(part)) return part.flatMap(build);
+    if (typeof part !== "object") return [String(part)];
+    const { children, className, style, ...attributes } = part.props;
+    const element = document.createElement(part.type);
+    if (className) element.className = className;
+    Object.assign(element.style, style);
+    for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+    element.append(...build(children));
+    return [element];
+  }
+
+  // One visit to the page. `ahb.explorer` is the present one.
+  class Explorer {
+    constructor({ run, config }) {
+      Object.assign(this, { run, config, path: location.pathname, root: byId("unit-summary") });
+      Object.assign(this, { backgrounds: {}, plots: {}, search: "", unit: null });
+    }
+
+    get isOpen() {
+      return ahb.explorer === this && this.root.isConnected && this.path === location.pathname;
+    }
+
+    fill(id, content) {
+      byId(id).replaceChildren(...build(content));
+    }
+
+    // `extras` are added to the query; a list repeats its key.
+    async ask(name, extras = {}, query = location.search, options = {}) {
+      const asked = new URLSearchParams(query);
+      for (const [key, values] of Object.entries(extras)) {
+        asked.delete(key);
+        for (const value of [values].flat()) asked.append(key, value);
+      }
+      const response = await fetch(`/runs/${this.run}/explore/${name}.json?${asked}`, options);
+      if (response.ok) return response.json();
+      const { error } = await response.json().catch(() => ({}));
+      throw Object.assign(new Error(error), { isRefusal: Boolean(error) });
+    }
+
+    report(error) {
+      if (!this.isOpen) return;
+      if (!error.isRefusal) console.error(error);
+      const stale = "The page could not be updated, so it may be out of date. Reload it.";
+      const props = { className: "notice error", role: "alert" };
+      props.children = error.isRefusal ? error.message : stale;
+      this.fill("explore-fault", { type: "div", props });
+    }
+
+    follow() {
+      const query = location.search;
+      if (!this.isOpen || query === this.asked) return;
+      this.asked = query;
+      this.fill("explore-fault", null);
+      this.showing = this.showViews(query).catch((error) => this.report(error));
+      this.showSelection(query).catch((error) => this.report(error));
+    }
+
+    async showViews(query) {
+      const values = new URLSearchParams(query);
+      const background = (id) => JSON.stringify(BACKGROUNDS[id].map((key) => values.get(key)));
+      const lacking = Object.keys(BACKGROUNDS).filter((id) => this.backgrounds[id] !== background(id));
+      const sort = ahb.sortOf("group");
+      const ticket = (this.ticket = {});
+      this.root.ariaBusy = "true";
+      const [views] = await Promise.all([
+        this.ask("views", { lacking, sort }, query),
+        ahb.adapter.loadPlotly(),
+      ]);
+      if (!this.isOpen || ticket !== this.ticket) return;
+      const before = this.views;
+      Object.assign(this, { views, query, unit: views.unit });
+      // Figures first: they measure text, which is cheap only while the layout is unchanged.
+      for (const [id, figure] of Object.entries(views.figures)) {
+        ahb.drawFigure(this, id, figure);
+        this.backgrounds[id] = background(id);
+      }
+      for (const [id, marks] of Object.entries(views.marks)) {
+        ahb.setMarks(id, { marks, revision: this.plots[id].layout.uirevision });
+      }
+      for (const [id, content] of Object.entries(views.texts)) this.fill(id, content);
+      this.root.ariaBusy = "false";
+      ahb.showTables(this, sort, !before || lacking.includes("effects"));
+      ahb.showPinButton(this);
+    }
+
+    // Apart from the views, as a large selection's effect takes a while.
+    async showSelection(query) {
+      const where = new URLSearchParams(query).get("where") || "";
+      if (where === this.where) return;
+      this.where = where;
+      const props = { className: "waiting", children: "Estimating the selection's effect…" };
+      this.fill("selection", where ? { type: "div", props } : null);
+      if (!where) return;
+      const bar = await this.ask("selection", {}, query);
+      if (this.isOpen && where === this.where) this.fill("selection", bar);
+    }
+
+    // Runs actions one after the other, so that each starts from where the last one led.
+    queue(action, evenIfLeft = false) {
+      const run = () => (evenIfLeft || this.isOpen) && action();
+      this.queued = Promise.resolve(this.queued).then(run).catch((error) => this.report(error));
+    }
+
+    go(changes) {
+      if (this.isOpen) ahb.setView(changes);
+    }
+
+    close() {
+      for (const plot of Object.values(this.plots)) Plotly.purge(plot); // frees WebGL
+      this.plots = {};
+    }
+  }
+
+  function follow() {
+    if (ahb.explorer && !ahb.explorer.root.isConnected) {
+      ahb.explorer.close();
+      ahb.explorer = ahb.selectedUnit = undefined;
+    }
+    ahb.explorer?.follow();
+  }
+  addEventListener("popstate", follow); // sooner than Dash, which also sees its own links
+
+  function start(settings, path) {
+    if (path !== location.pathname) return;
+    const isDrawn = document.querySelector(".explore")?.dataset.run === settings.run && byId("pins");
+    if (!isDrawn) return void setTimeout(start, 20, settings, path);
+    ahb.explorer?.close();
+    const explorer = (ahb.explorer = new Explorer(settings));
+    explorer.follow();
+    explorer.queue(() => ahb.showPins(explorer));
+  }
+
+  dash_clientside.explore = {
+    follow,
+
+    start(settings) {
+      start(settings, location.pathname);
+      return dash_clientside.no_update;
+    },
+
+    filtered({ where }) {
+      ahb.setView({ where: where || null });
+    },
+
+    searched(text) {
+      if (!ahb.explorer) return;
+      ahb.explorer.search = text ?? "";
+      ahb.refillGrid("units");
+    },
+
+    findUnit(_submits, typed) {
+      if (typed?.trim()) ahb.setView({ unit: typed.trim() });
+      return "";
+    },
+  };
+})();

@@ -1,0 +1,56 @@
+// Draws the explorer's figures, and saves them as files.
+window.ahb = window.ahb || {};
+
+(() => {
+  function toolbar(config) {
+    const select = {
+      name: "brush",
+      title: "Drag to select",
+      icon: Plotly.Icons.selectbox,
+      attr: "dragmode",
+      val: false,
+      click: (plot) => Plotly.relayout(plot, { dragmode: false }),
+    };
+    return { ...config, modeBarButtons: [[select, "zoom2d", "pan2d", "resetScale2d"]] };
+  }
+
+  // A figure is whole, or has only the `last` traces and the part of the layout that changed.
+  ahb.drawFigure = (explorer, id, { data, layout, last }) => {
+    let plot = explorer.plots[id];
+    if (!plot) {
+      plot = explorer.plots[id] = document.createElement("div");
+      plot.style.height = layout.height ? `${layout.height}px` : "100%";
+      document.getElementById(id).replaceChildren(plot);
+      const config = { ...toolbar(explorer.config), displayModeBar: id === "map" || id === "bins" ? "hover" : false };
+      return Plotly.newPlot(plot, data, { ...layout, dragmode: false }, config);
+    }
+    Plotly.Fx.unhover(plot); // or it would search all points for the pointer again
+    const { dragmode } = plot.layout;
+    if (!last) return Plotly.react(plot, data, { ...layout, dragmode });
+    const traces = [...plot.data.slice(0, -last.length), ...last];
+    return Plotly.react(plot, traces, { ...plot.layout, ...layout });
+  };
+
+  // On the page the unit's marks lie over the figure. In a file they must be part of it.
+  ahb.downloadFigure = ({ plots, views, unit }, id, format) => {
+    const plot = plots[id];
+    if (!plot) return;
+    const layout = structuredClone(plot.layout);
+    for (const [part, added] of Object.entries(views.forDownload[id] ?? {})) {
+      layout[part] = [...(layout[part] ?? []), ...added];
+    }
+    const words = [id === "dimensions" && views.title, views.selection && `Selection: ${views.selection}`];
+    const lines = words.filter(Boolean);
+    const room = 20 * lines.length;
+    const { width, height, top } = ahb.adapter.frame(plot);
+    if (room) {
+      layout.margin = { ...layout.margin, t: top + room };
+      layout.title = { text: lines.join("<br>"), font: { size: 12 }, x: 0.01, y: 1, yanchor: "top", pad: { t: 16 } };
+    }
+    // WebGL points would be a bitmap inside the SVG.
+    const data = plot.data.map((trace) => (trace.type === "scattergl" ? { ...trace, type: "scatter" } : trace));
+    const filename = `ahb-${id}${unit === null ? "" : `-unit-${unit}`}`.replace(/[^\w-]/g, "_");
+    const size = { width: Math.max(width, 640), height: height + room, scale: format === "png" ? 2 : 1 };
+    return Plotly.downloadImage({ data, layout }, { format, filename, ...size });
+  };
+})();

@@ -1,0 +1,87 @@
+// Feeds the explorer's tables, which fetch their rows as they scroll.
+window.ahb = window.ahb || {};
+
+(() => {
+  const NO_ROWS = { rowData: [], rowCount: 0 };
+  const fed = new WeakMap(); // from a grid to the explorer that feeds it
+  const sortKey = ({ colId, sort }) => (sort === "desc" ? "-" : "") + colId;
+
+  ahb.sortOf = (id) => {
+    let columns = [];
+    ahb.withGrid(id, (api) => (columns = api.getColumnState().filter(({ sort }) => sort)));
+    return columns.sort((a, b) => a.sortIndex - b.sortIndex).map(sortKey);
+  };
+
+  function source(explorer, id) {
+    return {
+      async getRows({ startRow: start, sortModel, successCallback, failCallback }) {
+        const { query, views, groupSort, search } = explorer;
+        const sort = sortModel.map(sortKey);
+        let page;
+        try {
+          if (id === "group" && !start && `${sort}` === `${groupSort}`) page = views.group;
+          else if (id === "served" && !views.canServe) page = NO_ROWS;
+          else if (id === "group" && views.unit === null) page = NO_ROWS;
+          else page = await explorer.ask(id, { start, sort, search }, query);
+        } catch (error) {
+          explorer.report(error);
+          return failCallback();
+        }
+        if (!explorer.isOpen) return;
+        const where = (text) => new URLSearchParams(text).get("where");
+        const isCurrent =
+          id === "units"
+            ? search === explorer.search && where(query) === where(explorer.query)
+            : views === explorer.views;
+        if (page.note && isCurrent) explorer.fill(`${id}-note`, page.note);
+        successCallback(page.rowData, page.rowCount);
+      },
+    };
+  }
+
+  async function refill(explorer, id, options = () => ({})) {
+    // A grid's code loads late, and the page may be left before it does.
+    let api;
+    while (explorer.isOpen) {
+      ahb.withGrid(id, (ready) => (api = ready));
+      if (api) break;
+      await new Promise((later) => setTimeout(later, 50));
+    }
+    if (!api) return;
+    api.updateGridOptions(options());
+    if (fed.get(api) === explorer) return ahb.refillGrid(id);
+    fed.set(api, explorer);
+    api.setGridOption("datasource", source(explorer, id));
+  }
+
+  // Only while it is unfolded, so that it costs a click nothing.
+  function showServed(explorer) {
+    const fold = document.getElementById("served-fold");
+    fold.hidden = !explorer.views.canServe;
+    explorer.fill("served-note", null);
+    if (fold.open && !fold.hidden) refill(explorer, "served");
+  }
+
+  document.addEventListener(
+    "toggle",
+    ({ target }) => target.id === "served-fold" && ahb.explorer?.views && showServed(ahb.explorer),
+    true,
+  );
+
+  // `groupSort` is the order in which the group's first rows came with the views.
+  ahb.showTables = (explorer, groupSort, selectionChanged) => {
+    const changed = [ahb.selectedUnit, explorer.unit];
+    ahb.selectedUnit = explorer.unit;
+    explorer.groupSort = groupSort;
+    refill(explorer, "group", () => {
+      const [pinnedTopRowData, pinnedBottomRowData] = explorer.views.ownAndMeans;
+      return { pinnedTopRowData, pinnedBottomRowData };
+    });
+    showServed(explorer);
+    if (selectionChanged) return void refill(explorer, "units");
+    // Giving a row its own data again makes it look at its class rules again.
+    ahb.withGrid("units", (api) =>
+      api.forEachNode((row) => changed.includes(row.data?.unit) && row.updateData(row.data)),
+    );
+  };
+})();

@@ -1,0 +1,48 @@
+// Downloads that show their progress and their refusal in the page, and copying the link.
+(() => {
+  function showProblem(text) {
+    if (!document.getElementById("download-problem")) return;
+    dash_clientside.set_props("download-problem", { children: text, hidden: !text });
+    if (text) scrollTo(0, 0);
+  }
+
+  async function download(link) {
+    link.setAttribute("aria-busy", "true");
+    showProblem("");
+    try {
+      const answer = await fetch(link.href);
+      if (!answer.ok) {
+        const { error } = await answer.json().catch(() => ({}));
+        return showProblem(error || `The file could not be made (${answer.status}).`);
+      }
+      const header = answer.headers.get("Content-Disposition");
+      const [, name] = header.match(/filename\*=UTF-8''(.+)/) || header.match(/filename="?([^";]+)/);
+      const href = URL.createObjectURL(await answer.blob());
+      Object.assign(document.createElement("a"), { href, download: decodeURIComponent(name) }).click();
+      setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    } catch {
+      showProblem("The download did not finish. Check that AHB is running, and try again.");
+    } finally {
+      link.removeAttribute("aria-busy");
+    }
+  }
+
+  async function copyLink(button) {
+    const field = document.getElementById("link-text");
+    field.select();
+    // Browsers offer the clipboard only on https and on this computer.
+    await (navigator.clipboard?.writeText(field.value) ?? Promise.reject()).catch(() =>
+      document.execCommand("copy"),
+    );
+    button.focus();
+    dash_clientside.set_props("link-copy", { children: "Copied" });
+  }
+
+  document.addEventListener("click", (event) => {
+    if (event.target.closest("#link-copy")) copyLink(event.target);
+    const link = event.target.closest("a.download");
+    if (!link) return;
+    event.preventDefault();
+    if (!link.hasAttribute("aria-busy")) download(link);
+  });
+})();

@@ -1,0 +1,72 @@
+"""Downloading a run and what is made from it, and creating and revoking its link."""
+
+import io
+from typing import Any
+
+from dash import Input, Output, State, callback, clientside_callback
+from flask import Blueprint, Response, request, send_file
+
+from ahb.errors import InputError
+from ahb.exports.registry import EXPORTS, download
+from ahb.runs.refusals import NotFoundError, ReadOnlyError
+from ahb.runs.run import Run
+from ahb.runs.shares import revoke, share, share_token
+from ahb.wording.sentences import file_stem
+from callbacks.access import open_item, workspace
+from callbacks.guard import gate
+from layouts.addresses import shared_address
+from layouts.share.page import reach_note
+
+routes = Blueprint("downloads", __name__)
+
+
+@routes.errorhandler(InputError)
+def refuse(refusal: InputError) -> tuple[dict[str, str], int]:
+    return {"error": str(refusal)}, {NotFoundError: 404, ReadOnlyError: 403}.get(type(refusal), 422)
+
+
+@routes.get("/api/runs/<run_id>/exports/<what>.<ending>")
+def send_export(run_id: str, what: str, ending: str) -> Response:
+    run = open_item(Run, run_id)
+    if run.shared and (what not in EXPORTS or EXPORTS[what].holds_records):
+        raise ReadOnlyError
+    made = download(workspace().fit(run), run.annotations, what, ending)
+    return send_file(io.BytesIO(made.data), made.mime, as_attachment=True, download_name=made.name)
+
+
+@routes.get("/api/runs/<run_id>/run.ahb")
+def send_run(run_id: str) -> Response:
+    run = open_item(Run, run_id, to_change=True)  # the whole table is not for readers
+    stem = file_stem(run.name, "run")
+    return send_file(
+        run.packed(), "application/octet-stream", as_attachment=True, download_name=f"{stem}.ahb"
+    )
+
+
+@callback(
+    Output("link-text", "value"),
+    Output("link-holder", "hidden"),
+    Output("link-button", "children"),
+    Output("link-copy", "children"),
+    Output("link-reach", "children"),
+    Input("link-button", "n_clicks"),
+    State("link-text", "value"),
+    State("run-id", "data"),
+)
+def show_link(clicks: int | None, shown_link: str, run_id: str) -> tuple[Any, ...]:
+    """The button does what it said, even if another tab has changed the link since."""
+    run = open_item(Run, run_id, to_change=True)
+    if clicks:
+        (revoke if shown_link else share)(run)
+    token, site = share_token(run), gate().public_url or request.host_url.removesuffix("/")
+    link, button = (site + shared_address(token), "Revoke") if token else ("", "Create a link")
+    return link, not link, button, "Copy", reach_note(bool(gate().passcode))
+
+
+clientside_callback(
+    "(mode, addresses) => [addresses[mode], mode === 'report']",
+    Output("report-download", "href"),
+    Output("report-records", "hidden"),
+    Input("report-mode", "value"),
+    State("report-addresses", "data"),
+)

@@ -1,0 +1,92 @@
+"""A job that runs inside a card: one button that starts or cancels it, and its progress."""
+
+import json
+import zlib
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import dcc, html
+
+from ahb.runs.jobs import Status
+from ahb.storage.annotations import Annotations
+from layouts.parts import aria, notice
+
+NAMES = {"placebo": "placebo test", "stability": "stability check", "comparison": "comparison"}
+_POLL_MILLISECONDS = 700
+
+
+def check_id(part: str, kind: Any) -> dict[str, Any]:
+    """The part "result" is a store that changes whenever the kept result does."""
+    return {"type": f"check-{part}", "kind": kind}
+
+
+def argument_id(kind: Any, name: Any) -> dict[str, Any]:
+    """An input with this id gives the job the argument `name`."""
+    return {"type": "check-argument", "kind": kind, "name": name}
+
+
+def fingerprint(result: Any) -> int:
+    return zlib.crc32(json.dumps(result, sort_keys=True).encode())
+
+
+def check_job(annotations: Annotations, kind: str, *fields: Any) -> html.Div:
+    """The controls stay hidden until it is known that the visitor may use them."""
+    button = dmc.Button(f"Run the {NAMES[kind]}", id=check_id("button", kind))
+    return html.Div(
+        [
+            dcc.Store(check_id("result", kind), data=fingerprint(getattr(annotations, kind))),
+            dcc.Store(check_id("running", kind), data=False),
+            dcc.Store(check_id("pressed", kind)),
+            dcc.Interval(check_id("poll", kind), interval=_POLL_MILLISECONDS, disabled=True),
+            html.Div(
+                [*fields, button],
+                id=check_id("controls", kind),
+                className="check-controls",
+                hidden=True,
+            ),
+            html.Div(id=check_id("status", kind), className="check-status"),
+        ],
+        className="check-job",
+    )
+
+
+def button_look(kind: str, status: Status, has_result: bool) -> tuple[str, str]:
+    """Its text and its variant."""
+    if status.state == "running":
+        return "Cancel", "default"
+    return f"Run the {NAMES[kind]}{' again' * has_result}", "default" if has_result else "filled"
+
+
+def has_controls(kind: str, status: Status, may_run: bool) -> bool:
+    """Only the placebo test has choices. The others would give the same result again."""
+    return may_run and (kind == "placebo" or status.state != "done")
+
+
+def status_view(kind: str, status: Status, has_result: bool, may_run: bool) -> Any:
+    if status.state == "running":
+        return _progress(kind, status)
+    if not may_run:
+        absent = f"The {NAMES[kind]} has not been run, and only the run's owner can start it."
+        return None if has_result else notice("info", absent)
+    earlier = " The result below is from an earlier try." * has_result
+    if status.state == "failed":
+        return notice("error", status.message + earlier)
+    if status.state == "cancelled":
+        return notice("info", f"You stopped the {NAMES[kind]} before it finished.{earlier}")
+    return None
+
+
+def _progress(kind: str, status: Status) -> html.Div:
+    minutes, seconds = divmod(int(status.seconds), 60)
+    queued = f"Waiting for a free core: number {status.place} in the queue"
+    doing = [
+        html.Span(className="spinner"),
+        html.Strong(queued if status.place else status.stage or "Starting"),
+        html.Span(
+            f"{status.share:.0%} · {minutes}:{seconds:02} · goes on if you leave this page",
+            className="caption",
+        ),
+    ]
+    label = aria(label=f"Progress of the {NAMES[kind]}")
+    bar = html.Progress(value=str(status.share), max=1, **label)
+    return html.Div([html.Div(doing), bar], className="check-progress")

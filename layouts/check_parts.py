@@ -1,0 +1,116 @@
+"""What the Diagnostics, Subgroups and Compare tabs are made of, beyond layouts/parts.py."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import dash_mantine_components as dmc
+import pandas as pd
+import plotly.graph_objects as go
+from dash import dcc, html
+
+from ahb.fit.fit import Fit
+from ahb.runs.run import Run
+from ahb.wording.names import unit_names
+from layouts.addresses import run_address
+from layouts.parts import aria, icon, plot, searchable
+from layouts.view import control_id
+
+ABSENT = "–"
+
+
+def holder(holder_id: str, content: Any) -> html.Div:
+    """A place whose content a callback may replace."""
+    return html.Div(content, id=holder_id, className="stack filled")
+
+
+def waiting(holder_id: str) -> html.Div:
+    return holder(holder_id, html.Div("Loading…", className="waiting"))
+
+
+def lead(*content: Any) -> html.P:
+    return html.P(list(content), className="lead")
+
+
+def caption(*content: Any) -> html.P:
+    return html.P(list(content), className="caption")
+
+
+def notes(texts: Iterable[str]) -> html.Ul | None:
+    items = [html.Li(text) for text in texts]
+    return html.Ul(items, className="notes caption") if items else None
+
+
+def risk_note(fit: Fit) -> html.P | None:
+    text = "Effects are differences in risk: 0.010 is one percentage point."
+    return caption(text) if fit.outcome.binary else None
+
+
+def drawn(plot_id: str, label: str, figure: go.Figure) -> html.Div:
+    """A figure at the height that it asks for."""
+    return plot(plot_id, label, figure, figure.layout.height)
+
+
+def picker(key: str, label: str, value: str, names: Sequence[str], width: int = 200) -> dmc.Select:
+    """For a key that the view tracks."""
+    return dmc.Select(
+        id=control_id(key),
+        label=label,
+        value=value,
+        data=list(names),
+        allowDeselect=False,
+        **searchable(len(names)),
+        size="xs",
+        className="picker",
+        styles={"input": {"width": width}},
+    )
+
+
+def line(head: Any, *cells: Any, **options: Any) -> html.Tr:
+    """A table's row. A cell that is not a `Td` already is set as a number."""
+    rest = [cell if isinstance(cell, html.Td) else html.Td(cell) for cell in cells]
+    return html.Tr([html.Th(head, scope="row"), *rest], **options)
+
+
+def words(content: Any, span: int = 1) -> html.Td:
+    """A cell of running text."""
+    return html.Td(content, colSpan=span, className="words")
+
+
+def table(table_id: str, label: str, titles: Sequence[Any], rows: Sequence[html.Tr]) -> html.Div:
+    """It scrolls sideways where it must, also from the keyboard."""
+    heads = [t if isinstance(t, html.Th) else html.Th(t, scope="col") for t in titles]
+    whole = html.Table(
+        [html.Thead(html.Tr(heads)), html.Tbody(list(rows))], id=table_id, className="facts"
+    )
+    return html.Div(whole, className="sideways", tabIndex=0, role="group", **aria(label=label))
+
+
+def words_title(title: Any) -> html.Th:
+    return html.Th(title, scope="col", className="words")
+
+
+def figures(*items: tuple[str, Any, str]) -> html.Dl:
+    """Key numbers, each as (id, label, value)."""
+    return html.Dl(
+        [html.Div([html.Dt(label), html.Dd(value, id=name)]) for name, label, value in items],
+        className="key-figures",
+    )
+
+
+def number(value: float | None, spec: str = ".2f") -> str:
+    if value is None or pd.isna(value):
+        return ABSENT
+    return f"{value:z{spec}}".replace("-", "−")
+
+
+def flagged(text: str, is_over: bool) -> Any:
+    """A number past its usual limit gets a sign as well as a colour."""
+    if not is_over:
+        return text
+    said = html.Span(" (over the usual limit)", className="sr")
+    return html.Span([icon("warning"), text, said], className="flagged")
+
+
+def unit_link(run: Run, fit: Fit, row: int) -> dcc.Link:
+    name = unit_names(fit)[row]
+    return dcc.Link(name, href=run_address(run, unit=name), title="Open its box in Explore")

@@ -1,0 +1,106 @@
+"""A selection as the user types it, as words, and as part of an address."""
+
+import json
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+from ahb.errors import InputError
+from ahb.fit.fit import Fit
+from ahb.plots.selection import Field, Filter, Selection, field_values
+from ahb.tables.covariate import Covariate
+
+
+def make_filter(
+    fit: Fit,
+    field: Field,
+    low: object = None,
+    high: object = None,
+    levels: Iterable[object] | None = None,
+    missing: bool = False,
+) -> Filter:
+    """Checks what a user gave. Bounds are numbers, or text."""
+    covariate, _ = field_values(fit, field)
+    if levels is not None or covariate.kind == "category":
+        chosen = tuple(map(str, levels or ()))
+        if unknown := set(chosen) - set(map(str, covariate.levels)):
+            raise InputError(f'"{covariate.name}" has no level "{min(unknown)}".')
+        if not chosen and not missing:
+            raise InputError(f'Choose at least one level of "{covariate.name}".')
+        return Filter(field, levels=chosen, missing=missing)
+    start, end = _bound(covariate, low), _bound(covariate, high)
+    if start is not None and end is not None and start > end:
+        raise InputError(f'The range of "{covariate.name}" ends before it starts. Swap its ends.')
+    return Filter(field, start, end, missing=missing)
+
+
+def bound_text(covariate: Covariate, bound: float) -> str:
+    """Every digit, so that the words and the address say exactly what is selected."""
+    if covariate.kind == "date":
+        return covariate.text(bound)
+    return repr(float(bound) + 0.0).removesuffix(".0")
+
+
+def filter_text(fit: Fit, each: Filter) -> str:
+    covariate, _ = field_values(fit, each.field)
+    name = covariate.name
+    low, high = _bound_texts(covariate, each)
+    if each.levels == ():
+        return f"{name} is missing"
+    if each.levels:
+        text = f"{name} is {' or '.join(each.levels)}"
+    elif low and high:
+        text = f"{name} = {low}" if low == high else f"{low} ≤ {name} ≤ {high}"
+    else:
+        text = f"{name} ≥ {low}" if low else f"{name} ≤ {high}" if high else f"{name} has a value"
+    return f"{text}, or missing" if each.missing else text
+
+
+def write_selection(fit: Fit, selection: Selection) -> str:
+    """As JSON for an address, such as `[{"column":"age","low":"20"}]`. Empty for no selection."""
+    written = []
+    for each in selection:
+        covariate, _ = field_values(fit, each.field)
+        low, high = _bound_texts(covariate, each)
+        parts = {"low": low, "high": high, "levels": each.levels, "missing": each.missing or None}
+        named = {"measure" if each.field.is_measure else "column": each.field.name}
+        written.append(named | {key: part for key, part in parts.items() if part is not None})
+    return json.dumps(written, separators=(",", ":"), ensure_ascii=False) if written else ""
+
+
+def read_selection(fit: Fit, text: str) -> Selection:
+    try:
+        return tuple(_read_filter(fit, **parts) for parts in json.loads(text or "[]"))
+    except (json.JSONDecodeError, TypeError, RecursionError):
+        raise InputError("The selection in this address is cut short or damaged.") from None
+
+
+def _read_filter(fit: Fit, column: str = "", measure: str = "", **parts: Any) -> Filter:
+    if not isinstance(parts.get("missing", False), bool):
+        raise TypeError("missing is true or false")
+    return make_filter(fit, Field(measure or column, bool(measure)), **parts)
+
+
+def _bound_texts(covariate: Covariate, each: Filter) -> list[str | None]:
+    return [None if end is None else bound_text(covariate, end) for end in (each.low, each.high)]
+
+
+def _bound(covariate: Covariate, given: object) -> float | None:
+    text, is_date = "" if given is None else str(given).strip(), covariate.kind == "date"
+    if not text:
+        return None
+    try:
+        if is_date:
+            # Only year first: 01/02/2020 is two different days on two sides of an ocean.
+            date = pd.to_datetime([text], format="ISO8601").as_unit("us")
+            bound = math.nan if date.hasnans else float(date.astype("int64")[0])
+        else:
+            bound = float(text.replace("−", "-"))
+    except ValueError:
+        bound = math.nan
+    if not math.isfinite(bound):
+        wanted = "a date such as 2020-03-31" if is_date else "a plain number such as 1250.5"
+        raise InputError(f'"{text}" cannot bound "{covariate.name}". Give {wanted}.')
+    return bound

@@ -1,0 +1,29 @@
+"""The checks, worked out once for each fit however many cards and visits ask for them."""
+
+import json
+
+from ahb.diagnostics import balance as balancing
+from ahb.diagnostics import overlap as overlapping
+from ahb.diagnostics import sensitivity as confounding
+from ahb.diagnostics import subgroups as splitting
+from ahb.diagnostics import verdict as judging
+from ahb.diagnostics.results import Verdict
+from ahb.fit.fit import Fit
+from ahb.memo import per_fit
+from ahb.storage.annotations import Annotations
+
+balance = per_fit(balancing.balance)
+poorly_matched = per_fit(overlapping.poorly_matched)
+sensitivity = per_fit(confounding.sensitivity)
+subgroups = per_fit(splitting.subgroups)
+
+
+def verdict(fit: Fit, annotations: Annotations) -> Verdict:
+    return _verdict(
+        fit, json.dumps({"placebo": annotations.placebo, "stability": annotations.stability})
+    )
+
+
+@per_fit
+def _verdict(fit: Fit, reruns: str) -> Verdict:
+    return judging.verdict(fit, sensitivity=sensitivity(fit), **json.loads(reruns))

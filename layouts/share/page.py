@@ -1,0 +1,155 @@
+"""A run's "Share and export" page: the report, the link, the tables and the saved run."""
+
+import dash_mantine_components as dmc
+from dash import dcc, html
+
+from ahb.errors import InputError
+from ahb.exports.registry import EXPORTS
+from ahb.fit.fit import Fit
+from ahb.report.page import check_report
+from ahb.runs.run import Run
+from ahb.storage.annotations import Annotations
+from layouts.addresses import export_address, saved_run_address
+from layouts.parts import aria, card, notice
+from layouts.view import View
+
+REPORTS = {
+    "report": "Aggregates only",
+    "report-pinned": "With pinned units",
+    "report-all": "With all units",
+}
+_ENDINGS = {"csv": "CSV", "xlsx": "Excel", "py": "Python", "html": "HTML"}
+_REPORT_LEAD = "One HTML file that opens offline and prints well."
+
+
+def share_page(view: View, run: Run, fit: Fit) -> html.Div:
+    problem = html.Div(id="download-problem", className="notice error", role="alert", hidden=True)
+    if run.shared:
+        rows = [_export_row(run, what) for what, each in EXPORTS.items() if not each.holds_records]
+        lead = "Files that hold individual records come only from the run's author."
+        return html.Div([problem, card("Downloads", _files(rows), lead=lead)], className="stack")
+    tables = [_export_row(run, w) for w, each in EXPORTS.items() if "csv" in each.formats]
+    others = [
+        _export_row(run, w)
+        for w, each in EXPORTS.items()
+        if w not in REPORTS and "csv" not in each.formats
+    ]
+    saved = _file_row(
+        "The saved run",
+        "Opens in AHB with its pins and checks. It holds your whole table, every column.",
+        [_download(".ahb file", saved_run_address(run), "The saved run")],
+    )
+    cards = [
+        _report_card(run, fit),
+        _link_card(),
+        card("Tables", _files(tables), lead="Each of these holds individual records."),
+        card(
+            "Keep and reproduce",
+            _files([saved, *others]),
+            html.P("Each figure's toolbar saves it as PNG or SVG.", className="caption"),
+        ),
+    ]
+    return html.Div([problem, html.Div(cards, className="share-cards")], className="stack")
+
+
+def reach_note(has_passcode: bool) -> str:
+    if has_passcode:
+        return "A reader also needs this server's passcode."
+    return (
+        "This server answers only on this computer, so the link opens only here. To reach "
+        "others, send the report, or start AHB with --host."
+    )
+
+
+def _link_card() -> html.Section:
+    exposed = notice(
+        "warning",
+        html.Strong("Whoever has the link can see and copy every analysed record: "),
+        "its ID, treatment, outcome and covariates, with your pins, notes and checks.",
+    )
+    limits = [
+        html.Li("Readers get no other column, no table export and no .ahb file."),
+        html.Li("Revoking stops the link at once. It cannot take back what was copied."),
+        html.Li(id="link-reach"),
+    ]
+    link = [
+        dmc.TextInput(id="link-text", value="", readOnly=True, **aria(label="The link")),
+        html.Button("Copy", id="link-copy", className="button"),
+    ]
+    controls = [
+        html.Div(link, id="link-holder", hidden=True),
+        dmc.Button("Create a link", id="link-button", variant="default"),
+    ]
+    return card(
+        "Read-only link",
+        exposed,
+        html.Ul(limits, className="notes caption"),
+        html.Div(controls, className="link-controls"),
+        lead="Lets someone explore this run on this server, and change nothing.",
+    )
+
+
+def _report_card(run: Run, fit: Fit) -> html.Section:
+    modes, annotations = [], run.annotations
+    for what, label in REPORTS.items():
+        obstacle = _obstacle(fit, annotations, what)
+        help_text = obstacle or EXPORTS[what].help
+        modes.append(
+            dmc.Radio(label=label, value=what, description=help_text, disabled=bool(obstacle))
+        )
+    choice = dmc.RadioGroup(
+        html.Div(modes, className="modes"), id="report-mode", value="report", label="Who is in it"
+    )
+    records = notice(
+        "warning", "This report holds people's records. Share it as you would the data."
+    )
+    return card(
+        "Report",
+        choice,
+        html.Div(records, id="report-records", hidden=True),
+        dcc.Store("report-addresses", data={w: export_address(run, w, "html") for w in REPORTS}),
+        html.A(
+            "Download the report",
+            id="report-download",
+            href=export_address(run, "report", "html"),
+            className="button primary download",
+        ),
+        lead=_REPORT_LEAD,
+    )
+
+
+def _obstacle(fit: Fit, annotations: Annotations, what: str) -> str | None:
+    if what == "report-pinned" and not annotations.pins:
+        return "No unit is pinned yet. Pin some on the Explore tab."
+    try:
+        check_report(
+            fit, annotations.notes if what == "report-pinned" else {}, what == "report-all"
+        )
+    except InputError as refusal:
+        return str(refusal)
+    return None
+
+
+def _export_row(run: Run, what: str) -> html.Li:
+    export = EXPORTS[what]
+    links = [
+        _download(_ENDINGS.get(ending, ending), export_address(run, what, ending), export.label)
+        for ending in export.formats
+    ]
+    return _file_row(export.label, export.help, links)
+
+
+def _file_row(title: str, help_text: str, links: list[html.A]) -> html.Li:
+    words = [html.Strong(title), html.P(help_text, className="caption")]
+    return html.Li([html.Div(words), html.Div(links, className="actions")])
+
+
+def _files(rows: list[html.Li]) -> html.Ul:
+    return html.Ul(rows, className="files")
+
+
+def _download(text: str, address: str, subject: str) -> html.A:
+    """assets/share/downloads.js fetches it, so that a refusal shows in the page."""
+    return html.A(
+        text, href=address, className="button download", **aria(label=f"{subject}: {text}")
+    )

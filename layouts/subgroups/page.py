@@ -1,0 +1,115 @@
+"""The Subgroups tab: the effect in each level or band of any column."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import pandas as pd
+from dash import html
+
+from ahb.errors import InputError
+from ahb.fit.findings import WORST_GOOD_SMD
+from ahb.fit.fit import Fit
+from ahb.plots.forests import subgroup_plot
+from ahb.runs.run import Run
+from layouts import remembered
+from layouts.check_parts import (
+    caption,
+    drawn,
+    flagged,
+    lead,
+    line,
+    notes,
+    number,
+    picker,
+    risk_note,
+    table,
+    waiting,
+    words,
+)
+from layouts.glossary import term
+from layouts.parts import card, notice
+from layouts.view import View
+
+BANDS = ("2", "3", "4", "5", "6", "8", "10")
+
+
+def subgroups_page(view: View, run: Run, fit: Fit) -> html.Div:
+    roles = fit.study.roles
+    others = [
+        n for n in map(str, fit.table.columns) if n not in (*roles.covariates, roles.id_column)
+    ]
+    columns = [*roles.covariates, *others]
+    pickers = [
+        picker("by", "Split by", view.track("by", columns[0], columns), columns),
+        picker("bands", "Bands", view.track("bands", "4", BANDS), BANDS, width=64),
+    ]
+    whole = card(
+        "Effect by subgroup",
+        lead(
+            "The ",
+            term(fit.settings.estimand),
+            f" within parts of {fit.population}. A category is split by level, and a number or "
+            "date into bands of about equal size. Choose a column that was fixed before treatment.",
+        ),
+        waiting("subgroups-holder"),
+        tools=pickers,
+    )
+    return html.Div(whole, className="stack checks")
+
+
+def subgroups_view(fit: Fit, by: str, bands: int) -> list[Any]:
+    try:
+        groups = remembered.subgroups(fit, by, bands)
+    except InputError as refusal:
+        return [notice("error", str(refusal))]
+    counts_only = groups["estimate"].isna().all()
+    common_reason, common_note = (_shared(groups[part]) for part in ("reason", "note"))
+    titles: list[Any] = [by, "Units"]
+    if not counts_only:
+        titles += ["Effect", "95% interval"]
+        titles += ["Risk if treated", "Risk if not", "Risk ratio"] * fit.outcome.binary
+        titles += [term("effective sample size", "Effective size"), term("SMD", "Worst SMD")]
+    rows = [
+        _line(fit, label, group, len(titles) - 2)
+        for label, group in groups.to_dict("index").items()
+    ]
+    remarks = notes(
+        f"{label}: {text}"
+        for part, common in (("reason", common_reason), ("note", common_note))
+        for label, text in groups[part].dropna().items()
+        if not common
+    )
+    listing = table("subgroups", "Effect by subgroup", titles, rows)
+    if counts_only:
+        reason = common_reason or "Counts only: no subgroup allows an honest interval."
+        return [notice("warning", reason), html.Div(listing, className="counts"), remarks]
+    return [
+        notice("info", common_note) if common_note else None,
+        drawn("subgroup-plot", "The effect in each subgroup", subgroup_plot(fit, groups)),
+        listing,
+        remarks,
+        caption(
+            "Each subgroup is balanced afresh, so these need not average to the overall effect. "
+            "The intervals do not allow for looking at many subgroups: among 20, expect one to "
+            "stand out by chance."
+        ),
+        risk_note(fit),
+    ]
+
+
+def _shared(texts: pd.Series) -> str | None:
+    """The one text that every subgroup has, if there is one."""
+    return texts.iloc[0] if texts.notna().all() and texts.nunique() == 1 else None
+
+
+def _line(fit: Fit, label: Hashable, group: dict[Any, Any], numbers: int) -> html.Tr:
+    show, cells = fit.amounts, []
+    if pd.notna(group["estimate"]):
+        cells = [show(group["estimate"], signed=True), show.interval(group["low"], group["high"])]
+        if fit.outcome.binary:
+            cells += [number(group[risk], ".1%") for risk in ("treated_risk", "control_risk")]
+            cells.append(number(group["risk_ratio"]))
+        worst = group["worst_smd"]
+        cells += [f"{group['effective_size']:,.0f}", flagged(number(worst), worst > WORST_GOOD_SMD)]
+    absent = [words("Counts only", numbers)] if numbers else []
+    return line(label, f"{group['units']:,}", *(cells or absent))
