@@ -40,10 +40,11 @@ window.ahb = window.ahb || {};
   }
 
   async function refill(explorer, id, options = () => ({})) {
-    // A grid's code loads late, and the page may be left before it does.
+    // A grid's code loads late, and the page may be left before it does. Dash then gives the grid
+    // a datasource of its own, which would replace one set any earlier.
     let api;
     while (explorer.isOpen) {
-      ahb.withGrid(id, (ready) => (api = ready));
+      ahb.withGrid(id, (grid) => grid.getGridOption("datasource") && (api = grid));
       if (api) break;
       await new Promise((later) => setTimeout(later, 50));
     }
