@@ -17,7 +17,7 @@ from ahb.runs.workspace import Workspace
 from ahb.server.gate import Gate
 from ahb.server.options import local_address, make_gate, serve_parser, trusted_proxy
 from callbacks import register
-from callbacks.errors import report_error
+from callbacks.browser import report_error
 from layouts.shell import INDEX, shell
 
 THREADS = 8

@@ -1,7 +1,9 @@
 """The one way from an id that a browser sent to a run or an upload. It decides who may."""
 
-from typing import IO
+from collections.abc import Callable
+from typing import IO, Any
 
+from dash import Input, Output, State, callback
 from flask import current_app
 
 from ahb.fit.fit import Fit
@@ -12,7 +14,6 @@ from ahb.runs.shares import find_shared
 from ahb.runs.upload import Upload
 from ahb.runs.workspace import Item, Workspace
 from ahb.settings import Settings
-from ahb.storage.annotations import Annotations
 from ahb.tables.reading import ReadOptions
 from callbacks.visitor import is_author, is_owner, visitor_id
 
@@ -36,10 +37,6 @@ def open_item(kind: type[Item], item_id: object, *, to_change: bool = False) -> 
 
 def open_fit(run_id: object) -> Fit:
     return workspace().fit(open_item(Run, run_id))
-
-
-def open_annotations(run_id: object) -> Annotations:
-    return open_item(Run, run_id).annotations
 
 
 def may_change(run: Run) -> bool:
@@ -85,3 +82,19 @@ def _unused_name(name: str) -> str:
     taken = {run.name for run in own_runs()}
     candidates = [name, *(f"{name} ({number})" for number in range(2, len(taken) + 2))]
     return next(candidate for candidate in candidates if candidate not in taken)
+
+
+def fills(holder_id: str, *inputs: Input, at_once: bool = False) -> Callable[..., Any]:
+    """A callback `view(run, fit, *inputs)` for a part of a run's page, when its inputs change."""
+
+    def register(view: Callable[..., Any]) -> Callable[..., Any]:
+        wiring = Output(holder_id, "children"), *inputs, State("run-id", "data")
+
+        @callback(*wiring, prevent_initial_call=not at_once)
+        def fill(*values: Any) -> Any:
+            run = open_item(Run, values[-1])
+            return view(run, workspace().fit(run), *values[:-1])
+
+        return view
+
+    return register

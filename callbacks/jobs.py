@@ -9,7 +9,7 @@ from ahb.runs.run import Run
 from ahb.runs.upload import Upload
 from ahb.settings import PRESETS
 from callbacks.access import open_item, workspace
-from callbacks.navigation import go_to, redraw_page
+from callbacks.browser import go_to, redraw_page
 from layouts.addresses import setup_address
 from layouts.job import job_progress
 

@@ -17,11 +17,11 @@ from dash import (
 from werkzeug.exceptions import HTTPException
 from werkzeug.routing import Map, Rule
 
-from ahb.runs.match_job import match_stages
 from ahb.runs.run import Run
+from ahb.runs.tasks import match_stages
 from ahb.runs.upload import Upload
 from callbacks.access import open_item, workspace
-from callbacks.errors import error_message
+from callbacks.browser import error_message
 from layouts.job import job_view
 from layouts.pages import PAGES, RUN_PAGES, Page
 from layouts.parts import dead_end

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import dash_mantine_components as dmc
 import pandas as pd
 import plotly.graph_objects as go
 from dash import dcc, html
@@ -12,8 +11,8 @@ from ahb.fit.fit import Fit
 from ahb.runs.run import Run
 from ahb.wording.names import unit_names
 from layouts.addresses import run_address
-from layouts.parts import aria, icon, plot, searchable
-from layouts.view import control_id
+from layouts.glossary import explained
+from layouts.parts import aria, icon, plot
 
 ABSENT = "–"
 
@@ -28,7 +27,7 @@ def waiting(holder_id: str) -> html.Div:
 
 
 def lead(*content: Any) -> html.P:
-    return html.P(list(content), className="lead")
+    return html.P(explained(*content), className="lead")
 
 
 def caption(*content: Any) -> html.P:
@@ -48,21 +47,6 @@ def risk_note(fit: Fit) -> html.P | None:
 def drawn(plot_id: str, label: str, figure: go.Figure) -> html.Div:
     """A figure at the height that it asks for."""
     return plot(plot_id, label, figure, figure.layout.height)
-
-
-def picker(key: str, label: str, value: str, names: Sequence[str], width: int = 200) -> dmc.Select:
-    """For a key that the view tracks."""
-    return dmc.Select(
-        id=control_id(key),
-        label=label,
-        value=value,
-        data=list(names),
-        allowDeselect=False,
-        **searchable(len(names)),
-        size="xs",
-        className="picker",
-        styles={"input": {"width": width}},
-    )
 
 
 def line(head: Any, *cells: Any, **options: Any) -> html.Tr:

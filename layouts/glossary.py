@@ -1,8 +1,9 @@
 """Terms that explain themselves on hover or focus. assets/glossary.js shows the definition."""
 
-from dash import html
+import re
+from typing import Any
 
-from layouts.parts import aria
+from dash import html
 
 DEFINITIONS = {
     "ATC": "Average treatment effect on the controls: what treatment would have changed, on "
@@ -47,14 +48,21 @@ DEFINITIONS = {
     "unit effect": "The estimated average effect of treatment for units like this one (the CATE). "
     "No data shows the effect on a single unit.",
 }
+_MARKUP = re.compile(r"(\[.+?\]|\*.+?\*)")
 
 
 def term(name: str, text: str | None = None) -> html.Span:
     """For example `term("box", "boxes")`. It takes focus, so keep it out of buttons and links."""
-    return html.Span(
-        text or name,
-        className="term",
-        tabIndex=0,
-        role="term",
-        **aria(description=DEFINITIONS[name]),
-    )
+    described: Any = {"aria-description": DEFINITIONS[name]}
+    return html.Span(text or name, className="term", tabIndex=0, role="term", **described)
+
+
+def explained(*content: Any) -> list[Any]:
+    """The product's own sentences, in which [box] or [box|boxes] is a term, and *this* is bold."""
+    parts: list[Any] = []
+    for each in content:
+        for at, part in enumerate(_MARKUP.split(each) if isinstance(each, str) else [each]):
+            if at % 2:
+                part = html.Strong(part[1:-1]) if part[0] == "*" else term(*part[1:-1].split("|"))
+            parts.append(part)
+    return parts

@@ -1,20 +1,29 @@
 """The small pieces that pages are made of. Text given to them is shown as text, never as markup."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import dash_ag_grid as dag
+import dash_mantine_components as dmc
 from dash import dcc, html
 
 from ahb.plots import theme
+from layouts.glossary import explained
+from layouts.view import View, control_id
 
 Tone = Literal["error", "warning", "info", "good"]
 _TONE_NAMES = {"error": "Problem", "warning": "Warning", "info": "Note", "good": "Ready"}
 _MOST_OPTIONS_UNSEARCHED = 12
-_BLANK = {"data": [], "layout": {"xaxis": {"visible": False}, "yaxis": {"visible": False}}}
+BLANK_FIGURE = {"data": [], "layout": {"xaxis": {"visible": False}, "yaxis": {"visible": False}}}
 
 
 def aria(**attributes: str) -> dict[str, Any]:
     return {f"aria-{name}": value for name, value in attributes.items()}
+
+
+def data(**attributes: object) -> dict[str, Any]:
+    """What a page's script acts on."""
+    return {f"data-{name}": value for name, value in attributes.items()}
 
 
 def icon(name: str) -> html.Span:
@@ -31,8 +40,9 @@ def notice(tone: Tone, *content: Any) -> html.Div:
     )
 
 
-def card(title: str, *content: Any, lead: Any = "", tools: Any = None, **options: Any) -> Any:
-    heading = html.Div([html.H2(title), html.P(lead, className="lead") if lead else None])
+def card(title: str, *content: Any, lead: str = "", tools: Any = None, **options: Any) -> Any:
+    under = html.P(explained(lead), className="lead") if lead else None
+    heading = html.Div([html.H2(title), under])
     header = html.Header([heading, html.Div(tools, className="tools")])
     return html.Section([header, *content], className="card", **options)
 
@@ -58,7 +68,7 @@ def dead_end(title: str, message: str) -> html.Div:
 def plot(plot_id: str, label: str, figure: Any = None, height: int | None = None) -> html.Div:
     """A click on a point whose `customdata` is `[unit name, ...]` selects that unit."""
     style = {"height": height} if height else {}
-    graph = dcc.Graph(plot_id, figure=figure or _BLANK, config=theme.CONFIG, style=style)  # type: ignore[arg-type]
+    graph = dcc.Graph(plot_id, figure=figure or BLANK_FIGURE, config=theme.CONFIG, style=style)  # type: ignore[arg-type]
     return html.Div(graph, className="plot", role="group", **aria(label=label))
 
 
@@ -104,3 +114,20 @@ def column(field: str, title: str, numeric: bool = False, **options: Any) -> dic
     aligned = {"type": "rightAligned"} if numeric else {}
     named = {"field": field, "headerName": title, "headerTooltip": title, "minWidth": width}
     return named | aligned | options
+
+
+def picker(
+    view: View, key: str, label: str, default: str, names: Sequence[str], width: int | None = None
+) -> dmc.Select:
+    """Its choice is kept in the address."""
+    return dmc.Select(
+        id=control_id(key),
+        label=label,
+        value=view.track(key, default, names),
+        data=list(names),
+        allowDeselect=False,
+        **searchable(len(names)),
+        size="xs",
+        className="picker",
+        styles={"input": {"width": width}} if width else {},
+    )

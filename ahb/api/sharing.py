@@ -11,8 +11,7 @@ from ahb.errors import InputError
 from ahb.exports.registry import save_export
 from ahb.fit.fit import Fit
 from ahb.fit.unit import unit_match
-from ahb.report.page import pinned_notes
-from ahb.report.saving import save_report, with_saved_notes
+from ahb.report.page import pinned_notes, save_report, with_saved_notes
 from ahb.report.summary import notebook_summary
 from ahb.storage.annotations import Annotations
 

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from ahb.baselines.methods import METHODS, check_method, run_baseline
-from ahb.diagnostics.balance import worst_smd
 from ahb.diagnostics.results import Comparison, MethodResult, estimated
 from ahb.effects.estimate import Effect
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.matching.matching import effective_size
+from ahb.matching.smd import worst_smd
 from ahb.progress import Progress, silent
 
 

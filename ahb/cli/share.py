@@ -6,8 +6,7 @@ from typing import Any
 
 from ahb.cli.options import comma_list
 from ahb.exports.registry import EXPORTS, save_export
-from ahb.report.page import pinned_notes
-from ahb.report.saving import save_report, with_saved_notes
+from ahb.report.page import pinned_notes, save_report, with_saved_notes
 from ahb.storage.file import load_file
 from ahb.wording.names import match_named
 

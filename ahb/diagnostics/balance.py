@@ -1,13 +1,14 @@
 """Balance before matching, in boxes and under the headline's weights, by MatchIt's conventions."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
-from ahb.diagnostics.terms import covariate_terms, fit_terms
 from ahb.fit.fit import Fit
-from ahb.matching.standardise import standard_deviations
+from ahb.matching.smd import Term, covariate_terms, smd_denominator
 from ahb.study.estimand import Estimand
-from ahb.study.study import Study
 
 STAGES = ("before", "boxes", "after")
 STATISTICS = ("smd", "variance_ratio", "ks", "mean_treated", "mean_control")
@@ -55,37 +56,27 @@ def balance_statistics(
     return out
 
 
-def smd_denominator(values: np.ndarray, t: np.ndarray, estimand: Estimand) -> float:
-    """Where an arm has one value, or neither arm varies, the SD of all values stands in."""
-    if not np.ptp(values):
-        return 0.0
-    if min(t.sum(), (~t).sum()) > 1:
-        spread = float(standard_deviations(values[:, None], t, estimand)[0])
-        if spread > 0:
-            return spread
-    return float(values.std(ddof=1))
-
-
-def worst_smd(study: Study, weights: np.ndarray) -> tuple[float, str | None]:
-    """The largest absolute SMD among the covariates, and its term."""
-    worst, name = 0.0, None
-    for term in covariate_terms(study):
-        observed = ~np.isnan(term.values)
-        values, t, kept = term.values[observed], study.t[observed], weights[observed]
-        if (
-            kept[t].any()
-            and kept[~t].any()
-            and (spread := smd_denominator(values, t, study.estimand))
-        ):
-            treated, control = (np.average(values[arm], weights=kept[arm]) for arm in (t, ~t))
-            if (gap := float(abs(treated - control) / spread)) > worst:
-                worst, name = gap, term.name
-    return worst, name
-
-
 def _variance(values: np.ndarray, shares: np.ndarray) -> float:
     used = values[shares > 0]
     correction = 1 - shares @ shares
     if correction <= 0:
         return np.nan
     return float(shares @ (values - shares @ values) ** 2 / correction) if np.ptp(used) else 0.0
+
+
+def fit_terms(fit: Fit) -> Iterator[Term]:
+    """Covariates, then scores, under unique names. A number or date keeps its column's name."""
+    predictions = fit.predictions
+    scores = {"prognostic score": predictions.f0}
+    if True in fit.study.estimand.match_arms:
+        scores["prognostic score if treated"] = predictions.f1
+    scores["propensity logit"] = predictions.logit
+    taken = set(fit.study.names)
+    score_terms = (Term(name, None, "score", values) for name, values in scores.items())
+    for terms in (covariate_terms(fit.study), score_terms):
+        for term in terms:
+            name = term.name
+            while name in taken and term.kind not in ("number", "date"):
+                name = f"{name} ({term.kind})"
+            taken.add(name)
+            yield replace(term, name=name)

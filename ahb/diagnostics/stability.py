@@ -9,13 +9,13 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from ahb.boxes.solve import solve_boxes
-from ahb.diagnostics.balance import worst_smd
 from ahb.diagnostics.reruns import one_of, rerun_settings
 from ahb.diagnostics.results import Rerun, Stability, estimated
 from ahb.errors import InputError
 from ahb.fit.distance import gamma_rule
 from ahb.fit.fit import Fit
 from ahb.fit.pipeline import estimate_with, run_match
+from ahb.matching.smd import worst_smd
 from ahb.progress import Progress, silent
 from ahb.settings import Settings
 

@@ -10,7 +10,6 @@ from threadpoolctl import threadpool_limits
 
 from ahb.boxes.box_set import BoxSet
 from ahb.boxes.solve import solve_boxes
-from ahb.diagnostics.balance import worst_smd
 from ahb.diagnostics.bands import cut
 from ahb.diagnostics.circularity import (
     ESTIMATED_EFFECTS,
@@ -26,6 +25,7 @@ from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
 from ahb.fit.pipeline import estimate_with
 from ahb.matching.matching import effective_size
+from ahb.matching.smd import worst_smd
 from ahb.models.models import Predictions
 from ahb.study.study import Study
 
@@ -139,7 +139,8 @@ def _record(fit: Fit, rows: np.ndarray, reason: str | None, within: bool) -> Sub
         notes.append(f'"{term}" still differs by {worst:.2f} standard deviations.')
     effect: Any = {k: v for k, v in asdict(estimate.effect("")).items() if k in NUMBERS}
     note = " ".join(notes) or None
-    return {**record, **effect, "effective_size": size, "worst_smd": worst, "note": note}
+    record.update(effect)
+    return record | {"effective_size": size, "worst_smd": worst, "note": note}
 
 
 def _within(fit: Fit, rows: np.ndarray) -> tuple[BoxSet, Study, Predictions] | None:

@@ -7,11 +7,9 @@ import pandas as pd
 
 from ahb.findings import Finding
 from ahb.matching.matching import effective_size
-from ahb.matching.standardise import standardised_differences
-from ahb.models.features import feature_matrix
+from ahb.matching.smd import worst_smd
 from ahb.study.estimand import ARM_NOUNS
-from ahb.study.repeats import repeated_rows
-from ahb.study.screening import screen_covariates
+from ahb.study.screening import repeated_rows, screen_covariates
 from ahb.study.study import Study
 from ahb.tables.profile import likely_missing_code
 
@@ -71,12 +69,9 @@ def size_finding(size: float, arm: bool) -> Finding | None:
 def match_findings(
     study: Study, units: pd.DataFrame, weights: np.ndarray, adjusted: bool
 ) -> list[Finding]:
-    matrix, features = feature_matrix(study.covariates, study.x)
-    gaps = np.abs(standardised_differences(matrix, study.t, weights, study.estimand))
+    smd, term = worst_smd(study, weights)
     findings = [
-        balance_finding(features[gaps.argmax()].covariate, gaps.max(), adjusted)
-        if gaps.max(initial=0) > WORST_GOOD_SMD
-        else None,
+        balance_finding(str(term), smd, adjusted) if smd > WORST_GOOD_SMD else None,
         overlap_finding(units),
         *(size_finding(effective_size(weights[study.t == arm]), arm) for arm in (False, True)),
     ]

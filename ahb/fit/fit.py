@@ -54,7 +54,7 @@ class Fit:
     study: Study
     settings: Settings
     predictions: Predictions
-    models: Models | None  # None once stored; see `models_of`
+    models: Models | None  # None once saved or pickled; see `models_of`
     scale: Scale
     in_boxes: BoxMatching
     balanced: BoxMatching
@@ -80,6 +80,9 @@ class Fit:
             )
         ):
             raise ValueError("its parts do not agree")
+
+    def __getstate__(self) -> dict[str, object]:
+        return self.__dict__ | {"models": None}
 
     @property
     def outcome(self) -> Outcome:

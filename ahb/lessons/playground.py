@@ -5,15 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from sklearn.linear_model import LogisticRegression
 from threadpoolctl import ThreadpoolController
 
 from ahb.baselines.methods import METHODS, run_baseline
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.fit.pipeline import Origin, match_predicted, run_match
-from ahb.lessons.quick import quick_predictions
 from ahb.lessons.studies import rmse, simulated_roles, truth
 from ahb.memo import memoised
+from ahb.models.additive import fit_additive
+from ahb.models.folds import FOLDS, assign_folds
+from ahb.models.inputs import make_inputs
 from ahb.models.models import Predictions
 from ahb.settings import Settings
 from ahb.simulation import simulate
@@ -118,3 +121,22 @@ def _errors(method: str, label: str, mean: float, effects: np.ndarray, true: np.
     kept = np.isfinite(effects)
     miss = float(mean - true[kept].mean())
     return Errors(method, label, miss, rmse(effects - true), int(kept.sum()))
+
+
+def quick_predictions(study: Study, seed: int) -> Predictions:
+    """Ridge and logistic regression alone, for speed. Covariates must be complete numbers."""
+    t, inputs, folds = (
+        study.t,
+        make_inputs(study.x)[0],
+        assign_folds(study.t, seed),
+    )
+    outcomes, logit = np.empty((len(study), 2)), np.empty(len(study))
+    for fold in range(FOLDS):
+        new, train = folds == fold, folds != fold
+        y = study.outcome.values[train]
+        centre, spread = y.mean(), y.std()
+        ridge = fit_additive(inputs.take(train), (y - centre) / spread, seed, t[train])
+        outcomes[new] = centre + spread * ridge.predict(inputs.take(new))
+        logistic = LogisticRegression(solver="newton-cholesky").fit(inputs.scaled[train], t[train])
+        logit[new] = logistic.decision_function(inputs.scaled[new])
+    return Predictions(outcomes[:, 0].copy(), outcomes[:, 1].copy(), logit)

@@ -1,4 +1,4 @@
-"""A box's objective, term by term, and the exact solver's box to hold against it."""
+"""A box's objective, term by term, and the contest of a hand-drawn box with the exact solver's."""
 
 from dataclasses import dataclass
 
@@ -7,8 +7,10 @@ import numpy as np
 from ahb.boxes.box_set import BoxStatus
 from ahb.boxes.ladder import GammaRule
 from ahb.boxes.solve import solve_one
+from ahb.fit.distance import gamma_rule
 from ahb.fit.fit import Fit
-from ahb.lessons.studies import plane
+from ahb.lessons.studies import chosen_unit, plane
+from ahb.memo import memoised
 
 _NODES = 10_000  # enough for a proof on a few covariates, and quick to give up on many
 
@@ -65,3 +67,32 @@ def lead(box: Scored, other: Scored) -> float:
     """By how much `other` has the lower objective. A difference from rounding alone is 0."""
     difference = box.objective - other.objective
     return difference if abs(difference) > 1e-8 else 0.0
+
+
+@dataclass(frozen=True)
+class Contest:
+    fit: Fit
+    unit: int
+    gamma: float
+    best: Best
+    eligible: np.ndarray  # the rows within the best box on every covariate but x1 and x2
+
+    def attempt(self, bounds: np.ndarray) -> Scored:
+        """Score a box given as x1 and x2 by low and high. It is stretched to hold the unit."""
+        xy = plane(self.fit)
+        low, high = np.minimum(bounds[:, 0], xy[self.unit]), np.maximum(bounds[:, 1], xy[self.unit])
+        rows = np.flatnonzero(self.eligible & ((low <= xy) & (xy <= high)).all(axis=1))
+        return score(self.fit, self.unit, self.gamma, rows, np.column_stack([low, high]))
+
+
+def contest(fit: Fit, label: object) -> Contest:
+    return _contest(fit, chosen_unit(fit.labels.to_numpy(), plane(fit), fit.study.t, label))
+
+
+@memoised
+def _contest(fit: Fit, unit: int) -> Contest:
+    best = best_box(fit, unit, gamma_rule(fit.scale, fit.settings))
+    others = fit.study.x[:, ~np.isin(fit.study.names, ("x1", "x2"))]
+    inside = others[best.scored.rows]
+    eligible = ((inside.min(axis=0) <= others) & (others <= inside.max(axis=0))).all(axis=1)
+    return Contest(fit, unit, best.gamma, best, eligible)

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
-from operator import attrgetter
 
 import numpy as np
 from scipy.linalg import inv
@@ -26,7 +24,7 @@ _PRIOR_COUNT, _PRIOR_SHARE = 0.3, 0.02
 class _Family:
     """Columns of one kind. Those of one group share a penalty."""
 
-    columns: Callable[[Inputs], np.ndarray]  # never a lambda, so that a result can be pickled
+    columns: Callable[[Inputs], np.ndarray]
     groups: np.ndarray
 
 
@@ -64,9 +62,9 @@ def fit_additive(
 
     lines = _screened(train.scaled, y)
     families = [
-        _Family(_intercept, np.zeros(1, int)),
-        _Family(partial(_lines, lines), lines),
-        _Family(attrgetter("curves"), train.curve_of),
+        _Family(lambda inputs: np.ones((len(inputs.scaled), 1)), np.zeros(1, int)),
+        _Family(lambda inputs: inputs.scaled[:, lines], lines),
+        _Family(lambda inputs: inputs.curves, train.curve_of),
     ]
     basis = _basis(families, train)
     coefficients = fit(families, basis, _SCREENING_ROUNDS)
@@ -75,9 +73,7 @@ def fit_additive(
     ranking = np.argsort([-part.std(axis=0).sum() for part in parts], kind="stable")
 
     if len(ranking) > 1:
-        leading = ranking[:_FEATURES_IN_PRODUCTS]
-        first, second = (leading[side] for side in np.triu_indices(len(leading), 1))
-        families.append(_Family(partial(_products, first, second), np.arange(len(first))))
+        families.append(_products(ranking[:_FEATURES_IN_PRODUCTS]))
         for count in sorted({min(len(ranking), count) for count in _FEATURES_IN_KERNELS}):
             families.append(_gaussian_kernel(train, ranking[:count], seed))
     return AdditiveModel(families, fit(families, _basis(families, train), _FINAL_ROUNDS), ranking)
@@ -92,21 +88,12 @@ def _basis(families: list[_Family], inputs: Inputs) -> np.ndarray:
     return np.hstack([family.columns(inputs) for family in families])
 
 
-def _intercept(inputs: Inputs) -> np.ndarray:
-    return np.ones((len(inputs.scaled), 1))
-
-
-def _lines(features: np.ndarray, inputs: Inputs) -> np.ndarray:
-    return inputs.scaled[:, features]
-
-
-def _products(first: np.ndarray, second: np.ndarray, inputs: Inputs) -> np.ndarray:
-    products = inputs.scaled[:, first] * inputs.scaled[:, second]
-    return np.clip(products, -_LARGEST_PRODUCT, _LARGEST_PRODUCT)
-
-
-def _kernel_columns(kernel: Nystroem, features: np.ndarray, inputs: Inputs) -> np.ndarray:
-    return kernel.transform(inputs.scaled[:, features])
+def _products(features: np.ndarray) -> _Family:
+    a, b = (features[side] for side in np.triu_indices(len(features), 1))
+    ends = -_LARGEST_PRODUCT, _LARGEST_PRODUCT
+    return _Family(
+        lambda new: np.clip(new.scaled[:, a] * new.scaled[:, b], *ends), np.arange(len(a))
+    )
 
 
 def _gaussian_kernel(train: Inputs, features: np.ndarray, seed: int) -> _Family:
@@ -114,7 +101,9 @@ def _gaussian_kernel(train: Inputs, features: np.ndarray, seed: int) -> _Family:
     count = min(len(train.scaled), _LANDMARKS_PER_FEATURE * len(features))
     kernel = Nystroem(gamma=0.5 / len(features), n_components=count, random_state=seed)
     kernel.fit(train.scaled[:, features])
-    return _Family(partial(_kernel_columns, kernel, features), np.zeros(count, int))
+    return _Family(
+        lambda inputs: kernel.transform(inputs.scaled[:, features]), np.zeros(count, int)
+    )
 
 
 def _group_ridge(

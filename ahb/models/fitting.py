@@ -1,16 +1,18 @@
 """Fitting the models, and predictions for the study that no row's own outcome has entered."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
+from joblib import Parallel, delayed
+from threadpoolctl import ThreadpoolController
 
 from ahb.errors import InputError
 from ahb.models.features import feature_matrix
 from ahb.models.folds import FOLDS, assign_folds, at_most
-from ahb.models.inputs import InputTransformer
-from ahb.models.learners import Candidates, OutcomeCandidates, PropensityCandidates
+from ahb.models.inputs import make_inputs
+from ahb.models.learners import Candidates, fit_outcomes, fit_propensity
 from ahb.models.models import Models, Predictions
 from ahb.models.single import Learner, Predictor
 from ahb.models.stack import (
@@ -22,7 +24,6 @@ from ahb.models.stack import (
     fit_stack,
     fold_pairs,
 )
-from ahb.models.threads import run_fits
 from ahb.study.study import Study
 
 FEWEST_TO_TRAIN = FOLDS  # per arm: one for each fold
@@ -57,8 +58,7 @@ def fit_models(
             "Every covariate has one value for all rows, so there is nothing to match on. "
             "Choose a covariate that varies."
         )
-    transformer = InputTransformer()
-    inputs = transformer.fit_transform(matrix)
+    inputs, inputs_of = make_inputs(matrix)
     trainable = folds != TARGET
     trainable[trainable] = at_most(t[trainable], _MOST_TO_TRAIN, seed)
     # Thinning one arm more than the other shifts the log odds by a known amount.
@@ -70,19 +70,17 @@ def fit_models(
         new = np.isin(folds, left_out)
         return trainable & ~new, new
 
-    def with_predictions(candidates: Candidates, new: np.ndarray) -> tuple[Candidates, np.ndarray]:
+    def predicted(candidates: Candidates, new: np.ndarray) -> tuple[Candidates, np.ndarray]:
         chunks = np.array_split(np.flatnonzero(new), 1 + new.sum() // _ROWS_PER_CHUNK)
         return candidates, np.concatenate([candidates(inputs.take(rows)) for rows in chunks])
 
-    def fit_propensity(pair: Pair) -> tuple[Candidates, np.ndarray]:
+    def fit_logits(pair: Pair) -> tuple[Candidates, np.ndarray]:
         (train, new), shift = split(pair), np.log(kept_share[0] / kept_share[1])
-        candidates = PropensityCandidates(inputs.take(train), t[train], shift, seed, size)
-        return with_predictions(candidates, new)
+        return predicted(fit_propensity(inputs.take(train), t[train], shift, seed, size), new)
 
-    def fit_outcomes(pair: Pair) -> tuple[Candidates, np.ndarray]:
+    def fit_arms(pair: Pair) -> tuple[Candidates, np.ndarray]:
         train, new = split(pair)
-        candidates = OutcomeCandidates(inputs.take(train), t[train], y[train], seed, size)
-        return with_predictions(candidates, new)
+        return predicted(fit_outcomes(inputs.take(train), t[train], y[train], seed, size), new)
 
     def fit_learner(learner: Learner, fold: int) -> tuple[Predictor, np.ndarray]:
         train, new = split(fold)
@@ -91,13 +89,13 @@ def fit_models(
 
     pairs = fold_pairs(folds) if can_train else []
     learner_folds = [TARGET] if training is not None else range(FOLDS)
-    fits: list[Callable[[], Any]] = [partial(fit_propensity, pair) for pair in pairs]
+    fits: list[Callable[[], Any]] = [partial(fit_logits, pair) for pair in pairs]
     if outcomes is None:
-        fits += [partial(fit_outcomes, pair) for pair in pairs]
+        fits += [partial(fit_arms, pair) for pair in pairs]
     elif callable(outcomes):
         fits += [partial(fit_learner, outcomes, fold) for fold in learner_folds]
     fitted = []
-    for answer in run_fits(fits, n_jobs):
+    for answer in _side_by_side(fits, n_jobs):
         fitted.append(answer)
         report(len(fitted) / len(fits))
 
@@ -113,12 +111,25 @@ def fit_models(
         outcome_models, both = fit_stack(folds, by_pair, partial(blend_outcomes, t, y))
     elif callable(outcomes):
         outcome_models, both = [predictor for predictor, _ in fitted], np.empty((len(study), 2))
-        for fold, (_, predicted) in zip(learner_folds, fitted, strict=True):
-            both[folds[: len(study)] == fold] = predicted
+        for fold, (_, values) in zip(learner_folds, fitted, strict=True):
+            both[folds[: len(study)] == fold] = values
         if not np.isfinite(both).all():
             raise InputError("The model predicted missing or infinite values. Try another model.")
     else:
         both = outcomes
     are_risks = study.outcome.binary and outcome_models is not None
-    models = Models(features, transformer, outcome_models, propensity, are_risks)
+    models = Models(features, inputs_of, outcome_models, propensity, are_risks)
     return models, Predictions.bounded(both, logit, are_risks)
+
+
+def _side_by_side(fits: Sequence[Callable[[], Any]], n_jobs: int) -> Iterator[Any]:
+    """Each fit is on one thread, so that the number of workers changes no digit."""
+    pools = ThreadpoolController()
+
+    def on_one_thread(fit: Callable[[], Any]) -> Any:
+        with pools.limit(limits=1, user_api="openmp"):  # OpenMP's limit is per thread
+            return fit()
+
+    with pools.limit(limits=1, user_api="blas"):
+        run = Parallel(n_jobs, "threading", return_as="generator", batch_size=1)
+        yield from run(delayed(on_one_thread)(fit) for fit in fits)

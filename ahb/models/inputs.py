@@ -1,5 +1,6 @@
 """Views of the features that need no outcome, made once for all folds."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,60 +21,53 @@ class Inputs:
         return Inputs(self.scaled[rows], self.curves[rows], self.curve_of)
 
 
-class _Curve:
-    """Splines with knots between even spacing and the quantiles, scaled to favour smooth shapes."""
+def make_inputs(features: np.ndarray) -> tuple[Inputs, Callable[[np.ndarray], Inputs]]:
+    """These rows' inputs, and the function that makes them for other rows."""
+    mean, sd = features.mean(axis=0), features.std(axis=0)
 
-    def fit_transform(self, values: np.ndarray, knots: int) -> np.ndarray:
-        self._ordered, self._splines = np.sort(values), SplineTransformer(n_knots=knots, degree=3)
-        basis = _summed_twice(self._splines.fit_transform(self._position(values)))
-        self._straight = np.linalg.lstsq(_line(values), basis)[0]
-        basis -= _line(values) @ self._straight
-        self._size = max(np.sqrt(basis.var(axis=0).sum()), 1e-9)
-        return (basis / self._size).astype(np.float32)
+    def scale(rows: np.ndarray) -> np.ndarray:
+        return np.clip((rows - mean) / sd, -_FARTHEST_OUTLIER, _FARTHEST_OUTLIER)
 
-    def transform(self, values: np.ndarray) -> np.ndarray:
-        """Flat beyond the values that it was fitted on."""
-        values = np.clip(values, self._ordered[0], self._ordered[-1])
-        basis = _summed_twice(self._splines.transform(self._position(values)))
-        return ((basis - _line(values) @ self._straight) / self._size).astype(np.float32)
+    scaled = scale(features)
+    distinct = np.array([len(np.unique(column)) for column in scaled.T])
+    curved = [
+        f for f in np.sort(np.argsort(-distinct, kind="stable")[:_MOST_CURVES]) if distinct[f] > 2
+    ]
+    fitted = [_curve(scaled[:, f], min(distinct[f] - 1, _MOST_KNOTS)) for f in curved]
+    curve_of = np.repeat(curved, [basis.shape[1] for basis, _ in fitted]).astype(int)
+    curves = [(f, curve) for f, (_, curve) in zip(curved, fitted, strict=True)]
 
-    def _position(self, values: np.ndarray) -> np.ndarray:
-        ordered, (distinct, inverse) = self._ordered, np.unique(values, return_inverse=True)
+    def inputs(rows: np.ndarray, bases: list[np.ndarray] | None = None) -> Inputs:
+        bases = bases or [curve(rows[:, f]) for f, curve in curves]
+        return Inputs(rows, np.hstack([np.empty((len(rows), 0), np.float32), *bases]), curve_of)
+
+    return inputs(scaled, [basis for basis, _ in fitted]), lambda rows: inputs(scale(rows))
+
+
+def _curve(values: np.ndarray, knots: int) -> tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]:
+    """Splines with knots between even spacing and the quantiles, scaled to favour smooth shapes.
+
+    The function makes them for other values, and is flat beyond these.
+    """
+    ordered, splines = np.sort(values), SplineTransformer(n_knots=knots, degree=3)
+
+    def summed(
+        new: np.ndarray, transform: Callable[[np.ndarray], np.ndarray]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        distinct, inverse = np.unique(new, return_inverse=True)
         ranks = (ordered.searchsorted(distinct) + ordered.searchsorted(distinct, "right") + 1) / 2
         position = (ranks / len(ordered) + (distinct - ordered[0]) / np.ptp(ordered)) / 2
-        return position[inverse, None]
+        # A ridge penalty on twice-summed coefficients is a penalty on curvature.
+        basis = transform(position[inverse, None])[:, ::-1].cumsum(axis=1).cumsum(axis=1)[:, :-1]
+        return basis, np.column_stack([np.ones(len(new)), new])
 
+    basis, line = summed(values, splines.fit_transform)
+    straight = np.linalg.lstsq(line, basis)[0]
+    basis -= line @ straight
+    size = max(np.sqrt(basis.var(axis=0).sum()), 1e-9)
 
-class InputTransformer:
-    """From features to `Inputs`, in the manner of scikit-learn's transformers."""
+    def curve(new: np.ndarray) -> np.ndarray:
+        basis, line = summed(np.clip(new, ordered[0], ordered[-1]), splines.transform)
+        return ((basis - line @ straight) / size).astype(np.float32)
 
-    def fit_transform(self, features: np.ndarray) -> Inputs:
-        self._mean, self._sd = features.mean(axis=0), features.std(axis=0)
-        scaled = self._scaled(features)
-        distinct = np.array([len(np.unique(column)) for column in scaled.T])
-        richest = np.sort(np.argsort(-distinct, kind="stable")[:_MOST_CURVES])
-        self._curves = {f: _Curve() for f in richest if distinct[f] > 2}
-        knots = np.minimum(distinct - 1, _MOST_KNOTS)
-        bases = [curve.fit_transform(scaled[:, f], knots[f]) for f, curve in self._curves.items()]
-        return self._inputs(scaled, bases)
-
-    def transform(self, features: np.ndarray) -> Inputs:
-        scaled = self._scaled(features)
-        return self._inputs(scaled, [c.transform(scaled[:, f]) for f, c in self._curves.items()])
-
-    def _scaled(self, features: np.ndarray) -> np.ndarray:
-        return np.clip((features - self._mean) / self._sd, -_FARTHEST_OUTLIER, _FARTHEST_OUTLIER)
-
-    def _inputs(self, scaled: np.ndarray, bases: list[np.ndarray]) -> Inputs:
-        curve_of = [f for f, basis in zip(self._curves, bases, strict=True) for _ in basis.T]
-        curves = np.hstack([np.empty((len(scaled), 0), np.float32), *bases])
-        return Inputs(scaled, curves, np.array(curve_of, int))
-
-
-def _summed_twice(splines: np.ndarray) -> np.ndarray:
-    """A ridge penalty on twice-summed coefficients is a penalty on curvature."""
-    return splines[:, ::-1].cumsum(axis=1).cumsum(axis=1)[:, :-1]
-
-
-def _line(values: np.ndarray) -> np.ndarray:
-    return np.column_stack([np.ones(len(values)), values])
+    return (basis / size).astype(np.float32), curve

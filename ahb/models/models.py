@@ -1,5 +1,6 @@
 """Fitted models, and what they predict: both outcomes and the propensity."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,7 +9,7 @@ import numpy as np
 from ahb.errors import InputError
 from ahb.frozen import Frozen
 from ahb.models.features import Feature, feature_values
-from ahb.models.inputs import InputTransformer
+from ahb.models.inputs import Inputs
 from ahb.models.single import Predictor
 from ahb.models.stack import Stack
 from ahb.study.outcome import Outcome
@@ -42,7 +43,7 @@ class Predictions(Frozen):
 @dataclass(frozen=True, eq=False)
 class Models:
     features: list[Feature]
-    transformer: InputTransformer
+    inputs_of: Callable[[np.ndarray], Inputs]
     outcomes: Stack | list[Predictor] | None  # None if the predictions were supplied
     propensity: Stack | float  # the base rate's logit, if there were too few rows for a model
     binary: bool
@@ -55,7 +56,7 @@ class Models:
         if self.outcomes is None:
             raise InputError("The predictions were supplied, so no model can predict other rows.")
         features = feature_values(self.features, x)
-        inputs = self.transformer.transform(features)
+        inputs = self.inputs_of(features)
         if isinstance(self.outcomes, Stack):
             outcomes = self.outcomes(inputs)
         else:

@@ -1,7 +1,6 @@
 """Outcome models other than the stack: a user's scikit-learn regressor, and BART."""
 
 from collections.abc import Callable
-from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
@@ -35,35 +34,28 @@ def per_arm(regressor: Any) -> Learner:
 
     def fit(x: np.ndarray, t: np.ndarray, y: np.ndarray, seed: int) -> Predictor:
         seeded = clone(regressor).set_params(**dict.fromkeys(unseeded, seed))
-        return partial(_by_arm, [clone(seeded).fit(x[t == arm], y[t == arm]) for arm in (0, 1)])
+        by_arm = [clone(seeded).fit(x[t == arm], y[t == arm]) for arm in (False, True)]
+        return lambda new: np.column_stack([each.predict(new) for each in by_arm])
 
     return fit
 
 
-def _by_arm(regressors: list[Any], new: np.ndarray) -> np.ndarray:
-    return np.column_stack([regressor.predict(new) for regressor in regressors])
-
-
 def bart() -> Learner:
+    """One sum of trees for both arms, with the treatment as a feature."""
     if find_spec("stochtree") is None:
         raise InputError('BART needs the bart extra. Install it with: pip install ".[bart]"')
-    return _Bart
+    from stochtree import BARTModel
 
+    def fit(x: np.ndarray, t: np.ndarray, y: np.ndarray, seed: int) -> Predictor:
+        if y.min() == y.max():
+            return lambda new: np.full((len(new), 2), y[0])
+        model, general = BARTModel(), {"random_seed": seed % 2**31, "num_threads": 1}
+        model.sample(np.column_stack([x, t]), y, num_gfr=10, num_mcmc=200, general_params=general)
 
-class _Bart:
-    """One sum of trees for both arms, with the treatment as a feature."""
+        def predict(new: np.ndarray) -> np.ndarray:
+            both_arms = np.column_stack([np.tile(new, (2, 1)), np.repeat([0.0, 1.0], len(new))])
+            return model.predict(both_arms, terms="y_hat").mean(axis=1).reshape(2, -1).T
 
-    def __init__(self, x: np.ndarray, t: np.ndarray, y: np.ndarray, seed: int) -> None:
-        from stochtree import BARTModel
+        return predict
 
-        self._constant, self._model = y[0], None
-        if np.ptp(y):
-            self._model, general = BARTModel(), {"random_seed": seed % 2**31, "num_threads": 1}
-            x = np.column_stack([x, t])
-            self._model.sample(x, y, num_gfr=10, num_mcmc=200, general_params=general)
-
-    def __call__(self, new: np.ndarray) -> np.ndarray:
-        if self._model is None:
-            return np.full((len(new), 2), self._constant)
-        both_arms = np.column_stack([np.tile(new, (2, 1)), np.repeat([0.0, 1.0], len(new))])
-        return self._model.predict(both_arms, terms="y_hat").mean(axis=1).reshape(2, -1).T
+    return fit

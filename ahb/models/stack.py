@@ -6,7 +6,6 @@ it out, and its stacking weights come from how those models did on their other l
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -85,11 +84,7 @@ def blend_outcomes(
     overall = errors.T @ errors / len(rows)
     by_arm = (errors[t[rows] == arm] for arm in (0, 1))
     weights = [_simplex_weights(own.T @ own + _BORROWED_ROWS * overall) for own in by_arm]
-    return partial(_combined_outcomes, weights)
-
-
-def _combined_outcomes(weights: list[np.ndarray], candidates: np.ndarray) -> np.ndarray:
-    return np.column_stack([candidates[:, arm] @ weights[arm] for arm in (0, 1)])
+    return lambda new: np.column_stack([new[:, arm] @ weights[arm] for arm in (0, 1)])
 
 
 def _simplex_weights(error_products: np.ndarray) -> np.ndarray:
@@ -117,8 +112,4 @@ def blend_logits(t: np.ndarray, rows: np.ndarray, candidates: np.ndarray) -> Com
 
     bounds = [(0, _LARGEST_LOGIT_WEIGHT)] * shifts.shape[1]
     weights = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x
-    return partial(_combined_logits, weights)
-
-
-def _combined_logits(weights: np.ndarray, candidates: np.ndarray) -> np.ndarray:
-    return candidates[:, 0] + (candidates[:, 1:] - candidates[:, :1]) @ weights
+    return lambda new: new[:, 0] + (new[:, 1:] - new[:, :1]) @ weights

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ahb.diagnostics.terms import Term, fit_terms
+from ahb.diagnostics.balance import fit_terms
 from ahb.diagnostics.verdict import LARGEST_VARIANCE_RATIO
 from ahb.errors import InputError
 from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
+from ahb.matching.smd import Term
 from ahb.plots.rows import row_figure, short
 from ahb.plots.theme import (
     ACCENT,
@@ -23,6 +24,7 @@ from ahb.plots.theme import (
     translucent,
 )
 from ahb.tables.names import require_name
+from ahb.tables.profile import bin_edges
 
 STATISTIC_TITLES = {
     "smd": "Absolute standardised mean difference",
@@ -126,7 +128,7 @@ def distribution_plot(fit: Fit, term: str) -> go.Figure:
     if found.kind != "date" and len(distinct) <= _MOST_DISCRETE_VALUES:
         codes = np.where(np.isnan(values), -1, np.searchsorted(distinct, values))
         return _bars(fit, codes, [f"{value:.6g}" for value in distinct], title)
-    return histograms(fit, values, _edges(distinct), title, is_date=found.kind == "date")
+    return histograms(fit, values, bin_edges(distinct, _BINS), title, is_date=found.kind == "date")
 
 
 def histograms(
@@ -161,15 +163,6 @@ def _find(fit: Fit, name: str) -> Term:
         require_name(name, names, "covariate or score")
         raise InputError(f'There is no covariate or score "{name}".')
     return of_covariate
-
-
-def _edges(distinct: np.ndarray) -> np.ndarray:
-    """Whole numbers get whole bins: others would catch now one value, now two."""
-    low, high = distinct[0], distinct[-1]
-    if (distinct == np.rint(distinct)).all():
-        width = max(1, np.ceil((high - low + 1) / _BINS))
-        return low - 0.5 + width * np.arange(np.ceil((high - low + 1) / width) + 1)
-    return np.linspace(low, high, _BINS + 1)
 
 
 def _bars(fit: Fit, codes: np.ndarray, labels: list[str], title: str) -> go.Figure:

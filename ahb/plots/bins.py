@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from scipy.ndimage import gaussian_filter1d
 
+from ahb.amounts import number_text
 from ahb.diagnostics.landmarks import most_constrained
 from ahb.fit.fit import Fit
 from ahb.fit.unit import UnitMatch
@@ -13,7 +15,6 @@ from ahb.memo import per_fit
 from ahb.plots import theme
 from ahb.plots.axis import Axis, Span, covariate_axis
 from ahb.plots.marks import Mark, band, line, with_marks
-from ahb.plots.outcomes import outcome_points, predicted_curve
 from ahb.plots.sampling import drawn_rows, sample, sample_note
 from ahb.plots.selection import Selection, selected
 from ahb.plots.spans import box_spans, box_widths, opening_view
@@ -26,6 +27,7 @@ MOST_OUTCOMES = 1_200
 _FEW_VALUES = 5
 _MOST_WIDTHS = 2_000
 _WIDTH_STRETCHES = 16
+_SMOOTHING_CELLS = 100
 
 
 def default_covariate(fit: Fit) -> str:
@@ -42,11 +44,13 @@ def bins(
     name = name or default_covariate(fit)
     axis, study = covariate_axis(fit, name), fit.study
     drawn, others = drawn_rows(fit, MOST_OUTCOMES, selection)
-    traces = [outcome_points(fit, axis, drawn[study.t[drawn] == arm], arm) for arm in (False, True)]
+    traces = [
+        _outcome_points(fit, axis, drawn[study.t[drawn] == arm], arm) for arm in (False, True)
+    ]
     if len(others):
         grey = {"name": "Not selected", "marker": theme.left_out_marker(5), "legendrank": 1001}
-        traces.insert(0, outcome_points(fit, axis, others, False) | grey)
-    traces += [predicted_curve(fit, axis, arm) for arm in (False, True)]
+        traces.insert(0, _outcome_points(fit, axis, others, False) | grey)
+    traces += [_predicted_curve(fit, axis, arm) for arm in (False, True)]
     symbol = f" ({fit.outcome.symbol})" if fit.outcome.symbol else ""
     width_title = {"number": "Bin width", "date": "Width (days)", "category": "Levels in bin"}
     figure = theme.new_figure(
@@ -174,4 +178,53 @@ def _widths(fit: Fit, name: str, selection: Selection) -> dict[str, Any]:
         "marker": {"color": theme.ACCENT, "size": 6},
         "customdata": stretches.size().tolist(),
         "hovertemplate": "Median width %{y:,.4~r}, of %{customdata:,} boxes<extra></extra>",
+    }
+
+
+def _outcome_points(fit: Fit, axis: Axis, rows: np.ndarray, arm: bool) -> dict[str, Any]:
+    names = unit_names(fit)[rows]
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "name": theme.ARM_NAMES[arm],
+        "x": axis.place(rows),
+        "y": fit.outcome.values[rows],
+        "marker": theme.arm_marker(arm, 5, 0.35),
+        "customdata": [[unit] for unit in names],
+        "hovertext": [
+            f"<b>Unit {theme.escape(unit)}</b><br>Value {value}<br>Outcome {number_text(y)}"
+            for unit, value, y in zip(
+                names, axis.texts(rows), fit.outcome.values[rows], strict=True
+            )
+        ],
+        "hoverinfo": "text",
+    }
+
+
+def _predicted_curve(fit: Fit, axis: Axis, arm: bool) -> dict[str, Any]:
+    """The mean prediction near each value. It has gaps where there are no units."""
+    predicted = fit.predictions.under(arm)
+    observed = axis.slot < len(axis.values)
+    positions, predicted = axis.centres[axis.slot[observed]], predicted[observed]
+    is_category = axis.covariate.kind == "category"
+    if is_category or len(axis.values) <= 12:
+        means = pd.Series(predicted).groupby(positions).mean()
+        x, y = means.index.to_numpy(), means.to_numpy()
+    else:
+        counts, sum_x, sum_y = (
+            gaussian_filter1d(np.histogram(positions, _SMOOTHING_CELLS, weights=weights)[0], 2)
+            for weights in (np.ones(len(positions)), positions, predicted)
+        )
+        counts = np.where(counts > 0.05, counts, np.nan)
+        x, y = sum_x / counts, sum_y / counts
+    colour = theme.ARM_COLOURS[arm]
+    return {
+        "type": "scatter",
+        "mode": "markers" if is_category or len(x) == 1 else "lines",
+        "name": "Predicted if treated" if arm else "Predicted if not",
+        "x": x,
+        "y": y,
+        "line": {"color": colour, "width": 3, "dash": "dash" if arm else "solid"},
+        "marker": theme.arm_marker(arm, 14) | {"line": {"color": theme.INK, "width": 1.5}},
+        "hoverinfo": "skip",
     }

@@ -1,14 +1,24 @@
-"""Estimates with their intervals, one per row: by method, by subgroup and by rerun."""
+"""Estimates with their intervals, one per row: by method, subgroup, rerun and run."""
 
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from ahb.diagnostics.results import Comparison, Stability
+from ahb.effects.estimate import Effect
 from ahb.fit.fit import Fit
 from ahb.plots.rows import row_figure, short
-from ahb.plots.theme import ACCENT, FAINT, INK, MUTED, PAPER, WARNING, escape
+from ahb.plots.theme import ACCENT, FAINT, INK, MUTED, PAPER, WARNING, escape, shortened
+
+_ZERO_LINE: Any = {
+    "zeroline": True,
+    "zerolinecolor": FAINT,
+    "zerolinewidth": 2,
+    "rangemode": "tozero",
+}
 
 
 def comparison_plot(
@@ -54,6 +64,32 @@ def stability_plot(fit: Fit, stability: Stability) -> go.Figure:
     return figure
 
 
+def runs_plot(runs: Sequence[tuple[str, str, Effect, str]], outcome: str) -> go.Figure:
+    """Each run's name, a note on it, its effect, and that effect in words."""
+    labels = [short(name) + _small(shortened(note, 48)) for name, note, _, _ in runs]
+    figure = row_figure(labels, f"Effect on {short(outcome)}, with 95% interval", 40, **_ZERO_LINE)
+    ends = np.array([(effect.estimate, effect.low, effect.high) for _, _, effect, _ in runs])
+    figure.add_trace(_intervals(ends, list(range(len(runs))), [run[3] for run in runs], ACCENT))
+    return figure.update_yaxes(showgrid=False).update_layout(height=90 + 40 * len(runs))
+
+
+def _intervals(
+    ends: np.ndarray, places: list[int], texts: list[str], colour: str, symbol: str = "circle"
+) -> go.Scatter:
+    estimate, low, high = ends.T
+    arms = {"array": (high - estimate).tolist(), "arrayminus": (estimate - low).tolist()}
+    return go.Scatter(
+        x=estimate.tolist(),
+        y=places,
+        error_x=arms | {"color": colour, "width": 0},
+        mode="markers",
+        marker={"color": colour, "size": 10, "symbol": symbol},
+        showlegend=False,
+        hovertext=list(map(escape, texts)),
+        hoverinfo="text",
+    )
+
+
 def _kept_and_balance(row: pd.Series) -> str:
     kept, units = int(row["units_kept"]), int(row["units"])
     lost = f"{kept:,} of {units:,} kept, " if kept < units else ""
@@ -76,35 +112,15 @@ def _forest(
     show, what = fit.amounts, "the risk of " * fit.outcome.binary + fit.outcome.label
     symbol = f" ({show.symbol})" if show.symbol else ""
     title = escape(f"Effect on {what}{symbol}, with 95% interval")
-    zero = {"zeroline": True, "zerolinecolor": FAINT, "zerolinewidth": 2, "rangemode": "tozero"}
-    figure = row_figure(labels, title, row_height, **zero).update_yaxes(showgrid=False)
+    figure = row_figure(labels, title, row_height, **_ZERO_LINE).update_yaxes(showgrid=False)
     rows = table.assign(place=range(len(table)), highlighted=list(highlighted))
     rows = rows.dropna(subset="estimate").astype(dict.fromkeys(("estimate", "low", "high"), float))
     for is_highlighted, part in rows.groupby("highlighted"):
-        colour = ACCENT if is_highlighted else MUTED
-        figure.add_scatter(
-            x=part["estimate"].tolist(),
-            y=part["place"].tolist(),
-            error_x={
-                "array": (part["high"] - part["estimate"]).tolist(),
-                "arrayminus": (part["estimate"] - part["low"]).tolist(),
-                "color": colour,
-                "width": 0,
-            },
-            mode="markers",
-            marker={
-                "color": colour,
-                "size": 10,
-                "symbol": "square" if is_highlighted else "circle",
-            },
-            showlegend=False,
-            customdata=part.index.tolist(),
-            hovertext=[
-                escape(f"{show(row.estimate)} ({show.interval(row.low, row.high)})")
-                for row in part.itertuples()
-            ],
-            hoverinfo="text",
-        )
+        ends = part[["estimate", "low", "high"]].to_numpy()
+        texts = [f"{show(estimate)} ({show.interval(low, high)})" for estimate, low, high in ends]
+        style = (ACCENT, "square") if is_highlighted else (MUTED, "circle")
+        trace = _intervals(ends, part["place"].tolist(), texts, *style)
+        figure.add_trace(trace.update(customdata=part.index.tolist()))
     for place, (estimate, reason) in enumerate(zip(table["estimate"], reasons, strict=True)):
         if pd.isna(estimate):
             figure.add_annotation(

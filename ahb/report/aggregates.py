@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from ahb.baselines.experiment import experimental_effect
-from ahb.diagnostics.balance import balance
+from ahb.diagnostics.balance import balance, fit_terms
 from ahb.diagnostics.overlap import overlap
 from ahb.diagnostics.results import MethodResult, SkippedMethod
 from ahb.diagnostics.sensitivity import sensitivity
-from ahb.diagnostics.terms import Term, fit_terms
 from ahb.diagnostics.verdict import verdict
 from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
+from ahb.matching.smd import Term
 from ahb.plots.balance import love_plot
 from ahb.plots.forests import comparison_plot, stability_plot
 from ahb.plots.sensitivity import sensitivity_plot

@@ -10,6 +10,7 @@ from ahb.fit.unit import UnitMatch, unit_match
 from ahb.plots.theme import ARM_NAMES
 from ahb.wording.names import unit_names
 from ahb.wording.rule import unit_box
+from ahb.wording.sentences import unit_sum
 
 MOST_PINNED_ROWS = 1_000
 
@@ -36,16 +37,6 @@ def leading_cells(fit: Fit, rows: np.ndarray) -> list[list[str]]:
 def unit_card(fit: Fit, match: UnitMatch) -> dict[str, Any]:
     """The unit's effect, its rule, and the sum behind the effect."""
     effect, show = match.effect, fit.amounts
-    lines = [
-        (f"Mean outcome of the {effect['n_treated']:,} treated", "", "mean_y_treated"),
-        (f"Mean outcome of the {effect['n_control']:,} controls", "−", "mean_y_control"),
-        ("Difference in the box", "=", "cate_raw"),
-    ]
-    if fit.settings.adjust:
-        lines.append(("Correction for what still differs", "+", "correction"))
-    if effect["clipping"]:
-        lines.append(("Clipping to between −1 and 1", "+", "clipping"))
-    lines.append(("This unit's effect", "=", "cate"))
     flags = []
     if not match.in_average:
         flags.append("This unit's effect is not part of the average.")
@@ -55,7 +46,7 @@ def unit_card(fit: Fit, match: UnitMatch) -> dict[str, Any]:
     return {
         "effect": f"Effect {show(effect['cate'], signed=True)} (95% interval {interval})",
         "rule": unit_box(fit, match.row).rule or ["Every unit: no covariate is restricted"],
-        "sum": [[label, sign, show(effect[column])] for label, sign, column in lines],
+        "sum": [line[:3] for line in unit_sum(fit, effect) if line[3] != "part"],
         "flags": " ".join(flags),
     }
 

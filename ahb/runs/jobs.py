@@ -21,10 +21,10 @@ from ahb.runs.refusals import ReadOnlyError
 
 # Each is called as function(run, progress, **arguments), and saves its result in the run's folder.
 JOB_KINDS = {
-    "match": "ahb.runs.match_job:match",
-    "placebo": "ahb.runs.check_jobs:run_placebo",
-    "stability": "ahb.runs.check_jobs:run_stability",
-    "comparison": "ahb.runs.check_jobs:run_comparison",
+    "match": "ahb.runs.tasks:match",
+    "placebo": "ahb.runs.tasks:run_placebo",
+    "stability": "ahb.runs.tasks:run_stability",
+    "comparison": "ahb.runs.tasks:run_comparison",
 }
 State = Literal["new", "running", "done", "failed", "cancelled"]
 _DIED = (

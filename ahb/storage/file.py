@@ -4,7 +4,6 @@ import io
 import json
 import os
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
@@ -13,7 +12,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from ahb.atomic import atomic_write
 from ahb.boxes.box_set import BoxStatus
@@ -33,18 +31,6 @@ from ahb.study.study import Study
 from ahb.tables.limits import check_unpacked_size
 
 ANNOTATIONS_MEMBER = "attachments.json"  # optional
-_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    pa.ArrowException,
-    OSError,
-    EOFError,
-    LookupError,
-    ValueError,
-    TypeError,
-    AttributeError,
-    RuntimeError,
-)
 
 
 def save_file(path: str | os.PathLike[str], fit: Fit, annotations: Annotations) -> None:
@@ -129,7 +115,7 @@ def opened(path: str | os.PathLike[str], name: str) -> Iterator[zipfile.ZipFile]
             f'"{name}" is in format {newer}, and this version of AHB reads up to format {FORMAT}. '
             "Upgrade AHB to open it."
         ) from None
-    except _DAMAGE as error:
+    except Exception as error:  # on damaged bytes, zip and Parquet raise almost any type
         raise InputError(f'"{name}" is damaged, or is not an AHB result ({error}).') from error
 
 

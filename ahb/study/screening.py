@@ -1,4 +1,4 @@
-"""Covariates that probably should not be: IDs, copies of the outcome, stand-ins for the arm."""
+"""What should not be in a study: IDs, copies of the outcome, stand-ins for the arm, copied rows."""
 
 import re
 from collections.abc import Iterable
@@ -17,6 +17,8 @@ _ROWS_SCREENED_TOGETHER = 1_500
 _NEARLY_SEPARATED = 0.9
 _ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "pid", "seqn", "rownames", "unnamed"}
 _ID_WORDS |= {"identifier", "caseid", "userid", "mrn", "ssn"}
+_FEWEST_REPEATED = 10
+_LEAST_SHARE = 0.1
 
 
 def screen_columns(
@@ -98,3 +100,22 @@ def looks_like_id(covariate: Covariate, values: np.ndarray) -> bool:
     span = float(np.ptp(values)) + 1
     ties_expected = count**2 / (2 * span)
     return count <= span and ties_expected >= 10 and len(pd.unique(values)) == count
+
+
+def repeated_rows(study: Study) -> list[Finding]:
+    """A finding, if many outcome values occur several times but only in identical rows.
+
+    Distinct people who agree by chance do so at common values, such as 0, which others share.
+    """
+    content = pd.util.hash_pandas_object(pd.DataFrame(study.x).assign(t=study.t), index=False)
+    by_outcome = content.groupby(study.outcome.values).agg(["size", "nunique"])
+    sizes = by_outcome["size"][(by_outcome["size"] > 1) & (by_outcome["nunique"] == 1)]
+    copies = int((sizes - 1).sum())
+    if len(sizes) < _FEWEST_REPEATED or copies < _LEAST_SHARE * len(study):
+        return []
+    text = (
+        f"At least {copies:,} of {len(study):,} rows repeat another row's treatment, covariates "
+        "and outcome exactly. If they are the same units, as after a join, remove the copies: "
+        "they make the interval too narrow."
+    )
+    return [Finding("data.repeated_rows", "problem", text)]

@@ -74,7 +74,7 @@ def profile_column(cells: pd.Series) -> ColumnProfile:
         return ColumnProfile(column.name, "category", missing, len(distinct), top_levels=top)
     if not len(seen):
         return ColumnProfile(column.name, covariate.kind, missing, 0)
-    edges = _bin_edges(distinct)
+    edges = bin_edges(distinct, BINS, 1_000)
     is_date = covariate.kind == "date"
     low, high = (
         str(np.datetime_as_string(np.datetime64(int(end), "us"), unit="auto")) if is_date else end
@@ -133,12 +133,12 @@ def _profile_as_typed(column: Column, problem: str) -> ColumnProfile:
     )
 
 
-def _bin_edges(distinct: np.ndarray) -> np.ndarray:
+def bin_edges(distinct: np.ndarray, bins: int, whole_within: float = np.inf) -> np.ndarray:
     low, high = distinct[0], distinct[-1]
     if low == high:
         return np.array([low - 0.5, high + 0.5])
-    if (distinct == np.rint(distinct)).all() and high - low < 1_000:
+    if (distinct == np.rint(distinct)).all() and high - low < whole_within:
         # Bins that hold unequal numbers of whole values would draw a comb.
-        step = np.ceil((high - low + 1) / BINS)
+        step = np.ceil((high - low + 1) / bins)
         return low - 0.5 + step * np.arange(np.ceil((high - low + 1) / step) + 1)
-    return np.linspace(low, high, BINS + 1)
+    return np.linspace(low, high, bins + 1)

@@ -1,6 +1,5 @@
 """A box in the user's own terms: values and levels, and a short rule."""
 
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,20 +48,11 @@ class Condition:
         return self.text
 
 
-@dataclass(frozen=True, repr=False)
-class Box(Mapping[str, Condition]):
+class Box(FrozenDict[str, Condition]):
     """Conditions by covariate. It prints as a rule that picks out exactly the group."""
 
-    conditions: Mapping[str, Condition]
-
     def __getitem__(self, name: str) -> Condition:
-        return self.conditions[str(name)]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.conditions)
-
-    def __len__(self) -> int:
-        return len(self.conditions)
+        return super().__getitem__(str(name))
 
     @property
     def rule(self) -> list[str]:
@@ -92,7 +82,7 @@ def unit_box(fit: Fit, row: int) -> Box:
         _condition(study.covariate(name), study.values(name), members, binds[name])
         for name in study.roles.covariates
     )
-    return Box(FrozenDict((condition.name, condition) for condition in conditions))
+    return Box((condition.name, condition) for condition in conditions)
 
 
 def _admitted(covariate: Covariate, values: np.ndarray, inside: np.ndarray) -> np.ndarray:

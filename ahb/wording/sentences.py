@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from ahb.amounts import Amounts
 from ahb.diagnostics.results import MethodResult
@@ -98,3 +100,24 @@ def method_cells(fit: Fit, method: MethodResult) -> list[str]:
         f"{method['effective_size']:,.0f}",
         f"{method['worst_smd']:.2f}",
     ]
+
+
+def unit_sum(fit: Fit, effect: Mapping[str, Any]) -> list[tuple[str, str, str, str]]:
+    """The sum behind a line of `Fit.units`: each step's label, sign, amount and kind."""
+    lines = [
+        (f"Mean outcome of the {effect['n_treated']:,} treated", "", "mean_y_treated", ""),
+        (f"Mean outcome of the {effect['n_control']:,} controls", "−", "mean_y_control", ""),
+        ("Difference in the box", "=", "cate_raw", "subtotal"),
+    ]
+    if fit.settings.adjust:
+        lines += [
+            ("This unit, predicted if treated", "", "f1", "part"),
+            ("The treated, predicted mean", "−", "mean_f1_treated", "part"),
+            ("This unit, predicted if not", "−", "f0", "part"),
+            ("The controls, predicted mean", "+", "mean_f0_control", "part"),
+            ("Correction for what still differs", "+", "correction", "subtotal"),
+        ]
+    if effect["clipping"]:
+        lines.append(("Clipping to between −1 and 1", "+", "clipping", "subtotal"))
+    lines.append(("This unit's effect", "=", "cate", "total"))
+    return [(label, sign, fit.amounts(effect[name]), kind) for label, sign, name, kind in lines]

@@ -2,68 +2,51 @@
 
 from typing import Any
 
-from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback
-from dash.exceptions import PreventUpdate
+from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, no_update
 
+from ahb.fit.fit import Fit
 from ahb.runs.run import Run
-from callbacks.access import open_annotations, open_fit, open_item
+from callbacks.access import fills, open_fit
 from layouts.check_job import argument_id, check_id
 from layouts.diagnostics import balance, overlap, reruns
 from layouts.diagnostics.verdict import verdict_view
 from layouts.view import view_id
 
-_RUN = State("run-id", "data")
 _PLACEBO, _STABILITY = (Input(check_id("result", k), "data") for k in ("placebo", "stability"))
 
 
-@callback(Output("verdict", "children"), _PLACEBO, _STABILITY, _RUN, prevent_initial_call=True)
-def show_verdict(_placebo: Any, _stability: Any, run_id: str) -> Any:
-    return verdict_view(open_fit(run_id), open_annotations(run_id))
+@fills("verdict", _PLACEBO, _STABILITY)
+def show_verdict(run: Run, fit: Fit, *_results: int) -> Any:
+    return verdict_view(fit, run.annotations)
 
 
-@callback(
-    Output("love-holder", "children"),
-    Input(view_id("statistic"), "data"),
-    _RUN,
-    prevent_initial_call=True,
-)
-def show_love_plot(statistic: str, run_id: str) -> Any:
-    return balance.love_view(open_fit(run_id), statistic)
+@fills("love-holder", Input(view_id("statistic"), "data"))
+def show_love_plot(run: Run, fit: Fit, statistic: str) -> Any:
+    return balance.love_view(fit, statistic)
 
 
-@callback(
-    Output("term-holder", "children"),
-    Input(view_id("term"), "data"),
-    _RUN,
-    prevent_initial_call=True,
-)
-def show_term(term: str, run_id: str) -> Any:
-    return balance.term_view(open_fit(run_id), term)
+@fills("term-holder", Input(view_id("term"), "data"))
+def show_term(run: Run, fit: Fit, term: str) -> Any:
+    return balance.term_view(fit, term)
 
 
-@callback(
-    Output("balance-holder", "children"),
-    Input("balance-fold", "n_clicks"),
-    _RUN,
-    prevent_initial_call=True,
-)
-def show_balance_table(clicks: int | None, run_id: str) -> Any:
+@fills("balance-holder", Input("balance-fold", "n_clicks"))
+def show_balance_table(run: Run, fit: Fit, clicks: int | None) -> Any:
     """When it is first unfolded: its many cells would slow the page's opening."""
-    if not clicks:
-        raise PreventUpdate
-    return balance.balance_table(open_fit(run_id))
+    return balance.balance_table(fit) if clicks else no_update
 
 
-@callback(
-    Output("poor-holder", "children"), Input("poor-page", "value"), _RUN, prevent_initial_call=True
-)
-def show_poorly_matched(page: int, run_id: str) -> Any:
-    return overlap.poor_view(open_item(Run, run_id), open_fit(run_id), page)
+fills("poor-holder", Input("poor-page", "value"))(overlap.poor_view)
 
 
-@callback(Output("placebo-result", "children"), _PLACEBO, _RUN, prevent_initial_call=True)
-def show_placebo(_result: Any, run_id: str) -> Any:
-    return reruns.placebo_view(open_annotations(run_id).placebo)
+@fills("placebo-result", _PLACEBO)
+def show_placebo(run: Run, fit: Fit, _result: int) -> Any:
+    return reruns.placebo_view(run.annotations.placebo)
+
+
+@fills("stability-result", _STABILITY)
+def show_stability(run: Run, fit: Fit, _result: int) -> Any:
+    return reruns.stability_view(fit, run.annotations.stability)
 
 
 @callback(
@@ -72,16 +55,11 @@ def show_placebo(_result: Any, run_id: str) -> Any:
     Output("placebo-event", "hidden"),
     Input(argument_id("placebo", "outcome"), "value"),
     State(argument_id("placebo", "event"), "value"),
-    _RUN,
+    State("run-id", "data"),
 )
 def ask_for_event(column: str | None, event: str | None, run_id: str) -> tuple[Any, ...]:
     choices = reruns.event_choices(open_fit(run_id), column)
     return choices, event if event in choices else None, not choices
-
-
-@callback(Output("stability-result", "children"), _STABILITY, _RUN, prevent_initial_call=True)
-def show_stability(_result: Any, run_id: str) -> Any:
-    return reruns.stability_view(open_fit(run_id), open_annotations(run_id).stability)
 
 
 clientside_callback(

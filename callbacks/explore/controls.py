@@ -10,8 +10,7 @@ from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.plots.selection import Selection, field_values, fields, refined
 from callbacks.access import open_fit
-from layouts.explore.filter_inputs import filter_inputs
-from layouts.explore.filters import make_filter, write_selection
+from layouts.explore.filters import filter_inputs, make_filter, write_selection
 from layouts.explore.state import read_shown
 
 

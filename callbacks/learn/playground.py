@@ -14,14 +14,14 @@ from dash import (
     no_update,
 )
 
-from ahb.lessons.by_hand import contest
 from ahb.lessons.playground import SURFACES, Scenario, full_run, trial
+from ahb.lessons.scoring import contest
 from ahb.lessons.studies import plane
 from ahb.plots.lessons.boxes import contest_plot
 from ahb.plots.lessons.methods import errors_plot
 from callbacks.access import add_own_fit
+from callbacks.browser import go_to
 from callbacks.learn.steps import figure_outputs, view_inputs
-from callbacks.navigation import go_to
 from layouts.addresses import run_address
 from layouts.learn.playground import GAMMA, SCALES, SURFACE, contest_readout, errors_readout
 from layouts.view import view_id

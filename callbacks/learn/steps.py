@@ -6,9 +6,8 @@ from dash import MATCH, ClientsideFunction, Input, Output, State, callback, clie
 
 from ahb.lessons import evidence
 from ahb.lessons.bins import compare_bins
-from ahb.lessons.confounding import STRENGTHS, confounded
+from ahb.lessons.confounding import STRENGTHS, confounded, nearest_twins
 from ahb.lessons.growth import grow, surfaces
-from ahb.lessons.twins import nearest_twins
 from ahb.plots.lessons.bins import bins_plot
 from ahb.plots.lessons.boxes import growth_plot, surfaces_plot
 from ahb.plots.lessons.methods import evidence_plot

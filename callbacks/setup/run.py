@@ -9,12 +9,11 @@ from ahb.errors import InputError
 from ahb.fit.pipeline import check_inputs
 from ahb.roles import Roles
 from ahb.runs.upload import Upload
-from ahb.study.repeats import repeated_rows
-from ahb.study.screening import screen_covariates
+from ahb.study.screening import repeated_rows, screen_covariates
 from ahb.study.study import Study
 from ahb.tables.reading import make_read_options
 from callbacks.access import add_own_run, open_item
-from callbacks.navigation import go_to
+from callbacks.browser import go_to
 from callbacks.setup.form import FIELDS, form_values, still_to_choose, to_settings, typed_settings
 from callbacks.setup.roles import TableRead, table_on_show
 from layouts.addresses import run_address

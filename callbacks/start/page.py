@@ -1,6 +1,6 @@
 """Starting from a file, a saved run or an example."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 from dash import ALL, Input, Output, callback, ctx
 from flask import Blueprint, request
@@ -12,7 +12,7 @@ from ahb.tables.examples import EXAMPLES
 from ahb.tables.limits import check_file_size
 from ahb.tables.reading import ReadOptions
 from callbacks.access import add_own_example, add_own_file, add_own_run, import_own_run
-from callbacks.navigation import go_to
+from callbacks.browser import go_to
 from layouts.addresses import run_address, setup_address
 from layouts.start.page import example_id
 
@@ -46,8 +46,7 @@ def run_example(clicks: list[int | None]) -> None:
     if not any(clicks):
         return
     name = ctx.triggered_id["name"]
-    upload, example = add_own_example(name), EXAMPLES[name]
-    roles = replace(example.roles, outcome_unit=example.outcome_unit)
+    upload, roles = add_own_example(name), EXAMPLES[name].roles
     upload.save_draft("roles", asdict(roles))
     run = add_own_run(upload, ReadOptions(), roles, Settings())
     run.job().start()

@@ -2,18 +2,15 @@
 
 from typing import Any
 
-from dash import Input, Output, State, callback
+from dash import Input
 
-from callbacks.access import open_fit
+from ahb.fit.fit import Fit
+from ahb.runs.run import Run
+from callbacks.access import fills
 from layouts.subgroups.page import subgroups_view
 from layouts.view import view_id
 
 
-@callback(
-    Output("subgroups-holder", "children"),
-    Input(view_id("by"), "data"),
-    Input(view_id("bands"), "data"),
-    State("run-id", "data"),
-)
-def show_subgroups(by: str, bands: str, run_id: str) -> Any:
-    return subgroups_view(open_fit(run_id), by, int(bands))
+@fills("subgroups-holder", *(Input(view_id(key), "data") for key in ("by", "bands")), at_once=True)
+def show_subgroups(run: Run, fit: Fit, by: str, bands: str) -> Any:
+    return subgroups_view(fit, by, int(bands))

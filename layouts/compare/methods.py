@@ -5,10 +5,10 @@ from typing import Any
 from dash import html
 
 from ahb.baselines.experiment import experimental_effect
-from ahb.diagnostics.balance import worst_smd
 from ahb.diagnostics.results import Comparison, MethodResult, SkippedMethod
 from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
+from ahb.matching.smd import worst_smd
 from ahb.plots.forests import comparison_plot
 from ahb.wording.sentences import method_cells
 from layouts.check_parts import (

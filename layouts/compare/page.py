@@ -10,7 +10,6 @@ from ahb.wording.names import unit_names
 from layouts.check_job import check_job
 from layouts.check_parts import lead, waiting
 from layouts.compare.methods import comparison_view
-from layouts.glossary import term
 from layouts.parts import aria, card
 from layouts.view import View
 
@@ -22,12 +21,8 @@ def compare_page(view: View, run: Run, fit: Fit) -> html.Div:
     methods = card(
         "AHB beside other methods",
         lead(
-            "The ",
-            term(fit.settings.estimand),
-            " by other matching methods, on the same rows and covariates. Their agreement says "
-            "nothing about a hidden ",
-            term("confounder"),
-            ".",
+            f"The [{fit.settings.estimand}] by other matching methods, on the same rows and "
+            "covariates. Their agreement says nothing about a hidden [confounder]."
         ),
         html.Div(found, id="comparison-result", className="stack check-result"),
         check_job(annotations, "comparison"),
@@ -39,14 +34,9 @@ def compare_page(view: View, run: Run, fit: Fit) -> html.Div:
     unit = card(
         "One unit's matches under each method",
         lead(
-            "Unlike people can share a ",
-            term("prognostic score"),
-            " or a ",
-            term("propensity"),
-            ". A ",
-            term("box"),
-            " matches on the covariates themselves, though it may be wide on those that do not "
-            "matter. The unit is the one selected in Explore.",
+            "Unlike people can share a [prognostic score] or a [propensity]. A [box] matches on "
+            "the covariates themselves, though it may be wide on those that do not matter. The "
+            "unit is the one selected in Explore."
         ),
         waiting("matches-holder"),
         tools=finder,

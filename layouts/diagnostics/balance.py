@@ -11,20 +11,8 @@ from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
 from ahb.plots.balance import distribution_plot, love_plot
 from layouts import remembered
-from layouts.check_parts import (
-    caption,
-    drawn,
-    flagged,
-    holder,
-    lead,
-    line,
-    number,
-    picker,
-    table,
-    waiting,
-)
-from layouts.glossary import term
-from layouts.parts import aria, card
+from layouts.check_parts import caption, drawn, flagged, holder, lead, line, number, table, waiting
+from layouts.parts import aria, card, picker
 from layouts.view import View, control_id
 
 _STATISTICS = {"smd": "SMD", "variance_ratio": "Variance ratio", "ks": "KS"}
@@ -54,27 +42,19 @@ def balance_card(view: View, fit: Fit) -> Any:
     ]
     kinds = remembered.balance(fit)["kind"]
     worst_covariate = min(terms, key=lambda name: kinds[name] == "score")
-    shown = view.track("term", worst_covariate, terms)
-    chooser = picker("term", "Covariate", shown, terms)
+    chooser = picker(view, "term", "Covariate", worst_covariate, terms, 200)
     detail = [
         html.Div([html.H3("Distributions"), chooser], className="spread"),
-        holder("term-holder", term_view(fit, shown)),
+        holder("term-holder", term_view(fit, chooser.value)),
     ]
+    last = ". This run has no further balancing step"
+    if fit.settings.adjust:
+        last = ", and after the last step, which balances means on purpose"
     return card(
         "Balance",
         lead(
-            "Are the matched arms alike? Each ",
-            term("covariate"),
-            " and the ",
-            term("prognostic score"),
-            " is compared unmatched, in ",
-            term("box", "boxes"),
-            ", and after the last step, which balances means on purpose. "
-            if fit.settings.adjust
-            else ". This run has no further balancing step. ",
-            "An ",
-            term("SMD"),
-            f" under {WORST_GOOD_SMD} is the usual aim.",
+            "Are the matched arms alike? Each [covariate] and the [prognostic score] is compared "
+            f"unmatched, in [box|boxes]{last}. An [SMD] under {WORST_GOOD_SMD} is the usual aim."
         ),
         html.Div(
             [html.Div(love, className="stack"), html.Div(detail, className="stack")],

@@ -23,7 +23,7 @@ def model_cards(fit: Fit) -> html.Div:
     )
     constraints = card(
         "What the boxes constrain",
-        lead("A long bar means that a ", term("box"), " is usually narrow on that covariate."),
+        lead("A long bar means that a [box] is usually narrow on that covariate."),
         *_constraints_view(fit),
     )
     return html.Div([models, constraints], className="halves")

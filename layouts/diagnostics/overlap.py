@@ -26,7 +26,6 @@ from layouts.check_parts import (
     words,
     words_title,
 )
-from layouts.glossary import term
 from layouts.parts import aria, card, notice
 
 _UNITS_A_PAGE = 10
@@ -36,13 +35,9 @@ def overlap_cards(run: Run, fit: Fit) -> list[Any]:
     shared = card(
         "Overlap",
         lead(
-            "Is there someone to compare with? Where the arms do not ",
-            term("overlap"),
-            " on the ",
-            term("propensity"),
-            ", a few matches carry much of the weight and the ",
-            term("effective sample size"),
-            " falls.",
+            "Is there someone to compare with? Where the arms do not [overlap] on the "
+            "[propensity], a few matches carry much of the weight and the [effective sample size] "
+            "falls."
         ),
         html.Div([_overlap_plot(fit), _arms_table(fit)], className="split"),
         id="overlap-card",

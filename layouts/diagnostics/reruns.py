@@ -14,7 +14,6 @@ from ahb.storage.annotations import Annotations
 from ahb.tables.profile import levels_of
 from layouts.check_job import argument_id, check_job
 from layouts.check_parts import caption, drawn, lead, line, notes, number, risk_note, table
-from layouts.glossary import term
 from layouts.parts import card, folded, notice, searchable
 
 
@@ -48,11 +47,9 @@ def placebo_card(run: Run, fit: Fit, annotations: Annotations) -> Any:
     return card(
         "Placebo test",
         lead(
-            "A ",
-            term("placebo test"),
-            " matches again on an outcome that the treatment cannot have changed, and should "
-            "find nothing. That column leaves the covariates. Also leave out any that were "
-            "computed from it or measured after it.",
+            "A [placebo test] matches again on an outcome that the treatment cannot have changed, "
+            "and should find nothing. That column leaves the covariates. Also leave out any that "
+            "were computed from it or measured after it."
         ),
         check_job(
             annotations,
@@ -102,9 +99,7 @@ def stability_card(fit: Fit, annotations: Annotations) -> Any:
         "Stability",
         lead(
             "Does the estimate depend on arbitrary choices? This matches again under other seeds "
-            "and other values of ",
-            term("gamma"),
-            ", which takes several times as long as the run did.",
+            "and other values of [gamma], which takes several times as long as the run did."
         ),
         check_job(annotations, "stability"),
         html.Div(shown, id="stability-result", className="stack check-result"),

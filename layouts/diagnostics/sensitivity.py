@@ -20,7 +20,6 @@ from layouts.check_parts import (
     words,
     words_title,
 )
-from layouts.glossary import term
 from layouts.parts import card
 
 
@@ -28,9 +27,8 @@ def sensitivity_card(fit: Fit) -> Any:
     return card(
         "Sensitivity to hidden confounding",
         lead(
-            "Matching cannot adjust for what was not measured. How strong would a hidden ",
-            term("confounder"),
-            " have to be to erase the effect?",
+            "Matching cannot adjust for what was not measured. How strong would a hidden "
+            "[confounder] have to be to erase the effect?"
         ),
         _findings(fit),
         id="sensitivity-card",

@@ -1,5 +1,7 @@
 """The average effect: the warnings, one sentence, and the three steps that lead to it."""
 
+from typing import Any
+
 from dash import html
 
 from ahb.fit.fit import Fit
@@ -11,8 +13,10 @@ from ahb.wording.sentences import (
     risks_sentence,
     row_counts,
 )
-from layouts.glossary import term
+from layouts.glossary import explained, term
 from layouts.parts import notice
+
+_ASSUMPTION = " The estimate assumes that no [confounder] is missing from the covariates."
 
 
 def headline(fit: Fit) -> html.Div:
@@ -25,20 +29,15 @@ def headline(fit: Fit) -> html.Div:
         html.Strong(show(effect.estimate, signed=True), id="estimate"),
         html.Span(unit) if unit else None,
     ]
+    facts: list[Any] = [
+        html.Span(row_counts(fit), id="row-counts"),
+        " ",
+        html.Span(proof_sentence(fit), id="proof"),
+    ]
     text = [
         html.P(headline_sentence(fit), id="finding"),
         html.P(risks, id="risks") if (risks := risks_sentence(effect)) else None,
-        html.P(
-            [
-                html.Span(row_counts(fit), id="row-counts"),
-                " ",
-                html.Span(proof_sentence(fit), id="proof"),
-                " The estimate assumes that no ",
-                term("confounder"),
-                " is missing from the covariates.",
-            ],
-            className="caption",
-        ),
+        html.P([*facts, *explained(_ASSUMPTION)], className="caption"),
     ]
     steps = [
         html.Tr(

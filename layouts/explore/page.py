@@ -14,9 +14,8 @@ from ahb.runs.run import Run
 from layouts.explore import tables
 from layouts.explore.headline import headline
 from layouts.explore.selection import filter_form
-from layouts.glossary import term
-from layouts.parts import aria, card, folded, grid, searchable
-from layouts.view import View, control_id
+from layouts.parts import aria, card, data, folded, grid, picker
+from layouts.view import View
 
 LANDMARKS = {
     "typical": ("Typical", "The median effect"),
@@ -39,25 +38,20 @@ def explore_page(view: View, run: Run, fit: Fit) -> html.Div:
             _pins_card(),
         ],
         className="stack explore",
-        **_data(run=run.id),
+        **data(run=run.id),
     )
-
-
-def _data(**attributes: str) -> dict[str, Any]:
-    """What assets/explore/explore.js acts on when the element is clicked."""
-    return {f"data-{name}": value for name, value in attributes.items()}
 
 
 def _unit_bar() -> html.Div:
     steps = [
-        html.Button(sign, title=f"{label} ({keys})", **_data(step=step), **aria(label=label))
+        html.Button(sign, title=f"{label} ({keys})", **data(step=step), **aria(label=label))
         for sign, label, keys, step in (
             ("‹", "Previous unit", "← or K", "-1"),  # noqa: RUF001
             ("›", "Next unit", "→ or J", "1"),  # noqa: RUF001
         )
     ]
     jumps = [
-        dmc.MenuItem([label, html.Span(meaning, className="label")], **_data(jump=key))
+        dmc.MenuItem([label, html.Span(meaning, className="label")], **data(jump=key))
         for key, (label, meaning) in LANDMARKS.items()
     ]
     opener: Any = {"component": "button", "className": "opens"}  # it gets the menu's ARIA state
@@ -89,19 +83,6 @@ def _unit_bar() -> html.Div:
     )
 
 
-def _picker(view: View, key: str, label: str, default: str, names: list[str]) -> dmc.Select:
-    return dmc.Select(
-        id=control_id(key),
-        label=label,
-        value=view.track(key, default, names),
-        data=names,
-        allowDeselect=False,
-        **searchable(len(names)),
-        size="xs",
-        className="picker",
-    )
-
-
 def _plot(plot_id: str, label: str, height: int | None = None) -> html.Div:
     style = {"height": height} if height else {}
     quiet: dict[str, Any] = {"disable_n_clicks": True}  # or Dash would hear of every click
@@ -115,7 +96,7 @@ def _footer(plot_id: str, name: str, caption: str = "") -> html.Div:
         html.Button(
             kind.upper(),
             className="link quiet",
-            **_data(download=plot_id, format=kind),
+            **data(download=plot_id, format=kind),
             **aria(label=f"Download {name} as {kind.upper()}"),
         )
         for kind in ("png", "svg")
@@ -138,15 +119,15 @@ def _table(grid_id: str, columns: list[tables.Row], height: int) -> Any:
 
 def _map_card(view: View, fit: Fit) -> Any:
     names, (x, y) = list(fit.study.roles.covariates), default_axes(fit)
-    pickers = [_picker(view, "x", "Across", x, names)]
+    pickers = [picker(view, "x", "Across", x, names)]
     if y is not None:
-        pickers.append(_picker(view, "y", "Up", y, names))
+        pickers.append(picker(view, "y", "Up", y, names))
     height = 600 if len(names) > 7 else 520  # to match the card beside it
     return card(
         "Box map",
         _plot("map", "Box map. The tables below select units from the keyboard.", height),
         _footer("map", "the box map"),
-        lead=["Hover for a ", term("box"), ", click for a unit, drag to select many."],
+        lead="Hover for a [box], click for a unit, drag to select many.",
         tools=pickers,
     )
 
@@ -181,11 +162,8 @@ def _group_card(fit: Fit) -> Any:
         "Matched group",
         html.Div([html.Div(table), html.Div(id="arithmetic")], className="split wide"),
         served,
-        lead=[
-            "Every unit in the box, and the sum that leads from these rows to the ",
-            term("unit effect", "unit's effect"),
-            ".",
-        ],
+        lead="Every unit in the box, and the sum that leads from these rows to the [unit "
+        "effect|unit's effect].",
     )
 
 
@@ -197,7 +175,7 @@ def _bins_card(view: View, fit: Fit) -> Any:
         _footer("bins", "the adaptive bins"),
         lead=f"Up to {MOST_BINS} evenly spaced units' boxes along one covariate, and the median "
         "width of all. Bins tend to be narrow where the curve is steep, and wide where it is flat.",
-        tools=_picker(view, "along", "Along", default_covariate(fit), names),
+        tools=picker(view, "along", "Along", default_covariate(fit), names),
     )
 
 

@@ -12,7 +12,7 @@ from ahb.storage.annotations import Pin
 from ahb.wording.names import unit_names
 from ahb.wording.rule import unit_box
 from layouts.explore.unit import arm_text
-from layouts.parts import aria
+from layouts.parts import aria, data
 
 
 def pins_table(fit: Fit, pins: list[Pin], editable: bool) -> Any:
@@ -34,11 +34,10 @@ def pins_table(fit: Fit, pins: list[Pin], editable: bool) -> Any:
 
 def _head(fit: Fit, row: int, editable: bool) -> html.Div:
     name, treated = unit_names(fit)[row], bool(fit.study.t[row])
-    show: dict[str, Any] = {"data-unit": name}
-    unpin = {"data-unpin": name} | aria(label=f"Unpin unit {name}")
+    unpin = data(unpin=name) | aria(label=f"Unpin unit {name}")
     return html.Div(
         [
-            html.Button(f"Unit {name}", className="link", **show),
+            html.Button(f"Unit {name}", className="link", **data(unit=name)),
             html.Span(arm_text(treated), className="treated" if treated else "control"),
             html.Button("Unpin", className="link quiet", **unpin) if editable else None,
         ]
@@ -48,7 +47,7 @@ def _head(fit: Fit, row: int, editable: bool) -> html.Div:
 def _note(name: str, note: str, editable: bool) -> Any:
     if not editable:
         return html.P(note, className="note")
-    attributes: dict[str, Any] = {"data-note": name} | aria(label=f"Note on unit {name}")
+    attributes = data(note=name) | aria(label=f"Note on unit {name}")
     return html.Textarea(note, placeholder="Add a note", maxLength=Run.LONGEST_NOTE, **attributes)
 
 

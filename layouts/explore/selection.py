@@ -15,7 +15,7 @@ from ahb.plots.selection import MEASURES, Selection, fields, selected
 from ahb.wording.sentences import headline_amounts
 from layouts.explore.filters import filter_text, write_selection
 from layouts.explore.state import Shown
-from layouts.parts import aria, notice, searchable
+from layouts.parts import aria, data, notice, searchable
 
 _OF_THE_BOX = "Boxes and their flags come from the same fit as the effects. "
 
@@ -79,14 +79,13 @@ def _chips(fit: Fit, selection: Selection) -> list[html.Button]:
     for each in selection:
         text = filter_text(fit, each)
         rest = write_selection(fit, tuple(other for other in selection if other is not each))
-        attributes: dict[str, Any] = {"data-where": rest} | aria(label=f"Remove {text}")
+        attributes = data(where=rest) | aria(label=f"Remove {text}")
         chips.append(html.Button(html.Span(text), className="chip", title=text, **attributes))
     return chips
 
 
 def _clear_button() -> html.Button:
-    attributes: dict[str, Any] = {"data-where": ""}
-    return html.Button("Clear selection", className="link", **attributes)
+    return html.Button("Clear selection", className="link", **data(where=""))
 
 
 def filter_form(fit: Fit) -> html.Div:

@@ -12,6 +12,7 @@ from ahb.plots.selection import Selection, selected
 from ahb.plots.theme import ARM_NAMES
 from ahb.wording.names import unit_names
 from ahb.wording.rule import unit_box
+from ahb.wording.sentences import unit_sum
 from layouts.glossary import term
 
 ARM_MARKS = {True: "◆", False: "●"}
@@ -96,27 +97,9 @@ def rule(fit: Fit, match: UnitMatch) -> list[Any]:
 
 
 def arithmetic(fit: Fit, match: UnitMatch) -> list[Any]:
-    effect, show = match.effect, fit.amounts
-    treated, controls = f"{effect['n_treated']:,} treated", f"{effect['n_control']:,} controls"
-    lines = [
-        (f"Mean outcome of the {treated}", "", effect["mean_y_treated"], ""),
-        (f"Mean outcome of the {controls}", "−", effect["mean_y_control"], ""),
-        ("Difference in the box", "=", effect["cate_raw"], "subtotal"),
-    ]
-    if fit.settings.adjust:
-        lines += [
-            ("This unit, predicted if treated", "", effect["f1"], "part"),
-            ("The treated, predicted mean", "−", effect["mean_f1_treated"], "part"),
-            ("This unit, predicted if not", "−", effect["f0"], "part"),
-            ("The controls, predicted mean", "+", effect["mean_f0_control"], "part"),
-            ("Correction for what still differs", "+", effect["correction"], "subtotal"),
-        ]
-    if effect["clipping"]:
-        lines.append(("Clipping to between −1 and 1", "+", effect["clipping"], "subtotal"))
-    lines.append(("This unit's effect", "=", effect["cate"], "total"))
     rows = [
-        html.Tr([html.Th(label, scope="row"), html.Td(sign), html.Td(show(value))], className=style)
-        for label, sign, value, style in lines
+        html.Tr([html.Th(label, scope="row"), html.Td(sign), html.Td(amount)], className=kind)
+        for label, sign, amount, kind in unit_sum(fit, match.effect)
     ]
     note = "Figures are rounded, so the last digit may not add up."
     return [html.Table(html.Tbody(rows), className="sum"), html.P(note, className="caption")]

@@ -6,7 +6,7 @@ from dash import dcc, html
 
 from ahb.lessons.growth import GAMMAS, MIN_MATCHES, Growth
 from ahb.lessons.scoring import lead
-from layouts.glossary import term
+from layouts.glossary import explained, term
 from layouts.learn.controls import Scale, button, unit_button
 from layouts.learn.parts import (
     controls,
@@ -26,24 +26,17 @@ _FACES = {(0, 0): "left", (0, 1): "right", (1, 0): "lower", (1, 1): "upper"}
 
 
 def algorithm_step(view: View) -> html.Div:
-    stages: list[tuple[str, list[Any]]] = [
-        ("Predict", [" each unit’s outcome with and without treatment."]),
-        (
-            "Score",
-            [
-                " the others by distance: how far their two predictions and their ",
-                term("propensity"),
-                " are from this unit’s. Each adds its distance less ",
-                term("gamma"),
-                ", so near ones (filled) reward a box and far ones cost it.",
-            ],
-        ),
-        ("Grow", [f" a box until it holds {MIN_MATCHES} controls."]),
-        ("Move", [" one face at a time while the sum falls."]),
-        ("Subtract", [" within the ", term("matched group"), "."]),
-    ]
+    stages = (
+        "*Predict* each unit’s outcome with and without treatment.",
+        "*Score* the others by distance: how far their two predictions and their [propensity] are "
+        "from this unit’s. Each adds its distance less [gamma], so near ones (filled) reward a box "
+        "and far ones cost it.",
+        f"*Grow* a box until it holds {MIN_MATCHES} controls.",
+        "*Move* one face at a time while the sum falls.",
+        "*Subtract* within the [matched group].",
+    )
     prose = [
-        html.Ol([html.Li([html.Strong(verb), *rest]) for verb, rest in stages]),
+        html.Ol([html.Li(explained(stage)) for stage in stages]),
         says(
             "Click a treated unit to watch the fast solver’s own steps. By default AHB asks for "
             "fewer controls, and chooses gamma for each unit.",

@@ -5,7 +5,6 @@ from typing import Any
 from dash import html
 
 from ahb.lessons.bins import PARTS, WIDTHS, Bins
-from layouts.glossary import term
 from layouts.learn.controls import Scale
 from layouts.learn.parts import controls, lesson, live_figure, number, numbers, says, show
 from layouts.view import View
@@ -22,19 +21,15 @@ def bins_step(view: View) -> html.Div:
         ),
         says(
             "Where the curve is steep, a wide bin mixes unlike units. Where it is flat, a narrow "
-            "bin throws good matches away. ",
-            html.Strong("Try to find a width that suits both."),
+            "bin throws good matches away. *Try to find a width that suits both.*"
         ),
         says(
-            "AHB draws a separate ",
-            term("box"),
-            " around each unit, and lets a model of the outcome set its width.",
+            "AHB draws a separate [box] around each unit, and lets a model of the outcome set its "
+            "width."
         ),
         says(
-            "Error is the ",
-            term("RMSE"),
-            " of the stand-in against the true curve, with no correction on either side. Boxes "
-            "overlap, so only a few are drawn.",
+            "Error is the [RMSE] of the stand-in against the true curve, with no correction on "
+            "either side. Boxes overlap, so only a few are drawn.",
             className="aside",
         ),
     ]

@@ -51,15 +51,12 @@ def evidence_step(view: View) -> html.Div:
             "matching finds the same answer."
         ),
         says(
-            "Then be suspicious. A ",
-            term("placebo test"),
-            " asks for the programme’s effect on what the men earned in 1975, before it.",
+            "Then be suspicious. A [placebo test] asks for the programme’s effect on what the men "
+            "earned in 1975, before it."
         ),
         says(
-            html.Strong("No method can match on what nobody measured."),
-            " The last two cases hide a ",
-            term("confounder"),
-            " in simulated data, and then give it back.",
+            "*No method can match on what nobody measured.* The last two cases hide a "
+            "[confounder] in simulated data, and then give it back."
         ),
         says(f"Data: {EXAMPLES[SURVEY].credit}. Settings: the defaults.", className="aside"),
     ]

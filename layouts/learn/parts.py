@@ -7,11 +7,10 @@ from dash import dcc, html
 from ahb.amounts import Amounts
 from ahb.lessons.scoring import Scored
 from ahb.plots import theme
-from layouts.glossary import term
-from layouts.parts import aria
+from layouts.glossary import explained, term
+from layouts.parts import BLANK_FIGURE, aria
 
 show = Amounts(2)
-_BLANK = {"data": [], "layout": {"xaxis": {"visible": False}, "yaxis": {"visible": False}}}
 
 
 def lesson(prose: list[Any], *stage: Any) -> html.Div:
@@ -23,7 +22,7 @@ def lesson(prose: list[Any], *stage: Any) -> html.Div:
 
 
 def says(*content: Any, **options: Any) -> html.P:
-    return html.P(list(content), **options)
+    return html.P(explained(*content), **options)
 
 
 def controls(*content: Any) -> html.Div:
@@ -36,7 +35,7 @@ def live_figure(name: str, label: str, wait: str = "Computing…", **config: Any
     `wait` covers the figure for as long as that callback is noticeably slow.
     """
     options: Any = theme.CONFIG | {"displayModeBar": False} | config
-    graph = dcc.Graph(f"{name}-plot", figure=_BLANK, config=options, style={"height": "100%"})
+    graph = dcc.Graph(f"{name}-plot", figure=BLANK_FIGURE, config=options, style={"height": "100%"})
     return html.Div(
         [
             html.Div(graph, className="plot", role="group", **aria(label=label)),

@@ -5,9 +5,8 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import html
 
-from ahb.lessons.by_hand import Contest
 from ahb.lessons.playground import SURFACES, Trial
-from ahb.lessons.scoring import Scored, lead
+from ahb.lessons.scoring import Contest, Scored, lead
 from layouts.glossary import term
 from layouts.learn.bins import SEED
 from layouts.learn.controls import Choice, Scale, button, field, unit_button

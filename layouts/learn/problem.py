@@ -21,17 +21,12 @@ _ASSUMPTIONS = (
 def problem_step(view: View) -> html.Div:
     prose = [
         says(
-            "Each ",
-            term("unit"),
-            " has an outcome with treatment and one without. The effect is their difference, but "
-            "we only ever see one of the two.",
+            "Each [unit] has an outcome with treatment and one without. The effect is their "
+            "difference, but we only ever see one of the two."
         ),
         says(
-            "Comparing the treated with the ",
-            term("control", "controls"),
-            " misleads when a ",
-            term("confounder"),
-            " raises both the outcome and the chance of treatment. Move the slider.",
+            "Comparing the treated with the [control|controls] misleads when a [confounder] "
+            "raises both the outcome and the chance of treatment. Move the slider."
         ),
         html.H2("Matching can repair this, if"),
         html.Ul([html.Li([html.Strong(name), text]) for name, text in _ASSUMPTIONS]),

@@ -4,8 +4,7 @@ from typing import Any
 
 from dash import html
 
-from ahb.lessons.twins import COUNTS, Twins
-from layouts.glossary import term
+from ahb.lessons.confounding import COUNTS, Twins
 from layouts.learn.controls import Scale, unit_button
 from layouts.learn.parts import controls, lesson, live_figure, number, numbers, says, show
 from layouts.view import View
@@ -16,20 +15,17 @@ TWINS = Scale("twins", "Twins", COUNTS, 10)
 def twins_step(view: View) -> html.Div:
     prose = [
         says(
-            "Take one treated unit, and find the controls whose ",
-            term("covariate", "covariates"),
-            " are closest to its own.",
+            "Take one treated unit, and find the controls whose [covariate|covariates] are "
+            "closest to its own."
         ),
         says(
-            "Their mean outcome stands in for the outcome that we never saw. Subtract it, and "
-            "you have an estimate of that unit’s effect. The mean of these over all the treated "
-            "estimates the ",
-            term("ATT"),
-            ".",
+            "Their mean outcome stands in for the outcome that we never saw. Subtract it, and you "
+            "have an estimate of that unit’s effect. The mean of these over all the treated "
+            "estimates the [ATT]."
         ),
         says(
-            "Few twins give a noisy mean. Many reach out to units that are no longer alike. ",
-            html.Strong("So how close is close enough?"),
+            "Few twins give a noisy mean. Many reach out to units that are no longer alike. *So "
+            "how close is close enough?*"
         ),
         says("Click a treated unit to match it.", className="aside"),
     ]

@@ -7,7 +7,7 @@ from typing import Any
 from dash import dcc, html
 
 from ahb.errors import InputError
-from ahb.plots.runs import RunEstimate, runs_plot
+from ahb.plots.forests import runs_plot
 from ahb.runs.jobs import Status
 from ahb.runs.run import Run
 from ahb.runs.shares import share_token
@@ -69,7 +69,7 @@ def listing(
 def _question(number: int, group: list[Summary], foreign: Collection[str]) -> html.Section:
     first, rows, estimates = group[-1], [], []
     for summary in group:
-        show, name = summary.show, summary.run.name
+        show, name, effect = summary.show, summary.run.name, summary.effect
         changes = "; ".join(differences(summary, first)) or "Same data and settings as the earliest"
         if summary is first:
             count = len(first.covariates)
@@ -77,11 +77,10 @@ def _question(number: int, group: list[Summary], foreign: Collection[str]) -> ht
                 f"{first.choices['Estimand']}, {count:,} covariate{'s' * (count > 1)}, "
                 f"{first.choices['Rows analysed']} rows"
             )
-        ends = summary.effect.estimate, summary.effect.low, summary.effect.high
-        size, interval = show(ends[0], True), show.interval(*ends[1:])
+        size, interval = show(effect.estimate, True), show.interval(effect.low, effect.high)
         result = [html.Strong(size), html.Span(interval, className="label")]
         rows.append(_run_row(summary.run, foreign, result, changes))
-        estimates.append(RunEstimate(name, changes, *ends, f"{size} ({interval})"))
+        estimates.append((name, changes, effect, f"{size} ({interval})"))
     treatment, outcome = first.question
     title, lead, figure = f"The effect of {treatment} on {outcome}", "", None
     if len(group) > 1:

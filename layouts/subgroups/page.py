@@ -20,14 +20,13 @@ from layouts.check_parts import (
     line,
     notes,
     number,
-    picker,
     risk_note,
     table,
     waiting,
     words,
 )
 from layouts.glossary import term
-from layouts.parts import card, notice
+from layouts.parts import card, notice, picker
 from layouts.view import View
 
 BANDS = ("2", "3", "4", "5", "6", "8", "10")
@@ -40,16 +39,15 @@ def subgroups_page(view: View, run: Run, fit: Fit) -> html.Div:
     ]
     columns = [*roles.covariates, *others]
     pickers = [
-        picker("by", "Split by", view.track("by", columns[0], columns), columns),
-        picker("bands", "Bands", view.track("bands", "4", BANDS), BANDS, width=64),
+        picker(view, "by", "Split by", columns[0], columns, 200),
+        picker(view, "bands", "Bands", "4", BANDS, 64),
     ]
     whole = card(
         "Effect by subgroup",
         lead(
-            "The ",
-            term(fit.settings.estimand),
-            f" within parts of {fit.population}. A category is split by level, and a number or "
-            "date into bands of about equal size. Choose a column that was fixed before treatment.",
+            f"The [{fit.settings.estimand}] within parts of {fit.population}. A category is split "
+            "by level, and a number or date into bands of about equal size. Choose a column that "
+            "was fixed before treatment."
         ),
         waiting("subgroups-holder"),
         tools=pickers,

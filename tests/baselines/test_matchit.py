@@ -10,7 +10,7 @@ import pytest
 
 from ahb.baselines.methods import run_baseline
 from ahb.diagnostics.balance import balance_statistics
-from ahb.diagnostics.terms import covariate_terms
+from ahb.matching.smd import covariate_terms
 from tests.diagnostics.studies import quick_match
 
 HERE = Path(__file__).parent

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats import ks_2samp
 
-from ahb.diagnostics.balance import balance_statistics, worst_smd
+from ahb.diagnostics.balance import balance_statistics
+from ahb.matching.smd import worst_smd
 from ahb.study.estimand import ATT
 from tests.diagnostics.studies import CITY, VARIANTS, messy_table, quick_match, variant
 

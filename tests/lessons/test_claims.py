@@ -6,11 +6,9 @@ import numpy as np
 import pytest
 
 from ahb.lessons.bins import compare_bins
-from ahb.lessons.by_hand import contest
 from ahb.lessons.confounding import STRENGTHS, confounded
-from ahb.lessons.playground import SURFACES, Scenario, trial
-from ahb.lessons.quick import quick_predictions
-from ahb.lessons.scoring import lead
+from ahb.lessons.playground import SURFACES, Scenario, quick_predictions, trial
+from ahb.lessons.scoring import contest, lead
 from ahb.plots.lessons.methods import errors_plot
 from layouts.learn.bins import SEED
 from layouts.learn.playground import SCALES, SURFACE, contest_readout

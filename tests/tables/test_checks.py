@@ -5,8 +5,7 @@ import pytest
 from ahb.errors import InputError
 from ahb.study.checks import check_study
 from ahb.study.encoding import build_study
-from ahb.study.repeats import repeated_rows
-from ahb.study.screening import screen_covariates
+from ahb.study.screening import repeated_rows, screen_covariates
 from ahb.study.suggest import suggest_roles
 from ahb.tables.examples import EXAMPLES, load_example
 

@@ -4,9 +4,8 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ahb.fit.fit import Fit
-from ahb.lessons.by_hand import Contest
 from ahb.lessons.growth import MESH, Growth
-from ahb.lessons.scoring import Scored, terms
+from ahb.lessons.scoring import Contest, Scored, terms
 from ahb.lessons.studies import plane
 from ahb.plots.lessons.canvas import (
     Options,

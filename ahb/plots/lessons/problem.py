@@ -3,8 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from ahb.lessons.confounding import Confounded
-from ahb.lessons.twins import Twins
+from ahb.lessons.confounding import Confounded, Twins
 from ahb.plots.lessons.canvas import (
     Options,
     arm_keys,

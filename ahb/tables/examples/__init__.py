@@ -15,16 +15,19 @@ class Example:
     description: str
     credit: str
     roles: Roles
-    outcome_unit: str
     experimental_effect: float | None = None
 
 
 def _lalonde(title: str, description: str) -> Example:
     covariates = ("age", "education", "black", "hispanic", "married", "nodegree", "re74", "re75")
     credit = "LaLonde (1986); Dehejia and Wahba (1999)"
-    return Example(title, description, credit, Roles("treat", "re78", covariates), "$", 1794.34)
+    roles = Roles("treat", "re78", covariates, outcome_unit="$")
+    return Example(title, description, credit, roles, 1794.34)
 
 
+_NHEFS_COVARIATES = (
+    "sex", "race", "age", "education", "smokeintensity", "smokeyrs", "exercise", "active", "wt71"
+)  # fmt: skip
 EXAMPLES: dict[str, Example] = {
     "lalonde_psid": _lalonde(
         "Job training, PSID controls",
@@ -45,22 +48,7 @@ EXAMPLES: dict[str, Example] = {
         "Quitting smoking and weight",
         "The weight change from 1971 to 1982 of 1,566 smokers, of whom 403 quit.",
         "NHANES I Epidemiologic Follow-up Study, as prepared by Hernán and Robins",
-        Roles(
-            "qsmk",
-            "wt82_71",
-            (
-                "sex",
-                "race",
-                "age",
-                "education",
-                "smokeintensity",
-                "smokeyrs",
-                "exercise",
-                "active",
-                "wt71",
-            ),
-        ),
-        "kg",
+        Roles("qsmk", "wt82_71", _NHEFS_COVARIATES, outcome_unit="kg"),
     ),
 }
 _LALONDE_CONTROLS = {"lalonde_psid": "psid", "lalonde_cps": "cps", "lalonde_nsw": "nsw"}

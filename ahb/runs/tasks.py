@@ -1,12 +1,16 @@
-"""The job that turns a run's request into its `.ahb` file."""
+"""What each kind of job does. A check keeps its result under the name of its kind."""
 
+from ahb.baselines.compare import compare
+from ahb.diagnostics.placebo import placebo
+from ahb.diagnostics.stability import stability
+from ahb.fit.fit import Fit
 from ahb.fit.pipeline import STAGES, run_match
 from ahb.progress import Progress
 from ahb.runs.run import Run
 from ahb.runs.upload import Upload
 from ahb.runs.workspace import Workspace
 from ahb.storage.annotations import Annotations
-from ahb.storage.file import save_file
+from ahb.storage.file import load_file, save_file
 
 _READING, _SAVING = "Reading the data", "Saving the result"
 
@@ -28,3 +32,26 @@ def match(run: Run, progress: Progress) -> None:
     fit = run_match(table, request.roles, request.settings, progress=progress)
     progress(_SAVING, 0)
     save_file(run.fit_path, fit, Annotations())
+
+
+def run_placebo(
+    run: Run,
+    progress: Progress,
+    outcome: str,
+    also_drop: list[str] | None = None,
+    event: str | None = None,
+) -> None:
+    result = placebo(_fit(run), outcome, also_drop=also_drop or (), event=event, progress=progress)
+    run.annotate("placebo", result)
+
+
+def run_stability(run: Run, progress: Progress) -> None:
+    run.annotate("stability", stability(_fit(run), progress=progress))
+
+
+def run_comparison(run: Run, progress: Progress) -> None:
+    run.annotate("comparison", compare(_fit(run), progress=progress))
+
+
+def _fit(run: Run) -> Fit:
+    return load_file(run.fit_path, run.name)[0]

@@ -1,4 +1,6 @@
-"""What the user sees when a callback fails."""
+"""What a callback can do to the browser beyond its outputs: move on, redraw, or show a failure."""
+
+import secrets
 
 from dash import set_props
 from flask import current_app
@@ -6,6 +8,14 @@ from flask import current_app
 from ahb.errors import InputError
 from ahb.runs.refusals import lack_of_space
 from layouts.parts import notice
+
+
+def go_to(address: str) -> None:
+    set_props("url", {"href": address})
+
+
+def redraw_page() -> None:
+    set_props("reload", {"data": secrets.token_hex(4)})
 
 
 def error_message(error: Exception) -> str:

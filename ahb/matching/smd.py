@@ -1,0 +1,69 @@
+"""Standardised mean differences, by MatchIt's conventions, and the terms that they are for."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ahb.study.estimand import Estimand
+from ahb.study.study import Study
+
+
+@dataclass(frozen=True)
+class Term:
+    name: str
+    covariate: str | None  # None for a score
+    kind: Literal["number", "date", "level", "missing", "score"]
+    values: np.ndarray  # NaN where a number or date is missing
+
+
+def covariate_terms(study: Study) -> Iterator[Term]:
+    """One term at a time: a category of many levels would be large as a matrix."""
+    for name in study.roles.covariates:
+        covariate, values = study.covariate(name), study.values(name)
+        missing = np.isnan(values)
+        if covariate.kind == "category":
+            codes = np.unique(values[~missing]).astype(int)
+            # Of two levels, the first only mirrors the second.
+            for code in codes[1:] if len(codes) == 2 and not missing.any() else codes:
+                label = f"{name}: {covariate.levels[code]}"
+                yield Term(label, name, "level", (values == code).astype(float))
+        elif not missing.all():
+            yield Term(name, name, covariate.kind, values)
+        if missing.any():
+            yield Term(f"{name}: missing", name, "missing", missing.astype(float))
+
+
+def smd_denominator(values: np.ndarray, t: np.ndarray, estimand: Estimand) -> float:
+    """The unmatched focal arm's SD, or the pooled SD for the ATE or where that is 0.
+
+    Two values have the variance p(1 - p), times the square of their distance. Where an arm has
+    one row, or neither arm varies, the SD of all values stands in.
+    """
+    if not np.ptp(values):
+        return 0.0
+    if min(t.sum(), (~t).sum()) > 1:
+        ddof = int(not np.isin(values, (values.min(), values.max())).all())
+        variances = [rows.var(ddof=ddof) * (np.ptp(rows) > 0) for rows in (values[~t], values[t])]
+        focal = np.mean([variances[arm] for arm in estimand.focal_arms])
+        if variance := focal or np.mean(variances):
+            return float(np.sqrt(variance))
+    return float(values.std(ddof=1))
+
+
+def worst_smd(study: Study, weights: np.ndarray) -> tuple[float, str | None]:
+    """The largest absolute SMD among the covariates, and its term."""
+    worst, name = 0.0, None
+    for term in covariate_terms(study):
+        observed = ~np.isnan(term.values)
+        values, t, kept = term.values[observed], study.t[observed], weights[observed]
+        if (
+            kept[t].any()
+            and kept[~t].any()
+            and (spread := smd_denominator(values, t, study.estimand))
+        ):
+            treated, control = (np.average(values[arm], weights=kept[arm]) for arm in (t, ~t))
+            if (gap := float(abs(treated - control) / spread)) > worst:
+                worst, name = gap, term.name
+    return worst, name
