@@ -6,14 +6,8 @@ from functools import cache, cached_property
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    TypeAdapter,
-    ValidationError,
-)
+import pydantic
+from pydantic import BeforeValidator, Field, TypeAdapter
 
 from ahb.errors import InputError
 from ahb.frozen import FrozenDict
@@ -59,7 +53,7 @@ class Spec:
         adapter, expected = self._validator
         try:
             valid = adapter.validate_python(value)
-        except ValidationError as error:
+        except pydantic.ValidationError as error:
             if isinstance(refusal := error.errors()[0].get("ctx", {}).get("error"), InputError):
                 raise refusal from None
             raise InputError(f"{name} must be {expected}, not {value!r}.") from None
@@ -85,7 +79,7 @@ class Spec:
             "integer": (Annotated[int, *limits], f"a whole number {within}"),
             "number": (number, f"a number {within}"),
             "flag": (bool, "True or False"),
-            "text": (Annotated[_Name, AfterValidator(str.strip)], "text"),
+            "text": (Annotated[_Name, pydantic.AfterValidator(str.strip)], "text"),
             "name": (_Name, "a name"),  # as typed, spaces included
             "level": (Any, "a level"),
             "column": (_Name, "a column name"),
@@ -127,7 +121,7 @@ def specs_of(options: type["Options"]) -> dict[str, Spec]:
 class Options:
     """Building one checks each field. None means the default, where that is empty."""
 
-    __pydantic_config__ = ConfigDict(use_attribute_docstrings=True)
+    __pydantic_config__ = pydantic.ConfigDict(use_attribute_docstrings=True)
 
     def __post_init__(self) -> None:
         for each in fields(self):

@@ -1,8 +1,9 @@
-"""What a callback can do to the browser beyond its outputs: move on, redraw, or show a failure."""
+"""What a callback can do to the browser beyond its outputs: move on, redraw, run a script."""
 
 import secrets
+from typing import Any
 
-from dash import set_props
+from dash import ClientsideFunction, clientside_callback, set_props
 from flask import current_app
 
 from ahb.errors import InputError
@@ -32,3 +33,9 @@ def error_message(error: Exception) -> str:
 
 def report_error(error: Exception) -> None:
     set_props("app-error", {"children": notice("error", error_message(error))})
+
+
+def in_browser(function: str, *wiring: Any, at_once: bool = False) -> None:
+    """A callback in JavaScript, such as "explore.start", which assets/explore/explore.js has."""
+    named = ClientsideFunction(*function.split("."))
+    clientside_callback(named, *wiring, prevent_initial_call=not at_once)

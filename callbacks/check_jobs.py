@@ -9,15 +9,8 @@ from dash.exceptions import PreventUpdate
 from ahb.errors import InputError
 from ahb.runs.run import Run
 from callbacks.access import may_change, open_item
-from layouts.check_job import (
-    NAMES,
-    argument_id,
-    button_look,
-    check_id,
-    fingerprint,
-    has_controls,
-    status_view,
-)
+from layouts import check_job
+from layouts.check_job import NAMES, argument_id, check_id
 from layouts.parts import notice
 
 
@@ -87,10 +80,10 @@ def follow(
     status, may_run = run.job(kind).status(), may_change(run)
     result = getattr(run.annotations, kind)
     has_result, running = bool(result), status.state == "running"
-    view = status_view(kind, status, has_result, may_run)
+    view = check_job.status_view(kind, status, has_result, may_run)
     if pressed and "refusal" in pressed and not running:
         view = notice("error", pressed["refusal"])
-    latest = fingerprint(result)
-    look = button_look(kind, status, has_result)
-    hidden = not has_controls(kind, status, may_run)
+    latest = check_job.fingerprint(result)
+    look = check_job.button_look(kind, status, has_result)
+    hidden = not check_job.has_controls(kind, status, may_run)
     return view, *look, hidden, not running, running, no_update if latest == shown else latest

@@ -3,17 +3,7 @@
 from typing import Any
 from urllib.parse import parse_qsl
 
-from dash import (
-    ALL,
-    MATCH,
-    ClientsideFunction,
-    Input,
-    Output,
-    State,
-    callback,
-    clientside_callback,
-    html,
-)
+from dash import ALL, MATCH, Input, Output, State, callback, html
 from werkzeug.exceptions import HTTPException
 from werkzeug.routing import Map, Rule
 
@@ -21,7 +11,7 @@ from ahb.runs.run import Run
 from ahb.runs.tasks import match_stages
 from ahb.runs.upload import Upload
 from callbacks.access import open_item, workspace
-from callbacks.browser import error_message
+from callbacks.browser import error_message, in_browser
 from layouts.job import job_view
 from layouts.pages import PAGES, RUN_PAGES, Page
 from layouts.parts import dead_end
@@ -81,31 +71,25 @@ def _run_page(page: Page, view: View, run: Run, **variables: Any) -> html.Div:
     return html.Div([header, page.layout(view, run, fit, **variables)])
 
 
-clientside_callback(
-    ClientsideFunction("view", "pageShown"),
-    Output(menu_id(ALL), "className"),
-    Input("shown", "data"),
-    prevent_initial_call=True,
-)
-clientside_callback(
-    ClientsideFunction("view", "fromAddress"),
+in_browser("view.pageShown", Output(menu_id(ALL), "className"), Input("shown", "data"))
+in_browser(
+    "view.fromAddress",
     Output(view_id(ALL), "data"),
     Input("url", "search"),
     State(view_id(ALL), "data"),
     State(rule_id(ALL), "data"),
     State("shown", "data"),
-    prevent_initial_call=True,
 )
-clientside_callback(
-    ClientsideFunction("view", "control"),
+in_browser(
+    "view.control",
     Output(control_id(MATCH), "value"),
     Input(control_id(MATCH), "value"),
     Input(view_id(MATCH), "data"),
-    prevent_initial_call=True,
 )
-clientside_callback(
-    ClientsideFunction("view", "keepUnitInTabs"),
+in_browser(
+    "view.keepUnitInTabs",
     Output(tab_id(ALL), "href"),
     Input("url", "search"),
     Input("shown", "data"),
+    at_once=True,
 )

@@ -9,7 +9,7 @@ from dash import dcc, html
 
 from ahb.runs.jobs import Status
 from ahb.storage.annotations import Annotations
-from layouts.parts import aria, notice
+from layouts.parts import aria, div, notice
 
 NAMES = {"placebo": "placebo test", "stability": "stability check", "comparison": "comparison"}
 _POLL_MILLISECONDS = 700
@@ -32,21 +32,14 @@ def fingerprint(result: Any) -> int:
 def check_job(annotations: Annotations, kind: str, *fields: Any) -> html.Div:
     """The controls stay hidden until it is known that the visitor may use them."""
     button = dmc.Button(f"Run the {NAMES[kind]}", id=check_id("button", kind))
-    return html.Div(
-        [
-            dcc.Store(check_id("result", kind), data=fingerprint(getattr(annotations, kind))),
-            dcc.Store(check_id("running", kind), data=False),
-            dcc.Store(check_id("pressed", kind)),
-            dcc.Interval(check_id("poll", kind), interval=_POLL_MILLISECONDS, disabled=True),
-            html.Div(
-                [*fields, button],
-                id=check_id("controls", kind),
-                className="check-controls",
-                hidden=True,
-            ),
-            html.Div(id=check_id("status", kind), className="check-status"),
-        ],
-        className="check-job",
+    return div(
+        "check-job",
+        dcc.Store(check_id("result", kind), data=fingerprint(getattr(annotations, kind))),
+        dcc.Store(check_id("running", kind), data=False),
+        dcc.Store(check_id("pressed", kind)),
+        dcc.Interval(check_id("poll", kind), interval=_POLL_MILLISECONDS, disabled=True),
+        div("check-controls", *fields, button, id=check_id("controls", kind), hidden=True),
+        html.Div(id=check_id("status", kind), className="check-status"),
     )
 
 
@@ -89,4 +82,4 @@ def _progress(kind: str, status: Status) -> html.Div:
     ]
     label = aria(label=f"Progress of the {NAMES[kind]}")
     bar = html.Progress(value=str(status.share), max=1, **label)
-    return html.Div([html.Div(doing), bar], className="check-progress")
+    return div("check-progress", html.Div(doing), bar)

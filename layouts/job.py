@@ -7,7 +7,7 @@ import dash_mantine_components as dmc
 from dash import dcc, html
 
 from ahb.runs.jobs import Job, Status
-from layouts.parts import aria, icon, notice
+from layouts.parts import aria, div, icon, notice
 
 _POLL_MILLISECONDS = 400
 _COMPILING = (
@@ -36,7 +36,7 @@ def job_view(job: Job, status: Status, title: str, stages: Sequence[str]) -> htm
         again = "Run" if status.state == "new" else "Run again"
         content = [html.H2(heading), message, dmc.Button(again, id="job-restart")]
     store = dcc.Store("job", data={"kind": job.kind, "stages": list(stages)})
-    return html.Div([store, *content], className="card narrow job")
+    return div("card narrow job", store, *content)
 
 
 def job_progress(status: Status, stages: Sequence[str]) -> list[Any]:

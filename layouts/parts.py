@@ -1,10 +1,11 @@
 """The small pieces that pages are made of. Text given to them is shown as text, never as markup."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
 import dash_ag_grid as dag
 import dash_mantine_components as dmc
+import plotly.graph_objects as go
 from dash import dcc, html
 
 from ahb.plots import theme
@@ -26,6 +27,10 @@ def data(**attributes: object) -> dict[str, Any]:
     return {f"data-{name}": value for name, value in attributes.items()}
 
 
+def div(class_name: str, *children: Any, **options: Any) -> html.Div:
+    return html.Div(list(children), className=class_name, **options)
+
+
 def icon(name: str) -> html.Span:
     """One of assets/icons, in the colour of the text."""
     mask = {"maskImage": f"url(/assets/icons/{name}.svg)"}
@@ -33,16 +38,19 @@ def icon(name: str) -> html.Span:
 
 
 def notice(tone: Tone, *content: Any) -> html.Div:
-    return html.Div(
-        [icon(tone), html.Span(f"{_TONE_NAMES[tone]}: ", className="sr"), html.Div(list(content))],
-        className=f"notice {tone}",
+    return div(
+        f"notice {tone}",
+        icon(tone),
+        html.Span(f"{_TONE_NAMES[tone]}: ", className="sr"),
+        html.Div(list(content)),
         role="alert" if tone == "error" else "status",
     )
 
 
 def card(title: str, *content: Any, lead: str = "", tools: Any = None, **options: Any) -> Any:
-    under = html.P(explained(lead), className="lead") if lead else None
-    heading = html.Div([html.H2(title), under])
+    heading = html.Div(
+        [html.H2(title), html.P(explained(lead), className="lead") if lead else None]
+    )
     header = html.Header([heading, html.Div(tools, className="tools")])
     return html.Section([header, *content], className="card", **options)
 
@@ -62,7 +70,7 @@ def searchable(options: int | None = None) -> dict[str, Any]:
 def dead_end(title: str, message: str) -> html.Div:
     """A whole page that could not be shown."""
     way_out = dcc.Link("Start a new analysis", href="/")
-    return html.Div([html.H1(title), notice("error", message), way_out], className="card narrow")
+    return div("card narrow", html.H1(title), notice("error", message), way_out)
 
 
 def plot(plot_id: str, label: str, figure: Any = None, height: int | None = None) -> html.Div:
@@ -131,3 +139,30 @@ def picker(
         className="picker",
         styles={"input": {"width": width}} if width else {},
     )
+
+
+def holder(holder_id: str, content: Any) -> html.Div:
+    """A place whose content a callback may replace."""
+    return html.Div(content, id=holder_id, className="stack filled")
+
+
+def waiting(holder_id: str) -> html.Div:
+    return holder(holder_id, html.Div("Loading…", className="waiting"))
+
+
+def lead(*content: Any) -> html.P:
+    return html.P(explained(*content), className="lead")
+
+
+def caption(*content: Any, **options: Any) -> html.P:
+    return html.P(list(content), className="caption", **options)
+
+
+def notes(texts: Iterable[str]) -> html.Ul | None:
+    items = [html.Li(text) for text in texts]
+    return html.Ul(items, className="notes caption") if items else None
+
+
+def drawn(plot_id: str, label: str, figure: go.Figure) -> html.Div:
+    """A figure at the height that it asks for."""
+    return plot(plot_id, label, figure, figure.layout.height)

@@ -3,6 +3,7 @@
 import re
 import shlex
 from pathlib import Path
+from pkgutil import resolve_name
 
 import pytest
 
@@ -66,3 +67,11 @@ def test_links_lead_somewhere(page):
 def test_every_setting_is_in_the_reference():
     reference = (ROOT / "docs" / "python.md").read_text("utf-8")
     assert [name for name in SPECS if f"| `{name}` |" not in reference] == []
+
+
+def test_the_files_and_functions_that_the_architecture_names_exist():
+    text = (ROOT / "docs" / "architecture.md").read_text("utf-8")
+    paths = set(re.findall(r"`((?:ahb|layouts|callbacks|assets|tests)/[\w/.]*)`", text))
+    assert [path for path in paths - {"ahb/_dashboard/"} if not (ROOT / path).exists()] == []
+    for name in re.findall(r"`(ahb\.[\w.]+)`", text):
+        assert callable(resolve_name(name))

@@ -60,13 +60,7 @@ class Sharing:
             )
         notes = _notes(self.fit, self.annotations, units)
         self.annotations = save_report(
-            path,
-            self.fit,
-            self.annotations,
-            notes,
-            all_units=all_units,
-            run_comparison=compare,
-            title=title,
+            path, self.fit, self.annotations, notes, all_units, title, compare
         )
 
     def export(self, what: str, path: str | os.PathLike[str]) -> None:

@@ -56,7 +56,7 @@ def _result(
             effective_size(weights[t == arm]) for arm in fit.study.estimand.match_arms
         ),
         "worst_smd": smd,
-        "worst_term": term,
+        "worst_term": term.name if term else None,
         "units": fit.wanted,
         "skipped": None,
     }

@@ -100,11 +100,9 @@ def make_faces(problem: Problem, unit: int, gamma: float, useful: np.ndarray) ->
             steps = outer[f] - own_box[f]
             face_of[slot], step_of[slot], bound_at[start[f] + 1] = f, steps, 1
         else:
-            first, own, ranks = (
-                index.code_start[f % p],
-                index.codes[f % p, unit],
-                index.ranks[f % p],
-            )
+            first = index.code_start[f % p]
+            own = index.codes[f % p, unit]
+            ranks = index.ranks[f % p]
             if own < ranks:
                 direction = -1 if f < p else 1
                 for code in range(own + direction, outer[f] + direction, direction):

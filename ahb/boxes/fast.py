@@ -159,16 +159,9 @@ def _grow(problem: Problem, work: Scratch, unit: int, gamma: float, box: np.ndar
                 if own >= index.ranks[k]:
                     box[k], box[p + k] = limit[k], limit[p + k]
             if own < index.ranks[k]:
-                cumulative_change = problem.cumulative_change[start : start + index.ranks[k]]
-                low = min(
-                    own,
-                    max(
-                        limit[k], first_at_least(cumulative_change, cumulative_change[own] - change)
-                    ),
-                )
-                high = max(
-                    own, first_at_least(cumulative_change, cumulative_change[own] + change) - 1
-                )
+                along = problem.cumulative_change[start : start + index.ranks[k]]
+                low = min(own, max(limit[k], first_at_least(along, along[own] - change)))
+                high = max(own, first_at_least(along, along[own] + change) - 1)
                 if too_wide(problem, k, low, min(high, limit[p + k])):
                     low = (low + own) // 2
                 box[k], box[p + k] = low, min(high, problem.highest_from[start + low])

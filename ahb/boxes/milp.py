@@ -54,6 +54,7 @@ def solve_milp(
             model = _model(faces, gamma, problem.min_matches, reach_of(faces, box))
             solve = _solve if solver in SolverFactory else _solve_by_older_interface
             optimal, bound = solve(model, solver, time_limit)
+        bound = bound if bound is not None and math.isfinite(bound) else -math.inf
         reach = np.zeros(len(box), np.int32)
         for (face, _), link in model.link.items():
             reach[face] += round(link.value)
@@ -106,12 +107,10 @@ def _model(faces: Faces, gamma: float, min_matches: int, start: np.ndarray) -> A
     return model
 
 
-def _solve(model: Any, solver: str, time_limit: float) -> tuple[bool, float]:
+def _solve(model: Any, solver: str, time_limit: float) -> tuple[bool, Any]:
     """Load the best solution into the model. Returns whether it is optimal, and a bound."""
     interface = SolverFactory(solver)
-    warm = (
-        {"warmstart_discrete_vars": True} if "warmstart_discrete_vars" in interface.config else {}
-    )
+    warm = {name: True for name in ["warmstart_discrete_vars"] if name in interface.config}
     results = interface.solve(
         model,
         time_limit=time_limit,
@@ -125,10 +124,10 @@ def _solve(model: Any, solver: str, time_limit: float) -> tuple[bool, float]:
     if results.incumbent_objective is not None:
         results.solution_loader.load_vars()
     optimal = results.termination_condition == TerminationCondition.convergenceCriteriaSatisfied
-    return optimal, _finite_or_none_known(results.objective_bound)
+    return optimal, results.objective_bound
 
 
-def _solve_by_older_interface(model: Any, solver: str, time_limit: float) -> tuple[bool, float]:
+def _solve_by_older_interface(model: Any, solver: str, time_limit: float) -> tuple[bool, Any]:
     """The same for the solvers, such as GLPK and CBC, that Pyomo runs as programs."""
     interface = pyo.SolverFactory(solver)
     warm = {"warmstart": True} if interface.warm_start_capable() else {}
@@ -138,8 +137,4 @@ def _solve_by_older_interface(model: Any, solver: str, time_limit: float) -> tup
         with LoggingIntercept(module="pyomo", level=logging.CRITICAL):  # it warns of a time-out
             model.solutions.load_from(results)
     optimal = ending == pyo.TerminationCondition.optimal
-    return optimal, _finite_or_none_known(results.problem.lower_bound)
-
-
-def _finite_or_none_known(bound: float | None) -> float:
-    return bound if bound is not None and math.isfinite(bound) else -math.inf
+    return optimal, results.problem.lower_bound

@@ -4,15 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ahb.boxes.bits import (
-    copy,
-    count_common,
-    intersect,
-    keep_common,
-    list_common,
-    mark,
-    row_buffer,
-)
+from ahb.boxes.bits import copy, count_common, intersect, keep_common, list_common, mark, row_buffer
 from ahb.boxes.compiler import helper
 from ahb.boxes.index import rows_meeting, stretch
 from ahb.boxes.problem import ROUNDING, Problem, distance, objective, too_wide
@@ -43,16 +35,16 @@ class Scratch(NamedTuple):
     matches_at: np.ndarray
     codes_seen: np.ndarray  # bits over codes
     search_limit: np.ndarray  # a box: how far out the faces look
+    start: np.ndarray  # a box: where polishing starts its next search
     order: np.ndarray  # covariates, the most important first
 
 
 def make_scratch(problem: Problem) -> Scratch:
     (p, n), words = problem.index.codes.shape, len(problem.index.everyone)
-    sets = ("allowed", "candidates", "rewarding", "inside", "slab", "in_sight", "unreached")
+    sets = ["allowed", "candidates", "rewarding", "inside", "slab", "in_sight", "unreached"]
+    sets += ["trial", "condition", "codes_seen"]
     return Scratch(
-        **{
-            name: np.zeros(words, np.uint64) for name in (*sets, "trial", "condition", "codes_seen")
-        },
+        **{name: np.zeros(words, np.uint64) for name in sets},
         meets=np.zeros((p, words), np.uint64),
         meets_later=np.zeros((p, words), np.uint64),
         rows=row_buffer(n),
@@ -61,6 +53,7 @@ def make_scratch(problem: Problem) -> Scratch:
         cost_at=np.zeros(n),
         matches_at=np.zeros(n, np.int32),
         search_limit=np.zeros(problem.index.switch_start[p], np.int32),
+        start=np.zeros(problem.index.switch_start[p], np.int32),
         order=np.argsort(-problem.importance, kind="stable"),
     )
 

@@ -65,12 +65,7 @@ def within(
 
 @helper
 def closest(
-    tree: Neighbours,
-    unit: int,
-    k: int,
-    among: np.ndarray,
-    rows: np.ndarray,
-    distances: np.ndarray,
+    tree: Neighbours, unit: int, k: int, among: np.ndarray, rows: np.ndarray, distances: np.ndarray
 ) -> int:
     """List the k closest rows of `among`, and some more, and count them.
 

@@ -37,21 +37,20 @@ def polish(
     rewarding, bound = find_rewarding(problem, work, unit, gamma)
     if lowest <= bound + ROUNDING * gamma:
         return lowest
-    box = best.copy()
     rows_inside(index, best, work.condition, work.inside)
     # A box that only just has its matches may do better with quite different ones.
     if count_common(work.inside, work.candidates) <= _BARELY_MATCHED * problem.min_matches:
         for attempt in range(_REGROWTHS):
-            if _regrow(problem, work, unit, gamma, nearest, attempt, box):
-                lowest = _try(problem, work, unit, gamma, box, lowest, best)
+            if _regrow(problem, work, unit, gamma, nearest, attempt):
+                lowest = _try(problem, work, unit, gamma, lowest, best)
     if len(rewarding) <= _FEW_REWARDS:
         for rows in (nearest, rewarding):
-            lowest = _take_in(problem, work, unit, gamma, rows, box, lowest, best)
+            lowest = _take_in(problem, work, unit, gamma, rows, lowest, best)
     for _ in range(_ROUNDS):
         before = lowest
         for k in range(p):
             if not problem.limited[k]:
-                lowest = _reopen(problem, work, unit, gamma, k, box, lowest, best)
+                lowest = _reopen(problem, work, unit, gamma, k, lowest, best)
         if before - lowest <= _WORTH_ANOTHER_ROUND * abs(before):
             break
     return lowest
@@ -59,16 +58,10 @@ def polish(
 
 @helper
 def _try(
-    problem: Problem,
-    work: Scratch,
-    unit: int,
-    gamma: float,
-    box: np.ndarray,
-    lowest: float,
-    best: np.ndarray,
+    problem: Problem, work: Scratch, unit: int, gamma: float, lowest: float, best: np.ndarray
 ) -> float:
-    """Search from a feasible box, and keep the outcome in `best` if it is lower."""
-    value = descend(problem, work, unit, gamma, box)
+    """Search from the feasible box `work.start`, and keep the outcome in `best` if lower."""
+    value = descend(problem, work, unit, gamma, work.start)
     if value >= lowest - ROUNDING * gamma:
         return lowest
     tighten(problem, work, unit, best)
@@ -82,12 +75,11 @@ def _take_in(
     unit: int,
     gamma: float,
     rows: np.ndarray,
-    box: np.ndarray,
     lowest: float,
     best: np.ndarray,
 ) -> float:
     """Stretch the box to each of the rows that are cheapest to reach, and search from there."""
-    prices = np.full(len(rows), np.inf)
+    box, prices = work.start, np.full(len(rows), np.inf)
     rows_inside(problem.index, best, work.condition, work.inside)
     for i in range(len(rows)):
         copy(best, box)
@@ -97,7 +89,7 @@ def _take_in(
         i = int(np.argmin(prices))
         copy(best, box)
         if prices[i] < np.inf and _stretch_over(problem, unit, rows[i : i + 1], box):
-            lowest = _try(problem, work, unit, gamma, box, lowest, best)
+            lowest = _try(problem, work, unit, gamma, lowest, best)
         prices[i] = np.inf
     return lowest
 
@@ -109,12 +101,11 @@ def _reopen(
     unit: int,
     gamma: float,
     k: int,
-    box: np.ndarray,
     lowest: float,
     best: np.ndarray,
 ) -> float:
     """Drop the condition on covariate k, and let the others adapt before it is set again."""
-    index, order = problem.index, work.order
+    index, order, box = problem.index, work.order, work.start
     p = len(order)
     copy(best, box)
     box[k], box[p + k] = 0, index.ranks[k] - 1
@@ -129,26 +120,20 @@ def _reopen(
     while order[place] != k:
         place += 1
     order[place], order[p - 1] = order[p - 1], order[place]
-    lowest = _try(problem, work, unit, gamma, box, lowest, best)
+    lowest = _try(problem, work, unit, gamma, lowest, best)
     order[place], order[p - 1] = order[p - 1], order[place]
     return lowest
 
 
 @allocating
 def _regrow(
-    problem: Problem,
-    work: Scratch,
-    unit: int,
-    gamma: float,
-    nearest: np.ndarray,
-    skip: int,
-    box: np.ndarray,
+    problem: Problem, work: Scratch, unit: int, gamma: float, nearest: np.ndarray, skip: int
 ) -> bool:
-    """Grow from the unit, each time to the match that is cheapest to reach. False if stuck.
+    """Grow `work.start` from the unit, each time to the match that is cheapest to reach.
 
-    The first step passes over the `skip` cheapest, so that attempts differ.
+    The first step passes over the `skip` cheapest, so that attempts differ. False if it is stuck.
     """
-    index = problem.index
+    index, box = problem.index, work.start
     hull(index, np.full(1, unit, np.int32), box)
     trial, prices = box.copy(), np.empty(len(nearest))
     while True:

@@ -102,9 +102,8 @@ def _distinct(problem: Problem, focal: np.ndarray) -> tuple[np.ndarray, np.ndarr
 def _evenly_spaced(mask: np.ndarray) -> np.ndarray:
     candidates = np.flatnonzero(mask)
     chosen = np.zeros_like(mask)
-    chosen[
-        candidates[(2 * np.arange(_PILOT_UNITS) + 1) * len(candidates) // (2 * _PILOT_UNITS)]
-    ] = 1
+    middles = (2 * np.arange(_PILOT_UNITS) + 1) * len(candidates) // (2 * _PILOT_UNITS)
+    chosen[candidates[middles]] = True
     return chosen
 
 

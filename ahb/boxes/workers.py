@@ -48,16 +48,9 @@ class Workers:
         parts = [slice(first, first + size) for first in range(0, len(focal), size)]
         backend = None if self.on_cluster else "loky" if processes else "threading"
         run = Parallel(self.n_jobs, backend, return_as="generator", batch_size=1, mmap_mode="c")
-        tasks = (
-            delayed(_unwrap_and_solve)(
-                solver,
-                self.scattered,
-                focal[part],
-                *([start.take(part)] if start else []),
-                *options,
-            )
-            for part in parts
-        )
+        chunked = ((focal[part], start.take(part)) if start else (focal[part],) for part in parts)
+        task = delayed(_unwrap_and_solve)
+        tasks = (task(solver, self.scattered, *chunk, *options) for chunk in chunked)
         answers = []
         for answer in run(tasks):
             answers.append(answer)

@@ -15,10 +15,8 @@ LARGEST_GOOD_GAP = 0.5  # in standard deviations of the outcome
 
 def overlap(fit: Fit) -> pd.DataFrame:
     """By arm: rows, rows with weight, effective sizes, and the range of the propensity."""
-    outside, propensity = (
-        outside_overlap(fit.study.t, fit.predictions.logit),
-        expit(fit.predictions.logit),
-    )
+    outside = outside_overlap(fit.study.t, fit.predictions.logit)
+    propensity = expit(fit.predictions.logit)
     rows = {}
     for name, arm in ARMS.items():
         ours = fit.study.t == arm
@@ -63,10 +61,8 @@ def poorly_matched(fit: Fit) -> pd.DataFrame:
     gap = np.where(
         treated, units["f0"] - units["mean_f0_control"], units["f1"] - units["mean_f1_treated"]
     )
-    relative, outside = (
-        np.abs(gap) / study.outcome.values.std(),
-        units["poor_overlap"].to_numpy(bool),
-    )
+    relative = np.abs(gap) / study.outcome.values.std()
+    outside = units["poor_overlap"].to_numpy(bool)
     far = relative > LARGEST_GOOD_GAP
     poor = np.flatnonzero(outside | far)
     poor = poor[np.argsort(-relative[poor], kind="stable")]

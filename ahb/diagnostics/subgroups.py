@@ -10,14 +10,9 @@ from threadpoolctl import threadpool_limits
 
 from ahb.boxes.box_set import BoxSet
 from ahb.boxes.solve import solve_boxes
+from ahb.diagnostics import circularity
 from ahb.diagnostics.bands import cut
-from ahb.diagnostics.circularity import (
-    ESTIMATED_EFFECTS,
-    OUTCOME,
-    column_source,
-    encode_column,
-    selection_source,
-)
+from ahb.diagnostics.circularity import ESTIMATED_EFFECTS, OUTCOME, column_source, encode_column
 from ahb.diagnostics.results import Subgroup
 from ahb.errors import InputError
 from ahb.fit.distance import gamma_rule, study_index, study_problem
@@ -76,7 +71,7 @@ def subgroup(fit: Fit, rows: np.ndarray, chosen_on: str | Iterable[str] | None =
         declared.append(encode_column(fit, name))
         if source := column_source(fit, declared[-1]):
             return _record(fit, mask, _circular(source, name, fit), False)
-    if source := selection_source(fit, mask[fit.focal], declared):
+    if source := circularity.selection_source(fit, mask[fit.focal], declared):
         found = f"These units are exactly a range of {source}."
         return _record(fit, mask, f"{found} {_circular(source, None, fit)}", False)
     return _record(fit, mask, None, not all(column.is_matched_on for column in declared))
@@ -104,43 +99,37 @@ def _record(fit: Fit, rows: np.ndarray, reason: str | None, within: bool) -> Sub
     }
     if reason:
         return record
+
+    def counts_only(why: str, way_out: str = "Choose a larger group.") -> Subgroup:
+        return record | {"reason": f"Counts only: {why}. {way_out}"}
+
     if count < FEWEST_UNITS:
-        reason = f"an interval needs {FEWEST_UNITS} matched units, and there are {count}."
-        return record | {"reason": f"Counts only: {reason} Choose a larger group."}
+        return counts_only(f"an interval needs {FEWEST_UNITS} matched units, and there are {count}")
     # As in the run itself. On a busy computer, more BLAS threads only wait for each other.
     with threadpool_limits(1, "blas"):
-        found = (
-            _within(fit, rows)
-            if within
-            else (fit.boxes.of(fit.focal[chosen]), fit.study, fit.predictions)
-        )
-        if found:
-            matching, estimate = estimate_with(*found, fit.settings.adjust)
-    if found is None:
-        reason = "the column is not a covariate, and too few matches lie inside the subgroup."
-        way_out = "Choose a larger group with both arms in it, or add the column to the covariates."
-        return record | {"reason": f"Counts only: {reason} {way_out}"}
+        whole = fit.boxes.of(fit.focal[chosen]), fit.study, fit.predictions
+        if not (found := _within(fit, rows) if within else whole):
+            return counts_only(
+                "the column is not a covariate, and too few matches lie inside the subgroup",
+                "Choose a larger group with both arms in it, or add the column to the covariates.",
+            )
+        matching, estimate = estimate_with(*found, fit.settings.adjust)
 
     weights, matched = np.zeros(len(t)), int(matching.is_focal.sum())
     weights[rows if within else slice(None)] = matching.weights
-    size = min(effective_size(weights[arm]) for arm in (t, ~t))
-    if size < FEWEST_EFFECTIVE_UNITS:
-        reason = f"one arm amounts to {size:.1f} units, and an interval needs"
-        way_out = "Choose a larger group."
-        return record | {"reason": f"Counts only: {reason} {FEWEST_EFFECTIVE_UNITS}. {way_out}"}
+    size, fewest = min(effective_size(weights[arm]) for arm in (t, ~t)), FEWEST_EFFECTIVE_UNITS
+    if size < fewest:
+        return counts_only(f"one arm amounts to {size:.1f} units, and an interval needs {fewest}")
     if not np.ptp(fit.outcome.values[weights > 0]):
-        reason = "the outcome never varies among these units and their matches."
-        return record | {"reason": f"Counts only: {reason} Choose a larger group."}
+        return counts_only("the outcome never varies among these units and their matches")
     worst, term = worst_smd(fit.study, weights)
     notes = [_NOT_A_COVARIATE] if within else []
     if matched < count:
         notes.append(f"This is the effect among the {matched:,} of {count:,} that have matches.")
-    if worst > WORST_GOOD_SMD:
-        notes.append(f'"{term}" still differs by {worst:.2f} standard deviations.')
-    effect: Any = {k: v for k, v in asdict(estimate.effect("")).items() if k in NUMBERS}
-    note = " ".join(notes) or None
-    record.update(effect)
-    return record | {"effective_size": size, "worst_smd": worst, "note": note}
+    if term and worst > WORST_GOOD_SMD:
+        notes.append(f'"{term.name}" still differs by {worst:.2f} standard deviations.')
+    record |= {k: v for k, v in asdict(estimate.effect("")).items() if k in NUMBERS}
+    return record | {"effective_size": size, "worst_smd": worst, "note": " ".join(notes) or None}
 
 
 def _within(fit: Fit, rows: np.ndarray) -> tuple[BoxSet, Study, Predictions] | None:
@@ -149,10 +138,8 @@ def _within(fit: Fit, rows: np.ndarray) -> tuple[BoxSet, Study, Predictions] | N
     Boxes and models are blind to a column that is not a covariate. With matches from outside
     the subgroup, that column's own bearing on the outcome would pass for an effect.
     """
-    study, predictions = (
-        fit.study.without(~rows, "outside the subgroup"),
-        fit.predictions.take(rows),
-    )
+    study = fit.study.without(~rows, "outside the subgroup")
+    predictions = fit.predictions.take(rows)
     if min(study.t.sum(), (~study.t).sum()) < max(FEWEST_EFFECTIVE_UNITS, fit.settings.min_matches):
         return None
     boxes = fit.boxes.of(fit.focal[rows[fit.focal]]).among(rows, study_index(study))

@@ -6,13 +6,8 @@ from ahb.diagnostics.balance import balance
 from ahb.diagnostics.models import model_fit
 from ahb.diagnostics.overlap import ARMS, overlap, poorly_matched
 from ahb.diagnostics.results import FindingRecord, Placebo, Sensitivity, Stability, Verdict
-from ahb.findings import SEVERITIES, Finding
-from ahb.fit.findings import (
-    WORST_GOOD_SMD,
-    balance_finding,
-    overlap_finding,
-    size_finding,
-)
+from ahb.findings import SEVERITIES, Finding, Severity
+from ahb.fit.findings import WORST_GOOD_SMD, balance_finding, overlap_finding, size_finding
 from ahb.fit.fit import Fit
 from ahb.study.estimand import ARM_NOUNS
 
@@ -32,24 +27,18 @@ def verdict(
     # Within a level, what can bias the estimate comes before what only makes it less precise.
     # The fit's other findings are about the match, which is checked here in more detail.
     findings = [finding for finding in fit.findings if finding.topic == "data"]
+    level: Severity
     if placebo:
-        findings.append(
-            Finding("placebo.effect", "ok" if placebo["passed"] else "problem", placebo["text"])
-        )
+        level = "ok" if placebo["passed"] else "problem"
+        findings.append(Finding("placebo.effect", level, placebo["text"]))
     findings += [*_balance(fit), _overlap(fit), *_weights(fit), *_rows(fit), *_models(fit)]
     if sensitivity:
-        fragile = not sensitivity["robustness_value_interval"] or any(
-            benchmark["erases_interval"] for benchmark in sensitivity["benchmarks"]
-        )
-        findings.append(
-            Finding("sensitivity.bound", "caution" if fragile else "ok", sensitivity["text"])
-        )
+        erased = any(benchmark["erases_interval"] for benchmark in sensitivity["benchmarks"])
+        level = "caution" if erased or not sensitivity["robustness_value_interval"] else "ok"
+        findings.append(Finding("sensitivity.bound", level, sensitivity["text"]))
     if stability:
-        findings.append(
-            Finding(
-                "stability.shift", "ok" if stability["stable"] else "caution", stability["text"]
-            )
-        )
+        level = "ok" if stability["stable"] else "caution"
+        findings.append(Finding("stability.shift", level, stability["text"]))
     findings.sort(key=lambda finding: SEVERITIES.index(finding.level))
     level = findings[0].level
     count = sum(finding.level == level for finding in findings)

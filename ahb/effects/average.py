@@ -79,9 +79,8 @@ def paired_estimate(
         spread = Influence(np.sqrt(focal + squares) * noise, n - 1)
     shared = np.sqrt(np.maximum(uses**2 - squares, 0) + 2 * focal * uses)
     sources = (spread, Influence(shared * noise, _degrees_of_freedom(shared)))
-    return Estimate(
-        outcome, treated[focal].mean(), control[focal].mean(), sources
-    ), treated - control
+    estimate = Estimate(outcome, treated[focal].mean(), control[focal].mean(), sources)
+    return estimate, treated - control
 
 
 def _degrees_of_freedom(weights: np.ndarray) -> float:

@@ -70,8 +70,10 @@ def match_findings(
     study: Study, units: pd.DataFrame, weights: np.ndarray, adjusted: bool
 ) -> list[Finding]:
     smd, term = worst_smd(study, weights)
+    # A placebo's findings go into reports, so this names the covariate: a level may be rare.
+    name = str(term and term.covariate)
     findings = [
-        balance_finding(str(term), smd, adjusted) if smd > WORST_GOOD_SMD else None,
+        balance_finding(name, smd, adjusted) if smd > WORST_GOOD_SMD else None,
         overlap_finding(units),
         *(size_finding(effective_size(weights[study.t == arm]), arm) for arm in (False, True)),
     ]

@@ -23,13 +23,14 @@ from ahb.settings import SPECS, Settings
 from ahb.study.outcome import Outcome
 from ahb.study.study import RowCount, Study
 
+Training = Literal["cross-fitted", "holdout", "separate table"]
 _BOXES_RECOUNTED = 8
 
 
 @dataclass(frozen=True)
 class Provenance:
     outcome_model: str  # "stack", "bart", "supplied", or the class name of another regressor
-    training: Literal["cross-fitted", "holdout", "separate table"]
+    training: Training
     created: str  # ISO 8601, UTC
     seconds: float
     versions: Mapping[str, str]

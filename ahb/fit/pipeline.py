@@ -20,7 +20,7 @@ from ahb.errors import InputError
 from ahb.findings import Finding
 from ahb.fit.distance import gamma_rule, max_widths, measure_scale, study_index, study_problem
 from ahb.fit.findings import data_findings, match_findings
-from ahb.fit.fit import Fit, Provenance
+from ahb.fit.fit import Fit, Provenance, Training
 from ahb.fit.sources import in_table_order, outcome_source, split_training
 from ahb.frozen import FrozenDict
 from ahb.matching.in_boxes import BoxMatching, balanced
@@ -180,13 +180,10 @@ def models_of(fit: Fit) -> Models:
 
 
 def _provenance(origin: Origin, settings: Settings) -> Provenance:
+    training: Training = "separate table" if origin.separate_training else "cross-fitted"
     return Provenance(
         outcome_model=origin.outcome_model,
-        training="holdout"
-        if settings.holdout
-        else "separate table"
-        if origin.separate_training
-        else "cross-fitted",
+        training="holdout" if settings.holdout else training,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         seconds=time.perf_counter() - origin.started,
         versions={library: _version(library) for library in _LIBRARIES},

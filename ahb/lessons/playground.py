@@ -1,7 +1,7 @@
 """Step 5: a simulated study of the user's choosing, and every method's error on it."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 import pandas as pd
@@ -43,14 +43,8 @@ class Scenario:
     seed: int
 
     def table(self) -> pd.DataFrame:
-        return simulate(
-            self.surface,
-            self.n,
-            noise=self.noise,
-            confounding=self.confounding,
-            irrelevant=self.irrelevant,
-            seed=self.seed,
-        )
+        options = asdict(self)
+        return simulate(options.pop("surface"), **options)
 
 
 @dataclass(frozen=True)
@@ -75,10 +69,8 @@ class Trial:
 def trial(scenario: Scenario, gamma: float | None) -> Trial:
     # On matrices this small, threads cost more than they save.
     with _THREADS.limit(limits=1, user_api="blas"):
-        origin, settings = (
-            Origin("ridge", time.perf_counter()),
-            Settings(solver="fast", gamma=gamma),
-        )
+        origin = Origin("ridge", time.perf_counter())
+        settings = Settings(solver="fast", gamma=gamma)
         fit = match_predicted(*_modelled(scenario), settings, origin)
         errors = [*_own_errors(fit), *(_baseline_errors(fit, method) for method in METHODS)]
     return Trial(fit, float(truth(fit)[fit.focal].mean()), errors)
@@ -125,11 +117,9 @@ def _errors(method: str, label: str, mean: float, effects: np.ndarray, true: np.
 
 def quick_predictions(study: Study, seed: int) -> Predictions:
     """Ridge and logistic regression alone, for speed. Covariates must be complete numbers."""
-    t, inputs, folds = (
-        study.t,
-        make_inputs(study.x)[0],
-        assign_folds(study.t, seed),
-    )
+    t = study.t
+    inputs = make_inputs(study.x)[0]
+    folds = assign_folds(study.t, seed)
     outcomes, logit = np.empty((len(study), 2)), np.empty(len(study))
     for fold in range(FOLDS):
         new, train = folds == fold, folds != fold

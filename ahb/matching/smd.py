@@ -52,9 +52,9 @@ def smd_denominator(values: np.ndarray, t: np.ndarray, estimand: Estimand) -> fl
     return float(values.std(ddof=1))
 
 
-def worst_smd(study: Study, weights: np.ndarray) -> tuple[float, str | None]:
+def worst_smd(study: Study, weights: np.ndarray) -> tuple[float, Term | None]:
     """The largest absolute SMD among the covariates, and its term."""
-    worst, name = 0.0, None
+    worst, found = 0.0, None
     for term in covariate_terms(study):
         observed = ~np.isnan(term.values)
         values, t, kept = term.values[observed], study.t[observed], weights[observed]
@@ -65,5 +65,5 @@ def worst_smd(study: Study, weights: np.ndarray) -> tuple[float, str | None]:
         ):
             treated, control = (np.average(values[arm], weights=kept[arm]) for arm in (t, ~t))
             if (gap := float(abs(treated - control) / spread)) > worst:
-                worst, name = gap, term.name
-    return worst, name
+                worst, found = gap, term
+    return worst, found

@@ -9,21 +9,14 @@ from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
 from ahb.errors import InputError
+from ahb.models import stack
 from ahb.models.features import feature_matrix
 from ahb.models.folds import FOLDS, assign_folds, at_most
 from ahb.models.inputs import make_inputs
 from ahb.models.learners import Candidates, fit_outcomes, fit_propensity
 from ahb.models.models import Models, Predictions
 from ahb.models.single import Learner, Predictor
-from ahb.models.stack import (
-    TARGET,
-    Pair,
-    Stack,
-    blend_logits,
-    blend_outcomes,
-    fit_stack,
-    fold_pairs,
-)
+from ahb.models.stack import TARGET, Pair, Stack, fit_stack, fold_pairs
 from ahb.study.study import Study
 
 FEWEST_TO_TRAIN = FOLDS  # per arm: one for each fold
@@ -46,11 +39,9 @@ def fit_models(
     x, t, y = study.x, study.t, study.outcome.values
     folds = assign_folds(t, seed)
     if training is not None:
-        x, t, y = (
-            np.vstack([x, training.x]),
-            np.append(t, training.t),
-            np.append(y, training.outcome.values),
-        )
+        x = np.vstack([x, training.x])
+        t = np.append(t, training.t)
+        y = np.append(y, training.outcome.values)
         folds = np.append(np.full(len(study), TARGET), assign_folds(training.t, seed))
     matrix, features = feature_matrix(study.covariates, x)
     if not features:
@@ -103,12 +94,12 @@ def fit_models(
     logit = np.full(len(study), propensity)
     if pairs:
         by_pair = dict(zip(pairs, fitted, strict=False))
-        propensity, logit = fit_stack(folds, by_pair, partial(blend_logits, t))
+        propensity, logit = fit_stack(folds, by_pair, partial(stack.blend_logits, t))
     fitted = fitted[len(pairs) :]
     outcome_models: Stack | list[Predictor] | None = None
     if outcomes is None:
         by_pair = dict(zip(pairs, fitted, strict=True))
-        outcome_models, both = fit_stack(folds, by_pair, partial(blend_outcomes, t, y))
+        outcome_models, both = fit_stack(folds, by_pair, partial(stack.blend_outcomes, t, y))
     elif callable(outcomes):
         outcome_models, both = [predictor for predictor, _ in fitted], np.empty((len(study), 2))
         for fold, (_, values) in zip(learner_folds, fitted, strict=True):

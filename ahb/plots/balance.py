@@ -1,5 +1,6 @@
 """The Love plot, and one term's distributions before and after matching."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,21 +9,20 @@ import plotly.graph_objects as go
 
 from ahb.diagnostics.balance import fit_terms
 from ahb.diagnostics.verdict import LARGEST_VARIANCE_RATIO
-from ahb.errors import InputError
 from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
 from ahb.matching.smd import Term
-from ahb.plots.rows import row_figure, short
+from ahb.plots import theme
 from ahb.plots.theme import (
-    ACCENT,
     ARM_COLOURS,
     ARM_NAMES,
-    MUTED,
-    WARNING,
     escape,
     new_figure,
+    row_figure,
+    short,
     translucent,
 )
+from ahb.plots.traces import Trace, curve, dots
 from ahb.tables.names import require_name
 from ahb.tables.profile import bin_edges
 
@@ -36,10 +36,13 @@ _LIMITS = {
     "variance_ratio": [1 / LARGEST_VARIANCE_RATIO, LARGEST_VARIANCE_RATIO],
     "ks": [],
 }
-_STAGES = {
-    "before": ("Unmatched", {"symbol": "x-thin", "line": {"color": MUTED, "width": 1.5}}),
-    "boxes": ("In boxes", {"symbol": "square-open", "color": WARNING, "line": {"width": 1.5}}),
-    "after": ("Balanced", {"symbol": "circle", "color": ACCENT}),
+_STAGES: dict[str, tuple[str, Trace]] = {
+    "before": ("Unmatched", {"symbol": "x-thin", "line": {"color": theme.MUTED, "width": 1.5}}),
+    "boxes": (
+        "In boxes",
+        {"symbol": "square-open", "color": theme.WARNING, "line": {"width": 1.5}},
+    ),
+    "after": ("Balanced", {"symbol": "circle", "color": theme.ACCENT}),
 }
 _MOST_DISCRETE_VALUES = 20
 _BINS = 24
@@ -61,36 +64,19 @@ def love_plot(balance: pd.DataFrame, statistic: str = "smd", most: int = 30) -> 
         for term in shown.index
     ]
     axis: dict = _ratio_axis(shown.to_numpy()) if is_ratio else {"rangemode": "tozero"}
-    figure = row_figure(labels, title, **axis)
+    figure, places = row_figure(labels, title, **axis), list(range(len(shown)))
     adjusted = not balance["smd_after"].equals(balance["smd_boxes"])
     for stage, (name, marker) in _STAGES.items():
         if stage == "after" and not adjusted:
             continue
         column = shown[f"{statistic}_{stage}"]
-        figure.add_scatter(
-            x=column.abs().tolist(),
-            y=list(range(len(shown))),
-            name=name,
-            mode="markers",
-            marker=marker,
-            marker_size=9,
-            cliponaxis=False,
-            customdata=shown.index.tolist(),
-            hovertext=[f"{escape(term)}<br>{name}: {v:.3f}" for term, v in column.items()],
-            hoverinfo="text",
-        )
+        texts = [f"{escape(term)}<br>{name}: {v:.3f}" for term, v in column.items()]
+        trace = dots(column.abs().tolist(), places, marker | {"size": 9}, texts, name=name)
+        figure.add_trace(trace | {"cliponaxis": False, "customdata": shown.index.tolist()})
+    name = f"Usual limit ({' to '.join(f'{v:g}' for v in _LIMITS[statistic])})"
     for place, limit in enumerate(_LIMITS[statistic]):
-        line = {"color": MUTED, "width": 1, "dash": "dot"}
-        name = f"Usual limit ({' to '.join(f'{v:g}' for v in _LIMITS[statistic])})"
-        figure.add_scatter(
-            x=[limit, limit],
-            y=[-1, len(shown)],
-            mode="lines",
-            line=line,
-            name=name,
-            showlegend=not place,
-            hoverinfo="skip",
-        )
+        trace = curve([limit, limit], [-1, len(shown)], theme.MUTED, 1, "dot", name=name)
+        figure.add_trace(trace | {"showlegend": not place})
     if shown.empty:
         text = "No term has more than two values, so none has a variance ratio."
         figure.add_annotation(text=text, showarrow=False, xref="paper", yref="paper", x=0.5, y=0.5)
@@ -111,12 +97,8 @@ def distribution_plot(fit: Fit, term: str) -> go.Figure:
     """Both arms, unmatched and matched. `term` is a covariate or a line of the balance table."""
     found = _find(fit, str(term))
     study, values = fit.study, found.values
-    is_category = found.covariate and study.covariate(found.covariate).kind == "category"
-    if is_category:
-        covariate, values = (
-            study.covariate(str(found.covariate)),
-            study.values(str(found.covariate)),
-        )
+    if found.covariate and (covariate := study.covariate(found.covariate)).kind == "category":
+        values = study.values(covariate.name)
         labels = [*map(short, covariate.levels), *["(missing)"] * bool(np.isnan(values).any())]
         codes, name = np.nan_to_num(values, nan=len(labels) - 1).astype(int), covariate.name
         return _bars(fit, codes, labels, name)
@@ -138,58 +120,50 @@ def histograms(
     codes = np.clip(np.searchsorted(edges, values, "right") - 1, 0, len(edges) - 2)
     x = pd.to_datetime(edges.astype(np.int64), unit="us") if is_date else edges
     figure = before_and_after(title)
-    for shares, style in _shares(fit, np.where(np.isnan(values), -1, codes), len(edges) - 1):
-        colour = style.pop("colour")
-        figure.add_scatter(
-            x=x.repeat(2),
-            y=np.concatenate([[0], shares.repeat(2), [0]]),
-            mode="lines",
-            line={"color": colour, "width": 1.5},
-            fill="tozeroy",
-            fillcolor=translucent(colour, 0.18),
-            **style,
-        )
+    for shares, arm, panel in _shares(fit, np.where(np.isnan(values), -1, codes), len(edges) - 1):
+        figure.add_trace(arm_steps(x, shares, arm, panel, **_hover(arm)))
     return figure
 
 
+def arm_steps(edges: Any, heights: np.ndarray, arm: bool, panel: str, **options: Any) -> Trace:
+    """An arm's histogram, in panel "" or "2" of `before_and_after`."""
+    colour, y = ARM_COLOURS[arm], np.concatenate([[0], heights.repeat(2), [0]])
+    fill: Trace = {"fill": "tozeroy", "fillcolor": translucent(colour, 0.18)}
+    return curve(edges.repeat(2), y, colour, 1.5, **fill, **_in_panel(arm, panel), **options)
+
+
 def _find(fit: Fit, name: str) -> Term:
-    names, of_covariate = [], None
-    for term in fit_terms(fit):
-        if term.name == name:
-            return term
-        names.append(term.name)
-        of_covariate = of_covariate or (term if term.covariate == name else None)
-    if of_covariate is None:
-        require_name(name, names, "covariate or score")
-        raise InputError(f'There is no covariate or score "{name}".')
-    return of_covariate
+    """By its own name, or else by its covariate's."""
+    found = [term for term in fit_terms(fit) if name in (term.name, term.covariate)]
+    if not found:
+        require_name(name, [term.name for term in fit_terms(fit)], "covariate or score")
+    return min(found, key=lambda term: term.name != name)
 
 
 def _bars(fit: Fit, codes: np.ndarray, labels: list[str], title: str) -> go.Figure:
     figure, places = before_and_after(title), list(range(len(labels)))
-    for shares, style in _shares(fit, codes, len(labels)):
-        figure.add_bar(x=places, y=shares, marker_color=style.pop("colour"), **style)
+    for shares, arm, panel in _shares(fit, codes, len(labels)):
+        style = _in_panel(arm, panel) | _hover(arm)
+        figure.add_bar(x=places, y=shares, marker_color=ARM_COLOURS[arm], **style)
     return figure.update_xaxes(tickvals=places, ticktext=labels, showgrid=False)
 
 
-def _shares(fit: Fit, codes: np.ndarray, count: int) -> list[tuple[np.ndarray, dict]]:
-    """For each panel and arm: the share of each code, and the trace's style. -1 is left out."""
-    traces = []
-    for axis, weights in (("", np.ones(len(codes))), ("2", fit.weights)):
+def _shares(fit: Fit, codes: np.ndarray, count: int) -> Iterator[tuple[np.ndarray, bool, str]]:
+    """The share of each code, for each arm and panel. -1 is left out."""
+    for panel, weights in (("", np.ones(len(codes))), ("2", fit.weights)):
         for arm in (False, True):
             rows = (fit.study.t == arm) & (codes >= 0)
             totals = np.bincount(codes[rows], weights[rows], count)
-            style = {
-                "colour": ARM_COLOURS[arm],
-                "name": ARM_NAMES[arm],
-                "legendgroup": ARM_NAMES[arm],
-                "showlegend": not axis,
-                "xaxis": f"x{axis}",
-                "yaxis": f"y{axis}",
-                "hovertemplate": f"{ARM_NAMES[arm]}: %{{y:.1%}}<extra></extra>",
-            }
-            traces.append((totals / (totals.sum() or 1), style))
-    return traces
+            yield totals / (totals.sum() or 1), arm, panel
+
+
+def _in_panel(arm: bool, panel: str) -> Trace:
+    legend = {"name": ARM_NAMES[arm], "legendgroup": ARM_NAMES[arm], "showlegend": not panel}
+    return {"xaxis": f"x{panel}", "yaxis": f"y{panel}", **legend}
+
+
+def _hover(arm: bool) -> Trace:
+    return {"hovertemplate": f"{ARM_NAMES[arm]}: %{{y:.1%}}<extra></extra>"}
 
 
 def before_and_after(title: str, **x: Any) -> go.Figure:

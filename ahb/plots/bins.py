@@ -1,7 +1,5 @@
 """Adaptive bins along one covariate: the outcomes, a sample of boxes, and their widths."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -18,6 +16,7 @@ from ahb.plots.marks import Mark, band, line, with_marks
 from ahb.plots.sampling import drawn_rows, sample, sample_note
 from ahb.plots.selection import Selection, selected
 from ahb.plots.spans import box_spans, box_widths, opening_view
+from ahb.plots.traces import Trace, curve, dots, segments
 from ahb.tables.covariate import MICROSECONDS_PER_DAY
 from ahb.wording.names import unit_names
 from ahb.wording.rule import unit_box
@@ -28,6 +27,7 @@ _FEW_VALUES = 5
 _MOST_WIDTHS = 2_000
 _WIDTH_STRETCHES = 16
 _SMOOTHING_CELLS = 100
+_WIDTH_TITLES = {"number": "Bin width", "date": "Width (days)", "category": "Levels in bin"}
 
 
 def default_covariate(fit: Fit) -> str:
@@ -52,24 +52,14 @@ def bins(
         traces.insert(0, _outcome_points(fit, axis, others, False) | grey)
     traces += [_predicted_curve(fit, axis, arm) for arm in (False, True)]
     symbol = f" ({fit.outcome.symbol})" if fit.outcome.symbol else ""
-    width_title = {"number": "Bin width", "date": "Width (days)", "category": "Levels in bin"}
+    width_title = _WIDTH_TITLES[axis.covariate.kind]
+    bare = {"showticklabels": False, "showgrid": False, "fixedrange": True}
     figure = theme.new_figure(
         uirevision=name,
         meta={"ticks": {"xaxis": axis.tick_sets}},
         yaxis={"domain": [0.55, 1], "title": theme.shortened(fit.outcome.name + symbol, 30)},
-        yaxis2={
-            "domain": [0.23, 0.52],
-            "title": "Bins",
-            "showticklabels": False,
-            "showgrid": False,
-            "fixedrange": True,
-        },
-        yaxis3={
-            "domain": [0, 0.19],
-            "title": width_title[axis.covariate.kind],
-            "rangemode": "tozero",
-            "nticks": 4,
-        },
+        yaxis2={"domain": [0.23, 0.52], "title": "Bins", **bare},
+        yaxis3={"domain": [0, 0.19], "title": width_title, "rangemode": "tozero", "nticks": 4},
         xaxis=axis.layout(_shown(fit, name, match, selection)) | {"anchor": "y3"},
         shapes=axis.lane_shapes("x"),
     ).add_traces([*traces, *_stacked_bins(fit, name, selection), _widths(fit, name, selection)])
@@ -87,11 +77,10 @@ def bins_marks(fit: Fit, name: str, match: UnitMatch | None) -> list[Mark]:
 def bins_notes(
     fit: Fit, name: str, match: UnitMatch | None, selection: Selection = ()
 ) -> list[str]:
-    notes = (
-        [f"The outlined band is the selected unit's bin: {unit_box(fit, match.row)[name].text}."]
-        if match
-        else []
-    )
+    notes = []
+    if match:
+        condition = unit_box(fit, match.row)[name]
+        notes.append(f"The outlined band is the selected unit's bin: {condition}.")
     if _shown(fit, name, match, selection) != covariate_axis(fit, name).extent:
         notes.append("The axis is cut to where the boxes are; double-click for all of it.")
     if len(covariate_axis(fit, name).lanes):
@@ -124,40 +113,18 @@ def _spaced_bins(fit: Fit, name: str, selection: Selection) -> tuple[np.ndarray,
     return rows, box_spans(fit, name, rows)
 
 
-def _stacked_bins(fit: Fit, name: str, selection: Selection) -> list[dict[str, Any]]:
+def _stacked_bins(fit: Fit, name: str, selection: Selection) -> list[Trace]:
     """The sampled bins, one above the other."""
     axis, (rows, boxes) = covariate_axis(fit, name), _spaced_bins(fit, name, selection)
-    spans = [(step, span) for step, box in enumerate(boxes) for span in box]
-    names = unit_names(fit)[rows]
-    shared = {"type": "scatter", "yaxis": "y2", "showlegend": False}
-    return [
-        shared
-        | {
-            "name": "Bins",
-            "mode": "lines",
-            "x": [x for _, (low, high) in spans for x in (low, high, None)],
-            "y": [y for step, _ in spans for y in (step, step, None)],
-            "line": {"color": theme.ACCENT, "width": 4},
-            "hoverinfo": "skip",
-        },
-        shared
-        | {
-            "name": "Their units",
-            "mode": "markers",
-            "x": axis.place(rows),
-            "y": np.arange(len(rows)),
-            "marker": {"color": theme.PAPER, "size": 6, "line": {"color": theme.INK, "width": 1.2}},
-            "customdata": [[unit] for unit in names],
-            "hovertext": [
-                f"<b>Unit {theme.escape(unit)}</b><br>Value {value}"
-                for unit, value in zip(names, axis.texts(rows), strict=True)
-            ],
-            "hoverinfo": "text",
-        },
-    ]
+    ends = [[(end, step) for end in span] for step, box in enumerate(boxes) for span in box]
+    starts, stops = np.array(ends, float).reshape(-1, 2, 2).swapaxes(0, 1)
+    marker = {"color": theme.PAPER, "size": 6, "line": {"color": theme.INK, "width": 1.2}}
+    units = _unit_dots(fit, axis, rows, np.arange(len(rows)), marker, [""] * len(rows))
+    bars = segments(starts, stops, theme.ACCENT, 4) | {"name": "Bins", "yaxis": "y2"}
+    return [bars, units | {"name": "Their units", "yaxis": "y2"}]
 
 
-def _widths(fit: Fit, name: str, selection: Selection) -> dict[str, Any]:
+def _widths(fit: Fit, name: str, selection: Selection) -> Trace:
     """The median width of the boxes of the focal units in each stretch of the axis."""
     axis = covariate_axis(fit, name)
     rows = sample(_observed_focal(fit, axis, selection), _MOST_WIDTHS)
@@ -166,42 +133,33 @@ def _widths(fit: Fit, name: str, selection: Selection) -> dict[str, Any]:
     few = axis.covariate.kind == "category" or units["x"].nunique() <= _WIDTH_STRETCHES
     stretches = units.groupby(axis.slot[rows] if few else pd.cut(units["x"], _WIDTH_STRETCHES))
     medians = stretches.median()
-    return {
-        "type": "scatter",
-        "mode": "markers" if axis.covariate.kind == "category" else "lines+markers",
+    x, y = medians["x"].to_numpy(), medians["width"].to_numpy() / scale
+    hover = "Median width %{y:,.4~r}, of %{customdata:,} boxes<extra></extra>"
+    return curve(x, y, theme.ACCENT, 2, yaxis="y3", hovertemplate=hover) | {
         "name": "Median width",
-        "yaxis": "y3",
-        "showlegend": False,
-        "x": medians["x"].to_numpy(),
-        "y": medians["width"].to_numpy() / scale,
-        "line": {"color": theme.ACCENT, "width": 2},
+        "mode": "markers" if axis.covariate.kind == "category" else "lines+markers",
         "marker": {"color": theme.ACCENT, "size": 6},
         "customdata": stretches.size().tolist(),
-        "hovertemplate": "Median width %{y:,.4~r}, of %{customdata:,} boxes<extra></extra>",
     }
 
 
-def _outcome_points(fit: Fit, axis: Axis, rows: np.ndarray, arm: bool) -> dict[str, Any]:
+def _outcome_points(fit: Fit, axis: Axis, rows: np.ndarray, arm: bool) -> Trace:
+    y, marker = fit.outcome.values[rows], theme.arm_marker(arm, 5, 0.35)
+    outcomes = [f"<br>Outcome {number_text(value)}" for value in y]
+    legend = {"name": theme.ARM_NAMES[arm], "showlegend": True}
+    return _unit_dots(fit, axis, rows, y, marker, outcomes) | legend
+
+
+def _unit_dots(
+    fit: Fit, axis: Axis, rows: np.ndarray, y: np.ndarray, marker: Trace, more: list[str]
+) -> Trace:
     names = unit_names(fit)[rows]
-    return {
-        "type": "scatter",
-        "mode": "markers",
-        "name": theme.ARM_NAMES[arm],
-        "x": axis.place(rows),
-        "y": fit.outcome.values[rows],
-        "marker": theme.arm_marker(arm, 5, 0.35),
-        "customdata": [[unit] for unit in names],
-        "hovertext": [
-            f"<b>Unit {theme.escape(unit)}</b><br>Value {value}<br>Outcome {number_text(y)}"
-            for unit, value, y in zip(
-                names, axis.texts(rows), fit.outcome.values[rows], strict=True
-            )
-        ],
-        "hoverinfo": "text",
-    }
+    hovered = zip(map(theme.escape, names), axis.texts(rows), more, strict=True)
+    texts = [f"<b>Unit {unit}</b><br>Value {value}{rest}" for unit, value, rest in hovered]
+    return dots(axis.place(rows), y, marker, texts, customdata=[[unit] for unit in names])
 
 
-def _predicted_curve(fit: Fit, axis: Axis, arm: bool) -> dict[str, Any]:
+def _predicted_curve(fit: Fit, axis: Axis, arm: bool) -> Trace:
     """The mean prediction near each value. It has gaps where there are no units."""
     predicted = fit.predictions.under(arm)
     observed = axis.slot < len(axis.values)
@@ -217,14 +175,7 @@ def _predicted_curve(fit: Fit, axis: Axis, arm: bool) -> dict[str, Any]:
         )
         counts = np.where(counts > 0.05, counts, np.nan)
         x, y = sum_x / counts, sum_y / counts
-    colour = theme.ARM_COLOURS[arm]
-    return {
-        "type": "scatter",
-        "mode": "markers" if is_category or len(x) == 1 else "lines",
-        "name": "Predicted if treated" if arm else "Predicted if not",
-        "x": x,
-        "y": y,
-        "line": {"color": colour, "width": 3, "dash": "dash" if arm else "solid"},
-        "marker": theme.arm_marker(arm, 14) | {"line": {"color": theme.INK, "width": 1.5}},
-        "hoverinfo": "skip",
-    }
+    name, dash = ("Predicted if treated", "dash") if arm else ("Predicted if not", "solid")
+    marker = theme.arm_marker(arm, 14) | {"line": {"color": theme.INK, "width": 1.5}}
+    mode = "markers" if is_category or len(x) == 1 else "lines"
+    return curve(x, y, theme.ARM_COLOURS[arm], 3, dash, name=name, mode=mode, marker=marker)

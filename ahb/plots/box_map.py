@@ -19,6 +19,7 @@ from ahb.plots.axis import Axis, Span, covariate_axis, outcome_axis
 from ahb.plots.sampling import drawn_rows, sample, sample_note
 from ahb.plots.selection import Selection
 from ahb.plots.spans import box_spans, opening_view
+from ahb.plots.traces import Trace, dots
 from ahb.wording.names import unit_names
 
 MOST_BACKGROUND_POINTS = 4_000
@@ -53,21 +54,19 @@ def box_map(
         arms.insert(0, _points(fit, x, y, others, "Not selected") | grey)
     traces, layout = map_unit_parts(fit, x, y, match)
     across, up = _axes(fit, x, y)
-    return theme.new_figure(
-        uirevision=f"{x}\n{y}",
-        meta={"ticks": {"xaxis": across.tick_sets, "yaxis": up.tick_sets}},
-        **layout,
-    ).add_traces([*arms, *traces])
+    meta = {"ticks": {"xaxis": across.tick_sets, "yaxis": up.tick_sets}}
+    figure = theme.new_figure(uirevision=f"{x}\n{y}", meta=meta, **layout)
+    return figure.add_traces([*arms, *traces])
 
 
 def map_unit_parts(
     fit: Fit, x: str, y: str | None, match: UnitMatch | None
-) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+) -> tuple[list[Trace], dict[str, Any]]:
     """The last traces, and the layout, that change with the selected unit."""
     across, up = _axes(fit, x, y)
     own = np.array([match.row] if match else [], int)
     members = sample(match.members, MOST_MEMBERS) if match else own
-    traces: list[dict[str, Any]] = []
+    traces: list[Trace] = []
     # The unit's matches are the other arm, and are drawn last so that nothing hides them.
     own_arm = bool(match and fit.study.t[match.row])
     for arm in (own_arm, not own_arm):
@@ -79,10 +78,8 @@ def map_unit_parts(
     marker = theme.arm_marker(own_arm, 15) | {"line": {"color": theme.INK, "width": 2}}
     traces.append(_points(fit, x, y, own, "Selected") | {"marker": marker, "showlegend": False})
     x_spans, y_spans = _spans(fit, x, y, match) if match else ([], [])
-    style = {
-        "line": {"color": theme.ACCENT, "width": 2},
-        "fillcolor": theme.translucent(theme.ACCENT, 0.07),
-    }
+    wash = theme.translucent(theme.ACCENT, 0.07)
+    style = {"line": {"color": theme.ACCENT, "width": 2}, "fillcolor": wash}
     boxes = [
         {"type": "rect", "name": "box", "x0": x0, "x1": x1, "y0": y0, "y1": y1} | style
         for (x0, x1), (y0, y1) in product(x_spans, y_spans)
@@ -145,7 +142,7 @@ def _shown(fit: Fit, name: str | None, spans: list[Span]) -> Span:
     return outcome_axis(fit).extent if name is None else opening_view(fit, name, spans)
 
 
-def _points(fit: Fit, x: str, y: str | None, rows: np.ndarray, name: str) -> dict[str, Any]:
+def _points(fit: Fit, x: str, y: str | None, rows: np.ndarray, name: str) -> Trace:
     across, up = _axes(fit, x, y)
     names, show = unit_names(fit)[rows], fit.amounts
     is_focal = np.isin(rows, fit.focal)
@@ -153,12 +150,11 @@ def _points(fit: Fit, x: str, y: str | None, rows: np.ndarray, name: str) -> dic
     y_spans = [[up.extent]] * len(focal) if y is None else box_spans(fit, y, focal)
     boxes = np.full(len(rows), "", object)
     boxes[is_focal] = list(map(json.dumps, zip(box_spans(fit, x, focal), y_spans, strict=True)))
+    lines = fit.units.loc[focal, ["cate", "n_treated", "n_control"]]
     effects = {
         row: f"Effect <b>{theme.escape(show(cate, signed=True))}</b><br>"
         f"Box: {treated:,} treated, {controls:,} controls"
-        for row, cate, treated, controls in fit.units.loc[
-            focal, ["cate", "n_treated", "n_control"]
-        ].itertuples()
+        for row, cate, treated, controls in lines.itertuples()
     }
     x_name, y_name = (theme.shortened(axis.covariate.name, 40) for axis in (across, up))
     texts = [
@@ -166,14 +162,7 @@ def _points(fit: Fit, x: str, y: str | None, rows: np.ndarray, name: str) -> dic
         f"{x_name}: {a}<br>{y_name}: {b}<br>{effects.get(row, 'Click to find its box')}"
         for row, unit, a, b in zip(rows, names, across.texts(rows), up.texts(rows), strict=True)
     ]
-    return {
-        "type": "scattergl" if len(fit.study) > theme.MOST_SVG_POINTS else "scatter",
-        "mode": "markers",
-        "name": name,
-        # Plotly checks and copies a list item by item, and an array at once.
-        "x": across.place(rows, 0),
-        "y": up.place(rows, 1),
-        "customdata": np.column_stack([names, boxes]),
-        "hovertext": np.array(texts, object),
-        "hoverinfo": "text",
-    }
+    # Plotly checks and copies a list item by item, and an array at once.
+    trace = dots(across.place(rows, 0), up.place(rows, 1), {}, np.array(texts, object), name=name)
+    kind = "scattergl" if len(fit.study) > theme.MOST_SVG_POINTS else "scatter"
+    return trace | {"type": kind, "customdata": np.column_stack([names, boxes])}

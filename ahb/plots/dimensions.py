@@ -1,7 +1,5 @@
 """A box in all dimensions: for each covariate, the data, the box's stretch of it, and the unit."""
 
-from typing import Any
-
 import numpy as np
 import plotly.graph_objects as go
 
@@ -12,6 +10,7 @@ from ahb.memo import per_fit
 from ahb.plots import theme
 from ahb.plots.axis import Axis, covariate_axis
 from ahb.plots.selection import Selection, selected
+from ahb.plots.traces import Trace, curve, dots, lettering
 from ahb.wording.rule import unit_box
 
 MOST_COVARIATES = 60
@@ -33,9 +32,7 @@ def dimensions(fit: Fit, match: UnitMatch | None = None, selection: Selection = 
     for line, name in enumerate(names):
         ends += [(x, line + 0.19, text, side) for x, text, side in _end_labels(fit, name)]
     x, y, text, side = zip(*ends, strict=True)
-    labels: dict[str, Any] = {"type": "scatter", "mode": "text", "x": x, "y": y, "text": text}
-    labels |= {"textposition": side}
-    labels |= {"textfont": {"size": 11, "color": theme.MUTED}, "showlegend": False}
+    labels = lettering(x, y, text, side, size=11, color=theme.MUTED)
     bars = [_filled(_skylines(fit, ()), "All units", theme.FAINT, 0) | {"showlegend": False}]
     if selection:
         bars.append(_filled(_skylines(fit, selection), "Selection", theme.MUTED, 0))
@@ -45,16 +42,10 @@ def dimensions(fit: Fit, match: UnitMatch | None = None, selection: Selection = 
         legend={"itemclick": False, "itemdoubleclick": False},
         xaxis={"visible": False, "range": [-0.015, 1.015], "fixedrange": True},
         yaxis={"visible": False, "range": [len(names) - 0.65, -0.72], "fixedrange": True},
-    ).add_traces(
-        [
-            *bars,
-            labels | {"hoverinfo": "skip"},
-            *dimensions_unit_traces(fit, match),
-        ]
-    )
+    ).add_traces([*bars, labels, *dimensions_unit_traces(fit, match)])
 
 
-def dimensions_unit_traces(fit: Fit, match: UnitMatch | None) -> list[dict[str, Any]]:
+def dimensions_unit_traces(fit: Fit, match: UnitMatch | None) -> list[Trace]:
     """The last traces, which change with the selected unit."""
     stretches: dict[bool, list[_Outline]] = {True: [], False: []}
     marks, texts = [], []
@@ -74,30 +65,13 @@ def dimensions_unit_traces(fit: Fit, match: UnitMatch | None) -> list[dict[str, 
     arm = bool(match and fit.study.t[match.row])
     loose = _filled(stretches[False], "Not in the rule", "rgba(0,0,0,0)", 1)
     loose["line"]["dash"] = "dot"
+    marker = theme.arm_marker(arm, 11) | {"line": {"color": theme.INK, "width": 1}}
+    heights = [line - _BAR_HEIGHT - 0.19 for line in range(len(titles))]
     return [
         _filled(stretches[True], "Box", theme.translucent(theme.ACCENT, 0.18), 1.5),
         loose,
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "name": "Unit",
-            "x": marks,
-            "y": [line - 0.06 for line in range(len(marks))],
-            "marker": theme.arm_marker(arm, 11) | {"line": {"color": theme.INK, "width": 1}},
-            "hovertext": texts,
-            "hoverinfo": "text",
-        },
-        {
-            "type": "scatter",
-            "mode": "text",
-            "x": [0] * len(titles),
-            "y": [line - _BAR_HEIGHT - 0.19 for line in range(len(titles))],
-            "text": titles,
-            "textposition": "middle right",
-            "textfont": {"size": 12},
-            "showlegend": False,
-            "hoverinfo": "skip",
-        },
+        dots(marks, [line - 0.06 for line in range(len(marks))], marker, texts, name="Unit"),
+        lettering([0] * len(titles), heights, titles, "middle right", size=12),
     ]
 
 
@@ -162,17 +136,9 @@ def _end_labels(fit: Fit, name: str) -> list[tuple[float, str, str]]:
     return [*labels, (1.01, "missing", "middle left")] if axis.has_missing else labels
 
 
-def _filled(outlines: list[_Outline], name: str, fill: str, width: float) -> dict[str, Any]:
+def _filled(outlines: list[_Outline], name: str, fill: str, width: float) -> Trace:
     """Many shapes as one trace."""
     points = [point for each in outlines for point in (*each, each[0], (None, None))]
-    return {
-        "type": "scatter",
-        "mode": "lines",
-        "name": name,
-        "x": [x for x, _ in points],
-        "y": [y for _, y in points],
-        "fill": "toself",
-        "fillcolor": fill,
-        "line": {"color": theme.ACCENT, "width": width, "simplify": False},
-        "hoverinfo": "skip",
-    }
+    x, y = [x for x, _ in points], [y for _, y in points]
+    trace = curve(x, y, theme.ACCENT, width, name=name, fill="toself", fillcolor=fill)
+    return trace | {"line": trace["line"] | {"simplify": False}}

@@ -10,27 +10,30 @@ import plotly.graph_objects as go
 from ahb.diagnostics.results import Comparison, Stability
 from ahb.effects.estimate import Effect
 from ahb.fit.fit import Fit
-from ahb.plots.rows import row_figure, short
-from ahb.plots.theme import ACCENT, FAINT, INK, MUTED, PAPER, WARNING, escape, shortened
+from ahb.plots.theme import (
+    ACCENT,
+    FAINT,
+    INK,
+    MUTED,
+    PAPER,
+    WARNING,
+    escape,
+    row_figure,
+    short,
+    shortened,
+)
+from ahb.plots.traces import Trace, curve, dots
 
-_ZERO_LINE: Any = {
-    "zeroline": True,
-    "zerolinecolor": FAINT,
-    "zerolinewidth": 2,
-    "rangemode": "tozero",
-}
+_ZERO: Any = {"zeroline": True, "zerolinecolor": FAINT, "zerolinewidth": 2, "rangemode": "tozero"}
+_AT_THE_LEFT = {"xref": "paper", "x": 0.01, "xanchor": "left", "showarrow": False}
 
 
 def comparison_plot(
-    fit: Fit,
-    comparison: Comparison | pd.DataFrame,
-    benchmark: float | None = None,
+    fit: Fit, comparison: Comparison | pd.DataFrame, benchmark: float | None = None
 ) -> go.Figure:
     """`benchmark` marks an experiment's answer. `customdata` is the method."""
-    if isinstance(comparison, pd.DataFrame):
-        table = comparison
-    else:
-        table = pd.DataFrame(comparison).set_index("method")
+    table = pd.DataFrame(comparison)
+    table = table.set_index("method") if "method" in table else table
     labels = [
         escape(row["label"]) + ("" if pd.isna(row["estimate"]) else _small(_kept_and_balance(row)))
         for _, row in table.iterrows()
@@ -46,9 +49,8 @@ def subgroup_plot(fit: Fit, subgroups: pd.DataFrame) -> go.Figure:
     labels = [short(label) + _small(f"{n:,} units") for label, n in subgroups["units"].items()]
     chosen = [True] * len(subgroups)
     figure = _forest(fit, subgroups, labels, chosen, "Counts only", subgroups["reason"], 42)
-    _mark(
-        figure, fit.effect.estimate, f"Overall: {fit.amounts(fit.effect.estimate)}", INK, subgroups
-    )
+    overall = fit.effect.estimate
+    _mark(figure, overall, f"Overall: {fit.amounts(overall)}", INK, subgroups)
     return figure.update_layout(yaxis_title=short(subgroups.index.name))
 
 
@@ -67,7 +69,7 @@ def stability_plot(fit: Fit, stability: Stability) -> go.Figure:
 def runs_plot(runs: Sequence[tuple[str, str, Effect, str]], outcome: str) -> go.Figure:
     """Each run's name, a note on it, its effect, and that effect in words."""
     labels = [short(name) + _small(shortened(note, 48)) for name, note, _, _ in runs]
-    figure = row_figure(labels, f"Effect on {short(outcome)}, with 95% interval", 40, **_ZERO_LINE)
+    figure = row_figure(labels, f"Effect on {short(outcome)}, with 95% interval", 40, **_ZERO)
     ends = np.array([(effect.estimate, effect.low, effect.high) for _, _, effect, _ in runs])
     figure.add_trace(_intervals(ends, list(range(len(runs))), [run[3] for run in runs], ACCENT))
     return figure.update_yaxes(showgrid=False).update_layout(height=90 + 40 * len(runs))
@@ -75,19 +77,11 @@ def runs_plot(runs: Sequence[tuple[str, str, Effect, str]], outcome: str) -> go.
 
 def _intervals(
     ends: np.ndarray, places: list[int], texts: list[str], colour: str, symbol: str = "circle"
-) -> go.Scatter:
+) -> Trace:
     estimate, low, high = ends.T
     arms = {"array": (high - estimate).tolist(), "arrayminus": (estimate - low).tolist()}
-    return go.Scatter(
-        x=estimate.tolist(),
-        y=places,
-        error_x=arms | {"color": colour, "width": 0},
-        mode="markers",
-        marker={"color": colour, "size": 10, "symbol": symbol},
-        showlegend=False,
-        hovertext=list(map(escape, texts)),
-        hoverinfo="text",
-    )
+    marker, bars = {"color": colour, "size": 10, "symbol": symbol}, {"color": colour, "width": 0}
+    return dots(estimate.tolist(), places, marker, list(map(escape, texts)), error_x=arms | bars)
 
 
 def _kept_and_balance(row: pd.Series) -> str:
@@ -112,7 +106,7 @@ def _forest(
     show, what = fit.amounts, "the risk of " * fit.outcome.binary + fit.outcome.label
     symbol = f" ({show.symbol})" if show.symbol else ""
     title = escape(f"Effect on {what}{symbol}, with 95% interval")
-    figure = row_figure(labels, title, row_height, **_ZERO_LINE).update_yaxes(showgrid=False)
+    figure = row_figure(labels, title, row_height, **_ZERO).update_yaxes(showgrid=False)
     rows = table.assign(place=range(len(table)), highlighted=list(highlighted))
     rows = rows.dropna(subset="estimate").astype(dict.fromkeys(("estimate", "low", "high"), float))
     for is_highlighted, part in rows.groupby("highlighted"):
@@ -120,30 +114,15 @@ def _forest(
         texts = [f"{show(estimate)} ({show.interval(low, high)})" for estimate, low, high in ends]
         style = (ACCENT, "square") if is_highlighted else (MUTED, "circle")
         trace = _intervals(ends, part["place"].tolist(), texts, *style)
-        figure.add_trace(trace.update(customdata=part.index.tolist()))
+        figure.add_trace(trace | {"customdata": part.index.tolist()})
     for place, (estimate, reason) in enumerate(zip(table["estimate"], reasons, strict=True)):
         if pd.isna(estimate):
-            figure.add_annotation(
-                text=f"<i>{absent}</i>",
-                hovertext=escape(reason).replace(". ", ".<br>"),
-                font={"color": MUTED},
-                bgcolor=PAPER,
-                showarrow=False,
-                xref="paper",
-                x=0.01,
-                xanchor="left",
-                y=place,
-            )
+            why = escape(reason).replace(". ", ".<br>")
+            note = {"text": f"<i>{absent}</i>", "font": {"color": MUTED}, "bgcolor": PAPER}
+            figure.add_annotation(**_AT_THE_LEFT, **note, hovertext=why, y=place)
     return figure
 
 
 def _mark(figure: go.Figure, value: float, name: str, colour: str, table: pd.DataFrame) -> None:
-    figure.add_scatter(
-        x=[value, value],
-        y=[-1, len(table)],
-        mode="lines",
-        line={"color": colour, "width": 1.5, "dash": "dot"},
-        name=escape(name),
-        hoverinfo="skip",
-    )
-    figure.update_layout(showlegend=True)
+    trace = curve([value, value], [-1, len(table)], colour, 1.5, "dot", name=escape(name))
+    figure.add_trace(trace).update_layout(showlegend=True)

@@ -9,21 +9,19 @@ from ahb.diagnostics.models import constraints, model_fit
 from ahb.diagnostics.overlap import ARMS
 from ahb.fit.fit import Fit
 from ahb.models.folds import at_most
+from ahb.plots import theme
 from ahb.plots.balance import histograms
-from ahb.plots.rows import row_figure, short
 from ahb.plots.theme import (
-    ACCENT,
     ARM_COLOURS,
     ARM_NAMES,
     ARM_SYMBOLS,
-    INK,
-    MOST_SVG_POINTS,
-    MUTED,
-    PAPER,
     escape,
     new_figure,
+    row_figure,
+    short,
     translucent,
 )
+from ahb.plots.traces import Trace, curve, dots, segments
 
 _CHANCES = np.array([0.001, 0.01, 0.1, 0.5, 0.9, 0.99, 0.999])
 _CLOSE_CHANCES = np.array([0.001, 0.003, 0.01, 0.03, 0.1, 0.25, 0.5])
@@ -42,23 +40,12 @@ def overlap_plot(fit: Fit) -> go.Figure:
     figure.update_xaxes(tickvals=logit(chances), ticktext=ticks)
     low, high = max(values[t].min(), values[~t].min()), min(values[t].max(), values[~t].max())
     ends = [(a, b) for a, b in ((values.min(), low), (high, values.max())) if a < b]
+    shade = {"fillcolor": translucent(theme.MUTED, 0.14), "line_width": 0, "layer": "below"}
+    legend = {"name": "One arm only", "legendgroup": "outside"}
     for axis in ("", "2"):
-        for place, (start, end) in enumerate(ends):
-            figure.add_shape(
-                type="rect",
-                xref=f"x{axis}",
-                yref=f"y{axis} domain",
-                x0=start,
-                x1=end,
-                y0=0,
-                y1=1,
-                fillcolor=translucent(MUTED, 0.14),
-                line_width=0,
-                layer="below",
-                name="One arm only",
-                legendgroup="outside",
-                showlegend=not (axis or place),
-            )
+        panel = {"type": "rect", "xref": f"x{axis}", "yref": f"y{axis} domain", "y0": 0, "y1": 1}
+        for place, (x0, x1) in enumerate(ends):
+            figure.add_shape(panel | shade | legend, x0=x0, x1=x1, showlegend=not (axis or place))
     return figure
 
 
@@ -66,49 +53,37 @@ def model_fit_plot(fit: Fit) -> go.Figure:
     """Outcomes against predictions, with the means of ten bands. `customdata` is a point's row."""
     study, table = fit.study, model_fit(fit)
     predicted = fit.predictions.under(study.t)
-    drawn = at_most(study.t, MOST_SVG_POINTS // 2, 0) & (not study.outcome.binary)
+    drawn = at_most(study.t, theme.MOST_SVG_POINTS // 2, 0) & (not study.outcome.binary)
     outcome = escape("share with " * fit.outcome.binary + fit.outcome.label)
     source = "out of sample" if table["out_of_sample"].all() else "as supplied"
     figure = new_figure(
-        height=420,
-        xaxis_title=f"Predicted {outcome}, {source}",
-        yaxis_title=f"Observed {outcome}",
+        height=420, xaxis_title=f"Predicted {outcome}, {source}", yaxis_title=f"Observed {outcome}"
     )
     for arm in (False, True):
         rows = np.flatnonzero(drawn & (study.t == arm))
-        figure.add_scatter(
-            x=predicted[rows],
-            y=study.outcome.values[rows],
-            customdata=rows.tolist(),
-            mode="markers",
-            marker={"color": ARM_COLOURS[arm], "symbol": ARM_SYMBOLS[arm], "size": 4},
-            opacity=0.3,
-            legendgroup=ARM_NAMES[arm],
-            showlegend=False,
-            hovertemplate="Predicted %{x:,.4~r}<br>Observed %{y:,.4~r}<extra></extra>",
-        )
+        marker = {"color": ARM_COLOURS[arm], "symbol": ARM_SYMBOLS[arm], "size": 4}
+        hover = "Predicted %{x:,.4~r}<br>Observed %{y:,.4~r}<extra></extra>"
+        trace = dots(predicted[rows], fit.outcome.values[rows], marker, hovertemplate=hover)
+        figure.add_trace(trace | {"customdata": rows.tolist(), "opacity": 0.3} | _group(arm))
     ends = []
-    for name, arm in ARMS.items():
+    for key, arm in ARMS.items():
         pairs = pd.DataFrame({"x": predicted, "y": study.outcome.values})[study.t == arm]
         bands = int(np.clip(len(pairs) // 15, 1, 10))
         means = pairs.groupby(np.ceil(pairs["x"].rank(pct=True) * bands)).mean()
-        r2 = table.loc[name, "r2"]
+        r2 = table.loc[key, "r2"]
         ends += means["x"].tolist()
-        figure.add_scatter(
-            x=means["x"],
-            y=means["y"],
-            name=f"{ARM_NAMES[arm]}, band means" + ("" if np.isnan(r2) else f" (R² {r2:.2f})"),
-            legendgroup=ARM_NAMES[arm],
-            mode="lines+markers",
-            line={"color": ARM_COLOURS[arm]},
-            marker={"symbol": ARM_SYMBOLS[arm], "size": 9, "line": {"color": PAPER, "width": 1}},
-            hovertemplate="Mean predicted %{x:,.4~r}<br>Mean observed %{y:,.4~r}<extra></extra>",
-        )
+        name = f"{ARM_NAMES[arm]}, band means" + ("" if np.isnan(r2) else f" (R² {r2:.2f})")
+        marker = {"symbol": ARM_SYMBOLS[arm], "size": 9, "line": {"color": theme.PAPER, "width": 1}}
+        hover = "Mean predicted %{x:,.4~r}<br>Mean observed %{y:,.4~r}<extra></extra>"
+        trace = curve(means["x"], means["y"], ARM_COLOURS[arm], 2, name=name, hovertemplate=hover)
+        figure.add_trace(trace | {"mode": "lines+markers", "marker": marker} | _group(arm))
     reach = np.append(predicted[drawn], ends)
-    span, line = [reach.min(), reach.max()], {"color": INK, "width": 1, "dash": "dash"}
-    return figure.add_scatter(
-        x=span, y=span, mode="lines", line=line, name="Perfect prediction", hoverinfo="skip"
-    )
+    span = [reach.min(), reach.max()]
+    return figure.add_trace(curve(span, span, theme.INK, 1, "dash", name="Perfect prediction"))
+
+
+def _group(arm: bool) -> Trace:
+    return {"legendgroup": ARM_NAMES[arm]}
 
 
 def constraints_plot(fit: Fit, most: int = 30) -> go.Figure:
@@ -126,17 +101,10 @@ def constraints_plot(fit: Fit, most: int = 30) -> go.Figure:
         y=places,
         orientation="h",
         name="Mean over boxes",
-        marker_color=translucent(ACCENT, 0.55),
+        marker_color=translucent(theme.ACCENT, 0.55),
         customdata=shown.index.tolist(),
         hovertext=[escape(name) for name in shown.index],
         hovertemplate="%{hovertext}: %{x:.0%}<extra></extra>",
     )
-    gaps = np.full(len(shown), np.nan)
-    return figure.add_scatter(
-        x=np.column_stack([shown["q1_excluded"], shown["q3_excluded"], gaps]).ravel(),
-        y=places.repeat(3),
-        mode="lines",
-        line={"color": INK, "width": 1.5},
-        name="Middle half of boxes",
-        hoverinfo="skip",
-    )
+    starts, stops = (np.column_stack([shown[f"{q}_excluded"], places]) for q in ("q1", "q3"))
+    return figure.add_trace(segments(starts, stops, theme.INK, 1.5, name="Middle half of boxes"))

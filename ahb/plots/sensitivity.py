@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 
 from ahb.diagnostics.results import Benchmark, Sensitivity
 from ahb.plots.theme import ACCENT, INK, MUTED, WARNING, escape, new_figure, shortened, translucent
+from ahb.plots.traces import Trace, curve, dots
 
 _MOST_LABELS = 5
 _LONGEST_LABEL = 20
@@ -24,56 +25,34 @@ def sensitivity_plot(sensitivity: Sensitivity) -> go.Figure:
         xaxis=_axis("Treatment share: how much it would change the weights", reach[0]),
         yaxis=_axis("Outcome share: unexplained variance it explains", reach[1]),
     )
+    if 0 < value < 1:
+        x, y = _frontier(value)
+        shaded: Trace = {"fill": "toself", "fillcolor": translucent(WARNING, 0.1)}
+        x, y = np.append(x, [2, 2, x[0]]), np.append(y, [0, 2, 2])
+        figure.add_trace(curve(x, y, WARNING, 2, name="Could erase the estimate", **shaded))
+    if 0 < (for_interval := sensitivity["robustness_value_interval"]) < 1:
+        x, y = _frontier(for_interval)
+        figure.add_trace(curve(x, y, MUTED, 2, "dash", name="Interval could reach zero"))
+    at, cross = [np.sqrt(value)], {"symbol": "x", "size": 10, "color": INK}
+    named: Trace = {"name": f"Robustness value ({value:.1%})", "hoverlabel": {"namelength": -1}}
+    figure.add_trace(dots(at, at, cross, hoverinfo="name", **named))
+    texts = [
+        f"{escape(b['covariate'])}<br>Outcome share {b['outcome_share']:.1%}<br>"
+        f"Treatment share {b['treatment_share']:.1%}<br>Bias up to {b['bias']:,.5g}"
+        for b in benchmarks
+    ]
+    marker, name = {"size": 9, "color": ACCENT}, "As strong as a covariate"
+    trace = dots(points[:, 0], points[:, 1], marker, texts, name=name, cliponaxis=False)
+    trace |= {"mode": "markers+text", "text": _labels(benchmarks, points / reach)}
+    trace |= {"textposition": "top center", "customdata": [b["covariate"] for b in benchmarks]}
+    return figure.add_trace(trace)
+
+
+def _frontier(robustness: float) -> tuple[np.ndarray, np.ndarray]:
+    """The pairs of shares that give the same bias as this one on both sides."""
     treatment = np.linspace(0.03, 1, 300) ** 4
-    for name, robustness, style in (
-        ("Could erase the estimate", value, {"color": WARNING}),
-        (
-            "Interval could reach zero",
-            sensitivity["robustness_value_interval"],
-            {"color": MUTED, "dash": "dash"},
-        ),
-    ):
-        if not 0 < robustness < 1:
-            continue
-        outcome = robustness**2 / (1 - robustness) * (1 - treatment) / treatment
-        x, y = np.sqrt(treatment), np.sqrt(np.minimum(outcome, 4))
-        shaded = "dash" not in style
-        figure.add_scatter(
-            x=np.append(x, [2, 2, x[0]]) if shaded else x,
-            y=np.append(y, [0, 2, 2]) if shaded else y,
-            fill="toself" if shaded else None,
-            fillcolor=translucent(WARNING, 0.1),
-            mode="lines",
-            line=style,
-            name=name,
-            hoverinfo="skip",
-        )
-    figure.add_scatter(
-        x=[np.sqrt(value)],
-        y=[np.sqrt(value)],
-        mode="markers",
-        marker={"symbol": "x", "size": 10, "color": INK},
-        name=f"Robustness value ({value:.1%})",
-        hoverinfo="name",
-        hoverlabel={"namelength": -1},
-    )
-    return figure.add_scatter(
-        x=points[:, 0],
-        y=points[:, 1],
-        mode="markers+text",
-        marker={"size": 9, "color": ACCENT},
-        cliponaxis=False,
-        name="As strong as a covariate",
-        text=_labels(benchmarks, points / reach),
-        textposition="top center",
-        customdata=[b["covariate"] for b in benchmarks],
-        hovertext=[
-            f"{escape(b['covariate'])}<br>Outcome share {b['outcome_share']:.1%}<br>"
-            f"Treatment share {b['treatment_share']:.1%}<br>Bias up to {b['bias']:,.5g}"
-            for b in benchmarks
-        ],
-        hoverinfo="text",
-    )
+    outcome = robustness**2 / (1 - robustness) * (1 - treatment) / treatment
+    return np.sqrt(treatment), np.sqrt(np.minimum(outcome, 4))
 
 
 def _labels(benchmarks: list[Benchmark], places: np.ndarray) -> list[str]:

@@ -32,11 +32,9 @@ WITHHELD = "withheld"
 def aggregates(fit: Fit, annotations: Annotations) -> dict[str, Any]:
     experiment = experimental_effect(fit)
     fit = without_names(fit)
-    placebo, stability, comparison = (
-        annotations.placebo,
-        annotations.stability,
-        annotations.comparison,
-    )
+    placebo = annotations.placebo
+    stability = annotations.stability
+    comparison = annotations.comparison
     terms, hidden = balance(fit), sensitivity(fit)
     figures = {
         "effects": effects_histogram(fit),
@@ -64,11 +62,7 @@ def aggregates(fit: Fit, annotations: Annotations) -> dict[str, Any]:
         "provenance": fit.provenance,
         "fewest": FEWEST_PEOPLE,
         "withheld": WITHHELD,
-        "figures": {
-            name: json.loads(figure.to_json())
-            for name, figure in figures.items()
-            if figure is not None
-        },
+        "figures": {name: json.loads(each.to_json()) for name, each in figures.items() if each},
     }
 
 
@@ -125,9 +119,6 @@ def _signed(text: str) -> str:
 
 def _method_row(fit: Fit, method: MethodResult | SkippedMethod) -> dict[str, object]:
     """Not `worst_term`, which can be the name of a rare level."""
-    row = {
-        "label": method["label"],
-        "ours": method["method"] == "ahb",
-        "skipped": method["skipped"],
-    }
-    return {**row, "cells": method_cells(fit, method) if method["skipped"] is None else []}
+    cells = method_cells(fit, method) if method["skipped"] is None else []
+    ours = method["method"] == "ahb"
+    return {"label": method["label"], "ours": ours, "skipped": method["skipped"], "cells": cells}

@@ -22,16 +22,8 @@ def group_header(fit: Fit) -> list[str]:
 def leading_cells(fit: Fit, rows: np.ndarray) -> list[list[str]]:
     """Each row's cells before the covariates. The prediction is for the row's own arm."""
     study, names, plain = fit.study, unit_names(fit), Amounts(fit.amounts.decimals)
-    predicted = fit.predictions.under(study.t).tolist()
-    return [
-        [
-            names[row],
-            ARM_NAMES[study.t[row]],
-            number_text(study.outcome.values[row]),
-            plain(predicted[row]),
-        ]
-        for row in rows
-    ]
+    predicted, y = fit.predictions.under(study.t).tolist(), study.outcome.values
+    return [[names[r], ARM_NAMES[study.t[r]], number_text(y[r]), plain(predicted[r])] for r in rows]
 
 
 def unit_card(fit: Fit, match: UnitMatch) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from scipy.special import expit, logit
 
 from ahb.fit.fit import Fit
 from ahb.plots import theme
-from ahb.plots.balance import before_and_after
+from ahb.plots.balance import arm_steps, before_and_after
 from ahb.report.disclosure import full_bars, round_edges
 from ahb.wording.sentences import effect_scale
 
@@ -62,23 +62,10 @@ def overlap_histogram(fit: Fit) -> go.Figure | None:
     figure = _two_panels(edges)
     for panel, weights in (("", np.ones(len(t))), ("2", fit.weights)):
         for arm, ours in bars.items():
-            whole, colour = weights[t == arm].sum(), theme.ARM_COLOURS[arm]
-            cells = np.array([bar.high - bar.low for bar in ours]) / (edges[1] - edges[0])
-            heights = np.array([weights[bar.rows].sum() for bar in ours]) / whole / cells
-            figure.add_scatter(
-                x=np.repeat([*(bar.low for bar in ours), ours[-1].high], 2).tolist(),
-                y=[0, *heights.round(4).repeat(2).tolist(), 0],
-                xaxis=f"x{panel}",
-                yaxis=f"y{panel}",
-                name=theme.ARM_NAMES[arm],
-                legendgroup=theme.ARM_NAMES[arm],
-                showlegend=not panel,
-                mode="lines",
-                line={"color": colour, "width": 1.5, "dash": "solid" if arm else "dot"},
-                fill="tozeroy",
-                fillcolor=theme.translucent(colour, 0.18),
-                hoverinfo="skip",
-            )
+            ends = np.array([*(bar.low for bar in ours), ours[-1].high])
+            shares = np.array([weights[bar.rows].sum() for bar in ours]) / weights[t == arm].sum()
+            heights = (shares / (np.diff(ends) / (edges[1] - edges[0]))).round(4)
+            figure.add_trace(arm_steps(ends, heights, arm, panel, dash="solid" if arm else "dot"))
     return figure
 
 

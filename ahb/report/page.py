@@ -14,7 +14,7 @@ from ahb.plots import theme
 from ahb.report.aggregates import aggregates
 from ahb.report.explorer import check_size, explorer_data
 from ahb.report.groups import group_header, pinned_group
-from ahb.report.templating import render
+from ahb.report.summary import render
 from ahb.storage.annotations import MOST_PINS, Annotations
 
 
@@ -67,10 +67,9 @@ def save_report(
     fit: Fit,
     annotations: Annotations,
     notes: Mapping[int, str],
-    *,
     all_units: bool,
-    run_comparison: bool,
     title: str | None,
+    run_comparison: bool,
 ) -> Annotations:
     """Returns the annotations, with any comparison that was run."""
     # This also keeps a slip from writing over the run or the data.

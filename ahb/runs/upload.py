@@ -50,26 +50,29 @@ class Upload:
             return self._saved_table()
         if (example := self.example) is None:
             return read_file(self.source, options, name=self.name)
-        notes = Notes()
-        notes.say("source", example.description)
-        notes.say("source", f"Source: {example.credit}.")
+        notes = Notes(subject="source")
+        notes.say(example.description)
+        notes.say(f"Source: {example.credit}.")
         return Reading(
-            load_example(str(self.record.example)), ReadOptions(), tuple(notes), (), "example"
+            load_example(str(self.record.example)),
+            ReadOptions(),
+            tuple(notes.findings),
+            (),
+            "example",
         )
 
     def _saved_table(self) -> Reading:
-        (fit, _), notes = load_file(self.source, self.name), Notes()
-        notes.say("source", "This is the table inside the saved run, as it was read then.")
+        (fit, _), notes = load_file(self.source, self.name), Notes(subject="source")
+        notes.say("This is the table inside the saved run, as it was read then.")
         if not fit.provenance.built_in_model or fit.provenance.separate_training:
             notes.caution(
-                "source",
                 "The saved run used its author's own predictions, model or training table, which "
-                "its file does not hold. A new run fits the built-in model on this table.",
+                "its file does not hold. A new run fits the built-in model on this table."
             )
         table = fit.table.rename(columns=str)
         if fit.study.roles.id_column is not None:
             table = table.reset_index(drop=True)
-        return Reading(table, ReadOptions(), tuple(notes), (), "saved run")
+        return Reading(table, ReadOptions(), tuple(notes.findings), (), "saved run")
 
     def sheets(self) -> list[str]:
         """For a workbook that could not be read, so that another sheet can be chosen."""

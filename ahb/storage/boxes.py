@@ -28,13 +28,9 @@ def unpack_boxes(
     frame = frame.set_axis(units.index).reindex(wanted).astype(float)
 
     def column(name: str, flag: bool = False) -> Any:
-        return (
-            None
-            if name not in frame
-            else frame[name].to_numpy() == 1
-            if flag
-            else frame[name].to_numpy()
-        )
+        if name not in frame:
+            return None
+        return frame[name].to_numpy() == 1 if flag else frame[name].to_numpy()
 
     conditions = [
         Conditions(

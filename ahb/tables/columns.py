@@ -12,11 +12,7 @@ from ahb.errors import InputError
 from ahb.tables.levels import Levels, find_levels
 from ahb.tables.limits import MAX_LEVELS
 from ahb.tables.names import row_name
-from ahb.tables.notation import (
-    ISO_DATE,
-    PLAIN_NUMBER,
-    Kind,
-)
+from ahb.tables.notation import ISO_DATE, PLAIN_NUMBER, Kind
 from ahb.tables.text import TextColumn
 
 _LARGEST = 1e150  # its square is still a float64

@@ -13,16 +13,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ahb.errors import InputError
+from ahb.tables import notation
 from ahb.tables.names import row_name
-from ahb.tables.notation import (
-    LEDGER_ZERO,
-    MANY_NUMBERS,
-    PLAIN_NUMBER,
-    WRITTEN_DATE,
-    WRITTEN_NUMBER,
-    Kind,
-    are_measures,
-)
+from ahb.tables.notation import LEDGER_ZERO, PLAIN_NUMBER, WRITTEN_DATE, WRITTEN_NUMBER, Kind
 
 PADDING = " \t\r\n\x00\x1a\xa0\u200b\u202f\u3000\ufeff"
 SPREADSHEET_ERRORS = (
@@ -73,11 +66,15 @@ class TextColumn:
         if self.is_mostly(self.values.str.fullmatch(WRITTEN_DATE).to_numpy()):
             return "date"
         numerals = self.values.str.fullmatch(f"{WRITTEN_NUMBER}|{LEDGER_ZERO}").to_numpy()
-        return "number" if self.is_mostly(numerals) or are_measures(self.values) else "category"
+        return (
+            "number"
+            if self.is_mostly(numerals) or notation.are_measures(self.values)
+            else "category"
+        )
 
     def is_mostly(self, fits: np.ndarray) -> bool:
         """Whether a mask of the values is the rule, and the other values are strays."""
-        if fits.sum() >= MANY_NUMBERS and (~fits).sum() <= _FEW_WORDS:
+        if fits.sum() >= notation.MANY_NUMBERS and (~fits).sum() <= _FEW_WORDS:
             return True
         return bool(self.counts()[fits].sum() > self.counts()[~fits].sum())
 

@@ -117,10 +117,8 @@ def _condition(
 
 def _range_text(covariate: Covariate, values: np.ndarray, low: float, high: float) -> str:
     name = covariate.name
-    below, above = (
-        values[values < low].max(initial=-np.inf),
-        values[values > high].min(initial=np.inf),
-    )
+    below = values[values < low].max(initial=-np.inf)
+    above = values[values > high].min(initial=np.inf)
     if covariate.kind == "date":
         start, end = (covariate.text(bound) for bound in (low, high))
     else:

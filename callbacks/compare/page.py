@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from dash import ClientsideFunction, Input, Output, State, clientside_callback
+from dash import Input, Output, State
 
 from ahb.fit.fit import Fit
 from ahb.runs.run import Run
 from callbacks.access import fills
+from callbacks.browser import in_browser
 from layouts.check_job import check_id
 from layouts.compare.matches import matches_view
 from layouts.compare.methods import comparison_view
@@ -19,10 +20,9 @@ def show_comparison(run: Run, fit: Fit, _result: int) -> Any:
 
 
 fills("matches-holder", Input(view_id("unit"), "data"), at_once=True)(matches_view)
-clientside_callback(
-    ClientsideFunction("explore", "findUnit"),
+in_browser(
+    "explore.findUnit",
     Output("compare-unit", "value"),
     Input("compare-unit", "n_submit"),
     State("compare-unit", "value"),
-    prevent_initial_call=True,
 )

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, no_update
+from dash import Input, Output, State, callback, no_update
 
 from ahb.fit.fit import Fit
 from ahb.runs.run import Run
 from callbacks.access import fills, open_fit
+from callbacks.browser import in_browser
 from layouts.check_job import argument_id, check_id
 from layouts.diagnostics import balance, overlap, reruns
 from layouts.diagnostics.verdict import verdict_view
@@ -62,8 +63,4 @@ def ask_for_event(column: str | None, event: str | None, run_id: str) -> tuple[A
     return choices, event if event in choices else None, not choices
 
 
-clientside_callback(
-    ClientsideFunction("diagnostics", "pickTerm"),
-    Input("love", "clickData"),
-    prevent_initial_call=True,
-)
+in_browser("diagnostics.pickTerm", Input("love", "clickData"))

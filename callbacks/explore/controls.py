@@ -3,13 +3,14 @@
 from typing import Any
 from urllib.parse import parse_qsl
 
-from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, no_update
+from dash import Input, Output, State, callback, no_update
 from dash.exceptions import PreventUpdate
 
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.plots.selection import Selection, field_values, fields, refined
 from callbacks.access import open_fit
+from callbacks.browser import in_browser
 from layouts.explore.filters import filter_inputs, make_filter, write_selection
 from layouts.explore.state import read_shown
 
@@ -34,38 +35,24 @@ def open_filter(column: str | None, search: str | None, run_id: str) -> tuple[An
 
 
 @callback(
-    output=[Output("filtered", "data"), Output("filter-fault", "children")],
-    inputs={
-        "asked": [
-            Input("filter-apply", "n_clicks"),
-            *(Input(f"filter-{end}", "n_submit") for end in ("from", "to")),
-        ]
-    },
-    state={
-        "column": State("filter-column", "value"),
-        "bounds": [State(f"filter-{end}", "value") for end in ("from", "to")],
-        "levels": State("filter-levels", "value"),
-        "missing": State("filter-missing", "checked"),
-        "search": State("url", "search"),
-        "run_id": State("run-id", "data"),
-    },
+    Output("filtered", "data"),
+    Output("filter-fault", "children"),
+    Input("filter-apply", "n_clicks"),
+    *(Input(f"filter-{end}", "n_submit") for end in ("from", "to")),
+    *(State(f"filter-{part}", "value") for part in ("column", "from", "to", "levels")),
+    State("filter-missing", "checked"),
+    State("url", "search"),
+    State("run-id", "data"),
     prevent_initial_call=True,
 )
-def apply_filter(
-    asked: list[int | None],
-    column: str,
-    bounds: list[str],
-    levels: list[str],
-    missing: bool,
-    search: str | None,
-    run_id: str,
-) -> tuple[Any, str | None]:
+def apply_filter(*values: Any) -> tuple[Any, str | None]:
     """An empty form removes the column's filter."""
+    *asked, column, low, high, levels, missing, search, run_id = values
     fit = open_fit(run_id)
     if not any(asked):
         raise PreventUpdate
     field, selection = fields(fit)[int(column)], _selection(fit, search)
-    low, high = (bound.strip() for bound in bounds)
+    low, high = low.strip(), high.strip()
     if not (low or high or levels or missing):
         selection = tuple(each for each in selection if each.field != field)
     else:
@@ -79,25 +66,15 @@ def apply_filter(
 
 
 # Dash runs a callback for a new page only if it has an output there.
-clientside_callback(
-    ClientsideFunction("explore", "start"),
-    Output("explorer", "clear_data"),
-    Input("explorer", "data"),
+in_browser(
+    "explore.start", Output("explorer", "clear_data"), Input("explorer", "data"), at_once=True
 )
-clientside_callback(
-    ClientsideFunction("explore", "follow"), Input("url", "search"), Input("shown", "data")
-)
-for _function, _source in (
-    ("filtered", Input("filtered", "data")),
-    ("searched", Input("unit-search", "value")),
-):
-    clientside_callback(
-        ClientsideFunction("explore", _function), _source, prevent_initial_call=True
-    )
-clientside_callback(
-    ClientsideFunction("explore", "findUnit"),
+in_browser("explore.follow", Input("url", "search"), Input("shown", "data"), at_once=True)
+in_browser("explore.filtered", Input("filtered", "data"))
+in_browser("explore.searched", Input("unit-search", "value"))
+in_browser(
+    "explore.findUnit",
     Output("find-unit", "value"),
     Input("find-unit", "n_submit"),
     State("find-unit", "value"),
-    prevent_initial_call=True,
 )

@@ -3,16 +3,7 @@
 from typing import Any
 
 import numpy as np
-from dash import (
-    ClientsideFunction,
-    Input,
-    Output,
-    State,
-    callback,
-    clientside_callback,
-    ctx,
-    no_update,
-)
+from dash import Input, Output, State, callback, ctx, no_update
 
 from ahb.lessons.playground import SURFACES, Scenario, full_run, trial
 from ahb.lessons.scoring import contest
@@ -20,7 +11,7 @@ from ahb.lessons.studies import plane
 from ahb.plots.lessons.boxes import contest_plot
 from ahb.plots.lessons.methods import errors_plot
 from callbacks.access import add_own_fit
-from callbacks.browser import go_to
+from callbacks.browser import go_to, in_browser
 from callbacks.learn.steps import figure_outputs, view_inputs
 from layouts.addresses import run_address
 from layouts.learn.playground import GAMMA, SCALES, SURFACE, contest_readout, errors_readout
@@ -81,8 +72,4 @@ def open_in_explorer(clicks: int | None, unit: object, *settings: object) -> Non
         go_to(run_address(run, unit=str(fit.labels[contest(fit, unit).unit])))
 
 
-clientside_callback(
-    ClientsideFunction("learn", "dragged"),
-    Input("contest-plot", "relayoutData"),
-    prevent_initial_call=True,
-)
+in_browser("learn.dragged", Input("contest-plot", "relayoutData"))

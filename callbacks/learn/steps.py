@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dash import MATCH, ClientsideFunction, Input, Output, State, callback, clientside_callback
+from dash import MATCH, Input, Output, State, callback
 
 from ahb.lessons import evidence
 from ahb.lessons.bins import compare_bins
@@ -12,6 +12,7 @@ from ahb.plots.lessons.bins import bins_plot
 from ahb.plots.lessons.boxes import growth_plot, surfaces_plot
 from ahb.plots.lessons.methods import evidence_plot
 from ahb.plots.lessons.problem import confounding_plot, twins_plot
+from callbacks.browser import in_browser
 from layouts.learn.algorithm import GAMMA, growth_readout
 from layouts.learn.bins import SEED, WIDTH, bins_readout
 from layouts.learn.controls import slider_id
@@ -75,15 +76,16 @@ def show_evidence(sent: object) -> tuple[Any, Any]:
     return evidence_plot(shown, *WORDS[case], counterpart), evidence_readout(shown, case)
 
 
-clientside_callback(
-    ClientsideFunction("learn", "slider"),
+in_browser(
+    "learn.slider",
     Output(slider_id(MATCH), "value"),
     Input(slider_id(MATCH), "value"),
     Input(view_id(MATCH), "data"),
     State(rule_id(MATCH), "data"),
+    at_once=True,
 )
-clientside_callback(
-    ClientsideFunction("learn", "player"),
+in_browser(
+    "learn.player",
     Output("frame", "data"),
     Output("frame-clock", "disabled"),
     Output("frame-play", "children"),
@@ -93,5 +95,4 @@ clientside_callback(
     State("frame", "data"),
     State("frame-count", "data"),
     State("frame-clock", "disabled"),
-    prevent_initial_call=True,
 )

@@ -71,7 +71,7 @@ def read(options: Chosen, upload_id: str) -> tuple[Any, ...]:
     """`table-read` holds the options that gave the table on show, and is False if none did."""
     upload = open_item(Upload, upload_id, to_change=True)
     upload.save_draft("reading", options)
-    corrections = corrections_text(options)
+    corrections = (text := corrections_text(options)), not text
     try:
         reading = open_reading(upload_id, options)
     except InputError as refusal:
@@ -79,21 +79,11 @@ def read(options: Chosen, upload_id: str) -> tuple[Any, ...]:
         set_props(option_id("sheet"), {"data": upload.sheets()})
         automatic = [automatic_choice(None, name) for name in FILE_OPTIONS]
         failure = notice("error", str(refusal))
-        return (
-            False,
-            "It could not be read.",
-            failure,
-            None,
-            automatic,
-            corrections,
-            not corrections,
-        )
+        return False, "It could not be read.", failure, None, automatic, *corrections
     table, profiles = reading.table, profile_table(reading.table)
     for name in FILE_OPTIONS:
-        set_props(
-            holder_id(name),
-            {"hidden": reading.format not in (READ_SPECS[name].only_for or FORMAT_NAMES)},
-        )
+        formats = READ_SPECS[name].only_for or FORMAT_NAMES
+        set_props(holder_id(name), {"hidden": reading.format not in formats})
     set_props(option_id("sheet"), {"data": list(reading.sheets)})
     set_props("column", {"data": list(table.columns)})
     categories = [each.name for each in profiles if each.kind == "category"]
@@ -104,8 +94,7 @@ def read(options: Chosen, upload_id: str) -> tuple[Any, ...]:
         reading_notes(reading, findings),
         preview(table, profiles),
         [automatic_choice(reading, name) for name in FILE_OPTIONS],
-        corrections,
-        not corrections,
+        *corrections,
     )
 
 

@@ -14,8 +14,8 @@ from ahb.runs.run import Run
 from ahb.wording.names import row_named, unit_names
 from ahb.wording.sentences import outcome_text
 from layouts.addresses import run_address
-from layouts.check_parts import caption, figures, line, notes, table, unit_link
-from layouts.parts import notice
+from layouts.facts import figures, line, table, unit_link
+from layouts.parts import caption, notes, notice
 
 _MOST_COVARIATES = 30
 

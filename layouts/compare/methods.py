@@ -11,17 +11,9 @@ from ahb.fit.fit import Fit
 from ahb.matching.smd import worst_smd
 from ahb.plots.forests import comparison_plot
 from ahb.wording.sentences import method_cells
-from layouts.check_parts import (
-    caption,
-    drawn,
-    flagged,
-    line,
-    risk_note,
-    table,
-    words,
-    words_title,
-)
+from layouts.facts import flagged, line, risk_note, table, words, words_title
 from layouts.glossary import term
+from layouts.parts import caption, drawn
 
 
 def comparison_view(fit: Fit, methods: Comparison | None) -> list[Any]:

@@ -8,9 +8,8 @@ from ahb.fit.fit import Fit
 from ahb.runs.run import Run
 from ahb.wording.names import unit_names
 from layouts.check_job import check_job
-from layouts.check_parts import lead, waiting
 from layouts.compare.methods import comparison_view
-from layouts.parts import aria, card
+from layouts.parts import aria, card, div, lead, waiting
 from layouts.view import View
 
 
@@ -41,4 +40,4 @@ def compare_page(view: View, run: Run, fit: Fit) -> html.Div:
         waiting("matches-holder"),
         tools=finder,
     )
-    return html.Div([methods, unit], className="stack checks")
+    return div("stack checks", methods, unit)

@@ -11,8 +11,8 @@ from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
 from ahb.plots.balance import distribution_plot, love_plot
 from layouts import remembered
-from layouts.check_parts import caption, drawn, flagged, holder, lead, line, number, table, waiting
-from layouts.parts import aria, card, picker
+from layouts.facts import flagged, line, number, table
+from layouts.parts import aria, caption, card, div, drawn, holder, lead, picker, waiting
 from layouts.view import View, control_id
 
 _STATISTICS = {"smd": "SMD", "variance_ratio": "Variance ratio", "ks": "KS"}
@@ -37,14 +37,14 @@ def balance_card(view: View, fit: Fit) -> Any:
         **aria(label="Balance statistic"),
     )
     love = [
-        html.Div([html.H3("Love plot"), switch], className="spread"),
+        div("spread", html.H3("Love plot"), switch),
         holder("love-holder", love_view(fit, statistic)),
     ]
     kinds = remembered.balance(fit)["kind"]
     worst_covariate = min(terms, key=lambda name: kinds[name] == "score")
     chooser = picker(view, "term", "Covariate", worst_covariate, terms, 200)
     detail = [
-        html.Div([html.H3("Distributions"), chooser], className="spread"),
+        div("spread", html.H3("Distributions"), chooser),
         holder("term-holder", term_view(fit, chooser.value)),
     ]
     last = ". This run has no further balancing step"
@@ -56,10 +56,7 @@ def balance_card(view: View, fit: Fit) -> Any:
             "Are the matched arms alike? Each [covariate] and the [prognostic score] is compared "
             f"unmatched, in [box|boxes]{last}. An [SMD] under {WORST_GOOD_SMD} is the usual aim."
         ),
-        html.Div(
-            [html.Div(love, className="stack"), html.Div(detail, className="stack")],
-            className="halves",
-        ),
+        div("halves", html.Div(love, className="stack"), html.Div(detail, className="stack")),
         html.Details(
             [html.Summary("Balance as a table", id="balance-fold"), waiting("balance-holder")],
             className="fold",

@@ -7,9 +7,9 @@ from dash import html
 from ahb.diagnostics.models import model_fit
 from ahb.fit.fit import Fit
 from ahb.plots.models import constraints_plot, model_fit_plot
-from layouts.check_parts import caption, drawn, lead, line, number, table
+from layouts.facts import line, number, table
 from layouts.glossary import term
-from layouts.parts import card
+from layouts.parts import caption, card, div, drawn, lead
 
 _ARMS = {"treated": "Treated", "control": "Controls"}
 
@@ -26,7 +26,7 @@ def model_cards(fit: Fit) -> html.Div:
         lead("A long bar means that a [box] is usually narrow on that covariate."),
         *_constraints_view(fit),
     )
-    return html.Div([models, constraints], className="halves")
+    return div("halves", models, constraints)
 
 
 def _fit_view(fit: Fit) -> list[Any]:

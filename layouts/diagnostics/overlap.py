@@ -14,19 +14,8 @@ from ahb.plots.theme import ARM_NAMES
 from ahb.runs.run import Run
 from ahb.wording.sentences import outcome_text
 from layouts import remembered
-from layouts.check_parts import (
-    caption,
-    drawn,
-    flagged,
-    holder,
-    lead,
-    line,
-    table,
-    unit_link,
-    words,
-    words_title,
-)
-from layouts.parts import aria, card, notice
+from layouts.facts import flagged, line, table, unit_link, words, words_title
+from layouts.parts import aria, caption, card, div, drawn, holder, lead, notice
 
 _UNITS_A_PAGE = 10
 
@@ -39,10 +28,10 @@ def overlap_cards(run: Run, fit: Fit) -> list[Any]:
             "[propensity], a few matches carry much of the weight and the [effective sample size] "
             "falls."
         ),
-        html.Div([_overlap_plot(fit), _arms_table(fit)], className="split"),
+        div("split", _overlap_plot(fit), _arms_table(fit)),
         id="overlap-card",
     )
-    return [shared, html.Div([_heaviest_card(run, fit), _poor_card(run, fit)], className="halves")]
+    return [shared, div("halves", _heaviest_card(run, fit), _poor_card(run, fit))]
 
 
 def _overlap_plot(fit: Fit) -> Any:

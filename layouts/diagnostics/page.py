@@ -10,20 +10,19 @@ from layouts.diagnostics.overlap import overlap_cards
 from layouts.diagnostics.reruns import placebo_card, stability_card
 from layouts.diagnostics.sensitivity import sensitivity_card
 from layouts.diagnostics.verdict import flow_card, verdict_card
+from layouts.parts import div
 from layouts.view import View
 
 
 def diagnostics_page(view: View, run: Run, fit: Fit) -> html.Div:
     annotations = run.annotations
     reruns = [placebo_card(run, fit, annotations), stability_card(fit, annotations)]
-    return html.Div(
-        [
-            html.Div([verdict_card(fit, annotations), flow_card(fit)], className="opening"),
-            balance_card(view, fit),
-            *overlap_cards(run, fit),
-            model_cards(fit),
-            sensitivity_card(fit),
-            html.Div(reruns, className="halves"),
-        ],
-        className="stack checks",
+    return div(
+        "stack checks",
+        div("opening", verdict_card(fit, annotations), flow_card(fit)),
+        balance_card(view, fit),
+        *overlap_cards(run, fit),
+        model_cards(fit),
+        sensitivity_card(fit),
+        html.Div(reruns, className="halves"),
     )

@@ -13,8 +13,8 @@ from ahb.runs.run import Run
 from ahb.storage.annotations import Annotations
 from ahb.tables.profile import levels_of
 from layouts.check_job import argument_id, check_job
-from layouts.check_parts import caption, drawn, lead, line, notes, number, risk_note, table
-from layouts.parts import card, folded, notice, searchable
+from layouts.facts import line, number, risk_note, table
+from layouts.parts import caption, card, drawn, folded, lead, notes, notice, searchable
 
 
 def placebo_card(run: Run, fit: Fit, annotations: Annotations) -> Any:

@@ -8,19 +8,8 @@ from ahb.diagnostics.results import Benchmark
 from ahb.fit.fit import Fit
 from ahb.plots.sensitivity import sensitivity_plot
 from layouts import remembered
-from layouts.check_parts import (
-    caption,
-    drawn,
-    figures,
-    lead,
-    line,
-    notes,
-    number,
-    table,
-    words,
-    words_title,
-)
-from layouts.parts import card
+from layouts.facts import figures, line, number, table, words, words_title
+from layouts.parts import caption, card, drawn, lead, notes
 
 
 def sensitivity_card(fit: Fit) -> Any:

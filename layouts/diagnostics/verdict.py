@@ -9,8 +9,8 @@ from ahb.storage.annotations import Annotations
 from ahb.study.study import RowCount
 from ahb.wording.sentences import headline_sentence
 from layouts import remembered
-from layouts.check_parts import caption, holder, line, table
-from layouts.parts import card, icon
+from layouts.facts import line, table
+from layouts.parts import caption, card, div, holder, icon
 
 _LEVELS = {"problem": ("error", "Problem"), "caution": ("warning", "Caution"), "ok": ("good", "OK")}
 # A topic's name, and the card that has its evidence.
@@ -50,7 +50,7 @@ def verdict_view(fit: Fit, annotations: Annotations) -> list[Any]:
         html.P(headline_sentence(fit)),
     ]
     return [
-        html.Div([icon(tone), html.Div(summary)], className=f"notice {tone} ruling", role="status"),
+        div(f"notice {tone} ruling", icon(tone), html.Div(summary), role="status"),
         html.Ul(lines, className="findings"),
     ]
 

@@ -5,22 +5,16 @@ from typing import Any
 from dash import html
 
 from ahb.fit.fit import Fit
-from ahb.wording.sentences import (
-    STEP_LABELS,
-    headline_amounts,
-    headline_sentence,
-    proof_sentence,
-    risks_sentence,
-    row_counts,
-)
+from ahb.wording import sentences
+from layouts.facts import line
 from layouts.glossary import explained, term
-from layouts.parts import notice
+from layouts.parts import div, notice
 
 _ASSUMPTION = " The estimate assumes that no [confounder] is missing from the covariates."
 
 
 def headline(fit: Fit) -> html.Div:
-    show, unit = headline_amounts(fit), "percentage points" * fit.outcome.binary
+    show, unit = sentences.headline_amounts(fit), "percentage points" * fit.outcome.binary
     effect = fit.effect
     estimand = (" (", term(fit.settings.estimand), ")")
     is_whole = effect.estimand == fit.settings.estimand  # not so if units were left without a box
@@ -30,36 +24,29 @@ def headline(fit: Fit) -> html.Div:
         html.Span(unit) if unit else None,
     ]
     facts: list[Any] = [
-        html.Span(row_counts(fit), id="row-counts"),
+        html.Span(sentences.row_counts(fit), id="row-counts"),
         " ",
-        html.Span(proof_sentence(fit), id="proof"),
+        html.Span(sentences.proof_sentence(fit), id="proof"),
     ]
     text = [
-        html.P(headline_sentence(fit), id="finding"),
-        html.P(risks, id="risks") if (risks := risks_sentence(effect)) else None,
+        html.P(sentences.headline_sentence(fit), id="finding"),
+        html.P(risks, id="risks") if (risks := sentences.risks_sentence(effect)) else None,
         html.P([*facts, *explained(_ASSUMPTION)], className="caption"),
     ]
     steps = [
-        html.Tr(
-            [
-                html.Th(STEP_LABELS[name] + " (reported)" * (step is effect), scope="row"),
-                html.Td(show(step.estimate, signed=True)),
-                html.Td(show(step.se)),
-            ],
+        line(
+            sentences.STEP_LABELS[name] + " (reported)" * (step is effect),
+            *(show(step.estimate, signed=True), show(step.se)),
             className="total" if step is effect else "",
         )
         for name, step in fit.steps.items()
     ]
-    titles = [
-        html.Th(title, scope="col") for title in ("Step", "Points" if unit else "Effect", "SE")
-    ]
+    titles = [html.Th(t, scope="col") for t in ("Step", "Points" if unit else "Effect", "SE")]
     table = html.Table(
         [html.Thead(html.Tr(titles)), html.Tbody(steps)], id="steps", className="sum"
     )
     result = [html.Div(figure, className="figure"), html.Div(text), table]
     warnings = [notice("warning", finding.text) for finding in fit.findings]
-    return html.Div(
-        [*warnings, html.Section(result, className="card headline")],
-        id="headline",
-        className="stack tight",
+    return div(
+        "stack tight", *warnings, html.Section(result, className="card headline"), id="headline"
     )

@@ -14,7 +14,7 @@ from ahb.runs.run import Run
 from layouts.explore import tables
 from layouts.explore.headline import headline
 from layouts.explore.selection import filter_form
-from layouts.parts import aria, card, data, folded, grid, picker
+from layouts.parts import aria, card, data, div, folded, grid, picker
 from layouts.view import View
 
 LANDMARKS = {
@@ -26,18 +26,16 @@ LANDMARKS = {
 
 
 def explore_page(view: View, run: Run, fit: Fit) -> html.Div:
-    return html.Div(
-        [
-            dcc.Store("explorer", data={"run": run.id, "config": theme.CONFIG}),
-            headline(fit),
-            _unit_bar(),
-            html.Div([_map_card(view, fit), _dimensions_card(fit)], className="split"),
-            _group_card(fit),
-            _bins_card(view, fit),
-            _units_card(fit),
-            _pins_card(),
-        ],
-        className="stack explore",
+    return div(
+        "stack explore",
+        dcc.Store("explorer", data={"run": run.id, "config": theme.CONFIG}),
+        headline(fit),
+        _unit_bar(),
+        div("split", _map_card(view, fit), _dimensions_card(fit)),
+        _group_card(fit),
+        _bins_card(view, fit),
+        _units_card(fit),
+        _pins_card(),
         **data(run=run.id),
     )
 
@@ -73,13 +71,11 @@ def _unit_bar() -> html.Div:
         html.Button("Pin", id="pin", title="Pin or unpin this unit (P)", hidden=True),
     ]
     unit = [html.Div(id="unit-summary", role="status"), html.Div(controls, className="controls")]
-    return html.Div(
-        [
-            html.Div(unit, className="spread"),
-            html.Div(id="selection", role="status", **aria(label="Selection")),
-            html.Div(id="explore-fault"),
-        ],
-        className="card unit-bar",
+    return div(
+        "card unit-bar",
+        html.Div(unit, className="spread"),
+        html.Div(id="selection", role="status", **aria(label="Selection")),
+        html.Div(id="explore-fault"),
     )
 
 
@@ -102,7 +98,7 @@ def _footer(plot_id: str, name: str, caption: str = "") -> html.Div:
         for kind in ("png", "svg")
     ]
     notes = html.P(caption or None, id=f"{plot_id}-notes", className="caption")
-    return html.Div([notes, *downloads], className="plot-footer")
+    return div("plot-footer", notes, *downloads)
 
 
 def _table(grid_id: str, columns: list[tables.Row], height: int) -> Any:
@@ -160,7 +156,7 @@ def _group_card(fit: Fit) -> Any:
     )
     return card(
         "Matched group",
-        html.Div([html.Div(table), html.Div(id="arithmetic")], className="split wide"),
+        div("split wide", html.Div(table), html.Div(id="arithmetic")),
         served,
         lead="Every unit in the box, and the sum that leads from these rows to the [unit "
         "effect|unit's effect].",
@@ -200,7 +196,7 @@ def _units_card(fit: Fit) -> Any:
     ]
     return card(
         "Units",
-        html.Div([html.Div(table), html.Div(spread)], className="split wide"),
+        div("split wide", html.Div(table), html.Div(spread)),
         lead="Click a row or a bar for one unit. Filter, or drag over the bars, to select many.",
         tools=search,
     )

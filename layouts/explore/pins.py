@@ -11,7 +11,8 @@ from ahb.runs.run import Run
 from ahb.storage.annotations import Pin
 from ahb.wording.names import unit_names
 from ahb.wording.rule import unit_box
-from layouts.explore.unit import arm_text
+from layouts.explore.unit import arm_text, counts_text
+from layouts.facts import line
 from layouts.parts import aria, data
 
 
@@ -25,10 +26,7 @@ def pins_table(fit: Fit, pins: list[Pin], editable: bool) -> Any:
         [_note(names[pin["row"]], pin["note"], editable), *_facts(fit, pin["row"])] for pin in pins
     ]
     heads = [html.Th(_head(fit, pin["row"], editable), scope="col") for pin in pins]
-    lines = [
-        html.Tr([html.Th(label, scope="row"), *(html.Td(cell) for cell in cells)])
-        for label, *cells in zip(labels, *columns, strict=True)
-    ]
+    lines = [line(*cells) for cells in zip(labels, *columns, strict=True)]
     return html.Table([html.Thead(html.Tr([html.Td(), *heads])), html.Tbody(lines)])
 
 
@@ -53,14 +51,9 @@ def _note(name: str, note: str, editable: bool) -> Any:
 
 def _facts(fit: Fit, row: int) -> list[Any]:
     study, show = fit.study, fit.amounts
-    outcome = (
-        f"{study.outcome.values[row]:.0f}"
-        if study.outcome.binary
-        else show(study.outcome.values[row])
-    )
-    values = {
-        name: study.covariate(name).text(study.values(name)[row]) for name in study.roles.covariates
-    }
+    y, names = study.outcome.values[row], study.roles.covariates
+    outcome = f"{y:.0f}" if study.outcome.binary else show(y)
+    values = {name: study.covariate(name).text(study.values(name)[row]) for name in names}
     try:
         match, box = unit_match(fit, row), unit_box(fit, row)
     except InputError:
@@ -70,7 +63,7 @@ def _facts(fit: Fit, row: int) -> list[Any]:
     return [
         [html.Strong(show(effect["cate"], signed=True)), aside],
         show.interval(effect["low"], effect["high"]),
-        f"{effect['n_treated']:,} treated, {effect['n_control']:,} controls",
+        counts_text(effect),
         outcome,
         *(
             [value, html.Small(box[name].text) if box[name].binding else None]

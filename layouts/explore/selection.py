@@ -15,7 +15,7 @@ from ahb.plots.selection import MEASURES, Selection, fields, selected
 from ahb.wording.sentences import headline_amounts
 from layouts.explore.filters import filter_text, write_selection
 from layouts.explore.state import Shown
-from layouts.parts import aria, data, notice, searchable
+from layouts.parts import aria, data, div, notice, searchable
 
 _OF_THE_BOX = "Boxes and their flags come from the same fit as the effects. "
 
@@ -50,7 +50,7 @@ def selection_bar(fit: Fit, shown: Shown) -> list[Any]:
     }
     caution = "Trying many selections will turn up differences by chance."
     return [
-        html.Div([*_chips(fit, shown.selection), _clear_button()], className="chips"),
+        div("chips", *_chips(fit, shown.selection), _clear_button()),
         *(
             html.Div(
                 [
@@ -108,12 +108,10 @@ def filter_form(fit: Fit) -> html.Div:
         w=190,
         **aria(label="Filter by"),
     )
-    return html.Div(
-        [
-            dcc.Store("filtered"),
-            column,
-            html.Div(id="filter-inputs"),
-            html.Span(id="filter-fault", role="alert"),
-        ],
-        className="filter",
+    return div(
+        "filter",
+        dcc.Store("filtered"),
+        column,
+        html.Div(id="filter-inputs"),
+        html.Span(id="filter-fault", role="alert"),
     )

@@ -1,6 +1,7 @@
 """The selected unit in words: its summary, its rule and its arithmetic."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 from dash import html
@@ -13,6 +14,7 @@ from ahb.plots.theme import ARM_NAMES
 from ahb.wording.names import unit_names
 from ahb.wording.rule import unit_box
 from ahb.wording.sentences import unit_sum
+from layouts.facts import line
 from layouts.glossary import term
 
 ARM_MARKS = {True: "◆", False: "●"}
@@ -20,6 +22,10 @@ ARM_MARKS = {True: "◆", False: "●"}
 
 def arm_text(treated: bool) -> str:
     return f"{ARM_MARKS[treated]} {ARM_NAMES[treated]}"
+
+
+def counts_text(effect: Mapping[str, Any]) -> str:
+    return f"{effect['n_treated']:,} treated, {effect['n_control']:,} controls"
 
 
 def gap_text(gap: float) -> str:
@@ -38,15 +44,10 @@ def unit_summary(fit: Fit, match: UnitMatch, selection: Selection = ()) -> list[
         gap = f"{gap_text(effect['gap'])} on " if 0 < effect["gap"] < math.inf else "objective "
         proof = ("Box not proven optimal", gap + objective)
     cate = f"{show(effect['cate'], signed=True)} ({show.interval(effect['low'], effect['high'])})"
+    noun = "risk difference" if fit.outcome.binary else "effect"
     facts = {
-        "effect": (
-            f"Its {'risk difference' if fit.outcome.binary else 'effect'} (95% interval)",
-            cate,
-        ),
-        "counts": (
-            "In its box",
-            f"{effect['n_treated']:,} treated, {effect['n_control']:,} controls",
-        ),
+        "effect": (f"Its {noun} (95% interval)", cate),
+        "counts": ("In its box", counts_text(effect)),
         "proof": proof,
     }
     flags: list[Any] = []
@@ -97,9 +98,6 @@ def rule(fit: Fit, match: UnitMatch) -> list[Any]:
 
 
 def arithmetic(fit: Fit, match: UnitMatch) -> list[Any]:
-    rows = [
-        html.Tr([html.Th(label, scope="row"), html.Td(sign), html.Td(amount)], className=kind)
-        for label, sign, amount, kind in unit_sum(fit, match.effect)
-    ]
+    rows = [line(*cells, className=kind) for *cells, kind in unit_sum(fit, match.effect)]
     note = "Figures are rounded, so the last digit may not add up."
     return [html.Table(html.Tbody(rows), className="sum"), html.P(note, className="caption")]

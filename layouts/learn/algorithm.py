@@ -9,6 +9,7 @@ from ahb.lessons.scoring import lead
 from layouts.glossary import explained, term
 from layouts.learn.controls import Scale, button, unit_button
 from layouts.learn.parts import (
+    DIVIDER,
     controls,
     lesson,
     live_figure,
@@ -78,7 +79,7 @@ def growth_readout(growth: Growth, position: int) -> list[Any]:
             number(term("unit effect", "Unit effect"), show(effect["cate"]), "cate", "ours"),
         ]
     else:
-        row = [*objective_sum(frame.scored), "|", number("Controls", controls_held, "held")]
+        row = [*objective_sum(frame.scored), DIVIDER, number("Controls", controls_held, "held")]
     count = html.Strong(f"{position + 1} of {len(growth.frames)}. ", id="frame-number")
     return [numbers(*row), says(count, _narration(growth, position))]
 

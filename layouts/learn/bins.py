@@ -6,7 +6,7 @@ from dash import html
 
 from ahb.lessons.bins import PARTS, WIDTHS, Bins
 from layouts.learn.controls import Scale
-from layouts.learn.parts import controls, lesson, live_figure, number, numbers, says, show
+from layouts.learn.parts import DIVIDER, controls, lesson, live_figure, number, numbers, says, show
 from layouts.view import View
 
 WIDTH = Scale("width", "Fixed width", WIDTHS, 0.1)
@@ -55,7 +55,7 @@ def bins_readout(bins: Bins, width: float) -> list[Any]:
     ]
     unmatched = f" Treated units with no control in their fixed bin: {fixed.unmatched}."
     return [
-        numbers(*errors[0], "|", *errors[1]),
+        numbers(*errors[0], DIVIDER, *errors[1]),
         says(
             f"In this sample the steep part does best at a fixed width of "
             f"{bins.best_width('steep'):g}, and the flat part at {bins.best_width('flat'):g}. "

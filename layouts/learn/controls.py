@@ -8,6 +8,7 @@ import dash_mantine_components as dmc
 from dash import html
 
 from layouts.glossary import DEFINITIONS, term
+from layouts.parts import div
 from layouts.view import View, control_id
 
 
@@ -75,7 +76,7 @@ class Choice:
 
 
 def field(label: Any, control: Any) -> html.Div:
-    return html.Div([html.Strong(label), control], className="lesson-field")
+    return div("lesson-field", html.Strong(label), control)
 
 
 def unit_button(view: View) -> dmc.Button:

@@ -9,7 +9,7 @@ from ahb.lessons.evidence import SURVEY, Evidence
 from ahb.tables.examples import EXAMPLES
 from layouts.glossary import term
 from layouts.learn.controls import Choice
-from layouts.learn.parts import controls, lesson, live_figure, number, numbers, says, show
+from layouts.learn.parts import DIVIDER, controls, lesson, live_figure, number, numbers, says, show
 from layouts.view import View
 
 CASE = Choice(
@@ -77,7 +77,7 @@ def evidence_readout(evidence: Evidence, case: str) -> list[Any]:
         numbers(
             number(target, amount(evidence.target), "target", "theirs"),
             number("Naive", amount(naive["estimate"]), "naive"),
-            "|",
+            DIVIDER,
             number("AHB", amount(ours["estimate"]), "ahb-estimate", "ours"),
             number(interval, amount.interval(ours["low"], ours["high"]), "ahb-interval"),
         ),

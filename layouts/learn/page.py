@@ -12,7 +12,7 @@ from layouts.learn.evidence import evidence_step
 from layouts.learn.playground import playground_step
 from layouts.learn.problem import problem_step
 from layouts.learn.twins import twins_step
-from layouts.parts import aria
+from layouts.parts import aria, div
 from layouts.view import View
 
 
@@ -52,13 +52,9 @@ def learn_page(view: View, step: str = "problem") -> html.Div:
     if place == len(paths) - 1:
         turns.append(dcc.Link("Analyse your own data", href="/"))
     hint = html.Span("Arrow keys change step", className="aside")
-    return html.Div(
-        [
-            html.Nav(html.Ol(links), className="lesson-steps", **aria(label="Steps")),
-            html.Header(
-                [html.H1(STEPS[step].heading), html.Div([hint, *turns], className="turns")]
-            ),
-            STEPS[step].layout(view),
-        ],
-        className="learn",
+    return div(
+        "learn",
+        html.Nav(html.Ol(links), className="lesson-steps", **aria(label="Steps")),
+        html.Header([html.H1(STEPS[step].heading), div("turns", hint, *turns)]),
+        STEPS[step].layout(view),
     )

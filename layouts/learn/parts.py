@@ -8,16 +8,18 @@ from ahb.amounts import Amounts
 from ahb.lessons.scoring import Scored
 from ahb.plots import theme
 from layouts.glossary import explained, term
-from layouts.parts import BLANK_FIGURE, aria
+from layouts.parts import BLANK_FIGURE, aria, div
 
 show = Amounts(2)
+DIVIDER: Any = html.I(className="divider")
 
 
 def lesson(prose: list[Any], *stage: Any) -> html.Div:
     """A few sentences beside the card that holds the figure."""
-    return html.Div(
-        [html.Div(prose, className="prose"), html.Section(list(stage), className="card stage")],
-        className="lesson",
+    return div(
+        "lesson",
+        html.Div(prose, className="prose"),
+        html.Section(list(stage), className="card stage"),
     )
 
 
@@ -36,33 +38,22 @@ def live_figure(name: str, label: str, wait: str = "Computing…", **config: Any
     """
     options: Any = theme.CONFIG | {"displayModeBar": False} | config
     graph = dcc.Graph(f"{name}-plot", figure=BLANK_FIGURE, config=options, style={"height": "100%"})
-    return html.Div(
-        [
-            html.Div(graph, className="plot", role="group", **aria(label=label)),
-            html.Div(id=f"{name}-readout", className="readout", role="status"),
-            html.Div(wait, className="waiting"),
-        ],
-        className="live-figure",
+    return div(
+        "live-figure",
+        html.Div(graph, className="plot", role="group", **aria(label=label)),
+        html.Div(id=f"{name}-readout", className="readout", role="status"),
+        html.Div(wait, className="waiting"),
     )
 
 
 def number(label: Any, value: str, number_id: str, tone: str = "") -> html.Div:
-    return html.Div(
-        [html.Span(label), html.Strong(value, id=number_id)], className=f"number {tone}".strip()
-    )
+    return div(f"number {tone}".strip(), html.Span(label), html.Strong(value, id=number_id))
 
 
-def numbers(*items: html.Div | str) -> html.Div:
-    """Large numbers in a row. A string between two is an operator, and "|" a divider."""
-    row = [
-        html.I(className="divider")
-        if item == "|"
-        else html.B(item)
-        if isinstance(item, str)
-        else item
-        for item in items
-    ]
-    return html.Div(row, className="numbers")
+def numbers(*items: Any) -> html.Div:
+    """Large numbers in a row. A string between two is an operator."""
+    row: list[Any] = [html.B(item) if isinstance(item, str) else item for item in items]
+    return div("numbers", *row)
 
 
 def objective_sum(box: Scored) -> list[html.Div | str]:

@@ -11,6 +11,7 @@ from layouts.glossary import term
 from layouts.learn.bins import SEED
 from layouts.learn.controls import Choice, Scale, button, field, unit_button
 from layouts.learn.parts import controls, live_figure, number, numbers, objective_sum, says, show
+from layouts.parts import div
 from layouts.view import View
 
 SURFACE = Choice("surface", "Surface", SURFACES)
@@ -48,19 +49,17 @@ def playground_step(view: View) -> html.Div:
         live_figure("contest", "Your box and the exact one", edits={"shapePosition": True}),
         controls(_range("x1"), _range("x2"), unit_button(view)),
     ]
-    return html.Div(
-        [
-            html.Section(settings, className="card settings"),
-            html.Section(errors, className="card stage"),
-            html.Section(contest, className="card stage"),
-            says(
-                "For speed, this step uses lighter models (ridge and logistic regression) and the "
-                "fast solver. The explorer runs the defaults on the same data, so its numbers "
-                "differ.",
-                className="aside",
-            ),
-        ],
-        className="playground",
+    return div(
+        "playground",
+        html.Section(settings, className="card settings"),
+        html.Section(errors, className="card stage"),
+        html.Section(contest, className="card stage"),
+        says(
+            "For speed, this step uses lighter models (ridge and logistic regression) and the "
+            "fast solver. The explorer runs the defaults on the same data, so its numbers "
+            "differ.",
+            className="aside",
+        ),
     )
 
 

@@ -6,7 +6,7 @@ from dash import html
 
 from ahb.lessons.confounding import COUNTS, Twins
 from layouts.learn.controls import Scale, unit_button
-from layouts.learn.parts import controls, lesson, live_figure, number, numbers, says, show
+from layouts.learn.parts import DIVIDER, controls, lesson, live_figure, number, numbers, says, show
 from layouts.view import View
 
 TWINS = Scale("twins", "Twins", COUNTS, 10)
@@ -45,7 +45,7 @@ def twins_readout(match: Twins) -> list[Any]:
             number(theirs, show(match.twins_mean), "twins-mean"),
             "=",
             number("Estimate", show(match.difference), "difference", "ours"),
-            "|",
+            DIVIDER,
             number("True effect", show(match.true_effect), "true-effect"),
         ),
         says(

@@ -7,6 +7,7 @@ from dash import dcc, html
 
 from ahb.runs.run import Run
 from layouts.colours import DANGER_BUTTON
+from layouts.parts import div
 from layouts.start.page import drop_zone
 from layouts.view import View
 
@@ -15,19 +16,17 @@ _POLL_MILLISECONDS = 1_000
 
 def runs_page(view: View) -> html.Div:
     title = html.Div([html.H1("Runs"), html.P(id="runs-whose")])
-    return html.Div(
-        [
-            dcc.Store("runs-listed"),
-            dcc.Store("runs-changed"),
-            dcc.Store("runs-chosen"),
-            dcc.Interval("runs-poll", interval=_POLL_MILLISECONDS, disabled=True),
-            html.Header([title, drop_zone("Import an .ahb file")], className="page-header"),
-            html.Div(id="runs-news", role="status", className="sr"),
-            html.Div(html.Div("Loading…", className="waiting"), id="runs-list", className="stack"),
-            _rename_dialog(),
-            _delete_dialog(),
-        ],
-        className="runs",
+    return div(
+        "runs",
+        dcc.Store("runs-listed"),
+        dcc.Store("runs-changed"),
+        dcc.Store("runs-chosen"),
+        dcc.Interval("runs-poll", interval=_POLL_MILLISECONDS, disabled=True),
+        html.Header([title, drop_zone("Import an .ahb file")], className="page-header"),
+        html.Div(id="runs-news", role="status", className="sr"),
+        html.Div(html.Div("Loading…", className="waiting"), id="runs-list", className="stack"),
+        _rename_dialog(),
+        _delete_dialog(),
     )
 
 
@@ -46,7 +45,7 @@ def _delete_dialog() -> dmc.Modal:
 def _dialog(name: str, title: str, content: Any, confirm: dmc.Button) -> dmc.Modal:
     buttons = [dmc.Button("Cancel", id=f"{name}-cancel", variant="default"), confirm]
     return dmc.Modal(
-        html.Div([content, html.Div(buttons, className="dialog-buttons")], className="stack"),
+        div("stack", content, html.Div(buttons, className="dialog-buttons")),
         id=f"{name}-dialog",
         title=html.Strong(title),
         centered=True,

@@ -4,7 +4,7 @@ import dash_mantine_components as dmc
 from dash import dcc, html
 
 from ahb.runs.upload import Upload
-from layouts.parts import card
+from layouts.parts import card, div
 from layouts.setup.preview import preview_card
 from layouts.setup.reading import reading_card
 from layouts.setup.roles import role_fields
@@ -28,12 +28,10 @@ def setup_page(view: View, upload: Upload) -> html.Div:
             dcc.Store("upload-id", data=upload.id),
             dcc.Store("table-read"),
             html.Header(title, className="page-header"),
-            html.Div(
-                [
-                    html.Div([reading_card(upload), preview_card()], className="stack"),
-                    html.Div(form, className="stack"),
-                ],
-                className="setup",
+            div(
+                "setup",
+                div("stack", reading_card(upload), preview_card()),
+                html.Div(form, className="stack"),
             ),
             html.Div(run, className="card run-panel"),
         ]

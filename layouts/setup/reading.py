@@ -8,7 +8,7 @@ from dash import dcc, html
 from ahb.findings import Finding
 from ahb.runs.upload import Upload
 from ahb.tables.reading import READ_SPECS, Reading
-from layouts.parts import card, folded, notice, searchable
+from layouts.parts import card, div, folded, notice, searchable
 
 FILE_OPTIONS = [
     name for name, spec in READ_SPECS.items() if spec.kind not in ("types", "column_codes")
@@ -31,13 +31,11 @@ def reading_card(upload: Upload) -> html.Section:
         html.Div(fields, className="fields"),
         html.H3("One column"),
         html.Div(_column_fields(), className="fields"),
-        html.Div(
-            [
-                html.P(id="column-corrections", className="caption"),
-                dmc.Button("Undo these", id="undo-columns", variant="subtle", size="compact-sm"),
-            ],
+        div(
+            "spread",
+            html.P(id="column-corrections", className="caption"),
+            dmc.Button("Undo these", id="undo-columns", variant="subtle", size="compact-sm"),
             id="column-corrections-holder",
-            className="spread",
             hidden=True,
         ),
         id="reading-fold",

@@ -10,7 +10,7 @@ from ahb.report.page import check_report
 from ahb.runs.run import Run
 from ahb.storage.annotations import Annotations
 from layouts.addresses import export_address, saved_run_address
-from layouts.parts import aria, card, notice
+from layouts.parts import aria, card, div, notice
 from layouts.view import View
 
 REPORTS = {
@@ -27,7 +27,7 @@ def share_page(view: View, run: Run, fit: Fit) -> html.Div:
     if run.shared:
         rows = [_export_row(run, what) for what, each in EXPORTS.items() if not each.holds_records]
         lead = "Files that hold individual records come only from the run's author."
-        return html.Div([problem, card("Downloads", _files(rows), lead=lead)], className="stack")
+        return div("stack", problem, card("Downloads", _files(rows), lead=lead))
     tables = [_export_row(run, w) for w, each in EXPORTS.items() if "csv" in each.formats]
     others = [
         _export_row(run, w)
@@ -49,7 +49,7 @@ def share_page(view: View, run: Run, fit: Fit) -> html.Div:
             html.P("Each figure's toolbar saves it as PNG or SVG.", className="caption"),
         ),
     ]
-    return html.Div([problem, html.Div(cards, className="share-cards")], className="stack")
+    return div("stack", problem, html.Div(cards, className="share-cards"))
 
 
 def reach_note(has_passcode: bool) -> str:

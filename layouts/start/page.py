@@ -7,7 +7,7 @@ from dash import html
 
 from ahb.tables.examples import EXAMPLES
 from ahb.tables.limits import MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROWS
-from layouts.parts import aria, icon
+from layouts.parts import aria, div, icon
 from layouts.view import View
 
 _STEPS = (
@@ -40,19 +40,15 @@ def start_page(view: View) -> html.Div:
         )
         for name, example in EXAMPLES.items()
     ]
-    return html.Div(
-        [
-            html.Div(
-                [
-                    html.Div(welcome),
-                    drop_zone("Drop a file here, or choose one", *_what_it_takes()),
-                ],
-                className="welcome",
-            ),
-            html.H2("Or start from an example"),
-            html.Div(examples, className="examples"),
-        ],
-        className="start",
+    return div(
+        "start",
+        div(
+            "welcome",
+            html.Div(welcome),
+            drop_zone("Drop a file here, or choose one", *_what_it_takes()),
+        ),
+        html.H2("Or start from an example"),
+        html.Div(examples, className="examples"),
     )
 
 
@@ -76,11 +72,9 @@ def drop_zone(title: str, *details: Any) -> html.Div:
         html.Progress(id="upload-bar", max=1, **aria(label="Upload")),
     ]
     error = [icon("error"), html.Div(id="upload-error", role="alert")]
-    return html.Div(
-        [
-            button,
-            html.Div(progress, id="upload-progress", hidden=True),
-            html.Div(error, id="upload-failure", className="notice error", hidden=True),
-        ],
-        className="upload",
+    return div(
+        "upload",
+        button,
+        html.Div(progress, id="upload-progress", hidden=True),
+        html.Div(error, id="upload-failure", className="notice error", hidden=True),
     )

@@ -12,21 +12,9 @@ from ahb.fit.fit import Fit
 from ahb.plots.forests import subgroup_plot
 from ahb.runs.run import Run
 from layouts import remembered
-from layouts.check_parts import (
-    caption,
-    drawn,
-    flagged,
-    lead,
-    line,
-    notes,
-    number,
-    risk_note,
-    table,
-    waiting,
-    words,
-)
+from layouts.facts import flagged, line, number, risk_note, table, words
 from layouts.glossary import term
-from layouts.parts import card, notice, picker
+from layouts.parts import caption, card, drawn, lead, notes, notice, picker, waiting
 from layouts.view import View
 
 BANDS = ("2", "3", "4", "5", "6", "8", "10")

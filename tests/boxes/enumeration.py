@@ -8,6 +8,8 @@ import numpy as np
 from ahb.boxes.index import make_index
 from ahb.boxes.problem import make_problem
 
+VALUES_BY_COVARIATE_COUNT = {1: [150], 2: [80, 3], 3: [12, 6, 4], 4: [6, 4, 3, 3]}
+
 
 @dataclass
 class Small:
@@ -23,8 +25,8 @@ class Small:
         index = make_index(self.x, self.is_category)
         return make_problem(index, self.points, self.t, self.min_matches, self.max_width)
 
-    def costs(self, unit):
-        return np.abs(self.points - self.points[unit]).sum(axis=1) - self.gamma
+    def costs(self, unit, gamma=None):
+        return np.abs(self.points - self.points[unit]).sum(axis=1) - (gamma or self.gamma)
 
     def conditions(self, unit, k):
         """Every set of rows that a condition on covariate k can admit."""
@@ -46,22 +48,30 @@ class Small:
                 (low <= column) & (column <= high) for low, high in ends if high - low <= width
             ]
             masks += [mask | missing for mask in masks if np.isinf(width)]
-        return np.unique(masks, axis=0)
+        return distinct_rows(np.array(masks))
 
     def groups(self, unit):
         """Every feasible group of the unit."""
         groups = np.ones((1, len(self.t)), bool)
         for k in range(self.x.shape[1]):
             groups = groups[:, None] & self.conditions(unit, k)[None]
-            groups = np.unique(groups.reshape(-1, len(self.t)), axis=0)
+            groups = distinct_rows(groups.reshape(-1, len(self.t)))
         return groups[(groups & (self.t != self.t[unit])).sum(axis=1) >= self.min_matches]
 
 
-def random_problem(seed, limits=False):
+def distinct_rows(masks):
+    return np.array(list({mask.tobytes(): mask for mask in masks}.values()))
+
+
+def random_problem(seed, limits=False, rows=None):
+    """With `rows`, the covariates have fewer values between them, so that boxes stay countable."""
     rng = np.random.default_rng(seed)
     n, p = rng.integers(8, 26), rng.integers(1, 5)
     is_category = rng.random(p) < 0.3
     distinct = np.where(is_category, rng.integers(1, 5, p), rng.choice([2, 4, 7, 30], p))
+    if rows:
+        # Over 64 distinct values also take more than one word.
+        n, distinct = rows, np.where(is_category, distinct, VALUES_BY_COVARIATE_COUNT[p])
     x = rng.integers(0, distinct, (n, p)) * np.where(is_category, 1, 0.1)
     x[rng.random((n, p)) < rng.choice([0, 0.2], p)] = np.nan
     points = rng.normal(size=(n, 3)) * [1, 1, rng.choice([0, 1])]

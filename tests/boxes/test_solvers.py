@@ -1,12 +1,14 @@
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from ahb import InputError
 from ahb.boxes.box_set import BoxStatus
+from ahb.boxes.exact import solve_exact
 from ahb.boxes.index import make_index
-from ahb.boxes.ladder import GammaRule
+from ahb.boxes.ladder import GammaRule, solve_fast
 from ahb.boxes.problem import make_problem
 from ahb.boxes.solve import check_solver, solve_boxes
 from ahb.settings import Settings
@@ -23,9 +25,10 @@ def compare_with_enumeration(small, units, proves, **settings):
     """Returns how many optima held a costly row outside the hull of the rewarding ones."""
     problem = small.problem()
     solved = solve(problem, units, small.gamma, **settings)
+    assert np.isnan(small.gamma) or (solved.found.gamma == small.gamma).all()
     beyond_hull = 0
     for u, unit in enumerate(units):
-        groups, costs = small.groups(unit), small.costs(unit)
+        groups, costs = small.groups(unit), small.costs(unit, solved.gamma[u])
         if not len(groups):
             assert solved.status[u] == BoxStatus.NO_BOX
             continue
@@ -52,6 +55,57 @@ def test_compiled_solvers_against_enumeration(solver, limits):
         for seed in range(200)
     )
     assert beyond_hull > 50
+
+
+# Sets of rows are held 64 to a word, so these lie on and around the words' ends.
+ROWS = (63, 64, 65, 100, 127, 128, 129, 192, 193, 256, 257, 300)
+
+
+@pytest.mark.parametrize("limits", [False, True])
+@pytest.mark.parametrize("solver", ["fast", "exact", "auto", "milp"])
+def test_rows_beyond_one_word_against_enumeration(solver, limits):
+    for seed, rows in enumerate(ROWS * (1 if solver == "milp" else 3)):
+        small, units = random_problem(seed, limits, rows), np.array([0, 62, rows - 1])
+        compare_with_enumeration(small, np.unique(units), solver != "fast", solver=solver)
+
+
+@pytest.mark.parametrize("limits", [False, True])
+@pytest.mark.parametrize("solver", ["fast", "exact", "auto", "milp"])
+def test_a_gamma_for_each_unit_against_enumeration(solver, limits):
+    sizes, own_gammas = [*ROWS, *[None] * 12] * (1 if solver == "milp" else 2), 0
+    for seed, rows in enumerate(sizes, 100):
+        small, units = replace(random_problem(seed, limits, rows), gamma=np.nan), np.arange(3)
+        compare_with_enumeration(small, units, solver != "fast", solver=solver)
+        gammas = solve(small.problem(), units, np.nan, solver="fast").found.gamma
+        own_gammas += len(np.unique(gammas)) > 1
+    assert own_gammas > len(sizes) / 3
+
+
+def test_exact_finds_the_optimum_when_it_resumes_from_a_tight_bound():
+    """A stopped search leaves a box and a bound, which then exceeds the sum of the rewards."""
+    resumed = 0
+    for seed in range(150):
+        small, units = random_problem(seed), np.arange(1)
+        problem, values = small.problem(), np.unique((small.groups(0) @ small.costs(0)).round(9))
+        if len(values) > 1:
+            start = solve_fast(problem, units, GammaRule(small.gamma, 1.0, 1.0, 1.0, 1.0))
+            start.objective[0], start.bound[0] = values[1], values[0] - 1e-6
+            assert solve_exact(problem, units, start, 10**6).objective == pytest.approx(values[0])
+            resumed += 1
+    assert resumed > 100
+
+
+def test_a_unit_without_a_box_is_undecided_until_the_search_has_ruled_one_out(monkeypatch):
+    # Each match fits within the width, but no two of them do. The third row has none near it.
+    x = np.array([[1.0], [0.0], [9.0], [2.0]])
+    t, points = np.array([True, False, True, False]), np.zeros((4, 3))
+    problem = make_problem(make_index(x, np.zeros(1, bool)), points, t, 2, np.ones(1))
+    units = np.array([0, 2])
+    assert list(solve(problem, units, 1.0).status) == [BoxStatus.NO_BOX] * 2
+    monkeypatch.setattr("ahb.boxes.solve.DEFAULT_MAX_NODES", 0)
+    stopped = solve(problem, units, 1.0)
+    assert list(stopped.status) == [BoxStatus.UNDECIDED, BoxStatus.NO_BOX]
+    assert len(stopped.found) == len(stopped.members(0)) == 0
 
 
 @pytest.mark.parametrize("limits", [False, True])

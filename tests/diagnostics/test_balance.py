@@ -47,8 +47,8 @@ def test_missing_numbers_are_judged_on_observed_values(name):
     assert balance.mean_treated_before["dose: missing"] == pytest.approx(absent)
     assert {"prognostic score", "day", f"{CITY}: Cork", f"{CITY}: missing"} <= set(balance.index)
     gaps = balance.smd_after[balance.kind != "score"].abs()
-    found = worst_smd(result.fit.study, result.fit.weights)
-    assert found == (pytest.approx(gaps.max()), gaps.idxmax())
+    smd, term = worst_smd(result.fit.study, result.fit.weights)
+    assert (smd, term.name) == (pytest.approx(gaps.max()), gaps.idxmax())
     assert balance.smd_after.equals(balance.smd_boxes) == (name == "published")
 
 

@@ -105,3 +105,17 @@ def test_a_failed_save_leaves_the_old_file_and_no_other(result, tmp_path):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert path.read_bytes() == b"old" and list(tmp_path.iterdir()) == [path]
+
+
+def test_warnings_that_were_stored_as_text_get_their_codes(tmp_path):
+    texts = {
+        "data.id": '"n" looks like an ID: its values name rows rather than describe them. Leave it '
+        "out of the covariates, or make it the ID column.",
+        "data.other": "Words that no release wrote.",
+        "overlap.outside": "1,200 of 3,000 matched units have a chance of treatment outside the "
+        "other arm's range, so their effects lean on the model. Trimming leaves them out.",
+    }
+    result = ahb.load(rewritten(tmp_path, lambda m: m.update(warnings=list(texts.values()))))
+    assert {finding.code: finding.text for finding in result.findings} == texts
+    problems = [each for each in result.verdict()["findings"] if each["topic"] == "data"]
+    assert [each["level"] for each in problems] == ["problem", "problem"]

@@ -47,6 +47,14 @@ def test_a_rare_level_that_is_worst_balanced_is_reported_but_not_named(tmp_path)
     assert '(rare level 1)" still differs' in text and planted.RARE_LEVEL not in text
 
 
+def test_a_placebos_warning_of_imbalance_names_no_rare_level(tmp_path):
+    result = quick_match(planted.planted_table(), ["age", planted.CITY], solver="fast")
+    notes = result.placebo("debt")["notes"]
+    assert any(f'not balanced: "{planted.CITY}' in note for note in notes)
+    result.report(tmp_path / "report.html")
+    assert planted.RARE_LEVEL not in contents(tmp_path / "report.html")[0]
+
+
 def test_the_search_finds_what_the_dashboards_figures_would_give_away(tmp_path):
     result = planted_result()
     figure = result.plot_overlap().to_json()

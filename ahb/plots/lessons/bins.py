@@ -5,8 +5,9 @@ import plotly.graph_objects as go
 
 from ahb.lessons.bins import PARTS, WIDTHS, Binning, Bins
 from ahb.lessons.studies import truth
-from ahb.plots.lessons.canvas import Options, axis, canvas, line, note, points, segments
+from ahb.plots.lessons.canvas import Options, axis, canvas, note, points
 from ahb.plots.theme import ACCENT, INK, WARNING
+from ahb.plots.traces import Trace, curve, segments
 
 _ROWS = ((0.54, 1), (0, 0.46))
 
@@ -36,7 +37,7 @@ def bins_plot(bins: Bins, width: float) -> go.Figure:
         ]
         traces += [
             points(data, False, 5, 0.3, **on, **named[0]),
-            line(x[::5], truth(fit, "true_y0")[::5], INK, 1.5, "dash", **on, **named[1]),
+            curve(x[::5], truth(fit, "true_y0")[::5], INK, 1.5, "dash", **on, **named[1]),
             *_bins(binning, colour, on),
         ]
         corner = {"xref": on["xaxis"], "yref": on["yaxis"], "xanchor": "right"}
@@ -53,15 +54,15 @@ def bins_plot(bins: Bins, width: float) -> go.Figure:
         marked: Options = {"mode": "lines+markers", "marker": {"size": sizes, "opacity": 1}}
         named = [{} if row else {"name": name} for name in ("Fixed", "AHB")]
         traces += [
-            line(WIDTHS, errors, WARNING, **marked, **on, **named[0]),
-            line([WIDTHS[0], WIDTHS[-1]], [adaptive] * 2, ACCENT, **on, **named[1]),
+            curve(WIDTHS, errors, WARNING, **marked, **on, **named[0]),
+            curve([WIDTHS[0], WIDTHS[-1]], [adaptive] * 2, ACCENT, **on, **named[1]),
         ]
         inside = {"xref": f"{on['xaxis']} domain", "yref": f"{on['yaxis']} domain"}
         notes.append(note(f"<b>{part.capitalize()} part</b>", 0.5, 1, **inside))
     return canvas(annotations=notes, **layout).add_traces(traces)
 
 
-def _bins(binning: Binning, colour: str, on: Options) -> list[go.Scatter]:
+def _bins(binning: Binning, colour: str, on: Options) -> list[Trace]:
     """Each bin as a bar at its controls' mean. Of boxes that overlap, only the first is drawn."""
     drawn, reached = [], -np.inf
     for unit in np.flatnonzero(np.isfinite(binning.filled_in)):

@@ -19,6 +19,7 @@ from ahb.plots.lessons.canvas import (
     zero_to_one_axis,
 )
 from ahb.plots.theme import ACCENT, INK, MUTED, PAPER, translucent
+from ahb.plots.traces import Trace
 
 _SURFACE_TITLES = ("Predicted without treatment", "Predicted with treatment")
 _WASH = translucent(ACCENT, 0.1)
@@ -113,7 +114,7 @@ def _face_arrow(bounds: np.ndarray, before: np.ndarray, face: tuple[int, int]) -
     return {"x": tip[0], "y": tip[1], "ax": tail[0], "ay": -tail[1], "text": "", **style}
 
 
-def _units(fit: Fit, unit: int, gamma: float, box: Scored, shown: np.ndarray) -> list[go.Scatter]:
+def _units(fit: Fit, unit: int, gamma: float, box: Scored, shown: np.ndarray) -> list[Trace]:
     xy, labels, costly = plane(fit), fit.labels.to_numpy(), terms(fit, unit, gamma) >= 0
     inside = np.isin(np.arange(len(xy)), box.rows)
     traces = [*arm_keys(), key("Rewarding", "square", INK)]

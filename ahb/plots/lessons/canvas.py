@@ -5,16 +5,9 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from ahb.plots.theme import (
-    ARM_COLOURS,
-    ARM_NAMES,
-    INK,
-    PAPER,
-    TREATED,
-    arm_marker,
-    new_figure,
-    translucent,
-)
+from ahb.plots import theme
+from ahb.plots.theme import ARM_COLOURS, ARM_NAMES, arm_marker, new_figure, translucent
+from ahb.plots.traces import Trace, curve, dots
 
 Options = dict[str, Any]
 TEXT_SIZE = 16
@@ -46,8 +39,12 @@ def zero_to_one_axis(title: str = "", **options: Any) -> dict[str, Any]:
     return axis(title, range=_ZERO_TO_ONE, tickvals=[0, 0.5, 1], showgrid=False, **options)
 
 
-def note(text: str, x: float, y: float, colour: str = INK, **options: Any) -> dict[str, Any]:
-    shared = {"showarrow": False, "font": {"color": colour}, "bgcolor": translucent(PAPER, 0.85)}
+def note(text: str, x: float, y: float, colour: str = theme.INK, **options: Any) -> dict[str, Any]:
+    shared = {
+        "showarrow": False,
+        "font": {"color": colour},
+        "bgcolor": translucent(theme.PAPER, 0.85),
+    }
     return {"text": text, "x": x, "y": y, **shared, **options}
 
 
@@ -60,61 +57,35 @@ def points(
     hollow: bool = False,
     labels: np.ndarray | None = None,
     **options: Any,
-) -> go.Scatter:
+) -> Trace:
     """Units of one arm. With `labels`, a click on a treated one selects it."""
     marker = arm_marker(treated, size, opacity)
     if hollow:
         marker |= {"symbol": f"{marker['symbol']}-open", "line": {"width": 1.5}}
-    hover: dict[str, Any] = {"hoverinfo": "skip"}
     if labels is not None and treated:
-        hover = {
-            "customdata": [[str(label)] for label in labels],
-            "hovertemplate": "Choose unit %{customdata[0]}<extra></extra>",
-        }
+        options["customdata"] = [[str(label)] for label in labels]
+        options["hovertemplate"] = "Choose unit %{customdata[0]}<extra></extra>"
     x, y = xy.T.round(4).tolist()
-    shown = {"showlegend": "name" in options}
-    return go.Scatter(x=x, y=y, mode="markers", marker=marker, **hover, **shown, **options)
+    return dots(x, y, marker, **options)
 
 
-def key(name: str, symbol: str, colour: str) -> go.Scatter:
+def key(name: str, symbol: str, colour: str) -> Trace:
     """An entry of the legend alone."""
-    marker = {"symbol": symbol, "color": colour, "size": 11}
-    return go.Scatter(x=[None], y=[None], mode="markers", marker=marker, name=name)
+    return dots([None], [None], {"symbol": symbol, "color": colour, "size": 11}, name=name)
 
 
-def arm_keys() -> list[go.Scatter]:
+def arm_keys() -> list[Trace]:
     symbols = {arm: arm_marker(arm, 0)["symbol"] for arm in (True, False)}
     return [key(ARM_NAMES[arm], symbol, ARM_COLOURS[arm]) for arm, symbol in symbols.items()]
 
 
-def star(at: Any, size: float = 22, **options: Any) -> go.Scatter:
+def star(at: Any, size: float = 22, **options: Any) -> Trace:
     """The chosen unit."""
-    marker = {
-        "symbol": "star",
-        "size": size,
-        "color": TREATED,
-        "line": {"color": INK, "width": 1.5},
-    }
-    shown = {"showlegend": "name" in options, "hoverinfo": "skip"}
-    return go.Scatter(x=[at[0]], y=[at[1]], mode="markers", marker=marker, **shown, **options)
+    marker = {"symbol": "star", "size": size, "color": theme.TREATED}
+    return dots([at[0]], [at[1]], marker | {"line": {"color": theme.INK, "width": 1.5}}, **options)
 
 
-def line(
-    x: Any, y: Any, colour: str, width: float = 3, dash: str = "solid", **options: Any
-) -> go.Scatter:
-    style = {"color": colour, "width": width, "dash": dash}
-    shown = {"showlegend": "name" in options, "hoverinfo": "skip", "mode": "lines"}
-    return go.Scatter(x=list(x), y=list(y), line=style, **shown | options)
-
-
-def segments(starts: np.ndarray, ends: np.ndarray, colour: str, *style: Any, **options: Any) -> Any:
-    """Many straight lines as one trace. Both arrays are points by x and y."""
-    gaps = np.full(starts.shape, None)
-    x, y = np.stack([starts.round(4), ends.round(4), gaps], axis=1).reshape(-1, 2).T
-    return line(x, y, colour, *style, **options)
-
-
-def outline(bounds: np.ndarray, colour: str, *style: Any, **options: Any) -> go.Scatter:
+def outline(bounds: np.ndarray, colour: str, *style: Any, **options: Any) -> Trace:
     (left, right), (bottom, top) = bounds.tolist()
     corners = [left, right, right, left, left], [bottom, bottom, top, top, bottom]
-    return line(*corners, colour, *style, **options)
+    return curve(*corners, colour, *style, **options)

@@ -8,8 +8,9 @@ import plotly.graph_objects as go
 from ahb.amounts import Amounts
 from ahb.lessons.evidence import Evidence
 from ahb.lessons.playground import Trial
-from ahb.plots.lessons.canvas import TEXT_SIZE, Options, axis, canvas, line, note
+from ahb.plots.lessons.canvas import TEXT_SIZE, Options, axis, canvas, note
 from ahb.plots.theme import ACCENT, FAINT, INK, MUTED, WARNING, translucent
+from ahb.plots.traces import curve
 
 _OURS = ("ahb", "boxes")
 
@@ -73,12 +74,12 @@ def evidence_plot(
         shade = {"fillcolor": translucent(WARNING, 0.1), "line": {"width": 0}, "layer": "below"}
         band = {"x0": experiment.low, "x1": experiment.high, "y0": 0, "y1": 1, "yref": "paper"}
         figure.add_shape(type="rect", **band, **shade)
-    figure.add_trace(line([evidence.target] * 2, [-1, len(records)], WARNING, 2, "dash"))
+    figure.add_trace(curve([evidence.target] * 2, [-1, len(records)], WARNING, 2, "dash"))
     for row, record in enumerate(records):
         colour, estimate = ACCENT if record["method"] == "ahb" else MUTED, record["estimate"]
         dot: Options = {"mode": "markers", "marker": {"size": 14, "color": colour}}
-        figure.add_trace(line([record["low"], record["high"]], [row] * 2, colour, 4))
-        figure.add_trace(line([estimate], [row], colour, meta=record["method"], **dot))
+        figure.add_trace(curve([record["low"], record["high"]], [row] * 2, colour, 4))
+        figure.add_trace(curve([estimate], [row], colour, meta=record["method"], **dot))
         figure.add_annotation(note(show(estimate), estimate, row, INK, yshift=19))
     return figure
 

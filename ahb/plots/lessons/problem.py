@@ -10,14 +10,13 @@ from ahb.plots.lessons.canvas import (
     axis,
     canvas,
     key,
-    line,
     note,
     points,
-    segments,
     star,
     zero_to_one_axis,
 )
 from ahb.plots.theme import ACCENT, CONTROL, INK, MUTED, TREATED, WARNING
+from ahb.plots.traces import curve, segments
 
 _SHOWN_BOTH_WAYS = 12
 _SECOND: Options = {"xaxis": "x2", "yaxis": "y2"}
@@ -50,9 +49,9 @@ def confounding_plot(study: Confounded, every_strength: list[Confounded]) -> go.
             segments(seen[few], unseen[few], INK, 1.5, "dot"),
             *(points(seen[few & (t == arm)], arm, 14) for arm in (False, True)),
             *(points(unseen[few & (t != arm)], arm, 14, hollow=True) for arm in (False, True)),
-            line(strengths, att, INK, 3, "dash", **_SECOND),
-            line(strengths, naive, WARNING, **_SECOND),
-            line([study.strength] * 2, [study.att, study.naive], MUTED, **here, **_SECOND),
+            curve(strengths, att, INK, 3, "dash", **_SECOND),
+            curve(strengths, naive, WARNING, **_SECOND),
+            curve([study.strength] * 2, [study.att, study.naive], MUTED, **here, **_SECOND),
         ]
     )
 
@@ -86,8 +85,8 @@ def twins_plot(match: Twins) -> go.Figure:
             points(xy[twins], False, 12),
             star(xy[unit], 18, name=f"Unit {unit}"),
             points(spread_out, False, 11, 0.7, **_SECOND),
-            line([-0.4, 1.2], [mean] * 2, CONTROL, name="Twins’ mean", **_SECOND),
-            line([0.8, 1.2], [match.outcome] * 2, TREATED, **_SECOND),
+            curve([-0.4, 1.2], [mean] * 2, CONTROL, name="Twins’ mean", **_SECOND),
+            curve([0.8, 1.2], [match.outcome] * 2, TREATED, **_SECOND),
             star((1, match.outcome), **_SECOND),
         ]
     )

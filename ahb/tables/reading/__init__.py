@@ -67,10 +67,10 @@ def read_file(
         if kind == "text":
             columns, options = read_delimited(source, name, options, notes)
         elif kind == "workbook":
-            columns, options, sheets = read_workbook(source, name, options, notes)
+            columns, options, sheets = read_workbook(source, name, options, notes.about("sheet"))
         else:
             columns = read_stored(source, name, kind, options, notes)
     for column in (*options.types, *options.column_missing):
         require_name(column, list(columns))
-    table, options = convert_columns(columns, options, notes)
-    return Reading(table, options, tuple(notes), sheets, kind)
+    table, options = convert_columns(columns, options, notes.about("type"))
+    return Reading(table, options, tuple(notes.findings), sheets, kind)

@@ -61,10 +61,8 @@ def named_columns(
     used = [at for at, cells in enumerate(columns) if header[at] or not is_blank(cells)]
     keep = _data_rows([columns[at] for at in used], [header[at] for at in used], notes)
     if not keep.any():
-        raise InputError(
-            f'"{name}" has no rows of data below its header. Export it again, or set the header '
-            "row."
-        )
+        way_out = "Export it again, or set the header row."
+        raise InputError(f'"{name}" has no rows of data below its header. {way_out}')
     names = unique_names(header, notes)
     kept = ((at, columns[at] if keep.all() else columns[at].filter(keep)) for at in used)
     return {
@@ -73,20 +71,19 @@ def named_columns(
 
 
 def _data_rows(columns: list[pa.ChunkedArray], header: list[str], notes: Notes) -> np.ndarray:
-    repeats = np.full(
-        len(columns[0]) if columns else 0, any(map(is_word, header)) and len(header) > 1
-    )
+    notes, can_repeat = notes.about("rows"), any(map(is_word, header)) and len(header) > 1
+    repeats = np.full(len(columns[0]) if columns else 0, can_repeat)
     for cells, name in zip(columns, header, strict=True):
         if repeats.any():
             repeats &= pc.equal(cells, name).to_numpy()
     if repeats.any():
-        notes.caution("rows", f"Skipped {counted(int(repeats.sum()), 'repeat')} of the header row.")
+        notes.caution(f"Skipped {counted(int(repeats.sum()), 'repeat')} of the header row.")
     keep = ~repeats
     for position in np.flatnonzero(keep)[:0:-1][:_LONGEST_FOOTER]:
         row = [cells[position].as_py() for cells in columns]
         if not _is_footer(row, columns):
             break
-        notes.caution("rows", f"Skipped a total or a note below the data ({excerpt(row)}).")
+        notes.caution(f"Skipped a total or a note below the data ({excerpt(row)}).")
         keep[position] = False
     return keep
 

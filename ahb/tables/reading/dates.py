@@ -19,19 +19,16 @@ def parse_dates(name: str, values: pd.Series, order: str | None, notes: Notes) -
     text = values[iso].str.replace("UTC", "Z")
     stamps = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True).dt.tz_localize(None)
     if zoned.any():
-        notes.say("dates", f'The times in "{name}" were converted to UTC.')
+        notes.say(f'The times in "{name}" were converted to UTC.')
     written = values[~iso & values.str.fullmatch(WRITTEN_DATE)]
     if iso.any() and written.str.match(r"[0-9]{1,2}[./-][0-9]").any():
         notes.caution(
-            "dates",
             f'Column "{name}" mixes ways of writing dates. That happens when a spreadsheet swaps '
-            "day and month in some cells, so check them.",
+            "day and month in some cells, so check them."
         )
     if len(written):
-        others = _days(
-            name, written.str.replace(f"^{WEEKDAY}|{CLOCK}", "", regex=True), order, notes
-        )
-        stamps = pd.concat([stamps.dt.as_unit("us"), others + _times_of_day(written)])
+        days = _days(name, written.str.replace(f"^{WEEKDAY}|{CLOCK}", "", regex=True), order, notes)
+        stamps = pd.concat([stamps.dt.as_unit("us"), days + _times_of_day(written)])
     return stamps.dt.as_unit("us").reindex(values.index)
 
 
@@ -40,11 +37,8 @@ def _days(name: str, written: pd.Series, order: str | None, notes: Notes) -> pd.
     text = text.str.replace(r"[ ,./-]+", "-", regex=True).str.strip("-")
     short_year = text.str.fullmatch(r"[^-]+-[^-]+-[0-9]{2}") & ~text.str.match(r"[0-9]{4}")
     if short_year.any():
-        notes.caution(
-            "dates",
-            f'Column "{name}" has two-digit years, read as 1930 to 2029. If that is wrong, save '
-            "the file with four-digit years.",
-        )
+        way_out = "If that is wrong, save the file with four-digit years."
+        notes.caution(f'Column "{name}" has two-digit years, read as 1930 to 2029. {way_out}')
         year = text.str[-2:]
         text = text.mask(short_year, text.str[:-2] + ("20" + year).where(year < "30", "19" + year))
     days = _first_fitting(text, _CLEAR_FORMATS)
@@ -63,12 +57,11 @@ def _days(name: str, written: pd.Series, order: str | None, notes: Notes) -> pd.
         else:
             example = written[day_first.notna() & (day_first != month_first)].iloc[0]
             notes.caution(
-                "dates",
                 f'Column "{name}" stays text: its dates, such as {example}, do not agree on '
-                "whether the day or the month comes first. Set the date order to use it.",
+                "whether the day or the month comes first. Set the date order to use it."
             )
             return days
-    notes.say("dates", f'The dates in "{name}" were read {DATE_ORDERS[order]}.')
+    notes.say(f'The dates in "{name}" were read {DATE_ORDERS[order]}.')
     return days.fillna(readings[order])
 
 

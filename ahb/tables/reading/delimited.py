@@ -27,6 +27,7 @@ from ahb.tables.reading.separator import guess_separator, usual_width
 from ahb.tables.text import TextColumn
 
 _BLOCK_BYTES = 1 << 24
+_BYTES = pa.large_binary()
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1e]")
 _RULE = re.compile(r"(?=.*---)[-+|:,;\s]+")  # as SQL clients and Markdown draw them
@@ -38,17 +39,17 @@ def read_delimited(
     sample_size = SAMPLE_ROWS + min(options.header_row or 0, limits.MAX_ROWS)
     encoding, head, rest = _decoded(path, name, options.encoding, sample_size)
     limits.check_line_length(max(map(len, head), default=0))
-    separator = options.separator
+    separator, on_rows = options.separator, notes.about("rows")
     if head:
         head[0] = head[0].lstrip("\ufeff")
         if declared := re.fullmatch(r'"?sep=([^"\r\n])"?[,;\t]*\s*', head[0], re.IGNORECASE):
             separator, head[0] = separator or declared[1], "\n"
     head = _without_decoration(head)
     separator = separator or guess_separator(head)
-    notes.say("format", f"Read as {encoding} text, separated by {separator_name(separator)}.")
+    notes.say(f"Read as {encoding} text, separated by {separator_name(separator)}.")
 
     lines = chain(head, io.TextIOWrapper(io.BytesIO(rest), "utf-8", newline=""))
-    rows = numbered_rows(lines, separator, notes)
+    rows = numbered_rows(lines, separator, on_rows)
     sample = list(islice(rows, sample_size))
     cells = [row for _, row in sample]
     limits.check_shape(0, max(map(_filled_width, cells), default=0))
@@ -59,10 +60,10 @@ def read_delimited(
         columns = _split_regular("".join(head[data[0][0] - 1 :]).encode() + rest, separator, width)
     if columns is None:
         is_whole = (rest or head[-1].encode())[-9:].rstrip(b"\x1a").endswith((b"\r", b"\n"))
-        columns = split_irregular(chain(data, rows), width, named, separator, is_whole, notes)
+        columns = split_irregular(chain(data, rows), width, named, separator, is_whole, on_rows)
     if width == 1 and header and re.search(r"[,;\t|]", header[0]):
         way_out = "Set the separator, or remove the quotation marks around whole lines."
-        notes.caution("format", f"The file has one column only. {way_out}")
+        notes.caution(f"The file has one column only. {way_out}")
     if header and width > len(header) and not is_blank(columns[-1]):
         quoted = head[min(layout.header_row, len(head)) - 1].startswith('"')
         header = _with_row_names(layout, columns, quoted or separator in " \t", notes)
@@ -82,9 +83,8 @@ def _decoded(
         # Its score for mess is meant for prose, and takes a UTF-8 column of "€5" for Windows-1252.
         # With next to nothing to score, it takes the first encoding that decodes the whole file.
         options: Any = {"cp_isolation": _ENCODINGS, "steps": 1, "chunk_size": 1}
-        if (
-            match := charset_normalizer.from_path(path, threshold=math.inf, **options).best()
-        ) is None:
+        match = charset_normalizer.from_path(path, threshold=math.inf, **options).best()
+        if match is None:
             raise not_text
         encoding, match = codecs.lookup(match.encoding).name, None
     try:
@@ -105,10 +105,7 @@ def _split_regular(body: bytes, separator: str, width: int) -> list[pa.ChunkedAr
         return None
     ends = rf"\x{ord(separator):02x}\r\n"
     regular = rf'^(("([^"\r\n]|"")*"|[^"{ends}]*)([{ends}]|$))*$'
-    if (
-        b'"' in body
-        and not pc.match_substring_regex(pa.scalar(body, pa.large_binary()), regular).as_py()
-    ):
+    if b'"' in body and not pc.match_substring_regex(pa.scalar(body, _BYTES), regular).as_py():
         return None
     names = list(map(str, range(width)))
     try:
@@ -155,9 +152,8 @@ def _with_row_names(
             f"but the rows have {len(columns)} cells. Add the missing name, put quotation marks "
             "around cells that hold the separator, or set the separator."
         )
-    notes.caution(
-        "header",
+    notes.about("header").caution(
         "The header is one name short, as R writes it, so the first column was taken for row "
-        'names and called "rownames".',
+        'names and called "rownames".'
     )
     return ["rownames", *layout.header]

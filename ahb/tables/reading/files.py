@@ -57,9 +57,7 @@ def unpacked(path: Path, name: str, notes: Notes) -> Iterator[Path]:
             while block := packed.read(1 << 24):
                 limits.check_unpacked_size(target.tell() + len(block))
                 target.write(block)
-        notes.say(
-            "format", f'Unpacked "{member}" from the zip file.' if member else "Unpacked from gzip."
-        )
+        notes.say(f'Unpacked "{member}" from the zip file.' if member else "Unpacked from gzip.")
         if _head(copy, name).startswith(b"PK\x03\x04"):
             _only_member(copy, name)  # a packed workbook has an unpacked size of its own
         yield copy
@@ -115,8 +113,6 @@ def _only_member(path: Path, name: str) -> str | None:
         return None
     names = [each for each in names if not each.startswith("__MACOSX/")]
     if len(names) != 1:
-        raise InputError(
-            f'"{name}" is no workbook, but a zip of {len(names)} files. Unpack it, and choose '
-            "the one that holds the table."
-        )
+        way_out = "Unpack it, and choose the one that holds the table."
+        raise InputError(f'"{name}" is no workbook, but a zip of {len(names)} files. {way_out}')
     return names[0]

@@ -39,9 +39,8 @@ def numbered_rows(
             return
         if reader.line_num > line and not warned and (warned := _holds_rows(row, separator)):
             notes.caution(
-                "rows",
                 f"Lines {line:,} to {reader.line_num:,} were read as one row, as quotation marks "
-                "join them. If they are several rows, remove those marks.",
+                "join them. If they are several rows, remove those marks."
             )
         yield line, row
 
@@ -88,9 +87,7 @@ def split_irregular(
     columns, filled = columns_of(padded(), width), width
     if remarks:
         where = f"from line {remarks[0][0]:,} ({excerpt(remarks[0][1])})"
-        notes.caution(
-            "rows", f"Skipped {counted(len(remarks), 'line')} of text below the table, {where}."
-        )
+        notes.caution(f"Skipped {counted(len(remarks), 'line')} of text below the table, {where}.")
     while filled > named and is_blank(columns[filled - 1]):
         filled -= 1
     lengths = np.minimum(counts, filled)
@@ -103,14 +100,12 @@ def split_irregular(
             shifted[-1] |= is_cut
         if shifted.any():
             at = int(shifted.argmax())
-            raise _refusal(
-                lines[at], [c[at].as_py() for c in columns[: lengths[at]]], filled, separator
-            )
+            row = [cells[at].as_py() for cells in columns[: lengths[at]]]
+            raise _refusal(lines[at], row, filled, separator)
         notes.caution(
-            "rows",
             f"In {counted(int(short.sum()), 'line')} with fewer than {filled:,} cells, from line "
             f"{lines[short.argmax()]:,}, the last cells were read as empty. Check that no other "
-            "cell is left out.",
+            "cell is left out."
         )
     return columns
 
@@ -128,13 +123,11 @@ def _is_remark(row: list[str], width: int) -> bool:
 def _refusal(line: int, row: list[str], width: int, separator: str) -> InputError:
     cells = f"{counted(len(row), 'cell')} when split at {separator_name(separator)}"
     but = f"the table has {counted(width, 'column')}"
+    cause = "A cell that holds the separator needs quotation marks around it"
     if len(row) == width:
         but = "most lines have fewer, and its values seem out of place"
-    cause = (
-        "The file may be cut off, or a cell left out: an empty cell needs its separator too"
-        if len(row) < width
-        else "A cell that holds the separator needs quotation marks around it"
-    )
+    elif len(row) < width:
+        cause = "The file may be cut off, or a cell left out: an empty cell needs its separator too"
     return InputError(
         f"Line {line:,} ({excerpt(row)}) has {cells}, but {but}. {cause}. Correct that line, or "
         "set the separator or the header row."

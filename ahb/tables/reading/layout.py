@@ -37,30 +37,26 @@ def find_layout(sample: Rows, header_row: int | None, subject: str, notes: Notes
     rows = [[cell.strip(PADDING) for cell in row] for row in sample]
     if not any(map(any, rows)):
         raise InputError(f"{subject} is empty, or starts with {SAMPLE_ROWS} empty rows. Check it.")
-    numeric = _numeric_columns(rows)
-    guessed = header_row is None
+    numeric, guessed, notes = _numeric_columns(rows), header_row is None, notes.about("header")
     if header_row is None:
         header_row = _guess_header_row(rows, numeric)
     if header_row == 0:
         (notes.caution if guessed else notes.say)(
-            "header",
             'No row holds column names, so they are "column 1", "column 2" and so on.'
-            + " If one does, set the header row." * guessed,
+            + " If one does, set the header row." * guessed
         )
         start = next((at for at, row in enumerate(rows) if not _is_title(row)), 0)
         if start:
-            notes.say("header", f"Skipped {counted(start, 'row')} above the data.")
+            notes.say(f"Skipped {counted(start, 'row')} above the data.")
         return Layout(0, [], start)
     if header_row > len(rows) or not any(rows[header_row - 1]):
         raise InputError(f"Row {header_row:,} is empty, so it cannot be the header. Set another.")
     above = f", below {counted(header_row - 1, 'skipped row')}" * (header_row > 1)
-    notes.say("header", f"The column names are in row {header_row}{above}.")
+    notes.say(f"The column names are in row {header_row}{above}.")
     start = header_row
     while _describes_columns(rows, start, numeric):
-        notes.caution(
-            "header",
-            f"Skipped row {start + 1} ({excerpt(rows[start])}): it holds units or descriptions.",
-        )
+        skipped = f"row {start + 1} ({excerpt(rows[start])})"
+        notes.caution(f"Skipped {skipped}: it holds units or descriptions.")
         start += 1
     return Layout(header_row, rows[header_row - 1], start)
 
@@ -71,7 +67,7 @@ def unique_names(header: Sequence[str], notes: Notes) -> list[str]:
         unicodedata.normalize("NFC", re.sub(r"\s*[\r\n]\s*", " ", name).strip(PADDING))
         for name in header
     ]
-    taken, names = set(typed), dict[str, None]()
+    taken, names, notes = set(typed), dict[str, None](), notes.about("header")
     for position, name in enumerate(typed, 1):
         if not name or name in names:
             stem = candidate = name or f"column {position}"
@@ -80,9 +76,7 @@ def unique_names(header: Sequence[str], notes: Notes) -> list[str]:
                 copy += 1
                 candidate = f"{stem} ({copy})"
             if name:
-                notes.caution(
-                    "header", f'"{name}" names several columns. The later one is "{candidate}".'
-                )
+                notes.caution(f'"{name}" names several columns. The later one is "{candidate}".')
             taken.add(name := candidate)
         names[name] = None
     return list(names)

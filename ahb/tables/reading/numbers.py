@@ -156,5 +156,5 @@ def choose_decimal_mark(
     evidence = f', as column "{shown[mark][0]}" shows' if shown[mark] else ""
     # Among commas, "1,2" may as well be a list of two answers.
     tell = notes.caution if mark == separator else notes.say
-    tell("decimal", f"The decimal mark is a {DECIMAL_MARKS[mark]}{evidence}.")
+    tell(f"The decimal mark is a {DECIMAL_MARKS[mark]}{evidence}.")
     return mark

@@ -32,7 +32,7 @@ _LABEL_OF_ONE = r"(yes|true|treated|treatment|intervention|exposed)\b(?!.*\b(usu
 def read_stored(
     path: Path, name: str, kind: str, options: ReadOptions, notes: Notes
 ) -> dict[str, TextColumn | pd.Series]:
-    notes.say("format", f"Read as {FORMAT_NAMES[kind]}.")
+    notes.say(f"Read as {FORMAT_NAMES[kind]}.")
     with refusing_damage(name, FORMAT_NAMES[kind]):
         if kind == "parquet":
             frame, labels = _parquet(path)
@@ -93,7 +93,7 @@ def _spss_or_sas(path: Path, kind: str, encoding: str | None, notes: Notes) -> L
     for column, ranges in about.missing_ranges.items():
         ends = (dict.fromkeys(str(plain(each[end])) for end in ("lo", "hi")) for each in ranges)
         codes = ", ".join(" to ".join(pair) for pair in ends)
-        notes.say("missing", f'In "{column}", the file declares {codes} missing.')
+        notes.about("missing").say(f'In "{column}", the file declares {codes} missing.')
     return frame, about.variable_value_labels
 
 
@@ -101,11 +101,11 @@ def _column(
     cells: pd.Series, labels: Labels, options: ReadOptions, notes: Notes
 ) -> TextColumn | pd.Series:
     name = str(cells.name)
-    wanted = options.types.get(name)
+    wanted, on_labels = options.types.get(name), notes.about("labels")
     if cells.dtype == object and pd.api.types.infer_dtype(cells) == "decimal":
         cells = cells.astype(float)
-    cells = _without_codes(typed(cells), labels, options.missing_in(name), notes)
-    if labels and wanted in (None, "category") and _use_labels(cells, labels, wanted, notes):
+    cells = _without_codes(typed(cells), labels, options.missing_in(name), notes.about("missing"))
+    if labels and wanted in (None, "category") and _use_labels(cells, labels, wanted, on_labels):
         return _labelled(cells, labels)
     is_number = cells.dtype.kind in "iuf"
     if is_number and wanted in (None, "number"):
@@ -134,9 +134,7 @@ def _without_codes(
     else:
         coded |= _text(cells).str.lower().isin(words)
     if coded.any():
-        notes.say(
-            "missing", f'In "{cells.name}", missing codes fill {counted(int(coded.sum()), "cell")}.'
-        )
+        notes.say(f'In "{cells.name}", missing codes fill {counted(int(coded.sum()), "cell")}.')
     return cells.mask(coded)
 
 
@@ -146,21 +144,16 @@ def _use_labels(cells: pd.Series, labels: Labels, wanted: str | None, notes: Not
     used = [code for code in labels if code in present]
     if not used:
         return False
-    is_no_and_yes = present <= {0, 1} and not _reversed(labels)
+    is_no_and_yes, column = present <= {0, 1} and not _reversed(labels), f'Column "{cells.name}"'
     if wanted or (len(used) == len(present) and not is_no_and_yes):
-        notes.say(
-            "labels", f'Column "{cells.name}" shows its value labels. As a number it has the codes.'
-        )
+        notes.say(f"{column} shows its value labels. As a number it has the codes.")
         return True
     listing = ", ".join(f"{plain(code)} = {labels[code]}" for code in used[:6])
     if len(used) == len(present):
-        notes.say("labels", f'Column "{cells.name}" keeps its codes: {listing}.')
+        notes.say(f"{column} keeps its codes: {listing}.")
     else:
-        notes.caution(
-            "labels",
-            f'Column "{cells.name}" keeps its codes, as only some have a label: {listing}. If one '
-            "means missing, declare it a missing code.",
-        )
+        way_out = "If one means missing, declare it a missing code."
+        notes.caution(f"{column} keeps its codes, as only some have a label: {listing}. {way_out}")
     return False
 
 

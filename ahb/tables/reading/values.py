@@ -27,11 +27,12 @@ def convert_columns(
         if isinstance(column, TextColumn)
     }
     numerals = {name: Numerals(c.without(c.among(MISSING_WORDS))) for name, c in texts.items()}
+    on_mark = notes.about("decimal")
     if options.decimal is None:
         voters = [each for each in numerals.values() if _kind(each, options) == "number"]
-        options = replace(options, decimal=choose_decimal_mark(voters, options.separator, notes))
+        options = replace(options, decimal=choose_decimal_mark(voters, options.separator, on_mark))
     else:
-        notes.say("decimal", f"The decimal mark is a {DECIMAL_MARKS[options.decimal]}.")
+        on_mark.say(f"The decimal mark is a {DECIMAL_MARKS[options.decimal]}.")
     typed = {
         name: _convert(texts.pop(name), numerals.pop(name), options, notes)
         if name in texts
@@ -51,9 +52,8 @@ def _kind(numerals: Numerals, options: ReadOptions) -> str:
 def _as_missing(column: TextColumn, words: Collection[str], notes: Notes) -> TextColumn:
     if (missing := column.among(words)).any():
         cells = counted(int(column.counts()[missing].sum()), "cell")
-        notes.say(
-            "missing", f'In "{column.name}", {quoted(column.values[missing])} is missing ({cells}).'
-        )
+        words = quoted(column.values[missing])
+        notes.about("missing").say(f'In "{column.name}", {words} is missing ({cells}).')
     return column.without(missing)
 
 
@@ -81,11 +81,8 @@ def _convert(
     else:
         if len(present.values) < len(column.values):
             words = quoted(column.values[column.among(MISSING_WORDS)])
-            notes.say(
-                "missing",
-                f'In "{column.name}", {words} stays a category. If it means missing, declare it '
-                "a missing code.",
-            )
+            way_out = "If it means missing, declare it a missing code."
+            notes.about("missing").say(f'In "{column.name}", {words} stays a category. {way_out}')
         return column.spread(column.values)
     if len(present.values) < len(column.values):
         _as_missing(column, MISSING_WORDS, notes)
@@ -94,42 +91,32 @@ def _convert(
 
 def _numbers(numerals: Numerals, mark: str, required: bool, notes: Notes) -> pd.Series:
     column, fits = numerals.column, numerals.fits(mark)
-    name, values = column.name, column.values
+    name, values, decimal = column.name, column.values, f"decimal {DECIMAL_MARKS[mark]}"
     if required and not fits.all():
-        column.refuse(
-            ~fits, f"which is not a number with a decimal {DECIMAL_MARKS[mark]}. {_WAY_OUT}"
-        )
-    if (numerals.either & ~fits).any():
-        notes.caution(
-            "type",
-            f'Column "{name}" stays as typed: "{values[numerals.either & ~fits].iloc[0]}" does not '
-            f"use the file's decimal {DECIMAL_MARKS[mark]}.",
-        )
+        column.refuse(~fits, f"which is not a number with a {decimal}. {_WAY_OUT}")
+    doubt, symbols = "", quoted(numerals.symbols)
+    if len(other_mark := values[numerals.either & ~fits]):
+        doubt = f"{quoted(other_mark[:1])} does not use the file's {decimal}."
+    elif not numerals.symbols_agree and not required:
+        way_out = "Correct them, or set its type to number."
+        doubt = f"its numbers do not all have the same unit ({symbols}). {way_out}"
+    if doubt:
+        notes.caution(f'Column "{name}" stays as typed: {doubt}')
         return column.spread(values)
-    if not numerals.symbols_agree and not required:
-        notes.caution(
-            "type",
-            f'Column "{name}" stays as typed: its numbers do not all have the same unit '
-            f"({quoted(numerals.symbols)}). Correct them, or set its type to number.",
-        )
-        return column.spread(values)
-    if numerals.symbols:
+    if symbols:
         example = ", so 12% is 12" * ("%" in numerals.symbols)
-        notes.say(
-            "type", f'Dropped {quoted(numerals.symbols)} from the numbers in "{name}"{example}.'
-        )
+        notes.say(f'Dropped {symbols} from the numbers in "{name}"{example}.')
     text = numerals.plain_text(mark)
     if not fits.all():
-        notes.say(
-            "type", f'Column "{name}" stays text: it has {quoted(values[~fits], 3)} among numbers.'
-        )
+        notes.say(f'Column "{name}" stays text: it has {quoted(values[~fits], 3)} among numbers.')
         return column.spread(text)
+
     numbers = pd.Series(parse_plain(text))
     if len(text) and (numbers % 1 == 0).all() and text.str.fullmatch(r"[+-]?[0-9]+").all():
         too_long = bool(numbers.abs().max() >= 2**53)
         if not required and (too_long or values.str.match(r"0[0-9]").any()):
             why = "long whole numbers" if too_long else "leading zeros"
-            notes.say("type", f'Column "{name}" stays as typed, to keep its {why}.')
+            notes.say(f'Column "{name}" stays as typed, to keep its {why}.')
             return column.spread(text)
         if not too_long:
             numbers = numbers.astype("int64")
@@ -137,7 +124,7 @@ def _numbers(numerals: Numerals, mark: str, required: bool, notes: Notes) -> pd.
 
 
 def _dates(column: TextColumn, order: str | None, required: bool, notes: Notes) -> pd.Series:
-    stamps = parse_dates(column.name, column.values, order, notes)
+    stamps = parse_dates(column.name, column.values, order, notes.about("dates"))
     unread = stamps.isna().to_numpy()
     if not unread.any():
         return column.spread(stamps)
@@ -146,5 +133,5 @@ def _dates(column: TextColumn, order: str | None, required: bool, notes: Notes) 
     if unread.all():
         return column.spread(column.values)
     strays = quoted(column.values[unread], 3)
-    notes.say("type", f'Column "{column.name}" stays text: it has {strays} among dates.')
+    notes.say(f'Column "{column.name}" stays text: it has {strays} among dates.')
     return column.spread(stamps.astype("str").mask(unread, column.values))

@@ -7,14 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from python_calamine import (
-    CalamineSheet,
-    CalamineWorkbook,
-    CellError,
-    MergedCellsNotSupported,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
+import python_calamine as calamine
 
 from ahb.tables import limits
 from ahb.tables.names import quoted, require_name
@@ -33,11 +26,15 @@ def read_workbook(
     path: Path, name: str, options: ReadOptions, notes: Notes
 ) -> tuple[dict[str, TextColumn], ReadOptions, tuple[str, ...]]:
     with refusing_damage(name, "a workbook", _CAUSES), path.open("rb") as file:
-        book = CalamineWorkbook.from_filelike(file)
-        listed = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+        book = calamine.CalamineWorkbook.from_filelike(file)
+        listed = [
+            each for each in book.sheets_metadata if each.typ == calamine.SheetTypeEnum.WorkSheet
+        ]
         sheets = [each.name for each in listed]
         if options.sheet is None:
-            shown = [each.name for each in listed if each.visible == SheetVisibleEnum.Visible]
+            shown = [
+                each.name for each in listed if each.visible == calamine.SheetVisibleEnum.Visible
+            ]
             sheet = _first_table(book, shown or sheets)
         else:
             sheet = _load(book, _sheet_named(options.sheet, sheets))
@@ -49,12 +46,10 @@ def read_workbook(
             _caution_unread(path, notes)
     others = [each for each in sheets if each != sheet.name]
     if others and options.sheet is None:
-        notes.caution(
-            "sheet", f'Read the sheet "{sheet.name}". Set the sheet to read {quoted(others)}.'
-        )
+        notes.caution(f'Read the sheet "{sheet.name}". Set the sheet to read {quoted(others)}.')
     else:
-        notes.say("sheet", f'Read the sheet "{sheet.name}".')
-    with suppress(MergedCellsNotSupported):
+        notes.say(f'Read the sheet "{sheet.name}".')
+    with suppress(calamine.MergedCellsNotSupported):
         _fill_merged_down(rows, sheet.merged_cell_ranges, notes)
 
     sample = [list(map(_text, row)) for row in rows[: SAMPLE_ROWS + (options.header_row or 0)]]
@@ -66,10 +61,10 @@ def read_workbook(
     return named_columns(columns, layout.header, name, notes, exact), options, tuple(sheets)
 
 
-def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:
+def _load(book: calamine.CalamineWorkbook, name: str) -> calamine.CalamineSheet:
     try:
         return book.get_sheet_by_name(name, load_merged_cells=True)
-    except MergedCellsNotSupported:  # OpenDocument
+    except calamine.MergedCellsNotSupported:  # OpenDocument
         return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
@@ -80,7 +75,7 @@ def _sheet_named(wanted: str, sheets: list[str]) -> str:
     return wanted
 
 
-def _first_table(book: CalamineWorkbook, names: list[str]) -> CalamineSheet:
+def _first_table(book: calamine.CalamineWorkbook, names: list[str]) -> calamine.CalamineSheet:
     small = []
     for name in names:
         sheet = _load(book, name)
@@ -99,13 +94,13 @@ def _fill_merged_down(rows: list[list[Any]], merges: list[Any], notes: Notes) ->
                 row[left] = rows[top][left]
             filled += bottom > top
     if filled:
-        notes.say("sheet", f"Repeated {counted(filled, 'merged cell')} in each row that they span.")
+        notes.say(f"Repeated {counted(filled, 'merged cell')} in each row that they span.")
 
 
 def _text(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
         return str(int(cell))
-    return cell.value if isinstance(cell, CellError) else str(cell)
+    return cell.value if isinstance(cell, calamine.CellError) else str(cell)
 
 
 def _caution_unread(path: Path, notes: Notes) -> None:
@@ -120,13 +115,11 @@ def _caution_unread(path: Path, notes: Notes) -> None:
         is_stale = holds("xl/workbook.xml", b'fullCalcOnLoad="(1|true)"')
         if is_stale and holds("xl/worksheets/.*xml", b"<f[ >]"):
             notes.caution(
-                "sheet",
                 "The workbook has formulas that may never have been calculated, which read as "
-                "empty or 0. Open it in a spreadsheet program, recalculate it and save it.",
+                "empty or 0. Open it in a spreadsheet program, recalculate it and save it."
             )
         if holds("content.xml", b'number-rows-spanned="(?!1")'):
             notes.caution(
-                "sheet",
                 "The workbook has cells merged over several rows, which may count for the first "
-                "row only. Save it as an Excel file, where they count for each.",
+                "row only. Save it as an Excel file, where they count for each."
             )

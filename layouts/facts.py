@@ -1,52 +1,18 @@
-"""What the Diagnostics, Subgroups and Compare tabs are made of, beyond layouts/parts.py."""
+"""Tables and key figures, and what goes into their cells."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
-import plotly.graph_objects as go
 from dash import dcc, html
 
 from ahb.fit.fit import Fit
 from ahb.runs.run import Run
 from ahb.wording.names import unit_names
 from layouts.addresses import run_address
-from layouts.glossary import explained
-from layouts.parts import aria, icon, plot
+from layouts.parts import aria, caption, icon
 
 ABSENT = "–"
-
-
-def holder(holder_id: str, content: Any) -> html.Div:
-    """A place whose content a callback may replace."""
-    return html.Div(content, id=holder_id, className="stack filled")
-
-
-def waiting(holder_id: str) -> html.Div:
-    return holder(holder_id, html.Div("Loading…", className="waiting"))
-
-
-def lead(*content: Any) -> html.P:
-    return html.P(explained(*content), className="lead")
-
-
-def caption(*content: Any) -> html.P:
-    return html.P(list(content), className="caption")
-
-
-def notes(texts: Iterable[str]) -> html.Ul | None:
-    items = [html.Li(text) for text in texts]
-    return html.Ul(items, className="notes caption") if items else None
-
-
-def risk_note(fit: Fit) -> html.P | None:
-    text = "Effects are differences in risk: 0.010 is one percentage point."
-    return caption(text) if fit.outcome.binary else None
-
-
-def drawn(plot_id: str, label: str, figure: go.Figure) -> html.Div:
-    """A figure at the height that it asks for."""
-    return plot(plot_id, label, figure, figure.layout.height)
 
 
 def line(head: Any, *cells: Any, **options: Any) -> html.Tr:
@@ -93,6 +59,11 @@ def flagged(text: str, is_over: bool) -> Any:
         return text
     said = html.Span(" (over the usual limit)", className="sr")
     return html.Span([icon("warning"), text, said], className="flagged")
+
+
+def risk_note(fit: Fit) -> html.P | None:
+    text = "Effects are differences in risk: 0.010 is one percentage point."
+    return caption(text) if fit.outcome.binary else None
 
 
 def unit_link(run: Run, fit: Fit, row: int) -> dcc.Link:

@@ -1,0 +1,55 @@
+"""A workspace that release 0.1.0 wrote. It is never made again: it stands for users' own."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+import ahb
+from ahb.boxes.box_set import BoxStatus
+from ahb.runs.run import Run
+from ahb.runs.shares import find_shared, share_token
+from ahb.runs.summary import summarise
+from ahb.runs.upload import Upload
+from ahb.runs.workspace import Workspace
+from tests.invariants import check_invariants
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("workspace-format-1.zip"), tmp_path)
+    return Workspace(tmp_path)
+
+
+def test_its_runs_and_uploads_are_listed_and_can_be_set_up_again(workspace):
+    runs = workspace.every(Run)
+    assert [run.name for run in runs] == ["First wave", "pilot", "Quitting smoking and weight"]
+    assert [run.job().status().state for run in runs] == ["done", "new", "new"]
+    assert runs[0].record.author == "a" * 32
+    assert summarise(runs[0]).choices["Match exactly on"] == "site"
+    uploads = [workspace.find(Upload, run.request.upload) for run in runs]
+    tables = [
+        workspace.reading(u, run.request.reading).table
+        for u, run in zip(uploads, runs, strict=True)
+    ]
+    assert [len(table) for table in tables] == [90, 60, len(ahb.load_example("nhefs"))]
+    assert tables[0]["y"].isna().sum() == 1 and tables[0]["site"].dtype == "category"
+    assert uploads[0].draft("roles")["covariates"] == ["x1", "x2"]
+
+
+def test_a_run_keeps_its_numbers_pins_checks_verdict_and_link(workspace, tmp_path):
+    run = workspace.every(Run)[0]
+    (tmp_path / "download.ahb").write_bytes(run.packed().read())
+    opened = ahb.Result(workspace.fit(run), run.annotations)
+    for result in (opened, ahb.load(tmp_path / "download.ahb")):
+        check_invariants(result, most_units=100)
+        assert (result.effect.estimate, result.effect.se) == (1.8887934826401347, 0.43493278168184)
+        assert result.pins == {"p15": "Größe?"}
+        assert len(result.annotations.comparison) == 7
+        assert [finding.code for finding in result.findings] == ["data.missing_code"]
+        verdict = result.verdict()
+        assert verdict["headline"] == "No check failed. 4 checks call for care."
+        assert {"placebo", "stability"} < {finding["topic"] for finding in verdict["findings"]}
+        # The file does not say whether a box was ruled out for the 11 units without one.
+        assert (result.fit.boxes.status == BoxStatus.UNDECIDED).sum() == 11
+    assert find_shared(workspace.root, share_token(run)).folder == run.folder
