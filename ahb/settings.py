@@ -1,11 +1,10 @@
 """Every setting, with its default, range and help. The command line and the form derive from it."""
 
-import difflib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from ahb.errors import InputError
+from ahb.errors import InputError, require_name
 from ahb.options import Options, named, option, specs_of
 
 DEFAULT_MAX_NODES = 50_000
@@ -101,13 +100,9 @@ PRESET_LABELS = {"default": "Recommended", "published": "As published"}
 
 def make_settings(preset: str = "default", **choices: Any) -> Settings:
     """A preset's settings, with the user's own choices laid over them."""
-    if preset not in PRESETS:
-        raise InputError(f'There is no preset "{preset}". Choose {" or ".join(PRESETS)}.')
+    require_name(preset, PRESETS, "preset")
     for name in choices:
-        if name not in SPECS:
-            close = difflib.get_close_matches(name, SPECS, n=1)
-            hint = f" Did you mean {close[0]}?" if close else ""
-            raise InputError(f'There is no setting "{name}".{hint}')
+        require_name(name, SPECS, "setting")
     base = dict(PRESETS[preset])
     if choices.get("gamma") is not None:
         base.pop("relative_gamma", None)

@@ -7,14 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from ahb.errors import InputError
+from ahb.errors import InputError, require_name
 
 Surface = Callable[[np.ndarray], np.ndarray]  # takes covariates by rows
 
 
 @dataclass(frozen=True)
 class Design:
-    description: str
     relevant: int
     irrelevant: int
     control_outcome: Surface
@@ -31,48 +30,42 @@ def _wave(x: np.ndarray) -> np.ndarray:
 
 
 DESIGNS = {
-    "linear": Design(
-        "A tilted plane",
-        2,
-        2,
-        lambda x: 4 * x[0] + 2 * x[1],
-        lambda x: 1 + 3 * x[0],
-        _rises_with_both,
-    ),
+    # A tilted plane.
+    "linear": Design(2, 2, lambda x: 4 * x[0] + 2 * x[1], lambda x: 1 + 3 * x[0], _rises_with_both),
+    # Flat terraces with sharp steps.
     "box": Design(
-        "Flat terraces with sharp steps",
         2,
         2,
         lambda x: 3 * (x[0] > 0.5) + 2 * (x[1] > 0.3),
         lambda x: 1 + 3 * ((x[0] > 0.3) & (x[1] > 0.5)),
         _rises_with_both,
     ),
+    # A bowl, among ten covariates that do not matter.
     "irrelevant": Design(
-        "A bowl, among ten covariates that do not matter",
         2,
         10,
         lambda x: 5 * x[0] ** 2 + 3 * x[1] ** 2,
         lambda x: 1 + 12 * (x[0] - 0.5) ** 2,
         _rises_with_both,
     ),
+    # A wave that also drives treatment.
     "friedman": Design(
-        "A wave that also drives treatment",
         5,
         3,
         lambda x: 3 * _wave(x) + 6 * (x[2] - 0.5) ** 2 + 3 * x[3] + 1.5 * x[4],
         lambda x: 1 + 2 * (x[0] + x[1]),
         lambda x: logit(np.clip(_wave(x), 0.1, 0.9)),
     ),
+    # Ten weak confounders.
     "weak": Design(
-        "Ten weak confounders",
         10,
         0,
         lambda x: 0.6 * x[:10].sum(axis=0),
         lambda x: np.full(x.shape[1], 2.0),
         lambda x: 1.2 * (x[:10].sum(axis=0) - 5) - 0.7,
     ),
+    # A curve that is steep and then flat, with random treatment.
     "steep_flat": Design(
-        "A curve that is steep and then flat, with random treatment",
         1,
         0,
         lambda x: 10 * np.minimum(x[0] / 0.3, 1),
@@ -99,8 +92,7 @@ def simulate(
     multiplies the log odds of treatment, `irrelevant` counts covariates that affect nothing, and
     `effect_scale` multiplies every effect.
     """
-    if design not in DESIGNS:
-        raise InputError(f'There is no design "{design}". Choose one of {", ".join(DESIGNS)}.')
+    require_name(design, DESIGNS, "design")
     chosen = DESIGNS[design]
     irrelevant = chosen.irrelevant if irrelevant is None else irrelevant
     for name, value, least in (("n", n, 1), ("noise", noise, 0), ("irrelevant", irrelevant, 0)):

@@ -10,6 +10,7 @@ from dash import dcc, html
 from ahb.runs.jobs import Status
 from ahb.storage.annotations import Annotations
 from layouts.parts import aria, div, notice
+from layouts.view import id_maker
 
 NAMES = {"placebo": "placebo test", "stability": "stability check", "comparison": "comparison"}
 _POLL_MILLISECONDS = 700
@@ -20,9 +21,8 @@ def check_id(part: str, kind: Any) -> dict[str, Any]:
     return {"type": f"check-{part}", "kind": kind}
 
 
-def argument_id(kind: Any, name: Any) -> dict[str, Any]:
-    """An input with this id gives the job the argument `name`."""
-    return {"type": "check-argument", "kind": kind, "name": name}
+# An input with this id gives the job the argument `name`.
+argument_id = id_maker("check-argument", "kind", "name")
 
 
 def fingerprint(result: Any) -> int:

@@ -15,7 +15,13 @@ from layouts.view import View, control_id
 Tone = Literal["error", "warning", "info", "good"]
 _TONE_NAMES = {"error": "Problem", "warning": "Warning", "info": "Note", "good": "Ready"}
 _MOST_OPTIONS_UNSEARCHED = 12
-BLANK_FIGURE = {"data": [], "layout": {"xaxis": {"visible": False}, "yaxis": {"visible": False}}}
+Row = dict[str, Any]
+ROWS_A_PAGE = 50
+_ROW_CLASSES = {
+    "is-selected": "isSelectedUnit(params)",
+    "is-unit": "isUnit(params)",
+    "is-outside": "isOutside(params)",
+}
 
 
 def aria(**attributes: str) -> dict[str, Any]:
@@ -73,22 +79,11 @@ def dead_end(title: str, message: str) -> html.Div:
     return div("card narrow", html.H1(title), notice("error", message), way_out)
 
 
-def plot(plot_id: str, label: str, figure: Any = None, height: int | None = None) -> html.Div:
-    """A click on a point whose `customdata` is `[unit name, ...]` selects that unit."""
-    style = {"height": height} if height else {}
-    graph = dcc.Graph(plot_id, figure=figure or BLANK_FIGURE, config=theme.CONFIG, style=style)  # type: ignore[arg-type]
-    return html.Div(graph, className="plot", role="group", **aria(label=label))
-
-
 def grid(
-    grid_id: str,
-    columns: list[dict[str, Any]],
-    height: int,
-    rows: list[dict[str, Any]] | None = None,
-    **options: Any,
+    grid_id: str, columns: list[Row], height: int, rows: list[Row] | None = None
 ) -> dag.AgGrid:
     """Without `rows` it pages on the server. A row with a `unit` selects it on click or Enter."""
-    paged = {"cacheBlockSize": 50, "maxBlocksInCache": 20, "maxConcurrentDatasourceRequests": 1}
+    paged = {"cacheBlockSize": ROWS_A_PAGE, "maxBlocksInCache": 20}
     source: dict[str, Any] = {"rowModelType": "infinite"} if rows is None else {"rowData": rows}
     leave = {"function": "leaveGrid(params)"}
     return dag.AgGrid(
@@ -105,10 +100,9 @@ def grid(
             "tooltipShowDelay": 400,
             "tabToNextCell": leave,
             "tabToNextHeader": leave,
-            **(paged if rows is None else {}),
-            **options,
+            **(paged | {"maxConcurrentDatasourceRequests": 4} if rows is None else {}),
         },
-        rowClassRules={"is-selected": "isSelectedUnit(params)", "is-unit": "isUnit(params)"},
+        rowClassRules=_ROW_CLASSES,
         eventListeners={"cellClicked": ["pickRow(params)"], "cellKeyDown": ["pickRow(params)"]},
         style={"height": height},
         className="grid",
@@ -165,4 +159,6 @@ def notes(texts: Iterable[str]) -> html.Ul | None:
 
 def drawn(plot_id: str, label: str, figure: go.Figure) -> html.Div:
     """A figure at the height that it asks for."""
-    return plot(plot_id, label, figure, figure.layout.height)
+    config: Any = theme.CONFIG
+    graph = dcc.Graph(plot_id, figure=figure, config=config, style={"height": figure.layout.height})
+    return html.Div(graph, className="plot", role="group", **aria(label=label))

@@ -13,13 +13,13 @@ from ahb.runs.upload import Upload
 from ahb.settings import PRESET_LABELS, PRESETS, SPECS, make_settings
 from layouts.addresses import run_address
 from layouts.parts import aria
+from layouts.view import id_maker
 
 if TYPE_CHECKING:  # the pages import this module
     from layouts.pages import Page
 
 
-def tab_id(address: object) -> dict[str, object]:
-    return {"type": "run-tab", "address": address}
+tab_id = id_maker("run-tab", "address")
 
 
 def run_header(

@@ -7,6 +7,7 @@ from ahb.plots.theme import ADAPTER
 from layouts.colours import MANTINE_THEME, theme_style
 from layouts.pages import PAGES
 from layouts.parts import aria, icon
+from layouts.view import id_maker
 
 INDEX = (
     '<!DOCTYPE html><html lang="en"><head>{%metas%}<title>{%title%}</title>'
@@ -16,10 +17,7 @@ INDEX = (
     "{%css%}</head><body>{%app_entry%}<footer>{%config%}{%scripts%}{%renderer%}</footer>"
     "</body></html>"
 )
-
-
-def menu_id(path: object) -> dict[str, object]:
-    return {"type": "menu", "path": path}
+menu_id = id_maker("menu", "path")
 
 
 def shell() -> dmc.MantineProvider:

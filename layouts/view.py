@@ -1,23 +1,21 @@
 """The state of a page that lives in the URL's query. assets/view.js keeps the two in step."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from dash import dcc
 
 
-def view_id(key: Any) -> dict[str, Any]:
-    """The store whose `data` is a key's current value."""
-    return {"type": "view", "key": key}
+def id_maker(kind: str, *keys: str) -> Callable[..., dict[str, Any]]:
+    """Makes Dash's pattern-matching ids of one `type`, from a value for each key."""
+    return lambda *values: {"type": kind, **dict(zip(keys, values, strict=True))}
 
 
-def rule_id(key: Any) -> dict[str, Any]:
-    return {"type": "view-rule", "key": key}
-
-
-def control_id(key: Any) -> dict[str, Any]:
-    """An input with this id shows a key's value, and writes the user's choice to the URL."""
-    return {"type": "view-control", "key": key}
+# The store whose `data` is a key's current value.
+view_id = id_maker("view", "key")
+rule_id = id_maker("view-rule", "key")
+# An input with this id shows a key's value, and writes the user's choice to the URL.
+control_id = id_maker("view-control", "key")
 
 
 class View:

@@ -10,7 +10,7 @@ from ahb.baselines.experiment import experimental_effect
 from ahb.diagnostics.balance import balance
 from ahb.diagnostics.sensitivity import sensitivity
 from ahb.diagnostics.subgroups import subgroups
-from ahb.errors import InputError
+from ahb.errors import InputError, require_name
 from ahb.fit.fit import Fit
 from ahb.fit.unit import UnitMatch, unit_match
 from ahb.plots.balance import distribution_plot, love_plot
@@ -23,7 +23,6 @@ from ahb.plots.sensitivity import sensitivity_plot
 from ahb.plots.theme import CONFIG
 from ahb.plots.unit_effects import unit_effects
 from ahb.storage.annotations import Annotations
-from ahb.tables.names import require_name
 
 
 class Figure(go.Figure):
@@ -122,5 +121,5 @@ class Figures:
     def _covariate(self, name: str | None) -> str | None:
         if name is None:
             return None
-        require_name(str(name), list(self.fit.study.roles.covariates), "covariate")
+        require_name(str(name), self.fit.study.roles.covariates, "covariate")
         return str(name)

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ahb.baselines.methods import METHODS, check_method, run_baseline
+from ahb.baselines.methods import METHODS, run_baseline
 from ahb.diagnostics.results import Comparison, MethodResult, estimated
 from ahb.effects.estimate import Effect
-from ahb.errors import InputError
+from ahb.errors import InputError, require_name
 from ahb.fit.fit import Fit
 from ahb.matching.matching import effective_size
 from ahb.matching.smd import worst_smd
@@ -21,7 +21,7 @@ def compare(
     """AHB first. A method that cannot run has None for its numbers, and `skipped` says why."""
     names = [methods] if isinstance(methods, str) else list(METHODS if methods is None else methods)
     for name in names:
-        check_method(name)
+        require_name(name, METHODS, "method")
     results: Comparison = [_result(fit, "ahb", "AHB", fit.effect, fit.weights, len(fit.focal))]
     for place, name in enumerate(names):
         label = METHODS[name][0]

@@ -11,7 +11,7 @@ from ahb.baselines.scores import propensity_score, residuals_given, whitened
 from ahb.baselines.strata import coarsened_strata, within_strata
 from ahb.effects.average import UNMATCHED, difference_in_means, paired_estimate
 from ahb.effects.estimate import Effect
-from ahb.errors import InputError
+from ahb.errors import InputError, require_name
 from ahb.fit.fit import Fit
 from ahb.matching.cells import CellMatching, Links
 from ahb.models.models import Predictions
@@ -91,12 +91,7 @@ METHODS: dict[str, tuple[str, Callable[[Study, Predictions, int], Baseline]]] = 
 }
 
 
-def check_method(method: str) -> None:
-    if method not in list(METHODS):
-        raise InputError(f'There is no method "{method}". Choose from {", ".join(METHODS)}.')
-
-
 def run_baseline(fit: Fit, method: str) -> Baseline:
     """On all of the study's rows: AHB's trimming and limits do not apply."""
-    check_method(method)
+    require_name(method, METHODS, "method")
     return METHODS[method][1](fit.study, fit.predictions, fit.settings.seed)

@@ -11,9 +11,11 @@ from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.fit.unit import unit_match
 from ahb.memo import per_fit
+from ahb.options import Spec
 
 LARGEST_SIMILAR_GAP = 0.25  # in standard deviations of the covariate
 UNIT = "This unit"
+_COUNT = Spec("Matches shown", "integer", ge=1)
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,8 +38,7 @@ class UnitComparison:
 
 def compare_unit(fit: Fit, row: int, count: int = 3) -> UnitComparison:
     """Each method's `count` nearest units of the other arm, by that method's own distance."""
-    if isinstance(count, bool) or not isinstance(count, int | np.integer) or count < 1:
-        raise InputError(f"count must be a whole number of 1 or more, not {count!r}.")
+    count = _COUNT.checked("count", count)
     study, predictions, treated = fit.study, fit.predictions, bool(fit.study.t[row])
     others, chosen, skipped = np.flatnonzero(study.t != treated), {UNIT: np.array([row])}, {}
 

@@ -8,13 +8,13 @@ import numpy as np
 
 from ahb.diagnostics.reruns import one_of, rerun_settings
 from ahb.diagnostics.results import Placebo, effect_record
-from ahb.errors import InputError
+from ahb.errors import InputError, require_name
 from ahb.fit.fit import Fit
 from ahb.fit.pipeline import run_match
 from ahb.progress import Progress, silent
 from ahb.roles import Level
 from ahb.study.encoding import build_study
-from ahb.tables.names import column_named, require_name
+from ahb.tables.names import column_named
 
 
 def placebo(
@@ -40,7 +40,7 @@ def placebo(
         )
     also_drop = [also_drop] if isinstance(also_drop, str) else list(map(str, also_drop))
     for name in also_drop:
-        require_name(name, list(roles.covariates), "covariate")
+        require_name(name, roles.covariates, "covariate")
     dropped = [name for name in roles.covariates if name == outcome or name in also_drop]
     kept = tuple(name for name in roles.covariates if name not in dropped)
     if not kept:

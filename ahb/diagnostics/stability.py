@@ -16,6 +16,7 @@ from ahb.fit.distance import gamma_rule
 from ahb.fit.fit import Fit
 from ahb.fit.pipeline import estimate_with, run_match
 from ahb.matching.smd import worst_smd
+from ahb.options import Spec
 from ahb.progress import Progress, silent
 from ahb.settings import Settings
 
@@ -36,8 +37,7 @@ def stability(
 
     A fit made with a `model` or a `training` table needs them again for its seeds to be varied.
     """
-    if isinstance(seeds, bool) or not isinstance(seeds, int | np.integer) or seeds < 0:
-        raise InputError(f"seeds must count the further seeds to try, such as 4, not {seeds!r}.")
+    seeds = Spec("Further seeds", "integer", ge=0).checked("seeds", seeds)
     if not isinstance(relative_gammas, Iterable):
         raise InputError(f"relative_gammas must be a list of numbers, not {relative_gammas!r}.")
     for name, given, needed in (

@@ -14,7 +14,6 @@ from ahb.diagnostics import circularity
 from ahb.diagnostics.bands import cut
 from ahb.diagnostics.circularity import ESTIMATED_EFFECTS, OUTCOME, column_source, encode_column
 from ahb.diagnostics.results import Subgroup
-from ahb.errors import InputError
 from ahb.fit.distance import gamma_rule, study_index, study_problem
 from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
@@ -22,6 +21,7 @@ from ahb.fit.pipeline import estimate_with
 from ahb.matching.matching import effective_size
 from ahb.matching.smd import worst_smd
 from ahb.models.models import Predictions
+from ahb.options import Spec
 from ahb.study.study import Study
 
 FEWEST_UNITS = 10
@@ -30,6 +30,7 @@ NUMBERS = (
     *("estimate", "se", "low", "high", "treated_risk", "control_risk", "risk_ratio"),
     *("effective_size", "worst_smd"),
 )
+_BANDS = Spec("Bands", "integer", ge=2, le=50)
 _UNKNOWN = (
     "Counts only: it is not known how these units were chosen, and a choice made on the outcome "
     "finds effects that are not there. Name the columns that the choice was made on (chosen_on)."
@@ -42,8 +43,7 @@ _NOT_A_COVARIATE = (
 
 def subgroups(fit: Fit, by: str, bands: int = 4) -> pd.DataFrame:
     """One row per level, or quantile band, of any column. The columns are those of `subgroup`."""
-    if isinstance(bands, bool) or not isinstance(bands, int | np.integer) or not 2 <= bands <= 50:
-        raise InputError(f"bands must be a whole number from 2 to 50, not {bands!r}.")
+    bands = _BANDS.checked("bands", bands)
     column = encode_column(fit, str(by))
     source = column_source(fit, column)
     reason = source and _circular(source, str(by), fit)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from ahb.atomic import atomic_write
-from ahb.errors import InputError
+from ahb.errors import InputError, require_name
 from ahb.exports.script import script_text
 from ahb.exports.sheets import Sheet, boxes_sheet, effects_sheet, matches_sheet, rows_sheet
 from ahb.exports.writers import write_csv, write_excel
@@ -120,8 +120,7 @@ def save_export(
 
 
 def _export(what: str, ending: str | None) -> Export:
-    if not isinstance(what, str) or what not in EXPORTS:
-        raise InputError(f'There is no export "{what}". Choose from {", ".join(EXPORTS)}.')
+    require_name(what, EXPORTS, "export")
     export = EXPORTS[what]
     if ending is not None and ending not in export.formats:
         endings = " or ".join(f".{known}" for known in export.formats)

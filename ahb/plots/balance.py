@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from ahb.diagnostics.balance import fit_terms
 from ahb.diagnostics.verdict import LARGEST_VARIANCE_RATIO
+from ahb.errors import require_name
 from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
 from ahb.matching.smd import Term
@@ -23,7 +24,6 @@ from ahb.plots.theme import (
     translucent,
 )
 from ahb.plots.traces import Trace, curve, dots
-from ahb.tables.names import require_name
 from ahb.tables.profile import bin_edges
 
 STATISTIC_TITLES = {
@@ -50,7 +50,7 @@ _BINS = 24
 
 def love_plot(balance: pd.DataFrame, statistic: str = "smd", most: int = 30) -> go.Figure:
     """The `most` worst terms after matching, worst first. `customdata` is the term's name."""
-    require_name(statistic, list(STATISTIC_TITLES), "statistic")
+    require_name(statistic, STATISTIC_TITLES, "statistic")
     is_ratio = statistic == "variance_ratio"
     values = balance[[f"{statistic}_{stage}" for stage in _STAGES]].dropna(how="all")
     after = values.iloc[:, -1]

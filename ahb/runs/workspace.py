@@ -14,7 +14,7 @@ from typing import IO, Any, TypeVar
 from platformdirs import user_data_path
 
 from ahb.atomic import atomic_write
-from ahb.errors import InputError
+from ahb.errors import InputError, require_name
 from ahb.fit.fit import Fit
 from ahb.memo import memoised
 from ahb.roles import Roles
@@ -29,7 +29,6 @@ from ahb.storage.annotations import Annotations
 from ahb.storage.file import load_file, save_file
 from ahb.tables.examples import EXAMPLES
 from ahb.tables.limits import check_file_size
-from ahb.tables.names import require_name
 from ahb.tables.reading import Reading, ReadOptions
 
 Item = TypeVar("Item", Run, Upload)
@@ -108,7 +107,7 @@ class Workspace:
         return self._add(Upload, name, author, lambda new: _receive(name, stream, new.source))
 
     def add_example(self, name: str, author: str | None = None) -> Upload:
-        require_name(name, list(EXAMPLES), "example")
+        require_name(name, EXAMPLES, "example")
         return self._add(Upload, EXAMPLES[name].title, author, lambda new: {"example": name})
 
     def add_run(

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from ahb.errors import InputError
+from ahb.errors import InputError, quoted
 from ahb.study.study import Study
 from ahb.tables.covariate import Covariate
-from ahb.tables.names import quoted
 
 # Missing values are common ground only where they are this share of each arm: a stray blank is not.
 _SHARED_GAPS = 0.25

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from ahb.errors import quoted
 from ahb.findings import Finding
 from ahb.study.leaks import FEWEST_ROWS, copies_outcome, formula_parts, separation
 from ahb.study.study import Study
 from ahb.tables.covariate import Covariate
-from ahb.tables.names import quoted
 
 _ROWS_SCREENED_PER_ARM = 10_000
 _ROWS_SCREENED_TOGETHER = 1_500

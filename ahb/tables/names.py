@@ -1,11 +1,8 @@
 """The names of a table's columns and the labels of its rows."""
 
-import difflib
-from collections.abc import Iterable
-
 import pandas as pd
 
-from ahb.errors import InputError
+from ahb.errors import InputError, require_name
 
 
 def label_table(table: pd.DataFrame, id_column: str | None = None) -> pd.DataFrame:
@@ -55,24 +52,9 @@ def column_named(table: pd.DataFrame, name: object) -> pd.Series:
     return table.iloc[:, names.index(wanted)].rename(wanted)
 
 
-def require_name(wanted: str, names: list[str], what: str = "column") -> None:
-    if wanted in names:
-        return
-    folded = {name.strip().casefold(): name for name in names}
-    close = difflib.get_close_matches(wanted.strip().casefold(), folded, n=1)
-    hint = f'Did you mean "{folded[close[0]]}"?' if close else f"Choose from {quoted(names)}."
-    raise InputError(f'There is no {what} "{wanted}". {hint}')
-
-
 def row_name(index: pd.Index, position: int) -> str:
     """A row as both a spreadsheet's user (counting from 1) and a DataFrame's would look for it."""
     return f"data row {position + 1} ({index.name or 'index'} {index[position]})"
-
-
-def quoted(names: Iterable[object], most: int = 12) -> str:
-    shown = [f'"{name}"' for name in names]
-    rest = f" and {len(shown) - most:,} more" if len(shown) > most else ""
-    return ", ".join(shown[:most]) + rest
 
 
 def _first_repeat(labels: pd.Index) -> str:

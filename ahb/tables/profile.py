@@ -29,7 +29,6 @@ class ColumnProfile:
     kind: Kind
     missing: int
     distinct: int
-    bin_edges: tuple[float, ...] = ()  # one more than the counts; dates in microseconds since 1970
     bin_counts: tuple[int, ...] = ()
     low: float | str | None = None  # a date is ISO text
     high: float | str | None = None
@@ -85,7 +84,6 @@ def profile_column(cells: pd.Series) -> ColumnProfile:
         covariate.kind,
         missing,
         len(distinct),
-        tuple(edges.tolist()),
         tuple(np.histogram(distinct, edges, weights=counts)[0].tolist()),
         low,
         high,

@@ -14,16 +14,16 @@ from callbacks.access import add_own_fit
 from callbacks.browser import go_to, in_browser
 from callbacks.learn.steps import figure_outputs, view_inputs
 from layouts.addresses import run_address
-from layouts.learn.playground import GAMMA, SCALES, SURFACE, contest_readout, errors_readout
+from layouts.learn.playground import GAMMA, SLIDERS, SURFACE, contest_readout, errors_readout
 from layouts.view import view_id
 
-_KEYS = (SURFACE.key, GAMMA.key, *(scale.key for scale in SCALES))
+_KEYS = (SURFACE.key, GAMMA.key, *(each.key for each in SLIDERS))
 _RANGES = ("hand-x1", "hand-x2")
 _FIRST_REACH = 0.15
 
 
 def _chosen(surface: object, gamma: object, *sent: object) -> tuple[Scenario, float | None]:
-    values = [scale.read(value) for scale, value in zip(SCALES, sent, strict=True)]
+    values = [each.read(value) for each, value in zip(SLIDERS, sent, strict=True)]
     return Scenario(SURFACE.read(surface), *values), GAMMA.read(gamma)
 
 

@@ -101,18 +101,6 @@ def _footer(plot_id: str, name: str, caption: str = "") -> html.Div:
     return div("plot-footer", notes, *downloads)
 
 
-def _table(grid_id: str, columns: list[tables.Row], height: int) -> Any:
-    table = grid(
-        grid_id,
-        columns,
-        height,
-        cacheBlockSize=tables.ROWS_A_PAGE,
-        maxConcurrentDatasourceRequests=4,
-    )
-    table.rowClassRules |= {"is-outside": "isOutside(params)"}
-    return table
-
-
 def _map_card(view: View, fit: Fit) -> Any:
     names, (x, y) = list(fit.study.roles.covariates), default_axes(fit)
     pickers = [picker(view, "x", "Across", x, names)]
@@ -144,13 +132,13 @@ def _dimensions_card(fit: Fit) -> Any:
 
 def _group_card(fit: Fit) -> Any:
     table = [
-        _table("group", tables.group_columns(fit), 392),
+        grid("group", tables.group_columns(fit), 392),
         html.P(id="group-note", className="caption"),
     ]
     served = folded(
         "Boxes that this unit serves as a match",
         html.P(id="served-note"),
-        _table("served", tables.served_columns(fit), 264),
+        grid("served", tables.served_columns(fit), 264),
         id="served-fold",
         hidden=True,
     )
@@ -186,7 +174,7 @@ def _units_card(fit: Fit) -> Any:
     )
     table = [
         filter_form(fit),
-        _table("units", tables.unit_columns(fit), 392),
+        grid("units", tables.unit_columns(fit), 392),
         html.P(id="units-note", className="caption"),
     ]
     noisy = "Each unit's effect is noisy, so they spread more widely than true effects do."

@@ -1,6 +1,6 @@
 """The matched group and the units, as columns and as pages of rows. Cells are ready-made text."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,10 +12,8 @@ from ahb.memo import per_fit
 from ahb.plots.selection import Selection, selected
 from ahb.wording.names import unit_names
 from layouts.explore.unit import arm_text, gap_text
-from layouts.parts import column
+from layouts.parts import ROWS_A_PAGE, Row, column
 
-Row = dict[str, Any]
-ROWS_A_PAGE = 50
 _ARM_CLASSES = {"treated": "isArm(params, true)", "control": "isArm(params, false)"}
 
 

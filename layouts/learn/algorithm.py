@@ -7,7 +7,7 @@ from dash import dcc, html
 from ahb.lessons.growth import GAMMAS, MIN_MATCHES, Growth
 from ahb.lessons.scoring import lead
 from layouts.glossary import explained, term
-from layouts.learn.controls import Scale, button, unit_button
+from layouts.learn.controls import Slider, button, unit_button
 from layouts.learn.parts import (
     DIVIDER,
     controls,
@@ -21,7 +21,7 @@ from layouts.learn.parts import (
 )
 from layouts.view import View
 
-GAMMA = Scale("gamma", "Gamma", GAMMAS, 1.5)
+GAMMA = Slider("gamma", "Gamma", GAMMAS, 1.5)
 _FRAME_MS = 1800
 _FACES = {(0, 0): "left", (0, 1): "right", (1, 0): "lower", (1, 1): "upper"}
 

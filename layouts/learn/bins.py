@@ -5,12 +5,12 @@ from typing import Any
 from dash import html
 
 from ahb.lessons.bins import PARTS, WIDTHS, Bins
-from layouts.learn.controls import Scale
+from layouts.learn.controls import Slider
 from layouts.learn.parts import DIVIDER, controls, lesson, live_figure, number, numbers, says, show
 from layouts.view import View
 
-WIDTH = Scale("width", "Fixed width", WIDTHS, 0.1)
-SEED = Scale("seed", "Sample (seed)", (0, 1, 2, 3, 4), 0, slow=True)
+WIDTH = Slider("width", "Fixed width", WIDTHS, 0.1)
+SEED = Slider("seed", "Sample (seed)", (0, 1, 2, 3, 4), 0, slow=True)
 
 
 def bins_step(view: View) -> html.Div:

@@ -9,16 +9,14 @@ from dash import html
 
 from layouts.glossary import DEFINITIONS, term
 from layouts.parts import div
-from layouts.view import View, control_id
+from layouts.view import View, control_id, id_maker
 
-
-def slider_id(key: Any) -> dict[str, Any]:
-    """A slider whose position counts through a key's choices. assets/learn/learn.js wires it."""
-    return {"type": "lesson-slider", "key": key}
+# A slider whose position counts through a key's choices. assets/learn/learn.js wires it.
+slider_id = id_maker("lesson-slider", "key")
 
 
 @dataclass(frozen=True)
-class Scale:
+class Slider:
     key: str
     label: str
     values: tuple[float | None, ...]  # None is "auto"

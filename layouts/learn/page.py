@@ -17,19 +17,19 @@ from layouts.view import View
 
 
 @dataclass(frozen=True)
-class Step:
+class Lesson:
     name: str
     heading: str
     layout: Callable[[View], html.Div]
 
 
 STEPS = {
-    "problem": Step("Problem", "Half of the outcomes are never seen", problem_step),
-    "matching": Step("Matching", "Borrow the missing outcome from near twins", twins_step),
-    "bins": Step("Bins", "No one width suits both steep and flat", bins_step),
-    "algorithm": Step("Algorithm", "How a unit gets its box", algorithm_step),
-    "playground": Step("Playground", "Make a study whose truth you know", playground_step),
-    "lalonde": Step("Lalonde", "Can matching recover an experiment?", evidence_step),
+    "problem": Lesson("Problem", "Half of the outcomes are never seen", problem_step),
+    "matching": Lesson("Matching", "Borrow the missing outcome from near twins", twins_step),
+    "bins": Lesson("Bins", "No one width suits both steep and flat", bins_step),
+    "algorithm": Lesson("Algorithm", "How a unit gets its box", algorithm_step),
+    "playground": Lesson("Playground", "Make a study whose truth you know", playground_step),
+    "lalonde": Lesson("Lalonde", "Can matching recover an experiment?", evidence_step),
 }
 
 

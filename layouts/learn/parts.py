@@ -8,9 +8,10 @@ from ahb.amounts import Amounts
 from ahb.lessons.scoring import Scored
 from ahb.plots import theme
 from layouts.glossary import explained, term
-from layouts.parts import BLANK_FIGURE, aria, div
+from layouts.parts import aria, div
 
 show = Amounts(2)
+_BLANK = {"data": [], "layout": {"xaxis": {"visible": False}, "yaxis": {"visible": False}}}
 DIVIDER: Any = html.I(className="divider")
 
 
@@ -37,7 +38,7 @@ def live_figure(name: str, label: str, wait: str = "Computing…", **config: Any
     `wait` covers the figure for as long as that callback is noticeably slow.
     """
     options: Any = theme.CONFIG | {"displayModeBar": False} | config
-    graph = dcc.Graph(f"{name}-plot", figure=BLANK_FIGURE, config=options, style={"height": "100%"})
+    graph = dcc.Graph(f"{name}-plot", figure=_BLANK, config=options, style={"height": "100%"})
     return div(
         "live-figure",
         html.Div(graph, className="plot", role="group", **aria(label=label)),

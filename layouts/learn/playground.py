@@ -9,28 +9,28 @@ from ahb.lessons.playground import SURFACES, Trial
 from ahb.lessons.scoring import Contest, Scored, lead
 from layouts.glossary import term
 from layouts.learn.bins import SEED
-from layouts.learn.controls import Choice, Scale, button, field, unit_button
+from layouts.learn.controls import Choice, Slider, button, field, unit_button
 from layouts.learn.parts import controls, live_figure, number, numbers, objective_sum, says, show
 from layouts.parts import div
 from layouts.view import View
 
 SURFACE = Choice("surface", "Surface", SURFACES)
-GAMMA = Scale("gamma", "Gamma", (None, 0.5, 1.0, 2.0, 4.0), None, slow=True)
+GAMMA = Slider("gamma", "Gamma", (None, 0.5, 1.0, 2.0, 4.0), None, slow=True)
 # In the order of a `Scenario`'s fields, after the surface.
-SCALES = (
-    Scale("n", "Sample size", (200, 300, 400, 600), 400, slow=True),
-    Scale("noise", "Noise", (0.0, 0.5, 1.0, 2.0, 3.0), 1.0, slow=True),
-    Scale("confounding", "Confounding", (0.0, 1.0, 2.0, 3.0), 1.0, slow=True),
-    Scale("irrelevant", "Irrelevant covariates", (0, 2, 4, 6), 0, slow=True),
+SLIDERS = (
+    Slider("n", "Sample size", (200, 300, 400, 600), 400, slow=True),
+    Slider("noise", "Noise", (0.0, 0.5, 1.0, 2.0, 3.0), 1.0, slow=True),
+    Slider("confounding", "Confounding", (0.0, 1.0, 2.0, 3.0), 1.0, slow=True),
+    Slider("irrelevant", "Irrelevant covariates", (0, 2, 4, 6), 0, slow=True),
     SEED,
 )
 
 
 def playground_step(view: View) -> html.Div:
-    *scales, seed = (scale.slider(view) for scale in SCALES)
+    *sliders, seed = (each.slider(view) for each in SLIDERS)
     settings = [
         SURFACE.menu(view),
-        *scales,
+        *sliders,
         GAMMA.slider(view),
         seed,
         button("Open in the explorer", "open-explorer", "filled"),

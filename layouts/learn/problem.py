@@ -6,11 +6,11 @@ from dash import html
 
 from ahb.lessons.confounding import SAMPLE_SIZE, STRENGTHS, Confounded
 from layouts.glossary import term
-from layouts.learn.controls import Scale
+from layouts.learn.controls import Slider
 from layouts.learn.parts import controls, lesson, live_figure, number, numbers, says, show
 from layouts.view import View
 
-CONFOUNDING = Scale("confounding", "Confounding", STRENGTHS, 1.5)
+CONFOUNDING = Slider("confounding", "Confounding", STRENGTHS, 1.5)
 _ASSUMPTIONS = (
     ("Nothing hidden.", " Whatever affects both treatment and outcome was measured, beforehand."),
     (term("overlap", "Overlap."), " Units like each treated one could have gone untreated."),

@@ -5,11 +5,11 @@ from typing import Any
 from dash import html
 
 from ahb.lessons.confounding import COUNTS, Twins
-from layouts.learn.controls import Scale, unit_button
+from layouts.learn.controls import Slider, unit_button
 from layouts.learn.parts import DIVIDER, controls, lesson, live_figure, number, numbers, says, show
 from layouts.view import View
 
-TWINS = Scale("twins", "Twins", COUNTS, 10)
+TWINS = Slider("twins", "Twins", COUNTS, 10)
 
 
 def twins_step(view: View) -> html.Div:

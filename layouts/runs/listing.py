@@ -14,15 +14,13 @@ from ahb.runs.shares import share_token
 from ahb.runs.summary import Summary, differences, summarise
 from ahb.runs.upload import Upload
 from layouts.addresses import run_address, setup_address
-from layouts.parts import aria, card, plot
+from layouts.parts import aria, card, drawn
 from layouts.run_header import created_words
+from layouts.view import id_maker
 
 _MOST_PLOTTED = 30
 _STOPPED = {"failed": "Failed", "cancelled": "Cancelled", "new": "Not started", "done": "Failed"}
-
-
-def action_id(action: object, item: object) -> dict[str, object]:
-    return {"type": "run-action", "action": action, "item": item}
+action_id = id_maker("run-action", "action", "item")
 
 
 def listing(
@@ -86,8 +84,8 @@ def _question(number: int, group: list[Summary], foreign: Collection[str]) -> ht
     if len(group) > 1:
         lead = f"{len(group):,} runs, newest first, each with how it differs from the earliest."
         lead += f" The newest {_MOST_PLOTTED} are plotted." * (len(group) > _MOST_PLOTTED)
-        drawn = runs_plot(estimates[:_MOST_PLOTTED], outcome)
-        figure = plot(f"runs-plot-{number}", f"{title}, by run", drawn, drawn.layout.height)
+        forest = runs_plot(estimates[:_MOST_PLOTTED], outcome)
+        figure = drawn(f"runs-plot-{number}", f"{title}, by run", forest)
     return card(title, figure, html.Ul(rows, className="run-rows"), lead=lead)
 
 

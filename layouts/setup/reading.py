@@ -9,18 +9,13 @@ from ahb.findings import Finding
 from ahb.runs.upload import Upload
 from ahb.tables.reading import READ_SPECS, Reading
 from layouts.parts import card, div, folded, notice, searchable
+from layouts.view import id_maker
 
 FILE_OPTIONS = [
     name for name, spec in READ_SPECS.items() if spec.kind not in ("types", "column_codes")
 ]
-
-
-def option_id(name: object) -> dict[str, object]:
-    return {"type": "read-option", "name": name}
-
-
-def holder_id(name: object) -> dict[str, object]:
-    return {"type": "read-option-holder", "name": name}
+option_id = id_maker("read-option", "name")
+holder_id = id_maker("read-option-holder", "name")
 
 
 def reading_card(upload: Upload) -> html.Section:

@@ -8,12 +8,10 @@ from dash import dcc, html
 from ahb.findings import Finding
 from ahb.tables.profile import LevelChoice
 from layouts.parts import folded, notice, searchable
+from layouts.view import id_maker
 
 _MOST_REASONS_UNFOLDED = 4
-
-
-def role_id(name: object) -> dict[str, object]:
-    return {"type": "role", "name": name}
+role_id = id_maker("role", "name")
 
 
 def role_fields(draft: dict[str, Any]) -> list[Any]:

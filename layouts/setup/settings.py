@@ -8,23 +8,15 @@ from dash import dcc, html
 
 from ahb.settings import PRESET_LABELS, SPECS, Settings
 from layouts.parts import aria, folded, searchable
+from layouts.view import id_maker
 
 _IN_SIGHT = ("estimand", "solver")
 _BELOW = ["label", "input", "description"]
-
-
-def setting_id(name: object) -> dict[str, object]:
-    return {"type": "setting", "name": name}
-
-
-def flag_id(name: object) -> dict[str, object]:
-    """A switch has `checked` where other fields have `value`."""
-    return {"type": "flag", "name": name}
-
-
-def width_id(key: object) -> dict[str, object]:
-    """`key` is the covariate's name in hexadecimal, since an id cannot hold any text."""
-    return {"type": "width", "key": key}
+setting_id = id_maker("setting", "name")
+# A switch has `checked` where other fields have `value`.
+flag_id = id_maker("flag", "name")
+# `key` is the covariate's name in hexadecimal, since an id cannot hold any text.
+width_id = id_maker("width", "key")
 
 
 def settings_fields(draft: dict[str, Any]) -> list[Any]:

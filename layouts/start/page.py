@@ -8,17 +8,14 @@ from dash import html
 from ahb.tables.examples import EXAMPLES
 from ahb.tables.limits import MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROWS
 from layouts.parts import aria, div, icon
-from layouts.view import View
+from layouts.view import View, id_maker
 
 _STEPS = (
     ("Bring a table", "One row per unit, with a treatment, an outcome and what was known before."),
     ("Match", "Each unit gets its own box of similar units: narrow only where that matters."),
     ("Check every case", "See who was compared with whom, and redo each sum from the rows."),
 )
-
-
-def example_id(name: object) -> dict[str, object]:
-    return {"type": "example", "name": name}
+example_id = id_maker("example", "name")
 
 
 def start_page(view: View) -> html.Div:

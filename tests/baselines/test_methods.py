@@ -91,7 +91,7 @@ def test_a_method_that_cannot_run_is_skipped_with_its_reason(monkeypatch):
     table = variant("ATT").compare()
     assert "the limit is 1,000 pairs" in table.skipped["mahalanobis"]
     assert np.isnan(table.estimate["mahalanobis"]) and np.isfinite(table.estimate["propensity"])
-    with pytest.raises(ahb.InputError, match="Choose from naive"):
+    with pytest.raises(ahb.InputError, match='Choose from "naive"'):
         variant("ATT").compare(["genetic"])
 
 

@@ -228,7 +228,7 @@ def test_an_undeclared_missing_code_is_a_warning(table):
         ({"gamma": 1, "relative_gamma": 1}, "only one"),
         ({"min_matches": 1.5}, "whole number"),
         ({"min_matches": 500}, "needs 500 controls"),
-        ({"min_match": 2}, "Did you mean min_matches"),
+        ({"min_match": 2}, 'Did you mean "min_matches"'),
         ({"time_limit": 5}, "only to the solver milp"),
         ({"solver": "fast", "max_nodes": 5}, "only to the solver auto or exact"),
         ({"n_jobs": 0}, "n_jobs cannot be 0"),

@@ -11,7 +11,7 @@ from ahb.lessons.playground import SURFACES, Scenario, quick_predictions, trial
 from ahb.lessons.scoring import contest, lead
 from ahb.plots.lessons.methods import errors_plot
 from layouts.learn.bins import SEED
-from layouts.learn.playground import SCALES, SURFACE, contest_readout
+from layouts.learn.playground import SLIDERS, SURFACE, contest_readout
 
 PLAIN = Scenario("box", 200, 1.0, 1.0, 2, 0)
 
@@ -68,5 +68,5 @@ def test_no_box_by_hand_beats_a_proven_one_and_its_own_bounds_equal_it():
 
 @pytest.mark.parametrize("sent", [None, "1e9", 200, ["200"], {}])
 def test_a_value_that_no_control_offers_gives_the_default(sent):
-    assert [scale.read(sent) for scale in SCALES] == [scale.default for scale in SCALES]
+    assert [each.read(sent) for each in SLIDERS] == [each.default for each in SLIDERS]
     assert SURFACE.read(sent) == "box"

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from ahb.errors import require_name
 from ahb.roles import Roles
-from ahb.tables.names import require_name
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ _LALONDE_CONTROLS = {"lalonde_psid": "psid", "lalonde_cps": "cps", "lalonde_nsw"
 
 def load_example(name: str) -> pd.DataFrame:
     """One of the tables in `EXAMPLES`, as a new DataFrame."""
-    require_name(str(name), list(EXAMPLES), "example")
+    require_name(str(name), EXAMPLES, "example")
     folder = Path(__file__).parent
     if name not in _LALONDE_CONTROLS:
         return pd.read_parquet(folder / f"{name}.parquet")

@@ -8,9 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from ahb.errors import InputError, MatchWarning
+from ahb.errors import InputError, MatchWarning, require_name
 from ahb.findings import Finding
-from ahb.tables.names import require_name
 from ahb.tables.reading.delimited import read_delimited
 from ahb.tables.reading.files import FORMAT_NAMES, format_of, unpacked
 from ahb.tables.reading.notes import Notes
@@ -71,6 +70,6 @@ def read_file(
         else:
             columns = read_stored(source, name, kind, options, notes)
     for column in (*options.types, *options.column_missing):
-        require_name(column, list(columns))
+        require_name(column, columns)
     table, options = convert_columns(columns, options, notes.about("type"))
     return Reading(table, options, tuple(notes.findings), sheets, kind)

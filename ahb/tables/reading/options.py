@@ -7,9 +7,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from ahb.errors import InputError
+from ahb.errors import InputError, require_name
 from ahb.options import Options, named, option, specs_of
-from ahb.tables.names import require_name
 
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
 DECIMAL_MARKS = {".": "point", ",": "comma"}
@@ -82,5 +81,5 @@ def separator_name(separator: str) -> str:
 def make_read_options(**choices: Any) -> ReadOptions:
     """As `ReadOptions`, but an unknown name is an `InputError` too."""
     for name in choices:
-        require_name(name, list(READ_SPECS), "reading option")
+        require_name(name, READ_SPECS, "reading option")
     return ReadOptions(**choices)

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pandas as pd
 
+from ahb.errors import quoted
 from ahb.tables.levels import NO_AND_YES
-from ahb.tables.names import quoted
 from ahb.tables.reading.dates import parse_dates
 from ahb.tables.reading.notes import Notes, counted
 from ahb.tables.reading.numbers import Numerals, choose_decimal_mark

@@ -9,8 +9,8 @@ from typing import Any
 
 import python_calamine as calamine
 
+from ahb.errors import quoted, require_name
 from ahb.tables import limits
-from ahb.tables.names import quoted, require_name
 from ahb.tables.reading.body import columns_of, named_columns
 from ahb.tables.reading.files import refusing_damage
 from ahb.tables.reading.layout import SAMPLE_ROWS, find_layout
