@@ -19,14 +19,22 @@ def _not_a_flag(value: object) -> object:
     return value
 
 
+def _several(value: object) -> list[object]:
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
 def _codes(value: object) -> tuple[str, ...]:
-    several = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-    return tuple(filter(None, (str(code).strip() for code in several if code is not None)))
+    codes = (str(code).strip() for code in _several(value))
+    return () if value is None else tuple(filter(None, codes))
+
+
+def _names(value: object) -> object:
+    return _several(value) if isinstance(value, Iterable) else value
 
 
 _Name = Annotated[str, BeforeValidator(str)]
 _Codes = Annotated[tuple[str, ...], BeforeValidator(_codes)]
-_Names = Annotated[tuple[_Name, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+_Names = Annotated[tuple[_Name, ...], BeforeValidator(_names)]
 
 
 @dataclass(frozen=True)
@@ -121,12 +129,16 @@ def specs_of(options: type["Options"]) -> dict[str, Spec]:
 class Options:
     """Building one checks each field. None means the default, where that is empty."""
 
-    __pydantic_config__ = pydantic.ConfigDict(use_attribute_docstrings=True)
+    __pydantic_config__ = pydantic.ConfigDict(
+        use_attribute_docstrings=True, coerce_numbers_to_str=True
+    )
 
     def __post_init__(self) -> None:
         for each in fields(self):
             value, spec = getattr(self, each.name), each.metadata["spec"]
-            is_empty = value is None or (isinstance(value, str | dict) and not value)
+            # An empty name is still a name: an unset variable must not pass for "no choice".
+            blank = spec.kind not in ("column", "level") and isinstance(value, str | dict)
+            is_empty = value is None or (blank and not value)
             default = each.default_factory() if callable(each.default_factory) else each.default
             if is_empty and default in (None, (), {}):
                 value = default

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import comb
+from scipy.stats import rankdata, zscore
 
 from ahb.fit.fit import Fit
 from ahb.models.features import feature_matrix
 from ahb.models.folds import at_most
-from ahb.study.leaks import COPY_CORRELATION, copies_outcome, formula_parts
+from ahb.study.leaks import copies_outcome
 from ahb.tables.columns import Column
 from ahb.tables.covariate import Covariate, encode_covariate
 from ahb.tables.names import column_named
@@ -52,19 +53,26 @@ def column_source(fit: Fit, column: Encoded) -> str | None:
         is_copy = copies_outcome(covariate, values, fit.study.t, y)
         return OUTCOME if is_copy or any(_is_range_of(mask, y) for mask in flags) else None
     # Nothing vouches for any other column, so none passes as an honest predictor.
-    ours, one_arm = values[fit.focal], np.ones(len(fit.focal), bool)
+    # Ranks are compared, since a few outliers can make any two columns correlate.
+    ours, one_arm = rankdata(values[fit.focal], nan_policy="omit"), np.ones(len(fit.focal), bool)
     for source, target in _targets(fit):
         marks_range = any(_is_range_of(mask, target) for mask in _masks(covariate, ours))
-        if marks_range or copies_outcome(covariate, ours, one_arm, target):
+        if marks_range or copies_outcome(covariate, ours, one_arm, rankdata(target)):
             return source
-    if covariate.kind == "category":
-        return None
-    rows = ~np.isnan(values) & at_most(fit.study.t, _MOST_ROWS_PER_ARM, 0)
-    columns = np.column_stack(
-        [values[rows], feature_matrix(fit.study.covariates, fit.study.x[rows])[0]]
-    )
-    parts = formula_parts(columns, y[rows], np.ones(len(columns), bool), COPY_CORRELATION)
-    return OUTCOME if 0 in parts else None
+    return OUTCOME if covariate.kind != "category" and _completes_outcome(fit, column) else None
+
+
+def _completes_outcome(fit: Fit, column: Encoded) -> bool:
+    """Whether it copies the part of the outcome that the covariates leave, as a change does."""
+    rows = ~np.isnan(column.values) & at_most(fit.study.t, _MOST_ROWS_PER_ARM, 0)
+    features, _ = feature_matrix(fit.study.covariates, fit.study.x[rows])
+    both = np.column_stack([column.values[rows], fit.outcome.values[rows]])
+    if len(both) < _MANY_VALUES + max(features.shape[1], _MANY_VALUES) or not np.ptp(both, 0).all():
+        return False
+    features, both = zscore(features), zscore(both)
+    rest = (both - features @ np.linalg.lstsq(features, both)[0]).T
+    one_arm = np.ones(len(both), bool)
+    return rest.std(1).min() > 1e-8 and copies_outcome(column.covariate, rest[0], one_arm, rest[1])
 
 
 def _masks(covariate: Covariate, values: np.ndarray) -> list[np.ndarray]:

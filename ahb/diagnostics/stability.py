@@ -18,7 +18,7 @@ from ahb.fit.pipeline import estimate_with, run_match
 from ahb.matching.smd import worst_smd
 from ahb.options import Spec
 from ahb.progress import Progress, silent
-from ahb.settings import Settings
+from ahb.settings import SPECS, Settings
 
 RELATIVE_GAMMAS = (0.25, 0.5, 1.0, 2.0)
 LARGEST_STABLE_SHIFT = 1.0  # in standard errors of the reported estimate
@@ -38,7 +38,7 @@ def stability(
     A fit made with a `model` or a `training` table needs them again for its seeds to be varied.
     """
     seeds = Spec("Further seeds", "integer", ge=0).checked("seeds", seeds)
-    if not isinstance(relative_gammas, Iterable):
+    if isinstance(relative_gammas, str) or not isinstance(relative_gammas, Iterable):
         raise InputError(f"relative_gammas must be a list of numbers, not {relative_gammas!r}.")
     for name, given, needed in (
         ("model", model, not fit.provenance.built_in_model),
@@ -53,7 +53,8 @@ def stability(
     plans: list[tuple[Literal["seed", "gamma"], Settings]] = [
         ("seed", replace(settings, seed=(settings.seed + k + 1) % 2**32)) for k in range(seeds)
     ]
-    plans += [("gamma", replace(settings, gamma=None, relative_gamma=g)) for g in relative_gammas]
+    gammas = (SPECS["relative_gamma"].checked("relative_gamma", g) for g in relative_gammas)
+    plans += [("gamma", replace(settings, gamma=None, relative_gamma=g)) for g in gammas]
     if not plans:
         raise InputError(" ".join([*notes, "There is nothing to vary. Give seeds or gammas."]))
 

@@ -10,7 +10,7 @@ from scipy.stats import rankdata
 from ahb.tables.covariate import Covariate
 
 FEWEST_ROWS = 10
-COPY_CORRELATION = 0.99
+_COPY_CORRELATION = 0.99
 _COPY_SHARE = 0.95  # of the values that agree, or of perfect separation for a binary outcome
 # Several columns fit more closely than one, also when they are honest.
 _FORMULA_CORRELATION = 0.998
@@ -40,7 +40,7 @@ def copies_outcome(covariate: Covariate, values: np.ndarray, t: np.ndarray, y: n
     unusual = y != pd.Series(y).mode().iloc[0]
     if unusual.sum() >= FEWEST_ROWS and (values == y)[unusual].mean() >= _COPY_SHARE:
         return True
-    return _follows(values, y, t)
+    return _is_monotone(values, y) or _follows(values, y, t, _COPY_CORRELATION)
 
 
 def separation(covariate: Covariate, values: np.ndarray, side: np.ndarray) -> float:
@@ -61,16 +61,20 @@ def separation(covariate: Covariate, values: np.ndarray, side: np.ndarray) -> fl
     return float((np.abs(below) + np.abs(seen.sum() - below) + abs(missing)).max() / 2)
 
 
-def _follows(
-    values: np.ndarray, y: np.ndarray, t: np.ndarray, least: float = COPY_CORRELATION
-) -> bool:
+def _is_monotone(values: np.ndarray, y: np.ndarray) -> bool:
+    """Whether a column of many values only rises or only falls with `y`, as a capped copy does."""
+    order = np.argsort(y)
+    steps, tied = np.diff(values[order]), np.diff(y[order]) == 0
+    one_way = not steps[tied].any() and not steps.min() < 0 < steps.max()
+    return one_way and int(np.count_nonzero(steps)) >= FEWEST_ROWS
+
+
+def _follows(values: np.ndarray, y: np.ndarray, t: np.ndarray, least: float) -> bool:
     """Whether a column tracks the outcome in values or in ranks, treatment effect included."""
     return _tracks(values, y, t, least) or _tracks(rankdata(values), rankdata(y), t, least)
 
 
-def formula_parts(
-    columns: np.ndarray, y: np.ndarray, t: np.ndarray, least: float = _FORMULA_CORRELATION
-) -> list[int]:
+def formula_parts(columns: np.ndarray, y: np.ndarray, t: np.ndarray) -> list[int]:
     """The columns of which the outcome is a sum, difference, product or ratio, if there are any."""
     logarithms = np.log(np.where(columns > 0, columns, np.nan))
     for terms in (columns, logarithms):
@@ -81,7 +85,7 @@ def formula_parts(
         if terms is logarithms and (target > 0).all():
             target = np.log(target)
         fitted, needed = _linear_fit(terms[complete][:, used], target)
-        if needed.sum() > 1 and _follows(fitted, target, t[complete], least):
+        if needed.sum() > 1 and _follows(fitted, target, t[complete], _FORMULA_CORRELATION):
             return sorted(used[needed].tolist())
     return []
 

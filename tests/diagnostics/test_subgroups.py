@@ -71,9 +71,21 @@ def test_the_outcome_in_disguise_gets_counts_only(result, column):
     assert result.subgroup(result.units.index[:50], chosen_on=column)["estimate"] is None
 
 
-def test_a_copy_of_the_outcome_among_the_covariates_gets_counts_only():
-    table = messy_table(150).assign(copy=lambda rows: rows.y**3)
-    assert quick_match(table, ["age", "copy"]).subgroups("copy").estimate.isna().all()
+@pytest.mark.parametrize("disguise", [lambda y: y**3, lambda y: y.clip(upper=y.quantile(0.4))])
+def test_a_copy_of_the_outcome_among_the_covariates_gets_counts_only(disguise):
+    table = messy_table(150).assign(copy=lambda rows: disguise(rows.y))
+    result = quick_match(table, ["age", "copy"])
+    assert result.subgroups("copy", bands=2).reason.str.contains("gives away the outcome").all()
+    assert "data.copy_of_outcome" in [finding.code for finding in result.findings]
+
+
+def test_an_honest_column_is_estimated_however_well_the_outcome_is_predicted():
+    rng = np.random.default_rng(0)
+    (x, z, noise), t = rng.normal(size=(3, 600)), rng.integers(0, 2, 600)
+    table = pd.DataFrame({"x": x, "z": z, "t": t, "y": 10 * x + 2 * z + t + noise})
+    result = ahb.match(table, "t", "y", ["x"], solver="fast", predictions=(10 * x, 10 * x + 1))
+    found = result.subgroups("z", bands=2)
+    assert ((found.estimate - 1).abs() < 3 * found.se).all()
 
 
 def test_a_binary_outcomes_copy_gets_counts_only():

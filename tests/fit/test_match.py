@@ -235,6 +235,8 @@ def test_an_undeclared_missing_code_is_a_warning(table):
         ({"seed": -1}, "seed must be"),
         ({"holdout": 0.01}, "trained on 0 treated and 1 controls"),
         ({"preset": "paper"}, "no preset"),
+        ({"treated": ""}, 'has no value ""'),
+        ({"id_column": ""}, 'no column ""'),
         ({"exact_on": ["f0"]}, "not one of the covariates"),
         ({"max_width": {"city": 1}}, "category"),
         ({"predictions": ([1, 2], [1, 2])}, "one value per row"),

@@ -1,5 +1,6 @@
 import json
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -70,6 +71,13 @@ def rewritten(tmp_path, change, extra=None):
 def test_later_additions_are_passed_over(tmp_path):
     path = rewritten(tmp_path, lambda m: m["settings"].update(later=1), {"later.json": "{}"})
     assert ahb.load(path).effect == ahb.load(FORMAT_1).effect
+
+
+def test_a_unit_that_was_stored_as_a_number_opens(tmp_path):
+    path = rewritten(tmp_path, lambda m: m["roles"].update(outcome_unit=1000))
+    result, plain = ahb.load(path), ahb.load(FORMAT_1)
+    assert result.fit.study.roles == replace(plain.fit.study.roles, outcome_unit="1000")
+    assert result.effect == plain.effect
 
 
 def test_a_newer_format_is_refused_by_name(tmp_path):

@@ -38,3 +38,13 @@ def test_both_ways_of_splitting_agree(read, monkeypatch, separator):
 def test_a_cell_past_the_limit_is_refused_also_in_a_regular_file(read):
     with pytest.raises(InputError, match=r"Line 402 .* too long a cell"):
         read("a,b\n" + "1,x\n" * 400 + "2," + "x" * 131_073 + "\n")
+
+
+def test_a_short_line_beside_a_quoted_line_break_is_read(read):
+    table = read('a,b,c\n1.25,2\n3.5,4,"x\ny"\n5.75,6,z\n').table
+    assert table["a"].tolist() == [1.25, 3.5, 5.75]
+    assert table["c"].fillna("").tolist() == ["", "x\ny", "z"]
+
+
+def test_the_word_none_can_be_declared_missing_as_python_writes_it(read):
+    assert read("a,b\n1,None\n2,x\n3,y\n", missing=[None]).table["b"].isna().sum() == 1

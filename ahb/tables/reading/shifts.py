@@ -62,7 +62,7 @@ class _Forms:
 def _forms(cells: pa.ChunkedArray) -> pd.Categorical:
     coded = pc.dictionary_encode(pc.replace_substring_regex(cells, "[0-9]", "9").combine_chunks())
     text = pd.Series(coded.dictionary, dtype="str")
-    forms = text.str.replace(r"([.,])9+$", r"\19", regex=True).str.lstrip("-")
+    forms = text.str.replace(r"([.,]9)9+$", r"\1", regex=True).str.lstrip("-")
     forms = forms.where(text.str.fullmatch(VALUE), "word")
     forms = forms.mask(text.str.lower().isin(["", *MISSING_WORDS]), "")
     return pd.Categorical(forms).take(coded.indices.to_numpy())
