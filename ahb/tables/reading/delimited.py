@@ -61,6 +61,7 @@ def read_delimited(
     if columns is None:
         is_whole = (rest or head[-1].encode())[-9:].rstrip(b"\x1a").endswith((b"\r", b"\n"))
         columns = split_irregular(chain(data, rows), width, named, separator, is_whole, on_rows)
+    del rest, lines, rows  # they hold a copy of the file, and the peak of memory is still to come
     if width == 1 and header and re.search(r"[,;\t|]", header[0]):
         way_out = "Set the separator, or remove the quotation marks around whole lines."
         notes.caution(f"The file has one column only. {way_out}")
