@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-from scipy.special import logit
+from scipy.special import expit, logit
 
 from ahb.diagnostics.models import constraints, model_fit
 from ahb.diagnostics.overlap import ARMS
@@ -32,12 +32,7 @@ def overlap_plot(fit: Fit) -> go.Figure:
     values, t = fit.predictions.logit, fit.study.t
     edges = np.histogram_bin_edges(values, 30)
     figure = histograms(fit, values, edges, "Chance of treatment (logit scale)")
-    chances = _CHANCES if np.ptp(edges) > 7 else np.union1d(_CLOSE_CHANCES, 1 - _CLOSE_CHANCES)
-    if np.ptp(edges) < 2.5:
-        middle = np.linspace(edges[0], edges[-1], 9)[1::2]
-        chances = np.unique([float(f"{1 / (1 + np.exp(-v)):.3g}") for v in middle])
-    ticks = [f"{100 * chance:.3g}%" for chance in chances]
-    figure.update_xaxes(tickvals=logit(chances), ticktext=ticks)
+    figure.update_xaxes(chance_ticks(edges))
     low, high = max(values[t].min(), values[~t].min()), min(values[t].max(), values[~t].max())
     ends = [(a, b) for a, b in ((values.min(), low), (high, values.max())) if a < b]
     shade = {"fillcolor": translucent(theme.MUTED, 0.14), "line_width": 0, "layer": "below"}
@@ -47,6 +42,15 @@ def overlap_plot(fit: Fit) -> go.Figure:
         for place, (x0, x1) in enumerate(ends):
             figure.add_shape(panel | shade | legend, x0=x0, x1=x1, showlegend=not (axis or place))
     return figure
+
+
+def chance_ticks(edges: np.ndarray) -> Trace:
+    """For an axis of logits."""
+    chances = _CHANCES if np.ptp(edges) > 7 else np.union1d(_CLOSE_CHANCES, 1 - _CLOSE_CHANCES)
+    if np.ptp(edges) < 2.5:
+        middle = expit(np.linspace(edges[0], edges[-1], 9)[1::2])
+        chances = np.unique([float(f"{chance:.3g}") for chance in middle])
+    return {"tickvals": logit(chances).tolist(), "ticktext": [f"{100 * c:.3g}%" for c in chances]}
 
 
 def model_fit_plot(fit: Fit) -> go.Figure:

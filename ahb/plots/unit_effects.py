@@ -35,16 +35,14 @@ def unit_effects(fit: Fit, match: UnitMatch | None = None, selection: Selection 
     if selection:
         figure.update_traces(hoverinfo="skip")
         figure.add_bar(**_bars(fit, edges, selection), name="Selection", marker_color=theme.MUTED)
-    figure.add_vline(
-        fit.effect.estimate,
-        line={"color": theme.MUTED, "width": 2, "dash": "dash"},
-        annotation={
-            "text": theme.escape(f"Reported average {show(fit.effect.estimate, signed=True)}"),
-            "font": {"color": theme.MUTED, "size": 12},
-        },
-        annotation_position="top",
-    )
-    return with_marks(figure, effects_marks(fit, match))
+    return with_marks(with_average(figure, fit), effects_marks(fit, match))
+
+
+def with_average(figure: go.Figure, fit: Fit) -> go.Figure:
+    average, dashed = fit.effect.estimate, {"color": theme.MUTED, "width": 2, "dash": "dash"}
+    text = theme.escape(f"Reported average {fit.amounts(average, signed=True)}")
+    label = {"text": text, "font": {"color": theme.MUTED, "size": 12}}
+    return figure.add_vline(average, line=dashed, annotation=label, annotation_position="top")
 
 
 def effects_marks(fit: Fit, match: UnitMatch | None) -> list[Mark]:

@@ -2,15 +2,14 @@
 
 import numpy as np
 import plotly.graph_objects as go
-from scipy.special import expit, logit
 
 from ahb.fit.fit import Fit
 from ahb.plots import theme
 from ahb.plots.balance import arm_steps, before_and_after
+from ahb.plots.models import chance_ticks
+from ahb.plots.unit_effects import with_average
 from ahb.report.disclosure import full_bars, round_edges
 from ahb.wording.sentences import effect_scale
-
-_CHANCES = (0.001, 0.01, 0.1, 0.5, 0.9, 0.99, 0.999)
 
 
 def effects_histogram(fit: Fit) -> go.Figure | None:
@@ -25,19 +24,11 @@ def effects_histogram(fit: Fit) -> go.Figure | None:
     texts[0], texts[-1] = f"below {show(bars[0].high)}", f"{show(bars[-1].low)} or more"
     counts = np.array([bar.rows.sum() for bar in bars])
     widths = np.array([bar.high - bar.low for bar in bars])
-    outcome, average = theme.shortened(fit.outcome.name, 40), fit.effect.estimate
-    return theme.new_figure(
+    outcome = theme.shortened(fit.outcome.name, 40)
+    figure = theme.new_figure(
         height=300,
         xaxis_title=f"A unit's estimated effect on {outcome}{theme.escape(effect_scale(fit))}",
         yaxis={"title": {"text": "Units"}, "ticklabelstandoff": 8},
-        shapes=[
-            {"type": "line", "x0": average, "x1": average, "yref": "paper", "y0": 0, "y1": 1}
-            | {"line": {"color": theme.INK, "width": 1.5, "dash": "dash"}}
-        ],
-        annotations=[
-            {"x": average, "yref": "paper", "y": 1, "yanchor": "bottom", "showarrow": False}
-            | {"text": theme.escape(f"Reported average {show(average, signed=True)}")}
-        ],
     ).add_bar(
         x=[(bar.low + bar.high) / 2 for bar in bars],
         y=(counts * step / widths).tolist(),
@@ -49,6 +40,7 @@ def effects_histogram(fit: Fit) -> go.Figure | None:
         ],
         hoverinfo="text",
     )
+    return with_average(figure, fit)
 
 
 def overlap_histogram(fit: Fit) -> go.Figure | None:
@@ -59,23 +51,11 @@ def overlap_histogram(fit: Fit) -> go.Figure | None:
     bars = {arm: full_bars(logits, t == arm, edges) for arm in (False, True)}
     if not all(bars.values()):
         return None
-    figure = _two_panels(edges)
+    figure = before_and_after("Estimated chance of treatment", **chance_ticks(edges))
     for panel, weights in (("", np.ones(len(t))), ("2", fit.weights)):
         for arm, ours in bars.items():
             ends = np.array([*(bar.low for bar in ours), ours[-1].high])
             shares = np.array([weights[bar.rows].sum() for bar in ours]) / weights[t == arm].sum()
             heights = (shares / (np.diff(ends) / (edges[1] - edges[0]))).round(4)
             figure.add_trace(arm_steps(ends, heights, arm, panel, dash="solid" if arm else "dot"))
-    return figure
-
-
-def _two_panels(edges: np.ndarray) -> go.Figure:
-    chances = np.array(_CHANCES)
-    if np.ptp(edges) < 6:
-        inner = expit(np.linspace(edges[0], edges[-1], 9)[1::2])
-        chances = np.unique(inner.round(2 if np.diff(inner).min() > 0.02 else 4))
-    ticks = [f"{100 * chance:.4g}%" for chance in chances]
-    figure = before_and_after(
-        "Estimated chance of treatment", tickvals=logit(chances).tolist(), ticktext=ticks
-    )
     return figure.update_layout(height=320, margin_t=60, legend_y=1.1)
