@@ -60,7 +60,13 @@ class Sharing:
             )
         notes = _notes(self.fit, self.annotations, units)
         self.annotations = save_report(
-            path, self.fit, self.annotations, notes, all_units, title, compare
+            path,
+            self.fit,
+            self.annotations,
+            notes,
+            all_units=all_units,
+            title=title,
+            run_comparison=compare,
         )
 
     def export(self, what: str, path: str | os.PathLike[str]) -> None:

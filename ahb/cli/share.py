@@ -50,8 +50,15 @@ def run_report(arguments: argparse.Namespace) -> None:
     else:
         rows = [match_named(fit, name).row for name in arguments.units or ()]
         notes = with_saved_notes(annotations, rows)
-    options = arguments.all_units, arguments.title, arguments.compare
-    save_report(path, fit, annotations, notes, *options)
+    save_report(
+        path,
+        fit,
+        annotations,
+        notes,
+        all_units=arguments.all_units,
+        title=arguments.title,
+        run_comparison=arguments.compare,
+    )
     holds = "individual records" if notes or arguments.all_units else "aggregates only"
     print(f"Wrote {path}. It holds {holds}.")
 

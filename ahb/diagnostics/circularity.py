@@ -55,8 +55,9 @@ def column_source(fit: Fit, column: Encoded) -> str | None:
     # Nothing vouches for any other column, so none passes as an honest predictor.
     # Ranks are compared, since a few outliers can make any two columns correlate.
     ours, one_arm = rankdata(values[fit.focal], nan_policy="omit"), np.ones(len(fit.focal), bool)
+    masks = _masks(covariate, ours)
     for source, target in _targets(fit):
-        marks_range = any(_is_range_of(mask, target) for mask in _masks(covariate, ours))
+        marks_range = any(_is_range_of(mask, target) for mask in masks)
         if marks_range or copies_outcome(covariate, ours, one_arm, rankdata(target)):
             return source
     return OUTCOME if covariate.kind != "category" and _completes_outcome(fit, column) else None

@@ -14,15 +14,8 @@ from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
 from ahb.matching.smd import Term
 from ahb.plots import theme
-from ahb.plots.theme import (
-    ARM_COLOURS,
-    ARM_NAMES,
-    escape,
-    new_figure,
-    row_figure,
-    short,
-    translucent,
-)
+from ahb.plots.rows import row_figure, short
+from ahb.plots.theme import ARM_COLOURS, ARM_NAMES, escape, new_figure, translucent
 from ahb.plots.traces import Trace, curve, dots
 from ahb.tables.profile import bin_edges
 

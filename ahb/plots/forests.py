@@ -10,18 +10,8 @@ import plotly.graph_objects as go
 from ahb.diagnostics.results import Comparison, Stability
 from ahb.effects.estimate import Effect
 from ahb.fit.fit import Fit
-from ahb.plots.theme import (
-    ACCENT,
-    FAINT,
-    INK,
-    MUTED,
-    PAPER,
-    WARNING,
-    escape,
-    row_figure,
-    short,
-    shortened,
-)
+from ahb.plots.rows import row_figure, short
+from ahb.plots.theme import ACCENT, FAINT, INK, MUTED, PAPER, WARNING, escape, shortened
 from ahb.plots.traces import Trace, curve, dots
 
 _ZERO: Any = {"zeroline": True, "zerolinecolor": FAINT, "zerolinewidth": 2, "rangemode": "tozero"}

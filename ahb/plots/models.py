@@ -11,16 +11,8 @@ from ahb.fit.fit import Fit
 from ahb.models.folds import at_most
 from ahb.plots import theme
 from ahb.plots.balance import histograms
-from ahb.plots.theme import (
-    ARM_COLOURS,
-    ARM_NAMES,
-    ARM_SYMBOLS,
-    escape,
-    new_figure,
-    row_figure,
-    short,
-    translucent,
-)
+from ahb.plots.rows import row_figure, short
+from ahb.plots.theme import ARM_COLOURS, ARM_NAMES, ARM_SYMBOLS, escape, new_figure, translucent
 from ahb.plots.traces import Trace, curve, dots, segments
 
 _CHANCES = np.array([0.001, 0.01, 0.1, 0.5, 0.9, 0.99, 0.999])

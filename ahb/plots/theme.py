@@ -1,7 +1,6 @@
 """The one look of every figure: colours, template, toolbar, and the escaping of users' text."""
 
 import html
-from collections.abc import Iterable
 from importlib.resources import files
 from typing import Any
 
@@ -74,7 +73,6 @@ CONFIG: dict[str, Any] = {
     "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d", "zoomIn2d", "zoomOut2d"],
     "toImageButtonOptions": {"filename": "ahb", "scale": 2},
 }
-_LONGEST_LABEL = 44
 
 
 def escape(text: object) -> str:
@@ -106,25 +104,3 @@ def left_out_marker(size: float) -> dict[str, Any]:
 
 def new_figure(**layout: Any) -> go.Figure:
     return go.Figure(layout={"template": TEMPLATE, **layout})
-
-
-def short(text: object) -> str:
-    """Escaped, and cut in the middle: levels of one category differ at the end."""
-    text, half = str(text), _LONGEST_LABEL // 2
-    return escape(text if len(text) <= _LONGEST_LABEL else f"{text[:half]}…{text[1 - half :]}")
-
-
-def row_figure(labels: Iterable[str], title: str, row_height: int = 28, **x: Any) -> go.Figure:
-    """Row k is at y = k, so a label that looks like a number or a date is still only a label."""
-    ticks = list(labels)
-    return new_figure(
-        height=130 + row_height * len(ticks),
-        xaxis={"title": {"text": title}, **x},
-        yaxis={
-            "tickvals": list(range(len(ticks))),
-            "ticktext": ticks,
-            "range": [len(ticks) - 0.4, -0.6],
-            "fixedrange": True,
-            "ticklabelstandoff": 8,
-        },
-    )

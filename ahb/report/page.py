@@ -14,7 +14,7 @@ from ahb.plots import theme
 from ahb.report.aggregates import aggregates
 from ahb.report.explorer import check_size, explorer_data
 from ahb.report.groups import group_header, pinned_group
-from ahb.report.summary import render
+from ahb.report.templating import render
 from ahb.storage.annotations import MOST_PINS, Annotations
 
 
@@ -67,6 +67,7 @@ def save_report(
     fit: Fit,
     annotations: Annotations,
     notes: Mapping[int, str],
+    *,
     all_units: bool,
     title: str | None,
     run_comparison: bool,

@@ -1,10 +1,9 @@
-"""Rendering with every value escaped, and the headline that a report and a notebook share."""
+"""The headline that a report and a notebook share."""
 
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from ahb.fit.fit import Fit
+from ahb.report.templating import render
 from ahb.wording import sentences
 
 _STEP_MEANINGS = {
@@ -12,15 +11,6 @@ _STEP_MEANINGS = {
     "boxes": "Each unit against the matches in its box",
     "balanced": "The same, corrected for what still differs",
 }
-_ENVIRONMENT = Environment(
-    loader=PackageLoader("ahb.report"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_ENVIRONMENT.filters["whole"] = lambda number: f"{number:,.0f}"
-_ENVIRONMENT.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
 
 
 def headline(fit: Fit) -> dict[str, Any]:
@@ -55,7 +45,3 @@ def notebook_summary(fit: Fit) -> str:
     return render(
         "notebook.html", **headline(fit), findings=fit.findings, proof=sentences.proof_sentence(fit)
     )
-
-
-def render(template: str, **values: Any) -> str:
-    return _ENVIRONMENT.get_template(template).render(values)

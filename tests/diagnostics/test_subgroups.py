@@ -75,6 +75,7 @@ def test_the_outcome_in_disguise_gets_counts_only(result, column):
 def test_a_copy_of_the_outcome_among_the_covariates_gets_counts_only(disguise):
     table = messy_table(150).assign(copy=lambda rows: disguise(rows.y))
     result = quick_match(table, ["age", "copy"])
+    assert result.subgroups("copy").estimate.isna().all()
     assert result.subgroups("copy", bands=2).reason.str.contains("gives away the outcome").all()
     assert "data.copy_of_outcome" in [finding.code for finding in result.findings]
 

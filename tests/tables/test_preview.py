@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 
 from ahb.study.suggest import suggest_roles
-from ahb.tables.profile import levels_of, profile_column, profile_table
+from ahb.tables.profile import BINS, bin_edges, levels_of, profile_column, profile_table
 
 
 def test_profiles_count_what_a_study_would_see():
@@ -22,6 +22,7 @@ def test_profiles_count_what_a_study_would_see():
     json.dumps([asdict(profile) for profile in profiles], allow_nan=False)
     assert (n.missing, n.distinct, n.low, n.high) == (1, 2, 1, 3)
     assert n.bin_counts == (2, 0, 1)
+    assert bin_edges(np.array([1.0, 3.0]), BINS).tolist() == [0.5, 1.5, 2.5, 3.5]
     assert (sex.kind, sex.top_levels) == ("category", (("m", 3), ("f", 1)))
     assert (day.low, day.high, sum(day.bin_counts)) == ("2020-01-01", "2021-06-30", 3)
     assert (dirty.kind, dirty.missing) == ("number", 1)
