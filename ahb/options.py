@@ -142,6 +142,8 @@ class Options:
             default = each.default_factory() if callable(each.default_factory) else each.default
             if is_empty and default in (None, (), {}):
                 value = default
+            elif is_empty and spec.empty is not None:
+                value = None
             else:
                 value = spec.checked(each.name, value)
             object.__setattr__(self, each.name, value)

@@ -28,6 +28,13 @@ class Settings(Options):
     """One gamma for all units, as a multiple of the predictions' standard deviation."""
     min_matches: int = option("Fewest matches", "integer", default=3, ge=1)
     """A box stretches until it holds this many units of the other arm."""
+    n_matches: int = option("Matches per unit", "integer", default=10, ge=1, le=1000)
+    """A unit is compared with this many of the closest units of the other arm in its box."""
+    max_conditions: int | None = option(
+        "Conditions per rule", "integer", default=5, ge=1, empty="no limit"
+    )
+    """A box restricts at most this many covariates, beside those with an exact match or a largest
+    width."""
     propensity_weight: float = option("Propensity weight", "number", default=1.0, ge=0, le=100)
     """How much a different chance of treatment counts against a match. 0 ignores it."""
     adjust: bool = option("Correct what still differs", "flag", default=True)
@@ -90,6 +97,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
     "published": {
         "holdout": 0.5,
+        "max_conditions": None,
         "propensity_weight": 0.0,
         "relative_gamma": 2 / 3,
         "adjust": False,

@@ -15,7 +15,7 @@ DEFINITIONS = {
     "arm": "The treated units, or the controls.",
     "balance": "How alike the treated units and the weighted controls are on the covariates. It "
     "says nothing about what was not measured.",
-    "box": "A range or a set of levels for each covariate, drawn around one unit. The units "
+    "box": "A range or a set of levels for a few covariates, drawn around one unit. The units "
     "inside are its matched group.",
     "confounder": "Something that affects both who is treated and the outcome, so that the arms "
     "would differ even if treatment did nothing.",
@@ -23,6 +23,8 @@ DEFINITIONS = {
     "covariate": "Something measured about each unit before treatment, such as age.",
     "cross-fitting": "Each row is predicted by models trained on other rows, so its own outcome "
     "stays out of its prediction.",
+    "difference": "The gap in outcome between one unit and its weighted matches, adjusted for "
+    "what still differs. One is noisy. Their mean is the average effect.",
     "effective sample size": "Roughly how many equally weighted units would be as precise as these "
     "unequally weighted ones. It is small when a few carry most of the weight.",
     "gamma": "The distance, in outcome units, at which a unit stops rewarding a box and starts "
@@ -31,6 +33,8 @@ DEFINITIONS = {
     "proven best.",
     "interval": "A 95% interval is built to hold the true value in 95 studies of 100, if the "
     "assumptions hold. It allows for chance, not for hidden confounding.",
+    "match": "One of the closest units of the other arm inside a unit's box. A unit's matches "
+    "have weights that add up to 100%.",
     "matched group": "The units inside one unit's box. Their treated and control outcomes give "
     "that unit's effect.",
     "objective": "What a box minimises: the sum, over the units inside, of their distance from "

@@ -38,6 +38,25 @@ def rows_inside(rows, box):
     return inside
 
 
+def check_matches(result, label, others_in_box, close):
+    fit, settings, unit = result.fit, result.settings, result.unit(label)
+    matches, labels = result.matches(label), fit.labels
+    assert matches.index.is_unique and matches.index.isin(others_in_box).all()
+    assert (matches.weight > 0).all() and matches.weight.sum() == pytest.approx(1)
+    assert matches.weight.is_monotonic_decreasing and (matches.distance >= 0).all()
+    wanted = min(settings.n_matches, len(others_in_box)) if settings.adjust else len(others_in_box)
+    assert len(matches) >= wanted > (matches.distance < matches.distance.max() - 1e-8).sum()
+
+    i, j = labels.get_loc(label), labels.get_indexer(matches.index)
+    y, sign = fit.outcome.values, 1 if fit.study.t[i] else -1
+    unseen = result.predictions["f0" if sign == 1 else "f1"].to_numpy()[fit.study.positions]
+    outcome = matches.weight @ y[j]
+    adjustment = sign * (matches.weight @ unseen[j] - unseen[i]) * settings.adjust
+    assert unit.matched_outcome == pytest.approx(outcome, **close)
+    assert unit.adjustment == pytest.approx(adjustment, **close)
+    assert unit.difference == pytest.approx(sign * (y[i] - outcome) + adjustment, **close)
+
+
 def check_invariants(result, most_units=12):
     fit, settings, units = result.fit, result.settings, result.units
     rows = fit.table.iloc[fit.study.positions]
@@ -54,7 +73,12 @@ def check_invariants(result, most_units=12):
         assert set(result.group(label).index) == set(rows.index[inside])
         rule = {name: condition for name, condition in box.items() if condition.binding}
         assert (rows_inside(rows, rule) == inside).all()
+        assert len(box.rule) == len(rule)
+        counted = set(rule) - {*settings.exact_on, *(settings.max_width or ())}
+        assert len(counted) <= (settings.max_conditions or len(box))
         assert (inside & (t != t[i])).sum() >= settings.min_matches
+        if fit.has_matches:
+            check_matches(result, label, rows.index[inside & (t != t[i])], close)
         treated, controls = inside & t, inside & ~t
         assert (unit.n_treated, unit.n_control) == (treated.sum(), controls.sum())
         for name in settings.exact_on:
@@ -80,6 +104,12 @@ def check_invariants(result, most_units=12):
         modelled, left = (f1 - f0)[focal].mean(), y - np.where(t, f1, f0)
     difference = np.average(left[t], weights=weights[t]) - np.average(left[~t], weights=weights[~t])
     assert result.effect.estimate == pytest.approx(modelled + difference, **close)
+    if fit.has_matches:
+        assert result.effect.estimate == pytest.approx(units.difference.mean(), **close)
+        if len(units) <= 200:
+            as_match = pd.concat([result.matches(label).weight for label in units.index])
+            totals = np.bincount(rows.index.get_indexer(as_match.index), as_match, len(rows))
+            assert weights == pytest.approx(totals + focal)
 
     sign = np.where(t[rows.index.get_indexer(units.index)], 1, -1)
     matches = np.where(sign == 1, units.mean_y_control, units.mean_y_treated)

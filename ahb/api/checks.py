@@ -38,7 +38,7 @@ class Checks:
         )
 
     def balance(self) -> pd.DataFrame:
-        """SMD, variance ratio and KS of each covariate and score: before, in boxes and after."""
+        """SMD, variance ratio and KS of each covariate and score, unmatched and at each step."""
         return balance(self.fit)
 
     def overlap(self) -> pd.DataFrame:

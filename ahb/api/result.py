@@ -10,15 +10,18 @@ import pandas as pd
 from ahb.api.checks import Checks
 from ahb.api.figures import Figures
 from ahb.api.sharing import Sharing
+from ahb.diagnostics.balance import step_gaps
 from ahb.effects.estimate import Effect
+from ahb.errors import InputError
 from ahb.findings import Finding
 from ahb.fit.fit import Fit
-from ahb.fit.unit import boxes_served, unit_match
+from ahb.fit.unit import NO_MATCHES, boxes_served, unit_match
+from ahb.report.case import Case, unit_case
 from ahb.settings import Settings
 from ahb.storage.annotations import Annotations
 from ahb.storage.file import save_file
 from ahb.wording.rule import Box, unit_box
-from ahb.wording.sentences import summary
+from ahb.wording.summary import summary
 
 
 class Result(Checks, Figures, Sharing):
@@ -37,9 +40,13 @@ class Result(Checks, Figures, Sharing):
 
     @property
     def steps(self) -> pd.DataFrame:
-        """The average unmatched, in boxes, and balanced."""
+        """The average unmatched, in boxes, against the closest matches, and balanced.
+
+        `worst_smd` is the largest gap that each step leaves on a covariate.
+        """
         steps = {step: asdict(effect) for step, effect in self.fit.steps.items()}
-        return pd.DataFrame.from_dict(steps, orient="index").dropna(axis="columns", how="all")
+        table = pd.DataFrame.from_dict(steps, orient="index").dropna(axis="columns", how="all")
+        return table.assign(worst_smd=step_gaps(self.fit).max())
 
     @property
     def units(self) -> pd.DataFrame:
@@ -76,6 +83,21 @@ class Result(Checks, Figures, Sharing):
         """The warnings, each with its `code` and `level`."""
         return self.fit.findings
 
+    def matches(self, unit: Hashable) -> pd.DataFrame:
+        """The units that this one is compared with, heaviest first: `weight` and `distance`.
+
+        The weights add up to 1. The distance is a weighted mean gap in standard deviations.
+        """
+        if not self.fit.has_matches:
+            raise InputError(NO_MATCHES)
+        found = unit_match(self.fit, self.fit.row_of(unit))
+        columns = {"weight": found.weights, "distance": found.distances}
+        return pd.DataFrame(columns, self.fit.labels[found.matches])
+
+    def case(self, unit: Hashable) -> Case:
+        """The unit above its matches, and the subtraction, to print or to show in a notebook."""
+        return unit_case(self.fit, self.fit.row_of(unit))
+
     def box(self, unit: Hashable) -> Box:
         """The unit's box. It prints as a rule, and `box[name]` is the condition on a covariate."""
         return unit_box(self.fit, self.fit.row_of(unit))
@@ -94,7 +116,8 @@ class Result(Checks, Figures, Sharing):
     def serves(self, unit: Hashable) -> pd.DataFrame:
         """The units of the other arm whose boxes hold this one, and its `weight` in each.
 
-        The weights add up to its weight as a match in the step "boxes", before balancing.
+        The weights add up to its weight as a match in the step "boxes". `match_weight` is its
+        weight in the headline: 0 where it is not among the unit's matches.
         """
         served = boxes_served(self.fit, self.fit.row_of(unit))
         return served.set_axis(self.fit.labels[served.index]).copy()

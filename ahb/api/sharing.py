@@ -42,6 +42,7 @@ class Sharing:
         path: str | os.PathLike[str],
         *,
         units: Mapping[Any, str] | Iterable[Hashable] | bool | None = None,
+        groups: bool = False,
         all_units: bool = False,
         compare: bool = False,
         title: str | None = None,
@@ -49,28 +50,31 @@ class Sharing:
         """Write one offline HTML file. Without `units` or `all_units` it holds only aggregates.
 
         Args:
-            units: Whose groups to add: labels, a mapping of label to note, or True for the pins.
+            units: Whose matches to add: labels, a mapping of label to note, or True for the pins.
+            groups: Add the records of everyone in those units' boxes too.
             all_units: Add the box map, the unit picker and every analysed record.
             compare: Run the other methods now. An earlier comparison goes in without this.
             title: The heading, if not the run's name or the question.
         """
-        if not isinstance(all_units, bool | np.bool_):
-            raise InputError(
-                f"all_units must be True or False, not {all_units!r}. For some units, use units=."
-            )
+        for name, flag in (("all_units", all_units), ("groups", groups)):
+            if not isinstance(flag, bool | np.bool_):
+                raise InputError(
+                    f"{name} must be True or False, not {flag!r}. For some units, use units=."
+                )
         notes = _notes(self.fit, self.annotations, units)
         self.annotations = save_report(
             path,
             self.fit,
             self.annotations,
             notes,
+            groups=bool(groups),
             all_units=all_units,
             title=title,
             run_comparison=compare,
         )
 
     def export(self, what: str, path: str | os.PathLike[str]) -> None:
-        """Write "rows", "effects", "boxes" or "matches" (.csv or .xlsx), or "script" (.py)."""
+        """Write "rows", "effects", "matches", "boxes", "groups" (.csv, .xlsx) or "script" (.py)."""
         save_export(self.fit, self.annotations, what, path)
 
 

@@ -7,13 +7,13 @@ import pandas as pd
 
 from ahb.baselines.methods import METHODS
 from ahb.baselines.scores import propensity_score, shuffled_order
+from ahb.diagnostics.differing import differing
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.fit.unit import unit_match
 from ahb.memo import per_fit
 from ahb.options import Spec
 
-LARGEST_SIMILAR_GAP = 0.25  # in standard deviations of the covariate
 UNIT = "This unit"
 _COUNT = Spec("Matches shown", "integer", ge=1)
 
@@ -25,19 +25,23 @@ class UnitComparison:
     values: pd.DataFrame  # the covariates, then the outcome
     differs: pd.DataFrame  # of the same shape: whether a covariate differs from the unit's
     rows: np.ndarray  # each line's row in the study
-    box_matches: int  # how many matches the box holds, shown or not
+    box_matches: int  # how many of the other arm the box holds, shown or not
+    weights: np.ndarray  # each line's as an AHB match; NaN on the other lines
     skipped: dict[str, str]  # why a method has no lines
 
     def __repr__(self) -> str:
         text = self.values.map(lambda v: f"{v:.6g}" if isinstance(v, float) else str(v))
         marked = text.mask(self.values.isna(), "missing") + np.where(self.differs, "*", " ")
+        marked.insert(
+            0, "(weight)", ["" if np.isnan(w) else f"{w:.3f}" for w in self.weights], True
+        )
         notes = [f"{method}: {reason}" for method, reason in self.skipped.items()]
-        key = f"* differs from the unit. Its box holds {self.box_matches:,} matches."
+        key = f"* differs from the unit. Its box holds {self.box_matches:,} of the other arm."
         return "\n".join([marked.to_string(), key, *notes])
 
 
 def compare_unit(fit: Fit, row: int, count: int = 3) -> UnitComparison:
-    """Each method's `count` nearest units of the other arm, by that method's own distance."""
+    """Each method's `count` nearest units of the other arm, by its own distance; AHB's heaviest."""
     count = _COUNT.checked("count", count)
     study, predictions, treated = fit.study, fit.predictions, bool(fit.study.t[row])
     others, chosen, skipped = np.flatnonzero(study.t != treated), {UNIT: np.array([row])}, {}
@@ -46,11 +50,12 @@ def compare_unit(fit: Fit, row: int, count: int = 3) -> UnitComparison:
         distance = np.sum([np.abs(score[rows] - score[row]) for score in scores], axis=0)
         return rows[shuffled_order(distance, fit.settings.seed)[:count]]
 
-    in_box = others[:0]
+    in_box, weights = others[:0], np.zeros(0)
     try:
-        in_box = np.intersect1d(unit_match(fit, row).members, others)
-        logit = fit.scale.logit_factor * predictions.logit
-        chosen["AHB"] = nearest(in_box, predictions.f0, predictions.f1, logit)
+        match = unit_match(fit, row)
+        in_box, weights = np.intersect1d(match.members, others), match.weights[:count]
+        scores = predictions.f0, predictions.f1, fit.scale.logit_factor * predictions.logit
+        chosen["AHB"] = match.matches[:count] if fit.has_matches else nearest(in_box, *scores)
     except InputError as error:
         skipped["AHB"] = str(error)
     chosen[METHODS["prognostic"][0]] = nearest(others, predictions.under(not treated))
@@ -64,24 +69,18 @@ def compare_unit(fit: Fit, row: int, count: int = 3) -> UnitComparison:
     index = pd.MultiIndex.from_arrays(
         [methods, fit.labels[rows].to_flat_index()], names=["method", "unit"]
     )
-    values, differs = {}, {}
+    values, differs, marks = {}, {}, differing(fit, row, rows)
     for name in study.roles.covariates:
         covariate, column = study.covariate(name), study.values(name)
         values[name] = [covariate.decoded(value) for value in column[rows]]
-        differs[name] = _differs(column, row, rows, covariate.kind == "category")
+        differs[name] = marks[:, study.names.index(name)]
     values[study.outcome.name] = study.outcome.values[rows].tolist()
     differs[study.outcome.name] = np.zeros(len(rows), bool)
-    return UnitComparison(
-        pd.DataFrame(values, index), pd.DataFrame(differs, index), rows, len(in_box), skipped
-    )
+    frames = pd.DataFrame(values, index), pd.DataFrame(differs, index)
+    weights = np.pad(weights, (1, len(rows) - len(weights) - 1), constant_values=np.nan)
+    return UnitComparison(*frames, rows, len(in_box), weights, skipped)
 
 
 @per_fit
 def _propensity(fit: Fit) -> np.ndarray:
     return propensity_score(fit.study)
-
-
-def _differs(column: np.ndarray, row: int, rows: np.ndarray, is_category: bool) -> np.ndarray:
-    missing = np.isnan(column)
-    allowed = 0.0 if is_category or missing.all() else LARGEST_SIMILAR_GAP * np.nanstd(column)
-    return (missing[rows] != missing[row]) | (np.abs(column[rows] - column[row]) > allowed)

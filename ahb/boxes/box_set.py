@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from ahb.boxes.bits import pack
+from ahb.boxes.closest import Closest, Metric, closest_members
 from ahb.boxes.groups import group_sums, match_weights
 from ahb.boxes.index import RankIndex, members
 from ahb.frozen import Frozen
@@ -37,6 +38,7 @@ class BoxSet(Frozen):
     index: RankIndex
     rows: np.ndarray  # the units, ascending
     _bounds: np.ndarray  # see ahb.boxes.index
+    restricted: np.ndarray  # units by covariates: the conditions on these alone give the group
     gamma: np.ndarray
     objective: np.ndarray
     gap: np.ndarray  # the most by which any box could do better; 0 where that is settled
@@ -45,7 +47,7 @@ class BoxSet(Frozen):
     def from_conditions(
         cls, index: RankIndex, rows: np.ndarray, conditions: Sequence[Conditions], *solved: Any
     ) -> Self:
-        """`solved` are the last three fields. Every rank comes out in range, whatever is given."""
+        """`solved` are the last four fields. Every rank comes out in range, whatever is given."""
         p, bounds = len(index.ranks), np.zeros((len(rows), index.switch_start[-1]), np.int32)
         bounds[:, p : 2 * p] = -1
         for k, (low, high, levels, missing) in enumerate(conditions):
@@ -91,7 +93,8 @@ class BoxSet(Frozen):
         """The same conditions on a mask of the rows, which holds these units and has this index."""
         conditions = [self.conditions(k) for k in range(len(index.ranks))]
         rows, unproven = (np.cumsum(kept) - 1)[self.rows], np.full(len(self), np.inf)
-        return self.from_conditions(index, rows, conditions, self.gamma, self.objective, unproven)
+        solved = self.restricted, self.gamma, self.objective, unproven
+        return self.from_conditions(index, rows, conditions, *solved)
 
     def updated(self, other: "BoxSet") -> "BoxSet":
         """With the boxes that `other` has for some of these units."""
@@ -111,6 +114,10 @@ class BoxSet(Frozen):
     def shared_among(self, matches: np.ndarray) -> np.ndarray:
         """Each row's total, where every box shares 1 equally among its members in a mask."""
         return match_weights(self.index, self._bounds, pack(matches))
+
+    def closest(self, metric: Metric, t: np.ndarray, copies: np.ndarray, wanted: int) -> Closest:
+        """Each box's closest members of the other arm; see `closest_members`."""
+        return closest_members(self.index, self._bounds, self.rows, metric, t, copies, wanted)
 
     def holds(self, row: int) -> np.ndarray:
         """Which boxes a row lies in."""
@@ -150,7 +157,7 @@ class BoxSet(Frozen):
 
     @property
     def _arrays(self) -> tuple[np.ndarray, ...]:
-        return self.rows, self._bounds, self.gamma, self.objective, self.gap
+        return self.rows, self._bounds, self.restricted, self.gamma, self.objective, self.gap
 
     def _place_of(self, rows: np.ndarray | Sequence[int]) -> np.ndarray:
         places = np.searchsorted(self.rows, rows)

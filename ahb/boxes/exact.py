@@ -4,6 +4,9 @@ A node is all boxes between an inner and an outer one. Its bound starts from the
 and is then separable by face. A costly row that waits on one face only is charged to that face;
 a rewarding row is credited to one of the faces that it waits on; each face then takes its best
 step. The same curves show steps that cannot beat the best box, and those are cut off.
+
+Under `max_conditions`, a covariate on which the outer box is not open has *spent* a condition.
+A node that has spent them all opens the rest.
 """
 
 from typing import NamedTuple
@@ -12,6 +15,7 @@ import numpy as np
 
 from ahb.boxes.bits import copy
 from ahb.boxes.compiler import allocating, helper, kernel
+from ahb.boxes.conditions import apply_conditions, excess_condition, open_covariate
 from ahb.boxes.faces import Faces, allowed_rows, box_at, make_faces, useful_rows
 from ahb.boxes.ladder import Solved
 from ahb.boxes.problem import Problem
@@ -33,6 +37,7 @@ class _Tables(NamedTuple):
     waiting: np.ndarray  # per face: the sum of that
     farthest: np.ndarray  # per face: the last step that a row worth having needs
     best_change: np.ndarray  # per face: the lowest point of its curve
+    restricted: np.ndarray  # per covariate: the inner box is not open on it
 
 
 def solve_exact(problem: Problem, focal: np.ndarray, start: Solved, max_nodes: int) -> Solved:
@@ -58,9 +63,7 @@ def _solve_each(problem: Problem, focal: np.ndarray, max_nodes: int, out: Solved
         useful = useful_rows(problem, unit, gamma, allowed_rows(problem, unit), best)
         faces = make_faces(problem, unit, gamma, useful)
         reach = np.zeros(len(faces.opposite), np.int32)
-        found, proven = _branch_and_bound(
-            faces, problem.min_matches, best, margin, max_nodes, reach
-        )
+        found, proven = _branch_and_bound(problem, faces, best, margin, max_nodes, reach)
         if found < best:
             box_at(problem, unit, faces, reach, out.boxes[u])
         out.objective[u], out.bound[u] = found, max(bound, proven)
@@ -68,10 +71,10 @@ def _solve_each(problem: Problem, focal: np.ndarray, max_nodes: int, out: Solved
 
 @allocating
 def _branch_and_bound(
-    faces: Faces, min_matches: int, best: float, margin: float, max_nodes: int, reach: np.ndarray
+    problem: Problem, faces: Faces, best: float, margin: float, max_nodes: int, reach: np.ndarray
 ) -> tuple[float, float]:
     """The best objective and a lower bound. A box better than `best` is written to `reach`."""
-    count, steps = len(reach), faces.start[-1]
+    count, steps, min_matches = len(reach), faces.start[-1], problem.min_matches
     tables = _Tables(
         np.arange(len(faces.cost)),
         np.zeros(steps),
@@ -81,20 +84,26 @@ def _branch_and_bound(
         np.zeros(count),
         np.zeros(count, np.int32),
         np.zeros(count),
+        np.zeros(len(problem.counted), np.bool_),
     )
-    # Each branch fixes a step, so the depth is bounded; and each level costs a node.
-    room = min(steps, max_nodes, _DEEPEST) + 2
+    # Each branch fixes a step or a condition, so the depth is bounded; and each level costs a node.
+    room = min(steps + len(problem.counted), max_nodes, _DEEPEST) + 2
     inners, outers = np.zeros((room, count), np.int32), np.zeros((room, count), np.int32)
     sums, bounds = np.zeros(room), np.full(room, -np.inf)
     matches, undecided = np.zeros(room, np.int64), np.zeros(room, np.int64)
+    spents = np.zeros((room, len(problem.counted)), np.bool_)
     for f in range(count):
         outers[0, f] = faces.start[f + 1] - faces.start[f] - 1
     undecided[0] = len(faces.cost)
 
     top, work = 0, 0
     while 0 <= top < room - 1 and work < max_nodes * ROWS_PER_NODE:
-        inner, outer = inners[top], outers[top]
-        if bounds[top] >= best - margin or not _apply_widths(faces, inner, outer):
+        inner, outer, spent = inners[top], outers[top], spents[top]
+        if (
+            bounds[top] >= best - margin
+            or not _apply_widths(faces, inner, outer)
+            or not apply_conditions(problem, faces, inner, outer, spent)
+        ):
             top -= 1
             continue
         work += ROWS_PER_NODE + undecided[top]
@@ -105,7 +114,8 @@ def _branch_and_bound(
         sums[top] += gained
         matches[top] += joined
         feasible = matches[top] >= min_matches
-        if feasible and sums[top] < best - margin:
+        excess = excess_condition(problem, faces, inner, spent, tables.restricted)
+        if feasible and excess < 0 and sums[top] < best - margin:
             best = sums[top]
             copy(inner, reach)
         if matches[top] + possible < min_matches:
@@ -117,17 +127,22 @@ def _branch_and_bound(
         if slack <= 0:
             top -= 1
             continue
-        if _cut_steps(faces, tables, inner, outer, rows, slack, feasible):
+        if _cut_steps(faces, tables, inner, outer, spent, rows, slack, feasible):
             continue
         face, step = _choose_branch(faces, tables, inner, outer, rows, feasible)
-        if face < 0:
+        if face < 0 and excess < 0:
             top -= 1
             continue
         copy(inner, inners[top + 1])
         copy(outer, outers[top + 1])
         sums[top + 1], bounds[top + 1] = sums[top], bounds[top]
         matches[top + 1], undecided[top + 1] = matches[top], rows
-        outer[face], inners[top + 1, face] = step - 1, step
+        copy(spent, spents[top + 1])
+        if face >= 0:
+            outer[face], inners[top + 1, face] = step - 1, step
+        else:
+            spents[top + 1, excess] = True
+            open_covariate(faces, inner, outer, excess)
         top += 1
 
     lowest = best
@@ -220,6 +235,7 @@ def _cut_steps(
     tables: _Tables,
     inner: np.ndarray,
     outer: np.ndarray,
+    spent: np.ndarray,
     count: int,
     slack: float,
     feasible: bool,
@@ -240,8 +256,9 @@ def _cut_steps(
         if faces.cost[row] < 0 or (faces.is_match[row] and not feasible):
             for k in range(face.shape[1]):
                 farthest[face[row, k]] = max(farthest[face[row, k]], step[row, k])
-    for f in range(len(inner)):
-        outer[f] = min(outer[f], farthest[f])
+    for f, k in enumerate(faces.counts_for):
+        if k < 0 or spent[k]:  # any other may have to open, whatever that lets in
+            outer[f] = min(outer[f], farthest[f])
     return again
 
 

@@ -2,7 +2,8 @@
 
 Each face moves outward from the unit in *steps*; a switch is a face with one step. On each
 covariate a row needs one face to reach one step, and it is inside when all of them do.
-Faces are numbered as the entries of a box.
+Faces are numbered as the entries of a box. A covariate that counts toward `max_conditions` is
+open when all its faces stand at their last steps.
 """
 
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ahb.boxes.compiler import allocating, kernel
-from ahb.boxes.index import hull, members
+from ahb.boxes.index import hull, members, open_up
 from ahb.boxes.problem import ROUNDING, Problem, distance, limit_box, too_wide
 
 
@@ -23,6 +24,7 @@ class Faces(NamedTuple):
     bound_at: np.ndarray  # the face's entry in a box when it stands at this step
     opposite_limit: np.ndarray  # the last step that the opposite face may then take
     opposite: np.ndarray  # per face: the other face of a covariate with a largest width, or -1
+    counts_for: np.ndarray  # per face: its covariate, or -1 if that does not count as a condition
 
 
 @kernel
@@ -81,11 +83,19 @@ def make_faces(problem: Problem, unit: int, gamma: float, useful: np.ndarray) ->
     hull(index, useful, outer)
     hull(index, np.full(1, unit, np.int32), own_box)
     is_stop = np.zeros(len(index.value), np.bool_)
+    counts_for = np.full(faces, -1, np.int32)
     for k in range(p):
         for row in useful:
             is_stop[index.code_start[k] + index.codes[k, row]] = True
         if index.codes[k, unit] >= index.ranks[k] and outer[k] <= outer[p + k]:
             outer[k], outer[p + k] = 0, index.ranks[k] - 1
+        if problem.counted[k]:
+            open_up(index, outer, k)
+            is_stop[index.code_start[k]] = True
+            is_stop[index.code_start[k] + max(index.ranks[k] - 1, 0)] = True
+            counts_for[k], counts_for[p + k] = k, k
+            for f in range(index.switch_start[k], index.switch_start[k + 1]):
+                counts_for[f] = k
 
     face_of, step_of = np.zeros(len(index.value), np.int32), np.zeros(len(index.value), np.int32)
     start = np.zeros(faces + 1, np.int64)
@@ -126,7 +136,7 @@ def make_faces(problem: Problem, unit: int, gamma: float, useful: np.ndarray) ->
             slot = index.code_start[k] + index.codes[k, row]
             face[j, k], step[j, k] = face_of[slot], step_of[slot]
     opposite_limit, opposite = _width_limits(problem, start, bound_at)
-    return Faces(face, step, cost, is_match, start, bound_at, opposite_limit, opposite)
+    return Faces(face, step, cost, is_match, start, bound_at, opposite_limit, opposite, counts_for)
 
 
 @allocating

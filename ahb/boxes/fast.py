@@ -4,10 +4,10 @@ import numpy as np
 
 from ahb.boxes.bits import copy, count_common, list_common, mark
 from ahb.boxes.compiler import allocating, helper
-from ahb.boxes.index import hull, rows_inside, stretch
+from ahb.boxes.index import hull, open_up, rows_inside, stretch
 from ahb.boxes.moves import Scratch, descend
 from ahb.boxes.neighbours import within
-from ahb.boxes.problem import Problem, first_at_least, limit_box, too_wide
+from ahb.boxes.problem import Problem, first_at_least, is_spare, limit_box, shorten, too_wide
 
 CLOSEST_USED = 25
 # A hull with more rows than this, and mostly costly ones, takes long to search and seldom wins.
@@ -64,6 +64,7 @@ def search(
             else:
                 rows = nearest[: problem.min_matches + SPARE_MATCHES * (strategy == _A_FEW_MORE)]
             _hull_within_limits(problem, unit, rows, box)
+            shorten(problem, work.order, box)
             rows_inside(problem.index, box, work.condition, work.inside)
             size = count_common(work.inside, work.inside)
             if size > _LARGE_HULL + 2 * count and lowest < np.inf:
@@ -74,14 +75,14 @@ def search(
         value = descend(problem, work, unit, gamma, box)
         if value < lowest:
             lowest = value
-            tighten(problem, work, unit, best)
+            tighten(problem, work, unit, box, best)
     if lowest < np.inf:
         # Tightening moved the faces, which can make further moves worthwhile.
         copy(best, box)
         value = descend(problem, work, unit, gamma, box)
         if value < lowest:
             lowest = value
-            tighten(problem, work, unit, best)
+            tighten(problem, work, unit, box, best)
     return lowest, bound
 
 
@@ -100,11 +101,14 @@ def find_rewarding(
 
 
 @helper
-def tighten(problem: Problem, work: Scratch, unit: int, out: np.ndarray) -> None:
-    """The smallest box that the unit may have around `work.inside`."""
+def tighten(problem: Problem, work: Scratch, unit: int, box: np.ndarray, out: np.ndarray) -> None:
+    """The smallest box that the unit may have around `box`'s rows, which are `work.inside`."""
     count = list_common(work.inside, work.inside, work.rows)
     hull(problem.index, work.rows[:count], out)
     admit_all_observed(problem, unit, out)
+    for k in range(len(problem.counted)):
+        if is_spare(problem, box, k):
+            open_up(problem.index, out, k)
 
 
 @helper
@@ -165,6 +169,7 @@ def _grow(problem: Problem, work: Scratch, unit: int, gamma: float, box: np.ndar
                 if too_wide(problem, k, low, min(high, limit[p + k])):
                     low = (low + own) // 2
                 box[k], box[p + k] = low, min(high, problem.highest_from[start + low])
+        shorten(problem, work.order, box)
         rows_inside(index, box, work.condition, work.inside)
         if count_common(work.inside, work.candidates) >= problem.min_matches or change > largest:
             return

@@ -4,7 +4,7 @@ import numpy as np
 
 from ahb.boxes.bits import list_common, row_buffer
 from ahb.boxes.compiler import kernel
-from ahb.boxes.index import RankIndex, hull, rows_inside
+from ahb.boxes.index import RankIndex, hull, is_open, rows_inside
 
 
 @kernel
@@ -45,4 +45,14 @@ def tightened(index: RankIndex, boxes: np.ndarray) -> np.ndarray:
     for b in range(len(boxes)):
         rows_inside(index, boxes[b], condition, inside)
         hull(index, rows[: list_common(inside, inside, rows)], out[b])
+    return out
+
+
+@kernel
+def open_covariates(index: RankIndex, boxes: np.ndarray) -> np.ndarray:
+    """Boxes by covariates: whether the box asks nothing of it."""
+    out = np.empty((len(boxes), len(index.ranks)), np.bool_)
+    for b in range(len(boxes)):
+        for k in range(len(index.ranks)):
+            out[b, k] = is_open(index, boxes[b], k)
     return out

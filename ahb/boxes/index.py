@@ -115,12 +115,30 @@ def rows_meeting(index: RankIndex, box: np.ndarray, k: int, out: np.ndarray) -> 
 
 
 @helper
+def is_open(index: RankIndex, box: np.ndarray, k: int) -> bool:
+    """Whether the box asks nothing of covariate k."""
+    admits_all = box[k] <= 0 and box[len(index.ranks) + k] >= index.ranks[k] - 1
+    for s in range(index.switch_start[k], index.switch_start[k + 1]):
+        admits_all &= box[s] == 1
+    return admits_all
+
+
+@helper
+def open_up(index: RankIndex, box: np.ndarray, k: int) -> None:
+    """Drop the box's condition on covariate k."""
+    box[k], box[len(index.ranks) + k] = 0, index.ranks[k] - 1
+    for s in range(index.switch_start[k], index.switch_start[k + 1]):
+        box[s] = 1
+
+
+@helper
 def rows_inside(index: RankIndex, box: np.ndarray, condition: np.ndarray, out: np.ndarray) -> None:
     """The rows inside the box."""
     copy(index.everyone, out)
     for k in range(len(index.ranks)):
-        rows_meeting(index, box, k, condition)
-        keep_common(out, condition)
+        if not is_open(index, box, k):
+            rows_meeting(index, box, k, condition)
+            keep_common(out, condition)
 
 
 @helper

@@ -100,7 +100,7 @@ def _solve_each(
                 out.gamma[u], out.objective[u], out.bound[u] = gamma, value, bound
             climbing = noise > max(error / 2, low_noise)
             if rung <= FIRST_RUNG:
-                noise_below = noise  # lower rungs hold fewer rows, so at least as much
+                noise_below = noise  # lower rungs hold fewer rows, so seldom less
         if least_error < np.inf:
             out.objective[u] = polish(
                 problem, work, unit, out.gamma[u], nearest, out.objective[u], out.boxes[u]
@@ -149,14 +149,15 @@ def _estimated_error(
     error, noise = 0.0, 0.0
     for arm in range(2):
         count = list_common(work.inside, problem.arms[arm], work.rows)
-        shift, squares, logit_shift = 0.0, 0.0, 0.0
+        shift, squares, logit_shift, noisiness = 0.0, 0.0, 0.0, 0.0
         for row in work.rows[:count]:
             difference = points[row, arm] - points[unit, arm]
             shift, squares = shift + difference, squares + difference**2
             logit_shift += points[row, 2] - points[unit, 2]
+            noisiness += problem.noisiness[row]
         error += SPREAD_SHARE * squares / count
         error += rule.shift_share * (shift / count) ** 2
-        noise += (rule.treated_variance if arm else rule.control_variance) / count
+        noise += (rule.treated_variance if arm else rule.control_variance) * noisiness / count**2
         if arm != problem.t[unit]:
             error += rule.shift_share * (logit_shift / count) ** 2
     return error + noise, noise

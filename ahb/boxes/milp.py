@@ -51,7 +51,7 @@ def solve_milp(
             out.bound[u] = best
             continue
         with _PYOMO:
-            model = _model(faces, gamma, problem.min_matches, reach_of(faces, box))
+            model = _model(problem, faces, gamma, reach_of(faces, box))
             solve = _solve if solver in SolverFactory else _solve_by_older_interface
             optimal, bound = solve(model, solver, time_limit)
         bound = bound if bound is not None and math.isfinite(bound) else -math.inf
@@ -71,7 +71,7 @@ def solve_milp(
     return out
 
 
-def _model(faces: Faces, gamma: float, min_matches: int, start: np.ndarray) -> Any:
+def _model(problem: Problem, faces: Faces, gamma: float, start: np.ndarray) -> Any:
     """The program, its objective in units of gamma, its variables set to the box `start`."""
     # Rows that need the same links are in or out together.
     needs = np.where(faces.step > 0, faces.start[faces.face] + faces.step, 0)
@@ -102,9 +102,26 @@ def _model(faces: Faces, gamma: float, min_matches: int, start: np.ndarray) -> A
                 model.rules.add(inside <= link)
         if costs[g] > 0:
             model.rules.add(inside >= sum(links) - (len(links) - 1))
-    model.rules.add(sum(m * model.inside[g] for g, m in enumerate(matches) if m) >= min_matches)
+    held = sum(m * model.inside[g] for g, m in enumerate(matches) if m)
+    model.rules.add(held >= problem.min_matches)
+    _limit_conditions(model, problem, faces)
     model.objective = pyo.Objective(expr=sum(c * model.inside[g] for g, c in enumerate(costs)))
     return model
+
+
+def _limit_conditions(model: Any, problem: Problem, faces: Faces) -> None:
+    """A binary for each covariate, which must be 1 for any of its faces to stop short."""
+    last_links = [
+        (int(k), model.link[f, last])
+        for f, (k, last) in enumerate(zip(faces.counts_for, np.diff(faces.start) - 1, strict=True))
+        if k >= 0 and last > 0
+    ]
+    if last_links:
+        model.restricts = pyo.Var(sorted(dict(last_links)), domain=pyo.Binary, initialize=0)
+        for k, link in last_links:
+            model.rules.add(link + model.restricts[k] >= 1)
+            model.restricts[k].value |= 1 - link.value
+        model.rules.add(sum(model.restricts.values()) <= problem.max_conditions)
 
 
 def _solve(model: Any, solver: str, time_limit: float) -> tuple[bool, Any]:

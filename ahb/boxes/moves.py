@@ -6,8 +6,8 @@ import numpy as np
 
 from ahb.boxes.bits import copy, count_common, intersect, keep_common, list_common, mark, row_buffer
 from ahb.boxes.compiler import helper
-from ahb.boxes.index import rows_meeting, stretch
-from ahb.boxes.problem import ROUNDING, Problem, distance, objective, too_wide
+from ahb.boxes.index import open_up, rows_meeting, stretch
+from ahb.boxes.problem import ROUNDING, Problem, distance, is_spare, objective, shorten, too_wide
 
 # A slab this small is read whole. In a larger one, a face looks no farther than the last
 # rewarding row.
@@ -37,6 +37,7 @@ class Scratch(NamedTuple):
     search_limit: np.ndarray  # a box: how far out the faces look
     start: np.ndarray  # a box: where polishing starts its next search
     order: np.ndarray  # covariates, the most important first
+    swept: np.ndarray  # those of them whose faces may move
 
 
 def make_scratch(problem: Problem) -> Scratch:
@@ -55,6 +56,7 @@ def make_scratch(problem: Problem) -> Scratch:
         search_limit=np.zeros(problem.index.switch_start[p], np.int32),
         start=np.zeros(problem.index.switch_start[p], np.int32),
         order=np.argsort(-problem.importance, kind="stable"),
+        swept=np.zeros(p, np.int64),
     )
 
 
@@ -62,33 +64,62 @@ def make_scratch(problem: Problem) -> Scratch:
 def descend(problem: Problem, work: Scratch, unit: int, gamma: float, box: np.ndarray) -> float:
     """Improve a feasible box in place until no face gains by moving, and return its objective.
 
-    The box's rows are left in `work.inside`.
+    Conditions beyond `max_conditions` are dropped first. The box's rows are left in `work.inside`.
     """
-    index, order = problem.index, work.order
-    p = len(order)
-    for k in range(p):
-        rows_meeting(index, box, k, work.meets[k])
-    settled = 0
-    while settled < p:
-        copy(work.allowed, work.meets_later[p - 1])
-        for i in range(p - 1, 0, -1):
-            intersect(work.meets_later[i], work.meets[order[i]], work.meets_later[i - 1])
+    index, swept = problem.index, work.swept
+    room, count, settled = shorten(problem, work.order, box), -1, 0
+    while count < 0 or settled < count:
+        if count < 0:
+            count, settled = _list_movable(problem, work, box, room > 0), 0
+        if count:
+            copy(work.allowed, work.meets_later[count - 1])
+        for i in range(count - 1, 0, -1):
+            intersect(work.meets_later[i], work.meets[swept[i]], work.meets_later[i - 1])
         copy(work.allowed, work.inside)
-        for i in range(p):
-            k = order[i]
-            if settled < p:
+        had_room = room > 0
+        for i in range(count):
+            k = swept[i]
+            was_spare = is_spare(problem, box, k)
+            if settled < count and (room > 0 or not was_spare):
                 intersect(work.inside, work.meets_later[i], work.slab)
-                moved, gain = _move_faces(problem, work, unit, gamma, box, k)
+                moved, gain = move_faces(problem, work, unit, gamma, box, k)
                 settled = 1 if gain > 0 else settled + 1
                 if moved:
                     rows_meeting(index, box, k, work.meets[k])
+                if problem.counted[k]:
+                    _open_if_idle(problem, work, box, k)
+                    room += int(is_spare(problem, box, k)) - int(was_spare)
+            elif settled < count:
+                settled += 1
             keep_common(work.inside, work.meets[k])
+        if had_room != (room > 0):
+            count = -1
     count = list_common(work.inside, work.inside, work.rows)
     return objective(problem.points, unit, gamma, work.rows[:count])
 
 
 @helper
-def _move_faces(
+def _list_movable(problem: Problem, work: Scratch, box: np.ndarray, has_room: bool) -> int:
+    """Fill `work.swept` and `work.meets`. A box without room restricts no further covariate."""
+    count = 0
+    for k in work.order:
+        if has_room or not is_spare(problem, box, k):
+            rows_meeting(problem.index, box, k, work.meets[k])
+            work.swept[count] = k
+            count += 1
+    return count
+
+
+@helper
+def _open_if_idle(problem: Problem, work: Scratch, box: np.ndarray, k: int) -> None:
+    """A condition that excludes no row of the slab gives up its place."""
+    if count_common(work.slab, work.meets[k]) == count_common(work.slab, work.slab):
+        open_up(problem.index, box, k)
+        copy(problem.index.everyone, work.meets[k])
+
+
+@helper
+def move_faces(
     problem: Problem, work: Scratch, unit: int, gamma: float, box: np.ndarray, k: int
 ) -> tuple[bool, float]:
     """Move each face of covariate k. Returns whether the condition changed, and the gain."""

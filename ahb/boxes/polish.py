@@ -4,8 +4,9 @@ import numpy as np
 
 from ahb.boxes.bits import copy, count_common, holds, list_common
 from ahb.boxes.compiler import allocating, helper
+from ahb.boxes.exchange import exchange
 from ahb.boxes.fast import admit_all_observed, find_rewarding, tighten
-from ahb.boxes.index import hull, rows_inside, stretch
+from ahb.boxes.index import hull, is_open, open_up, rows_inside, stretch
 from ahb.boxes.moves import Scratch, descend
 from ahb.boxes.problem import ROUNDING, Problem, objective, too_wide
 
@@ -32,10 +33,17 @@ def polish(
 ) -> float:
     """Improve `best`, whose objective is `lowest`, in place, and return its new objective."""
     index, p = problem.index, len(work.order)
-    if index.codes.size > _MOST_CELLS or p > _MOST_COVARIATES:
-        return lowest
     rewarding, bound = find_rewarding(problem, work, unit, gamma)
     if lowest <= bound + ROUNDING * gamma:
+        return lowest
+    for _ in range(problem.max_conditions):
+        copy(best, work.start)
+        if not exchange(problem, work, unit, gamma, work.start):
+            break
+        before, lowest = lowest, _try(problem, work, unit, gamma, lowest, best)
+        if lowest == before:
+            break
+    if index.codes.size > _MOST_CELLS or p > _MOST_COVARIATES:
         return lowest
     rows_inside(index, best, work.condition, work.inside)
     # A box that only just has its matches may do better with quite different ones.
@@ -64,7 +72,7 @@ def _try(
     value = descend(problem, work, unit, gamma, work.start)
     if value >= lowest - ROUNDING * gamma:
         return lowest
-    tighten(problem, work, unit, best)
+    tighten(problem, work, unit, work.start, best)
     return value
 
 
@@ -107,15 +115,10 @@ def _reopen(
     """Drop the condition on covariate k, and let the others adapt before it is set again."""
     index, order, box = problem.index, work.order, work.start
     p = len(order)
-    copy(best, box)
-    box[k], box[p + k] = 0, index.ranks[k] - 1
-    for s in range(index.switch_start[k], index.switch_start[k + 1]):
-        box[s] = 1
-    changed = False
-    for f in range(len(box)):
-        changed |= box[f] != best[f]
-    if not changed:
+    if is_open(index, best, k):
         return lowest
+    copy(best, box)
+    open_up(index, box, k)
     place = 0
     while order[place] != k:
         place += 1

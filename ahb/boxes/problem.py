@@ -11,7 +11,7 @@ import numpy as np
 
 from ahb.boxes.bits import pack
 from ahb.boxes.compiler import allocating, helper, kernel
-from ahb.boxes.index import RankIndex, hull
+from ahb.boxes.index import RankIndex, hull, is_open, open_up
 from ahb.boxes.neighbours import Neighbours, make_neighbours
 
 _MARGINAL_BINS = 12
@@ -26,14 +26,23 @@ class Problem(NamedTuple):
     t: np.ndarray  # 0 or 1
     arms: np.ndarray  # the controls and the treated, as bits
     min_matches: int
+    max_conditions: int  # how many `counted` covariates a box may restrict
+    counted: np.ndarray  # per covariate; none counts where there are too few to pass that limit
     limited: np.ndarray  # per covariate: it has a largest width, and only the unit's own switch
     highest_from: np.ndarray  # per code: the highest rank of a box whose lowest is this one
     cumulative_change: np.ndarray  # per code: how far predictions have moved since the lowest rank
     importance: np.ndarray  # per covariate: how far predictions move across it
+    noisiness: np.ndarray  # per row: its residual variance, as a multiple of its arm's
 
 
 def make_problem(
-    index: RankIndex, points: np.ndarray, t: np.ndarray, min_matches: int, max_width: np.ndarray
+    index: RankIndex,
+    points: np.ndarray,
+    t: np.ndarray,
+    min_matches: int,
+    max_width: np.ndarray,
+    max_conditions: int | None = None,
+    noisiness: np.ndarray | None = None,
 ) -> Problem:
     """`max_width` has an entry per covariate: infinity for no limit, 0 for an exact match."""
     points = np.ascontiguousarray(points, dtype=np.float64)
@@ -44,6 +53,8 @@ def make_problem(
         ranked = slice(index.code_start[k], index.code_start[k] + ranks)
         highest_from[ranked] = _highest_within(index.value[ranked], max_width[k])
         cumulative_change[ranked], importance[k] = _marginal_change(index, k, points)
+    free = np.isinf(max_width)
+    most = len(free) if max_conditions is None else min(max_conditions, len(free))
     return Problem(
         index=index,
         neighbours=make_neighbours(points),
@@ -51,10 +62,13 @@ def make_problem(
         t=t.astype(np.int32),
         arms=np.stack([pack(~t), pack(t)]),
         min_matches=min_matches,
-        limited=np.isfinite(max_width),
+        max_conditions=most,
+        counted=free & (free.sum() > most),
+        limited=~free,
         highest_from=highest_from,
         cumulative_change=cumulative_change,
         importance=importance,
+        noisiness=np.ones(len(t)) if noisiness is None else noisiness,
     )
 
 
@@ -116,6 +130,25 @@ def too_wide(problem: Problem, k: int, low: int, high: int) -> bool:
     return low < high and high > problem.highest_from[problem.index.code_start[k] + low]
 
 
+@helper
+def is_spare(problem: Problem, box: np.ndarray, k: int) -> bool:
+    """Whether restricting covariate k would take up one more of the box's conditions."""
+    return problem.counted[k] and is_open(problem.index, box, k)
+
+
+@helper
+def shorten(problem: Problem, order: np.ndarray, box: np.ndarray) -> int:
+    """Drop the conditions beyond `max_conditions`, the last in `order`. Returns the room left."""
+    room = problem.max_conditions
+    for k in order:
+        if problem.counted[k] and not is_open(problem.index, box, k):
+            if room:
+                room -= 1
+            else:
+                open_up(problem.index, box, k)
+    return room
+
+
 @allocating
 def limit_box(problem: Problem, unit: int, out: np.ndarray) -> None:
     """The box around all rows that the unit's box may hold."""
@@ -125,9 +158,7 @@ def limit_box(problem: Problem, unit: int, out: np.ndarray) -> None:
     for k in range(p):
         own = index.codes[k, unit]
         if not problem.limited[k]:
-            out[k], out[p + k] = 0, index.ranks[k] - 1
-            for s in range(index.switch_start[k], index.switch_start[k + 1]):
-                out[s] = 1
+            open_up(index, out, k)
         elif own < index.ranks[k]:
             start = index.code_start[k]
             out[k] = first_at_least(problem.highest_from[start : start + own], own)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ahb.boxes.box_set import BoxSet
 from ahb.boxes.exact import solve_exact, tolerance
-from ahb.boxes.groups import tightened
+from ahb.boxes.groups import open_covariates, tightened
 from ahb.boxes.ladder import GammaRule, Solved, solve_fast
 from ahb.boxes.problem import Problem
 from ahb.boxes.workers import Workers, connect, start_workers
@@ -73,10 +73,11 @@ def solve_boxes(
     found, settled = np.isfinite(solved.objective), is_proven(solved) | np.isinf(solved.bound)
     p = len(problem.limited)
     solved.boxes[~found], solved.boxes[~found, p : 2 * p] = 0, -1  # empty
+    restricted = ~(open_covariates(problem.index, solved.boxes) & problem.counted)
     solved.boxes[found] = tightened(problem.index, solved.boxes[found])
     gap = np.subtract(solved.objective, solved.bound, out=np.zeros(len(found)), where=~settled)
-    per_unit = (array[inverse] for array in (solved.boxes, solved.gamma, solved.objective, gap))
-    return BoxSet(problem.index, focal.copy(), *per_unit)
+    arrays = solved.boxes, restricted, solved.gamma, solved.objective, gap
+    return BoxSet(problem.index, focal.copy(), *(array[inverse] for array in arrays))
 
 
 def solve_one(problem: Problem, unit: int, rule: GammaRule, max_nodes: int | None = None) -> BoxSet:

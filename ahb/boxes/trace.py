@@ -10,7 +10,7 @@ from ahb.boxes.compiler import kernel
 from ahb.boxes.fast import _grow, find_rewarding
 from ahb.boxes.index import hull, members, rows_inside, rows_meeting
 from ahb.boxes.ladder import GammaRule
-from ahb.boxes.moves import Scratch, _move_faces, make_scratch
+from ahb.boxes.moves import Scratch, make_scratch, move_faces
 from ahb.boxes.problem import Problem, limit_box
 from ahb.boxes.solve import solve_one
 
@@ -101,4 +101,4 @@ def _move(
         rows_meeting(problem.index, box, other, work.meets[other])
         if other != k:
             keep_common(work.slab, work.meets[other])
-    return _move_faces(problem, work, unit, gamma, box, k)[1]
+    return move_faces(problem, work, unit, gamma, box, k)[1]

@@ -20,7 +20,7 @@ from ahb.progress import Progress
 from ahb.storage.annotations import Annotations
 from ahb.storage.file import save_file
 from ahb.tables.reading import read_file
-from ahb.wording.sentences import summary
+from ahb.wording.summary import summary
 
 
 def add_to(commands: Any) -> None:

@@ -31,6 +31,11 @@ def _pairs(text: str) -> list[tuple[str, str]]:
     return [_pair(each) for each in comma_list(text)]
 
 
+def _number_or_none(text: str) -> str:
+    """The setting checks the number. Empty text overrides its default, where None would not."""
+    return "" if text.lower() == "none" else text
+
+
 _widths.__name__ = "COLUMN=WIDTH"  # argparse names the function when a value is refused
 
 _BY_KIND: dict[str, dict[str, Any]] = {
@@ -59,6 +64,8 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
             how = _BY_KIND.get(spec.kind, {})
             if spec.kind == "choice" and options is Settings:
                 how = {"metavar": "|".join(spec.choices)}
+            elif spec.empty is not None and field.default is not None:
+                how = {"type": _number_or_none, "metavar": "N|none"}
             again = " Repeat the flag for more." if how.get("action") == "append" else ""
             text = (spec.help + again).replace("%", "%%")
             required = field.default is field.default_factory is MISSING

@@ -23,8 +23,9 @@ def add_to(commands: Any) -> None:
         nargs="?",
         const=True,
         metavar="A,B",
-        help="add these units' groups, which are people's records; alone, the pinned units'",
+        help="add these units' matches, which are people's records; alone, the pinned units'",
     )
+    add("--groups", action="store_true", help="with --units, add everyone in their boxes too")
     add("--all-units", action="store_true", help="add the box map and every analysed record")
     add("--compare", action="store_true", help="run the other matching methods and add them")
     add("--title", help="the heading, if not the run's name")
@@ -32,7 +33,7 @@ def add_to(commands: Any) -> None:
     export = commands.add_parser(
         "export",
         help="write a run's tables as CSV or Excel, or a script that reproduces it",
-        epilog="\n".join(f"{what:<15}{export.help}" for what, export in EXPORTS.items()),
+        epilog="\n".join(f"{what:<16}{export.help}" for what, export in EXPORTS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     export.set_defaults(run=run_export)
@@ -55,6 +56,7 @@ def run_report(arguments: argparse.Namespace) -> None:
         fit,
         annotations,
         notes,
+        groups=arguments.groups,
         all_units=arguments.all_units,
         title=arguments.title,
         run_comparison=arguments.compare,

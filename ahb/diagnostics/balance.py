@@ -1,4 +1,4 @@
-"""Balance before matching, in boxes and under the headline's weights, by MatchIt's conventions."""
+"""Balance before matching and at each step toward the headline, by MatchIt's conventions."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,28 +7,48 @@ import numpy as np
 import pandas as pd
 
 from ahb.fit.fit import Fit
-from ahb.matching.smd import Term, covariate_terms, smd_denominator
+from ahb.matching.smd import Term, absolute_smds, covariate_terms, smd_denominator
+from ahb.memo import per_fit
 from ahb.study.estimand import Estimand
 
-STAGES = ("before", "boxes", "after")
+STAGE_LABELS = {
+    "before": "Unmatched",
+    "boxes": "In boxes",
+    "matches": "Matches",
+    "after": "Balanced",
+}
 STATISTICS = ("smd", "variance_ratio", "ks", "mean_treated", "mean_control")
 
 
 def stage_weights(fit: Fit) -> dict[str, np.ndarray]:
-    """Without the correction (`adjust=False`), "after" is the same as "boxes"."""
-    weights = (np.ones(len(fit.study)), fit.in_boxes.weights, fit.weights)
-    return dict(zip(STAGES, weights, strict=True))
+    """Without the correction (`adjust=False`), "after" is the same as "boxes".
+
+    "matches" is there only where the headline goes through the closest matches.
+    """
+    weights = {"before": np.ones(len(fit.study)), "boxes": fit.in_boxes.weights}
+    if fit.closest and fit.settings.adjust:
+        weights["matches"] = fit.closest.weights
+    return weights | {"after": fit.weights}
 
 
 def balance(fit: Fit) -> pd.DataFrame:
     """One row per term: its `covariate`, its `kind`, and each statistic at each stage."""
-    weights, rows = list(stage_weights(fit).values()), {}
-    columns = [f"{statistic}_{stage}" for statistic in STATISTICS for stage in STAGES]
+    stages, rows = stage_weights(fit), {}
+    weights = list(stages.values())
+    columns = [f"{statistic}_{stage}" for statistic in STATISTICS for stage in stages]
     for term in fit_terms(fit):
         numbers = balance_statistics(term.values, fit.study.t, weights, fit.study.estimand)
         rows[term.name] = [term.covariate, term.kind, *numbers.ravel()]
     table = pd.DataFrame.from_dict(rows, orient="index", columns=["covariate", "kind", *columns])
     return table.rename_axis("term")
+
+
+@per_fit
+def step_gaps(fit: Fit) -> pd.DataFrame:
+    """Covariates by `Fit.steps`: the largest absolute SMD among each covariate's terms."""
+    steps = fit.step_weights
+    gaps = [(term.covariate, *smds) for term, smds in absolute_smds(fit.study, [*steps.values()])]
+    return pd.DataFrame(gaps, columns=["covariate", *steps]).groupby("covariate", sort=False).max()
 
 
 def balance_statistics(

@@ -104,7 +104,7 @@ def selection_source(fit: Fit, chosen: np.ndarray, declared: list[Encoded]) -> s
 def _targets(fit: Fit) -> list[tuple[str, np.ndarray]]:
     units, y = fit.units, fit.outcome.values[fit.focal]
     own_effect = np.where(fit.study.t[fit.focal], y - units["f0"], units["f1"] - y)
-    effects = (units["cate"].to_numpy(), units["cate_raw"].to_numpy(), own_effect)
+    effects = (*units.filter(["cate", "cate_raw", "difference"]).to_numpy().T, own_effect)
     return [(OUTCOME, y), *((ESTIMATED_EFFECTS, effect) for effect in effects)]
 
 

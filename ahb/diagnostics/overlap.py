@@ -58,15 +58,16 @@ def poorly_matched(fit: Fit) -> pd.DataFrame:
     """
     study, rows, units = fit.study, fit.focal, fit.units
     treated, logit = study.t[rows], fit.predictions.logit
-    gap = np.where(
-        treated, units["f0"] - units["mean_f0_control"], units["f1"] - units["mean_f1_treated"]
+    # A run without matches of its own is judged on its boxes.
+    matching, predictions = fit.matching if fit.has_matches else fit.in_boxes, fit.predictions
+    gap = predictions.under(~study.t)[rows] - matching.matched_sums(
+        predictions.under(study.t), rows
     )
     relative = np.abs(gap) / study.outcome.values.std()
     outside = units["poor_overlap"].to_numpy(bool)
     far = relative > LARGEST_GOOD_GAP
     poor = np.flatnonzero(outside | far)
     poor = poor[np.argsort(-relative[poor], kind="stable")]
-    matches = np.where(treated, units["n_control"], units["n_treated"])[poor]
     reasons = np.array(["", "outside the overlap", "unlike its matches", "both"])
     columns = {
         "row": rows[poor],
@@ -74,9 +75,9 @@ def poorly_matched(fit: Fit) -> pd.DataFrame:
         "reason": reasons[(outside + 2 * far)[poor]],
         "gap": gap[poor],
         "relative_gap": relative[poor],
-        "matches": matches,
+        "matches": matching.counts(rows[poor]),
         "propensity": expit(logit[rows[poor]]),
-        "matches_propensity": fit.in_boxes.matched_sums(expit(logit), rows[poor]),
+        "matches_propensity": matching.matched_sums(expit(logit), rows[poor]),
     }
     table = pd.DataFrame(columns, index=fit.labels[rows[poor]])
     return table.replace({"reason": {"both": "outside the overlap, and unlike its matches"}})

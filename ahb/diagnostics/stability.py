@@ -95,7 +95,7 @@ def _with_other_boxes(label: str, fit: Fit, settings: Settings, progress: Progre
     rule = gamma_rule(fit.scale, settings)
     with threadpool_limits(1, "blas"):
         boxes = fit.boxes.updated(solve_boxes(fit.problem, fit.focal, rule, settings, progress))
-        matching, estimate = estimate_with(boxes, fit.study, fit.predictions, settings.adjust)
+        matching, estimate = estimate_with(fit, boxes, fit.study, fit.predictions)
     return {
         **_rerun("gamma", label, fit),
         **estimated(estimate.effect(fit.effect.estimand)),

@@ -17,7 +17,7 @@ from ahb.diagnostics.results import Subgroup
 from ahb.fit.distance import gamma_rule, study_index, study_problem
 from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
-from ahb.fit.pipeline import estimate_with
+from ahb.fit.pipeline import estimate_among, estimate_with
 from ahb.matching.matching import effective_size
 from ahb.matching.smd import worst_smd
 from ahb.models.models import Predictions
@@ -107,13 +107,15 @@ def _record(fit: Fit, rows: np.ndarray, reason: str | None, within: bool) -> Sub
         return counts_only(f"an interval needs {FEWEST_UNITS} matched units, and there are {count}")
     # As in the run itself. On a busy computer, more BLAS threads only wait for each other.
     with threadpool_limits(1, "blas"):
-        whole = fit.boxes.of(fit.focal[chosen]), fit.study, fit.predictions
-        if not (found := _within(fit, rows) if within else whole):
+        if not within:
+            matching, estimate = estimate_among(fit, fit.focal[chosen])
+        elif found := _within(fit, rows):
+            matching, estimate = estimate_with(fit, *found)
+        else:
             return counts_only(
                 "the column is not a covariate, and too few matches lie inside the subgroup",
                 "Choose a larger group with both arms in it, or add the column to the covariates.",
             )
-        matching, estimate = estimate_with(*found, fit.settings.adjust)
 
     weights, matched = np.zeros(len(t)), int(matching.is_focal.sum())
     weights[rows if within else slice(None)] = matching.weights

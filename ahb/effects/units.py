@@ -1,10 +1,11 @@
-"""Each unit's effect, as a sum that a reader can redo from the rows of its group."""
+"""Each unit's effect, as a sum that a reader can redo from the rows of its matches or its group."""
 
 import numpy as np
 import pandas as pd
 from scipy.stats import norm
 
 from ahb.boxes.box_set import BoxSet, BoxStatus
+from ahb.matching.matching import Matching
 from ahb.models.models import Predictions
 from ahb.study.outcome import Outcome
 
@@ -16,7 +17,8 @@ _PRIOR_ROWS = 10
 _VARIATION_SHARE = 0.4
 _MODEL_TERMS = 5
 
-UNIT_COLUMNS = (
+MATCH_COLUMNS = ("difference", "matched_outcome", "adjustment")
+GROUP_COLUMNS = (
     *("cate", "cate_raw", "correction", "clipping", "se", "low", "high", "n_treated", "n_control"),
     *("mean_y_treated", "mean_y_control", "f1", "mean_f1_treated", "f0", "mean_f0_control"),
     *("gamma", "objective", "optimal", "gap", "poor_overlap"),
@@ -29,6 +31,24 @@ def outside_overlap(t: np.ndarray, logit: np.ndarray) -> np.ndarray:
     for arm in (t, ~t):
         outside[arm] = (logit[arm] < logit[~arm].min()) | (logit[arm] > logit[~arm].max())
     return outside
+
+
+def unit_differences(
+    matching: Matching, outcome: Outcome, predictions: Predictions, adjust: bool
+) -> pd.DataFrame:
+    """A line for each focal unit. The mean of `difference` is the matching's `weighted_estimate`.
+
+    For a treated unit, difference = y - matched_outcome + adjustment, and the adjustment is its
+    matches' mean f0 less its own. For a control both are mirrored: matched_outcome - y, and its
+    own f1 less its matches'.
+    """
+    t, y, rows = matching.t, outcome.values, np.flatnonzero(matching.is_focal)
+    sign, matched = np.where(t[rows], 1.0, -1.0), matching.matched_sums(y, rows)
+    gap = matching.matched_sums(predictions.under(t), rows) - predictions.under(~t)[rows]
+    # An exact match leaves only rounding.
+    adjustment = np.where(adjust & (np.abs(gap) > 1e-12 * np.abs(y).max()), sign * gap, 0.0)
+    columns = sign * (y[rows] - matched) + adjustment, matched, adjustment
+    return pd.DataFrame(dict(zip(MATCH_COLUMNS, columns, strict=True)), index=rows)
 
 
 def unit_effects(

@@ -11,7 +11,14 @@ from typing import BinaryIO, NamedTuple
 from ahb.atomic import atomic_write
 from ahb.errors import InputError, require_name
 from ahb.exports.script import script_text
-from ahb.exports.sheets import Sheet, boxes_sheet, effects_sheet, matches_sheet, rows_sheet
+from ahb.exports.sheets import (
+    Sheet,
+    boxes_sheet,
+    effects_sheet,
+    groups_sheet,
+    matches_sheet,
+    rows_sheet,
+)
 from ahb.exports.writers import write_csv, write_excel
 from ahb.fit.fit import Fit
 from ahb.report.page import pinned_notes, report_html
@@ -47,9 +54,15 @@ EXPORTS = {
     ),
     "report-pinned": Export(
         "Report with pinned units",
-        "The report, with each pinned unit's note and the records of its group.",
+        "The report, with each pinned unit's note and the records of its matches.",
         ("html",),
         lambda fit, annotations: report_html(fit, annotations, pinned_notes(annotations)),
+    ),
+    "report-groups": Export(
+        "Report with pinned units and their groups",
+        "The same, and the records of everyone in the pinned units' boxes.",
+        ("html",),
+        lambda fit, saved: report_html(fit, saved, pinned_notes(saved), groups=True),
     ),
     "report-all": Export(
         "Report with all units",
@@ -65,18 +78,24 @@ EXPORTS = {
     ),
     "effects": Export(
         "Unit effects",
-        "Each matched unit's effect, its interval and the sum behind it.",
+        "Each matched unit's difference and effect, and the sums behind them.",
         _TABLE,
         lambda fit, _: effects_sheet(fit),
+    ),
+    "matches": Export(
+        "Units and their matches",
+        "One row for each unit and each of its matches, with the weight.",
+        _TABLE,
+        lambda fit, _: matches_sheet(fit),
     ),
     "boxes": Export(
         "Box bounds", "Each matched unit's exact bounds.", _TABLE, lambda fit, _: boxes_sheet(fit)
     ),
-    "matches": Export(
-        "Units and their matches",
+    "groups": Export(
+        "Units and their groups",
         "One row for each unit and each member of its box. It can be very long.",
         _TABLE,
-        lambda fit, _: matches_sheet(fit),
+        lambda fit, _: groups_sheet(fit),
     ),
     "script": Export(
         "Python script",

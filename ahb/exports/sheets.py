@@ -10,9 +10,11 @@ import pandas as pd
 from scipy.special import expit
 
 from ahb.fit.fit import Fit
+from ahb.fit.pairs import PAIR_COLUMNS, count_pairs, listed_pairs
 from ahb.tables.names import column_named
 
 _ROWS_AT_A_TIME = 10_000
+_UNITS_AT_A_TIME = 1_000
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,10 @@ def rows_sheet(fit: Fit) -> Sheet:
         "f0": spread(fit.predictions.f0),
         "f1": spread(fit.predictions.f1),
         "propensity": spread(expit(fit.predictions.logit)),
-        "cate": spread(fit.units["cate"].reindex(range(len(study))).to_numpy()),
+        **{
+            name: spread(values.reindex(range(len(study))).to_numpy())
+            for name, values in fit.units.filter(["cate", "difference"]).items()
+        },
     }
     names = [str(name) for name in table.columns]
     taken, prefix, attempt = {name.strip().casefold() for name in names}, "ahb_", 1
@@ -86,6 +91,24 @@ def boxes_sheet(fit: Fit) -> Sheet:
 
 
 def matches_sheet(fit: Fit) -> Sheet:
+    """One row per unit and match. A run from format 1 has only its groups to give."""
+    if not fit.has_matches:
+        return groups_sheet(fit)
+    study, labels, y = fit.study, _cells(fit.labels), fit.outcome.values
+    unseen, order = fit.predictions.under(~study.t), _table_order(fit)
+    header = ["unit", "treated", "unit_outcome", "unit_predicted", "match", *PAIR_COLUMNS]
+
+    def rows() -> Iterator[Sequence[Any]]:
+        for start in range(0, len(order), _UNITS_AT_A_TIME):
+            pairs = listed_pairs(fit, fit.focal[order[start : start + _UNITS_AT_A_TIME]])
+            for unit, match, *numbers in pairs.itertuples(index=False):
+                own = labels[unit], int(study.t[unit]), float(y[unit]), float(unseen[unit])
+                yield *own, labels[match], *numbers
+
+    return Sheet(header, count_pairs(fit), rows())
+
+
+def groups_sheet(fit: Fit) -> Sheet:
     """One row per unit and member of its box. `share` is 1 over the members of that arm."""
     study, labels = fit.study, _cells(fit.labels)
     arms, outcomes = study.t.astype(int).tolist(), study.outcome.values.tolist()

@@ -19,6 +19,9 @@ _LEAST_LOGIT_SPREAD = 0.5
 # The correction removes a group's offset from its unit as far as the model is right. This share
 # of the squared offset is taken to remain.
 _SHIFT_LEFT_BY_CORRECTION = 0.1
+# The noise near a row is read off its neighbours in prediction, pooled with the whole arm's.
+_FEWEST_EITHER_SIDE = 25
+_ROWS_OF_THE_ARM = 20
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,26 @@ def study_problem(
 ) -> Problem:
     logit = scale.logit_factor * predictions.logit
     points = np.column_stack([predictions.f0, predictions.f1, logit])
-    return make_problem(index, points, study.t, settings.min_matches, max_widths(study, settings))
+    limits = settings.min_matches, max_widths(study, settings), settings.max_conditions
+    return make_problem(index, points, study.t, *limits, _noisiness(study, predictions))
+
+
+def _noisiness(study: Study, predictions: Predictions) -> np.ndarray:
+    """The mean squared residual of rows with a like prediction, as a multiple of the arm's."""
+    squares, out = predictions.residuals(study.t, study.outcome) ** 2, np.ones(len(study))
+    predicted = predictions.under(study.t)
+    for arm in (study.t, ~study.t):
+        if mean := squares[arm].mean():
+            # By distinct prediction, so that the order of tied rows does not matter.
+            _, place, counts = np.unique(predicted[arm], return_inverse=True, return_counts=True)
+            rows_to = np.append(0, np.cumsum(counts))
+            sum_to = np.append(0, np.cumsum(np.bincount(place, squares[arm] / mean)))
+            reach = max(_FEWEST_EITHER_SIDE, np.sqrt(arm.sum()))
+            ends = np.clip([rows_to[:-1] - reach, rows_to[1:] + reach], 0, arm.sum())
+            below, above = np.interp(ends, rows_to, sum_to)
+            local = (above - below + _ROWS_OF_THE_ARM) / (ends[1] - ends[0] + _ROWS_OF_THE_ARM)
+            out[arm] = local[place]
+    return out
 
 
 def max_widths(study: Study, settings: Settings) -> np.ndarray:

@@ -16,6 +16,7 @@ from ahb.errors import InputError
 from ahb.findings import Finding
 from ahb.fit.distance import Scale, study_problem
 from ahb.frozen import FrozenDict, FrozenFrame
+from ahb.matching.closest import ClosestMatching
 from ahb.matching.in_boxes import BoxMatching
 from ahb.memo import per_fit
 from ahb.models.models import Models, Predictions
@@ -58,8 +59,9 @@ class Fit:
     models: Models | None  # None once saved or pickled; see `models_of`
     scale: Scale
     in_boxes: BoxMatching
-    balanced: BoxMatching
-    steps: FrozenDict[str, Effect]  # "unmatched", "boxes" and "balanced"
+    closest: ClosestMatching | None  # before balancing; None in a run from format 1
+    balanced: ClosestMatching | BoxMatching  # the second only in such a run
+    steps: FrozenDict[str, Effect]  # "unmatched", "boxes", "matches" (with `closest`), "balanced"
     findings: tuple[Finding, ...]
     provenance: Provenance
     table: FrozenFrame = FrozenFrame()  # the user's whole table
@@ -69,7 +71,8 @@ class Fit:
         study, boxes, units = self.study, self.boxes.found, self.units
         some = slice(0, None, 1 + len(units) // _BOXES_RECOUNTED)
         if not (
-            self.balanced.boxes is self.boxes
+            np.array_equal(self.balanced.is_focal, self.in_boxes.is_focal)
+            and self.has_matches == ("difference" in units) == ("matches" in self.steps)
             and study.estimand.name == self.settings.estimand
             and len(study) == len(self.predictions.f0) == len(self.weights)
             and 0 <= study.positions.min() <= study.positions.max() < len(self.table)
@@ -118,13 +121,25 @@ class Fit:
         return self.study.estimand.population(len(self.focal), self.wanted)
 
     @property
-    def matching(self) -> BoxMatching:
+    def has_matches(self) -> bool:
+        """Whether each unit has matches, and a `difference` from them. Format 1 stored neither."""
+        return self.closest is not None
+
+    @property
+    def matching(self) -> ClosestMatching | BoxMatching:
         """The headline's, as are `weights`, `effect` and `estimate`."""
         return self.balanced if self.settings.adjust else self.in_boxes
 
     @property
     def weights(self) -> np.ndarray:
         return self.matching.weights
+
+    @property
+    def step_weights(self) -> dict[str, np.ndarray]:
+        """The rows' weights in each of `steps`."""
+        matchings = {"boxes": self.in_boxes, "matches": self.closest, "balanced": self.balanced}
+        weights = {step: each.weights for step, each in matchings.items() if each}
+        return {"unmatched": np.ones(len(self.study)), **weights}
 
     @property
     def effect(self) -> Effect:

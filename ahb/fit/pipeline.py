@@ -15,15 +15,18 @@ from ahb.boxes.box_set import BoxSet
 from ahb.boxes.solve import check_solver, solve_boxes
 from ahb.effects.average import UNMATCHED, difference_in_means, weighted_estimate
 from ahb.effects.estimate import Estimate
-from ahb.effects.units import outside_overlap, unit_effects
+from ahb.effects.units import outside_overlap, unit_differences, unit_effects
 from ahb.errors import InputError
 from ahb.findings import Finding
 from ahb.fit.distance import gamma_rule, max_widths, measure_scale, study_index, study_problem
 from ahb.fit.findings import data_findings, match_findings
 from ahb.fit.fit import Fit, Provenance, Training
+from ahb.fit.matches import closest_matching, shared_in_cells
 from ahb.fit.sources import in_table_order, outcome_source, split_training
 from ahb.frozen import FrozenDict
-from ahb.matching.in_boxes import BoxMatching, balanced
+from ahb.matching.balancing import balancing
+from ahb.matching.closest import ClosestMatching
+from ahb.matching.in_boxes import BoxMatching
 from ahb.matching.matching import Matching
 from ahb.memo import per_fit
 from ahb.models.fitting import FEWEST_TO_TRAIN, fit_models
@@ -94,6 +97,7 @@ def run_match(
         models, predicted = fit_models(
             study, training_study, outcomes, settings.seed, settings.n_jobs, report
         )
+        predicted = shared_in_cells(study, predicted, outcomes_too=predictions is None)
         origin = Origin(model_name, started, training is not None, models, data_findings(whole))
         fit = match_predicted(table, study, predicted, settings, origin, progress)
     progress("Averaging", 1)
@@ -129,15 +133,20 @@ def match_predicted(
 
     progress("Averaging", 0)
     in_boxes = BoxMatching.of(t, boxes)
-    tilted = balanced(in_boxes, study, predictions)
+    closest = closest_matching(study, problem, scale.spread, boxes, settings.n_matches)
+    balanced = closest.balanced(balancing(study, predictions))
     label = estimand.label(len(boxes.found), int(wanted.sum()))
     steps = {
         "unmatched": difference_in_means(t, outcome).effect(UNMATCHED),
         "boxes": weighted_estimate(in_boxes, outcome, predictions, False).effect(label),
-        "balanced": weighted_estimate(tilted, outcome, predictions, True).effect(label),
+        "matches": weighted_estimate(closest, outcome, predictions, False).effect(label),
+        "balanced": weighted_estimate(balanced, outcome, predictions, True).effect(label),
     }
-    units = unit_effects(boxes.found, t, outcome, predictions, settings.adjust)
-    weights = (tilted if settings.adjust else in_boxes).weights
+    reported = balanced if settings.adjust else in_boxes
+    units = unit_effects(boxes.found, t, outcome, predictions, settings.adjust).join(
+        unit_differences(reported, outcome, predictions, settings.adjust)
+    )
+    findings = match_findings(study, units, reported.weights, settings.adjust)
     return Fit(
         table=table,
         study=study,
@@ -146,21 +155,37 @@ def match_predicted(
         models=origin.models,
         scale=scale,
         in_boxes=in_boxes,
-        balanced=tilted,
+        closest=closest,
+        balanced=balanced,
         steps=FrozenDict(steps),
         units=units,
-        findings=(*origin.findings, *match_findings(study, units, weights, settings.adjust)),
+        findings=(*origin.findings, *findings),
         provenance=_provenance(origin, settings),
     )
 
 
 def estimate_with(
-    boxes: BoxSet, study: Study, predictions: Predictions, adjust: bool
+    fit: Fit, boxes: BoxSet, study: Study, predictions: Predictions
 ) -> tuple[Matching, Estimate]:
-    """The headline as it would be with other boxes, such as a subgroup's."""
-    matching = BoxMatching.of(study.t, boxes)
-    matching = balanced(matching, study, predictions) if adjust else matching
-    return matching, weighted_estimate(matching, study.outcome, predictions, adjust)
+    """The fit's headline as it would be with other boxes, which may be on a part of its study."""
+    settings = fit.settings
+    matching: BoxMatching | ClosestMatching
+    if settings.adjust and fit.has_matches:
+        problem = study_problem(study, boxes.index, predictions, fit.scale, settings)
+        matching = closest_matching(study, problem, fit.scale.spread, boxes, settings.n_matches)
+    else:
+        matching = BoxMatching.of(study.t, boxes)
+    if settings.adjust:
+        matching = matching.balanced(balancing(study, predictions))
+    return matching, weighted_estimate(matching, study.outcome, predictions, settings.adjust)
+
+
+def estimate_among(fit: Fit, rows: np.ndarray) -> tuple[Matching, Estimate]:
+    """For some of the focal units: the mean of their own differences."""
+    if not isinstance(fit.matching, ClosestMatching):
+        return estimate_with(fit, fit.boxes.of(rows), fit.study, fit.predictions)
+    matching = fit.matching.among(rows)
+    return matching, weighted_estimate(matching, fit.outcome, fit.predictions, True)
 
 
 @per_fit

@@ -1,4 +1,4 @@
-"""One unit: its own group and effect, and the boxes in which it serves as a match."""
+"""One unit: its matches, its group and their sums, and the units that it is a match for."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,38 +7,84 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ahb.boxes.box_set import BoxStatus
+from ahb.boxes.box_set import BoxSet, BoxStatus
+from ahb.boxes.closest import Metric
 from ahb.boxes.solve import solve_one
-from ahb.effects.units import unit_effects
+from ahb.effects.units import unit_differences, unit_effects
 from ahb.errors import InputError
 from ahb.fit.distance import gamma_rule
 from ahb.fit.fit import Fit
+from ahb.fit.matches import arm_metric
 from ahb.frozen import Frozen, FrozenDict
+from ahb.matching.closest import ClosestMatching, find_closest
+from ahb.matching.in_boxes import BoxMatching
 from ahb.memo import per_fit
+
+NO_MATCHES = (
+    "This run was saved by a version of AHB that compared each unit with its whole box. Its "
+    "numbers are unchanged. A rerun gives each unit its closest matches, and a new estimate."
+)
 
 
 @dataclass(frozen=True, eq=False)
 class UnitMatch(Frozen):
     row: int
     members: np.ndarray  # rows, the unit's own among them
+    restricted: np.ndarray  # per covariate: the box may have a condition on it
     effect: Mapping[str, Any]  # its line of `Fit.units`
     in_average: bool  # false for a unit whose box was solved on demand
+    # The matches' rows, heaviest first, and their weights and distances. Empty in a run without.
+    matches: np.ndarray
+    weights: np.ndarray
+    distances: np.ndarray
 
 
 @per_fit
 def unit_match(fit: Fit, row: int) -> UnitMatch:
-    """A focal unit's box comes from the run. Any other's is solved now, with `fast`."""
-    boxes, units, in_average = fit.boxes, fit.units, bool(fit.matching.is_focal[row])
-    if not in_average:
-        boxes = solve_one(fit.problem, row, gamma_rule(fit.scale, fit.settings))
-        if not boxes.has_box[0]:
-            verb = "holds" if boxes.status[0] == BoxStatus.NO_BOX else "was found that holds"
-            raise InputError(
-                f"Unit {fit.labels[row]} has no box: none within the limits {verb} "
-                f"{fit.settings.min_matches} units of the other arm."
-            )
-        units = unit_effects(boxes, fit.study.t, fit.outcome, fit.predictions, fit.settings.adjust)
-    return UnitMatch(row, boxes.members(row), FrozenDict(units.loc[row].items()), in_average)
+    """A focal unit's comes from the run. Any other's is found now: by `fast`, and not balanced."""
+    boxes, units, matching = fit.boxes, fit.units, fit.matching
+    if not (in_average := bool(matching.is_focal[row])):
+        boxes, matching, units = _on_demand(fit, row)
+    weights = matching.matches(row) if fit.has_matches else pd.Series(np.zeros(0), np.arange(0))
+    matches = weights.index.to_numpy()
+    if isinstance(matching, ClosestMatching):
+        distances = matching.distances(row, matches)
+    else:
+        distances = _metric(fit, bool(fit.study.t[row])).distances(row, matches)
+    order = np.lexsort((fit.study.positions[matches], distances, -weights))
+    return UnitMatch(
+        row,
+        boxes.members(row),
+        boxes.of([row]).restricted[0],
+        FrozenDict(units.loc[row].items()),
+        in_average,
+        *(values[order] for values in (matches, weights.to_numpy(), distances)),
+    )
+
+
+def _on_demand(fit: Fit, row: int) -> tuple[BoxSet, ClosestMatching | BoxMatching, pd.DataFrame]:
+    study, settings, arm = fit.study, fit.settings, bool(fit.study.t[row])
+    boxes = solve_one(fit.problem, row, gamma_rule(fit.scale, settings))
+    if not boxes.has_box[0]:
+        verb = "holds" if boxes.status[0] == BoxStatus.NO_BOX else "was found that holds"
+        raise InputError(
+            f"Unit {fit.labels[row]} has no box: none within the limits {verb} "
+            f"{settings.min_matches} units of the other arm."
+        )
+    matching = (
+        find_closest(study, boxes, {arm: _metric(fit, arm)}, settings.n_matches)
+        if settings.adjust
+        else BoxMatching.of(study.t, boxes)
+    )
+    units = unit_effects(boxes, study.t, fit.outcome, fit.predictions, settings.adjust).join(
+        unit_differences(matching, fit.outcome, fit.predictions, settings.adjust)
+    )
+    return boxes, matching, units[fit.units.columns]
+
+
+@per_fit
+def _metric(fit: Fit, arm: bool) -> Metric:
+    return arm_metric(fit.study, fit.problem, fit.scale.spread, arm)
 
 
 def can_serve(fit: Fit, row: int) -> bool:
@@ -48,9 +94,17 @@ def can_serve(fit: Fit, row: int) -> bool:
 
 @per_fit
 def boxes_served(fit: Fit, row: int) -> pd.DataFrame:
-    """By the row of the box's own unit, heaviest first. A box's matches share a weight of 1."""
+    """By the row of the box's own unit, heaviest first. A box's members share a `weight` of 1.
+
+    `match_weight` is the row's weight in that unit's `difference`: 0 unless it is a match.
+    """
     treated = fit.study.t[row]
     units = fit.units[fit.boxes.found.holds(row) & (fit.study.t[fit.focal] != treated)]
     matches = units["n_treated" if treated else "n_control"]
     served = pd.DataFrame({"weight": 1 / matches, "matches": matches, "cate": units["cate"]})
-    return served.iloc[np.lexsort((fit.study.positions[served.index], matches))]
+    served = served.iloc[np.lexsort((fit.study.positions[served.index], matches))]
+    if isinstance(fit.matching, ClosestMatching):
+        return served.assign(
+            match_weight=fit.matching.served(row).reindex(served.index, fill_value=0)
+        )
+    return served.assign(match_weight=served["weight"]) if fit.has_matches else served

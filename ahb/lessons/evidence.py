@@ -1,4 +1,4 @@
-"""Step 6: every method on Lalonde's data, on its placebo, and with a confounder hidden."""
+"""Step 7: every method on Lalonde's data, on its placebo, and with a confounder hidden."""
 
 from dataclasses import dataclass, replace
 

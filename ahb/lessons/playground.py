@@ -1,4 +1,4 @@
-"""Step 5: a simulated study of the user's choosing, and every method's error on it."""
+"""Step 6: a simulated study of the user's choosing, and every method's error on it."""
 
 import time
 from dataclasses import asdict, dataclass

@@ -1,4 +1,4 @@
-"""Matching within boxes, and balancing it."""
+"""Matching each unit with all of the other arm in its box."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -7,20 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ahb.boxes.box_set import BoxSet
-from ahb.matching.interactions import confounder_terms
-from ahb.matching.matching import Matching, effective_size
-from ahb.matching.tilt import tilted
-from ahb.models.features import feature_matrix
-from ahb.models.models import Predictions
-from ahb.study.study import Study
-
-# Once the covariates balance, what is left of a cross-fitted prediction is largely its fold's
-# noise. That mirrors the outcomes of like rows, so balancing it in full biases the estimate.
-_OUTCOME_PRIORITY = 0.2
-_LOGIT_PRIORITY = 0.6
-# Interactions yield to the covariates themselves, the more so where matches are few.
-_TERMS_PRIORITY = 0.7
-_MATCHES_FOR_TERMS = 100
+from ahb.matching.matching import Matching
+from ahb.matching.tilt import Balancing, tilted
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,23 +41,21 @@ class BoxMatching(Matching):
         matches = members[self.t[members] != self.t[row]]
         return pd.Series(self.tilt[matches] / len(matches), matches)
 
+    def counts(self, rows: np.ndarray) -> np.ndarray:
+        """How many matches each of some units has."""
+        treated, controls = self.boxes.of(rows).sums(self.t, ~self.t).astype(np.int64)
+        return treated * ~self.t[rows] + controls * self.t[rows]
+
     def matched_sums(self, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        t, tilted = self.t, self.tilt * values
-        n1, sum1, n0, sum0 = self.boxes.of(rows).sums(t, t * tilted, ~t, ~t * tilted)
+        t, scaled = self.t, self.tilt * values
+        n1, sum1, n0, sum0 = self.boxes.of(rows).sums(t, t * scaled, ~t, ~t * scaled)
         return np.where(t[rows], sum0 / n0, sum1 / n1)
 
-
-def balanced(matching: BoxMatching, study: Study, predictions: Predictions) -> BoxMatching:
-    """The matches' weights, tilted until their means come close to the focal units'."""
-    features, _ = feature_matrix(study.covariates, study.x)
-    t, match_weights = study.t, np.zeros(len(study))
-    for arm in (True, False):
-        if (focal := matching.is_focal & (t == arm)).any():
-            weights, unseen = matching.match_weights * (t != arm), predictions.under(not arm)
-            terms = confounder_terms(features, unseen, predictions.logit)
-            share = _TERMS_PRIORITY * min(1, effective_size(weights) / _MATCHES_FOR_TERMS)
-            columns = np.column_stack([features, unseen, predictions.logit, terms])
-            counts = [features.shape[1], 1, 1, terms.shape[1]]
-            priority = np.repeat([1, _OUTCOME_PRIORITY, _LOGIT_PRIORITY, share], counts)
-            match_weights += tilted(columns, priority, focal, weights)
-    return matching.reweighted(match_weights)
+    def balanced(self, balancing: Balancing) -> Self:
+        """As in a run without closest matches: all the arm's matches are tilted as one pool."""
+        weights = self.match_weights.copy()
+        for arm in np.unique(self.t[self.is_focal]):
+            used = np.flatnonzero(weights * (self.t != arm))
+            shares = tilted(balancing(self, bool(arm)), np.zeros(len(used)), used, weights[used])
+            weights[used] = shares * weights[used].sum()
+        return self.reweighted(weights)

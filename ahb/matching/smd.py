@@ -1,6 +1,6 @@
 """Standardised mean differences, by MatchIt's conventions, and the terms that they are for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -52,18 +52,24 @@ def smd_denominator(values: np.ndarray, t: np.ndarray, estimand: Estimand) -> fl
     return float(values.std(ddof=1))
 
 
-def worst_smd(study: Study, weights: np.ndarray) -> tuple[float, Term | None]:
-    """The largest absolute SMD among the covariates, and its term."""
-    worst, found = 0.0, None
+def absolute_smds(
+    study: Study, weightings: Sequence[np.ndarray]
+) -> Iterator[tuple[Term, list[float]]]:
+    """Each covariate term's, under each weighting; 0 where it is not defined."""
     for term in covariate_terms(study):
         observed = ~np.isnan(term.values)
-        values, t, kept = term.values[observed], study.t[observed], weights[observed]
-        if (
-            kept[t].any()
-            and kept[~t].any()
-            and (spread := smd_denominator(values, t, study.estimand))
-        ):
-            treated, control = (np.average(values[arm], weights=kept[arm]) for arm in (t, ~t))
-            if (gap := float(abs(treated - control) / spread)) > worst:
-                worst, found = gap, term
-    return worst, found
+        values, t = term.values[observed], study.t[observed]
+        spread, smds = smd_denominator(values, t, study.estimand), []
+        for kept in (weights[observed] for weights in weightings):
+            if spread and kept[t].any() and kept[~t].any():
+                treated, control = (np.average(values[arm], weights=kept[arm]) for arm in (t, ~t))
+                smds.append(float(abs(treated - control) / spread))
+            else:
+                smds.append(0.0)
+        yield term, smds
+
+
+def worst_smd(study: Study, weights: np.ndarray) -> tuple[float, Term | None]:
+    """The largest absolute SMD among the covariates, and its term."""
+    found = ((smd, term) for term, [smd] in absolute_smds(study, [weights]) if smd)
+    return max(found, key=lambda each: each[0], default=(0.0, None))

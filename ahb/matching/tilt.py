@@ -1,36 +1,51 @@
-"""Exponential tilting: the least change to the box weights that balances the means."""
+"""Exponential tilting: the least change to the matches' weights that balances the means."""
+
+from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import logsumexp, softmax
+from scipy.sparse import csr_array
+
+from ahb.matching.matching import Matching
 
 RIDGE = 0.01
+# For a matching and one of its focal arms, the columns z to balance, for every row. They are
+# centred on the focal units' means, and scaled against the ridge.
+Balancing = Callable[[Matching, bool], np.ndarray]
 
 
 def tilted(
-    columns: np.ndarray, priority: np.ndarray, focal: np.ndarray, weights: np.ndarray
+    z: np.ndarray, units: np.ndarray, matches: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:
-    """Weights with the same sum whose means of `columns` come close to the `focal` rows' means.
+    """`weights` times exp(lambda . z), adding up to 1 for each unit, with a mean of z near 0.
 
-    A column's `priority` scales it against the ridge. A row of weight 0 keeps it.
+    The last three have an entry for each pair, by unit. `matches` are rows of z. One lambda serves
+    all units, and minimises mean over units of log(sum of weight * exp(lambda . z)) plus the ridge.
     """
-    used = np.flatnonzero(weights)
-    target = columns[focal]
-    z = columns[used] - target.mean(axis=0)
-    overall = columns.std(axis=0)
-    spread = np.where(target.std(axis=0) > 1e-6 * overall, target.std(axis=0), overall)
-    varies = overall > 1e-12 * np.abs(columns).max(axis=0)
-    z = z[:, varies] * (priority[varies] / spread[varies])
-    base = np.log(weights[used])
+    _, starts, unit = np.unique(units, return_index=True, return_inverse=True)
+    used, match = np.unique(matches, return_inverse=True)
+    z, count = z[used], len(starts)
+    base = np.log(np.maximum(weights, np.finfo(float).tiny))
+
+    @lru_cache(1)
+    def at(tilt: tuple[float, ...]) -> tuple[float, np.ndarray]:
+        score = base + (z @ tilt)[match]
+        highest = np.maximum.reduceat(score, starts)
+        shares = np.exp(score - highest[unit])
+        totals = np.add.reduceat(shares, starts)
+        return float((highest + np.log(totals)).mean()), shares / totals[unit]
 
     def loss(tilt: np.ndarray) -> tuple[float, np.ndarray]:
-        score = base + z @ tilt
-        return logsumexp(score) + RIDGE * tilt @ tilt / 2, softmax(score) @ z + RIDGE * tilt
+        value, shares = at(tuple(tilt))
+        gradient = np.bincount(match, shares) @ z / count
+        return value + RIDGE * tilt @ tilt / 2, gradient + RIDGE * tilt
 
     def curvature(tilt: np.ndarray) -> np.ndarray:
-        share = softmax(base + z @ tilt)
-        mean = share @ z
-        return (z.T * share) @ z - np.outer(mean, mean) + RIDGE * np.eye(len(tilt))
+        shares = at(tuple(tilt))[1]
+        means = csr_array((shares, match, np.append(starts, len(match)))) @ z
+        within = (z.T * np.bincount(match, shares)) @ z - means.T @ means
+        return within / count + RIDGE * np.eye(len(tilt))
 
     tilt = np.zeros(z.shape[1])
     if len(tilt):
@@ -38,6 +53,4 @@ def tilted(
         tilt = minimize(
             loss, tilt, jac=True, hess=curvature, method="trust-exact", options=options
         ).x
-    out = np.zeros_like(weights)
-    out[used] = softmax(base + z @ tilt) * weights.sum()
-    return out
+    return at(tuple(tilt))[1]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ahb.diagnostics.balance import fit_terms
+from ahb.diagnostics.balance import STAGE_LABELS, fit_terms
 from ahb.diagnostics.verdict import LARGEST_VARIANCE_RATIO
 from ahb.errors import require_name
 from ahb.fit.findings import WORST_GOOD_SMD
@@ -29,13 +29,11 @@ _LIMITS = {
     "variance_ratio": [1 / LARGEST_VARIANCE_RATIO, LARGEST_VARIANCE_RATIO],
     "ks": [],
 }
-_STAGES: dict[str, tuple[str, Trace]] = {
-    "before": ("Unmatched", {"symbol": "x-thin", "line": {"color": theme.MUTED, "width": 1.5}}),
-    "boxes": (
-        "In boxes",
-        {"symbol": "square-open", "color": theme.WARNING, "line": {"width": 1.5}},
-    ),
-    "after": ("Balanced", {"symbol": "circle", "color": theme.ACCENT}),
+_MARKERS: dict[str, Trace] = {
+    "before": {"symbol": "x-thin", "line": {"color": theme.MUTED, "width": 1.5}},
+    "boxes": {"symbol": "square-open", "color": theme.WARNING, "line": {"width": 1.5}},
+    "matches": {"symbol": "diamond-open", "color": theme.INK, "line": {"width": 1.5}},
+    "after": {"symbol": "circle", "color": theme.ACCENT},
 }
 _MOST_DISCRETE_VALUES = 20
 _BINS = 24
@@ -45,7 +43,8 @@ def love_plot(balance: pd.DataFrame, statistic: str = "smd", most: int = 30) -> 
     """The `most` worst terms after matching, worst first. `customdata` is the term's name."""
     require_name(statistic, STATISTIC_TITLES, "statistic")
     is_ratio = statistic == "variance_ratio"
-    values = balance[[f"{statistic}_{stage}" for stage in _STAGES]].dropna(how="all")
+    stages = [stage for stage in STAGE_LABELS if f"smd_{stage}" in balance]
+    values = balance[[f"{statistic}_{stage}" for stage in stages]].dropna(how="all")
     after = values.iloc[:, -1]
     badness = np.abs(np.log(after.clip(lower=1e-300))) if is_ratio else after.abs()
     shown = values.loc[badness.sort_values(ascending=False, kind="stable").index[:most]]
@@ -58,10 +57,9 @@ def love_plot(balance: pd.DataFrame, statistic: str = "smd", most: int = 30) -> 
     ]
     axis: dict = _ratio_axis(shown.to_numpy()) if is_ratio else {"rangemode": "tozero"}
     figure, places = row_figure(labels, title, **axis), list(range(len(shown)))
-    adjusted = not balance["smd_after"].equals(balance["smd_boxes"])
-    for stage, (name, marker) in _STAGES.items():
-        if stage == "after" and not adjusted:
-            continue
+    adjusted = "matches" in stages or not balance["smd_after"].equals(balance["smd_boxes"])
+    for stage in stages if adjusted else stages[:-1]:
+        name, marker = STAGE_LABELS[stage], _MARKERS[stage]
         column = shown[f"{statistic}_{stage}"]
         texts = [f"{escape(term)}<br>{name}: {v:.3f}" for term, v in column.items()]
         trace = dots(column.abs().tolist(), places, marker | {"size": 9}, texts, name=name)

@@ -46,6 +46,7 @@ def aggregates(fit: Fit, annotations: Annotations) -> dict[str, Any]:
     }
     return {
         **headline(fit),
+        **({} if _outcome_means_are_safe(fit) else {"account": None}),
         "roles": fit.study.roles,
         "verdict": verdict(fit, placebo=placebo, sensitivity=hidden, stability=stability),
         "flow": fit.flow,
@@ -64,6 +65,11 @@ def aggregates(fit: Fit, annotations: Annotations) -> dict[str, Any]:
         "withheld": WITHHELD,
         "figures": {name: json.loads(each.to_json()) for name, each in figures.items() if each},
     }
+
+
+def _outcome_means_are_safe(fit: Fit) -> bool:
+    y, t = fit.outcome.values, fit.study.t
+    return all(mean_is_safe(y[arm], fit.weights[arm]) for arm in (t, ~t))
 
 
 def _balance_rows(fit: Fit, table: pd.DataFrame) -> list[dict[str, Any]]:

@@ -16,6 +16,7 @@ from ahb.plots.axis import Axis, Span, covariate_axis, outcome_axis
 from ahb.plots.box_map import default_axes
 from ahb.plots.spans import box_slots, opening_view
 from ahb.report.groups import leading_cells, unit_card
+from ahb.wording.matches import covariate_order, match_header
 
 MOST_ROWS = 20_000
 MOST_BOXES = 5_000
@@ -47,7 +48,9 @@ def explorer_data(fit: Fit) -> dict[str, Any]:
         "covariates": [_covariate(fit, name) for name in names],
         "outcome": _axis(outcome, outcome.extent),
         "focal": fit.focal.tolist(),
-        "cards": [unit_card(fit, unit_match(fit, row)) for row in fit.focal.tolist()],
+        "cards": [unit_card(fit, unit_match(fit, row), False) for row in fit.focal.tolist()],
+        "matchHeaders": [match_header(fit, treated) for treated in (False, True)],
+        "matchOrder": [names.index(study.names[k]) for k in covariate_order(fit)],
         "start": {
             "row": typical_row(fit),
             "x": names.index(x),

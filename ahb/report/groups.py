@@ -1,4 +1,4 @@
-"""A unit's matched group as text: people's records, so only where the author asks for them."""
+"""A unit's matches and group as text: people's records, so only where the author asks for them."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from ahb.amounts import Amounts, number_text
 from ahb.fit.fit import Fit
 from ahb.fit.unit import UnitMatch, unit_match
 from ahb.plots.theme import ARM_NAMES
+from ahb.wording.matches import difference_sum, line_values, match_header, match_lines
 from ahb.wording.names import unit_names
 from ahb.wording.rule import unit_box
 from ahb.wording.sentences import unit_sum
@@ -26,8 +27,12 @@ def leading_cells(fit: Fit, rows: np.ndarray) -> list[list[str]]:
     return [[names[r], ARM_NAMES[study.t[r]], number_text(y[r]), plain(predicted[r])] for r in rows]
 
 
-def unit_card(fit: Fit, match: UnitMatch) -> dict[str, Any]:
-    """The unit's effect, its rule, and the sum behind the effect."""
+def unit_card(fit: Fit, match: UnitMatch, with_values: bool = True) -> dict[str, Any]:
+    """The unit's matches and its difference, then its rule and the effect for units like it.
+
+    A line of `matches` is its kind, its row, its first cells, a 1 for each value that differs, and
+    those values. Without `with_values` they are None where the row gives them.
+    """
     effect, show = match.effect, fit.amounts
     flags = []
     if not match.in_average:
@@ -35,24 +40,38 @@ def unit_card(fit: Fit, match: UnitMatch) -> dict[str, Any]:
     if effect["poor_overlap"]:
         flags.append("Its chance of treatment is outside the other arm's range: a weak match.")
     interval = show.interval(effect["low"], effect["high"])
-    return {
+    card = {
         "effect": f"Effect {show(effect['cate'], signed=True)} (95% interval {interval})",
         "rule": unit_box(fit, match.row).rule or ["Every unit: no covariate is restricted"],
         "sum": [line[:3] for line in unit_sum(fit, effect) if line[3] != "part"],
         "flags": " ".join(flags),
     }
+    if not fit.has_matches:
+        return card
+    lines = match_lines(fit, match)
+    return card | {
+        "subtraction": [line[:3] for line in difference_sum(fit, match)],
+        "matches": [
+            [
+                *(line.kind, line.row, line.cells, "".join(np.where(line.differs, "1", "0"))),
+                line_values(fit, match, line) if with_values or line.row is None else None,
+            ]
+            for line in lines
+        ],
+    }
 
 
-def pinned_group(fit: Fit, row: int, note: str) -> dict[str, Any]:
-    """The unit comes first, then the other arm, then its own, each in the table's order."""
+def chosen_card(fit: Fit, row: int, note: str = "", with_group: bool = False) -> dict[str, Any]:
+    """In the group the unit comes first, then the other arm, then its own, in the table's order."""
     study, match = fit.study, unit_match(fit, row)
     members = match.members
     keys = (study.positions[members], study.t[members] == study.t[row], members != row)
-    shown = members[np.lexsort(keys)][:MOST_PINNED_ROWS]
+    shown = members[np.lexsort(keys)][: MOST_PINNED_ROWS * with_group]
     columns = [(study.covariate(name), study.values(name)) for name in study.roles.covariates]
     return unit_card(fit, match) | {
         "title": f"Unit {unit_names(fit)[row]} · {ARM_NAMES[study.t[row]]}",
         "note": note,
+        "match_header": match_header(fit, bool(study.t[row])),
         "size": len(members),
         "rows": [
             [*cells, *(covariate.text(values[member]) for covariate, values in columns)]

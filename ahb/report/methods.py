@@ -75,9 +75,11 @@ def _boxes(fit: Fit) -> str:
             f"fixed at {settings.relative_gamma:.3g} times the predictions' standard deviation "
             f"({gamma:g})"
         )
+    most = settings.max_conditions
+    short = f" and restricting at most {most:,} of the covariates" if most else ""
     return (
-        "Each unit was matched to all units in a box of covariate values around it, holding at "
-        f"least {settings.min_matches:,} of the other arm. {distance}, and the tolerance gamma "
+        "Each unit was given a box of covariate values around it, holding at least "
+        f"{settings.min_matches:,} of the other arm{short}. {distance}, and the tolerance gamma "
         f"was {tolerance}."
     )
 
@@ -113,6 +115,12 @@ def _solver(fit: Fit) -> str:
 
 
 def _average(fit: Fit) -> str:
+    matches = "A unit's matches were all units of the other arm in its box."
+    if fit.settings.adjust and fit.has_matches:
+        matches = (
+            f"A unit's matches were the {fit.settings.n_matches:,} closest units of the other arm "
+            "in its box, ties included, and closer ones weighed more."
+        )
     estimate = (
         "The estimate is the mean difference between each unit's outcome and its matches' mean, "
         "with no further adjustment."
@@ -120,10 +128,10 @@ def _average(fit: Fit) -> str:
     if fit.settings.adjust:
         estimate = (
             "The matches' weights were then tilted toward equal means of the covariates, the "
-            "predictions and the leading confounders' interactions, and the estimate was "
-            "corrected by the outcome predictions for the differences that remained."
+            "predictions and the leading confounders' interactions, and the mean difference from "
+            "the matches was corrected by the outcome predictions for the gaps that remained."
         )
-    return f"{estimate} The 95% interval allows for matches that serve in several boxes."
+    return f"{matches} {estimate} The 95% interval allows for matches that serve several units."
 
 
 def _software(fit: Fit) -> str:

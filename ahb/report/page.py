@@ -13,9 +13,10 @@ from ahb.fit.fit import Fit
 from ahb.plots import theme
 from ahb.report.aggregates import aggregates
 from ahb.report.explorer import check_size, explorer_data
-from ahb.report.groups import group_header, pinned_group
+from ahb.report.groups import chosen_card, group_header
 from ahb.report.templating import render
 from ahb.storage.annotations import MOST_PINS, Annotations
+from ahb.wording.matches import MARKS
 
 
 def pinned_notes(annotations: Annotations) -> dict[int, str]:
@@ -41,16 +42,22 @@ def report_html(
     annotations: Annotations,
     notes: Mapping[int, str] | None = None,
     *,
+    groups: bool = False,
     all_units: bool = False,
     title: str | None = None,
 ) -> str:
-    """Aggregates, plus the group of each row in `notes`, plus every row if `all_units`."""
+    """Aggregates, plus each row in `notes` with its matches, or with its whole group if `groups`.
+
+    `all_units` adds every row.
+    """
     notes, roles = notes or {}, fit.study.roles
     check_report(fit, notes, all_units)
     question = f"The effect of {roles.treatment} on {roles.outcome}"
     return render(
         "report.html",
-        groups=[pinned_group(fit, row, note) for row, note in notes.items()],
+        groups=[chosen_card(fit, row, note, groups) for row, note in notes.items()],
+        whole_groups=groups,
+        marks=MARKS if fit.has_matches else None,
         explorer=explorer_data(fit) if all_units else None,
         header=group_header(fit),
         **aggregates(fit, annotations),
@@ -68,6 +75,7 @@ def save_report(
     annotations: Annotations,
     notes: Mapping[int, str],
     *,
+    groups: bool,
     all_units: bool,
     title: str | None,
     run_comparison: bool,
@@ -76,11 +84,13 @@ def save_report(
     # This also keeps a slip from writing over the run or the data.
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise InputError(f'A report is a web page, so "{path}" must end in .html.')
+    if groups and not notes:
+        raise InputError("Whole groups are those of the chosen units. Name the units too.")
     check_destination(Path(path))
     check_report(fit, notes, all_units)
     if run_comparison:
         annotations = annotations.changed(comparison=compare(fit))
-    page = report_html(fit, annotations, notes, all_units=all_units, title=title)
+    page = report_html(fit, annotations, notes, groups=groups, all_units=all_units, title=title)
     with atomic_write(path) as file:
         file.write(page.encode(errors="backslashreplace"))
     return annotations

@@ -2,14 +2,18 @@
 
 from typing import Any
 
+from ahb.diagnostics.balance import step_gaps
 from ahb.fit.fit import Fit
+from ahb.fit.unit import NO_MATCHES
 from ahb.report.templating import render
 from ahb.wording import sentences
+from ahb.wording.account import account_sum, mending_sentence
 
 _STEP_MEANINGS = {
     "unmatched": "The plain difference between the arms",
-    "boxes": "Each unit against the matches in its box",
-    "balanced": "The same, corrected for what still differs",
+    "boxes": "Each unit against all of the other arm in its box",
+    "matches": "Each unit against its closest matches there",
+    "balanced": "The same, weighted for balance and adjusted",
 }
 
 
@@ -24,17 +28,31 @@ def headline(fit: Fit) -> dict[str, Any]:
         "analysed": fit.flow[-1],
         "binary": fit.outcome.binary,
         "steps": _steps(fit),
+        "comparison_sentence": _comparison(fit),
+        "account": account_sum(fit),
+        "mending": mending_sentence(fit),
     }
 
 
+def _comparison(fit: Fit) -> str:
+    if not fit.has_matches:
+        return NO_MATCHES
+    closest = f"the {fit.settings.n_matches:,} closest units" if fit.settings.adjust else "all"
+    return (
+        f"Each unit is compared with {closest} of the other arm in its box, and the effect is the "
+        "mean of those differences."
+    )
+
+
 def _steps(fit: Fit) -> list[dict[str, Any]]:
-    show = fit.amounts
+    show, worst = fit.amounts, step_gaps(fit).max()
     return [
         {
             "label": sentences.STEP_LABELS[step],
             "meaning": _STEP_MEANINGS[step],
             "estimate": show(effect.estimate, signed=True),
             "interval": show.interval(effect.low, effect.high),
+            "worst_smd": f"{worst[step]:.2f}",
             "reported": effect is fit.effect,
         }
         for step, effect in fit.steps.items()

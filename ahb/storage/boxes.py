@@ -17,6 +17,7 @@ def pack_boxes(boxes: BoxSet, covariates: int) -> pd.DataFrame:
         columns |= {f"{k} low": low, f"{k} high": high}
         columns |= {f"{k} level {level}": inside for level, inside in levels.items()}
         columns[f"{k} missing"] = missing
+        columns[f"{k} restricted"] = boxes.restricted[:, k]
     return pd.DataFrame({name: values for name, values in columns.items() if values is not None})
 
 
@@ -45,6 +46,9 @@ def unpack_boxes(
     # Where a file does not say that no box can exist, that is undecided.
     if "no_box" in rows:
         solved.loc[rows["no_box"].to_numpy()[wanted], "gap"] = 0.0
+    # In format 1 a box may restrict every covariate.
+    names = [f"{k} restricted" for k in range(len(study.covariates))]
+    restricted = frame.reindex(columns=names).to_numpy() != 0
     return BoxSet.from_conditions(
-        study_index(study), wanted, conditions, *solved.to_numpy().T.copy()
+        study_index(study), wanted, conditions, restricted, *solved.to_numpy().T.copy()
     )

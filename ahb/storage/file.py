@@ -1,4 +1,4 @@
-"""The `.ahb` file: a zip of one JSON manifest and four Parquet tables. See docs/format.md."""
+"""The `.ahb` file: a zip of one JSON manifest and some Parquet tables. See docs/format.md."""
 
 import io
 import json
@@ -15,15 +15,17 @@ import pandas as pd
 
 from ahb.atomic import atomic_write
 from ahb.boxes.box_set import BoxStatus
-from ahb.effects.units import UNIT_COLUMNS
+from ahb.effects.units import GROUP_COLUMNS, MATCH_COLUMNS
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.frozen import FrozenDict
+from ahb.matching.closest import ClosestMatching
 from ahb.matching.in_boxes import BoxMatching
 from ahb.models.models import Predictions
 from ahb.storage.annotations import Annotations
 from ahb.storage.boxes import pack_boxes, unpack_boxes
 from ahb.storage.manifest import FORMAT, Manifest, NewerFormatError, read_manifest
+from ahb.storage.matches import pack_matches, unpack_matches
 from ahb.storage.table import pack_table, unpack_table
 from ahb.study.estimand import ESTIMANDS
 from ahb.study.outcome import Outcome
@@ -75,6 +77,8 @@ def save_file(path: str | os.PathLike[str], fit: Fit, annotations: Annotations) 
         "units": fit.units.reset_index(names="row"),
         "boxes": pack_boxes(boxes.found, len(study.covariates)),
     }
+    if fit.closest and isinstance(fit.balanced, ClosestMatching):
+        frames["matches"] = pack_matches(fit.closest, fit.balanced)
     manifest_text = json.dumps(asdict(manifest), indent=1)
     with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr("manifest.json", manifest_text, zipfile.ZIP_DEFLATED)
@@ -126,10 +130,11 @@ def load_file(path: str | os.PathLike[str], name: str | None = None) -> tuple[Fi
 
 
 def _read_fit(archive: zipfile.ZipFile, manifest: Manifest) -> Fit:
-    table, rows, units, boxes = (
-        pd.read_parquet(io.BytesIO(archive.read(f"{name}.parquet")))
-        for name in ("table", "rows", "units", "boxes")
-    )
+    def frame(name: str) -> pd.DataFrame:
+        return pd.read_parquet(io.BytesIO(archive.read(f"{name}.parquet")))
+
+    table, rows, units, boxes = map(frame, ("table", "rows", "units", "boxes"))
+    has_matches = "matches" in manifest.steps
 
     def column(name: str, dtype: type = float) -> np.ndarray:
         return rows[name].to_numpy(dtype, copy=True)
@@ -146,7 +151,9 @@ def _read_fit(archive: zipfile.ZipFile, manifest: Manifest) -> Fit:
         left_out=manifest.left_out,
     )
     predictions = Predictions(column("f0"), column("f1"), column("logit"))
-    units = units.set_index("row").rename_axis(None)[list(UNIT_COLUMNS)]
+    units = units.set_index("row").rename_axis(None)[
+        list(GROUP_COLUMNS + MATCH_COLUMNS * has_matches)
+    ]
     numbers = (*asdict(predictions).values(), *asdict(scale).values(), manifest.effect.estimate)
     if not (
         np.isin(units.index, np.arange(len(study))).all()
@@ -158,6 +165,11 @@ def _read_fit(archive: zipfile.ZipFile, manifest: Manifest) -> Fit:
     in_boxes = BoxMatching.of(
         study.t, unpack_boxes(study, boxes, units, rows), column("box_weight")
     )
+    closest, balanced = (
+        unpack_matches(study, frame("matches"))
+        if has_matches
+        else (None, in_boxes.reweighted(column("balanced_weight") - in_boxes.is_focal))
+    )
     return Fit(
         table=unpack_table(table, manifest.table),
         study=study,
@@ -166,7 +178,8 @@ def _read_fit(archive: zipfile.ZipFile, manifest: Manifest) -> Fit:
         models=None,
         scale=scale,
         in_boxes=in_boxes,
-        balanced=in_boxes.reweighted(column("balanced_weight") - in_boxes.is_focal),
+        closest=closest,
+        balanced=balanced,
         steps=FrozenDict(manifest.steps),
         units=units,
         findings=manifest.coded_findings,

@@ -18,7 +18,7 @@ from ahb.storage.table import TableDescription
 from ahb.study.study import RowCount
 from ahb.tables.covariate import Covariate
 
-FORMAT = 1
+FORMAT = 2
 # Some format 1 files hold only the texts of their findings. These are those texts, which must
 # stay as they are here however the product's own are reworded.
 _CODES_OF_STORED_TEXTS: tuple[tuple[str, str, Severity], ...] = (
@@ -69,6 +69,7 @@ def read_manifest(archive: zipfile.ZipFile) -> Manifest:
     if stored["format"] > FORMAT:
         raise NewerFormatError(stored["format"])
     stored["settings"]["scheduler"] = None  # a file must not make a rerun call an address
+    stored["settings"].setdefault("max_conditions", None)  # format 1 had no limit
     try:
         return _adapter().validate_python(stored)
     except ValidationError as error:

@@ -43,6 +43,7 @@ class Condition:
     missing: bool
     text: str
     binding: bool  # false where the rule can do without it
+    bearing: float = 0.0  # by how much it alone brings the rows' predictions nearer the unit's
 
     def __str__(self) -> str:
         return self.text
@@ -56,7 +57,9 @@ class Box(FrozenDict[str, Condition]):
 
     @property
     def rule(self) -> list[str]:
-        return [condition.text for condition in self.values() if condition.binding]
+        """The conditions that pick out the group, the most telling first."""
+        binding = (condition for condition in self.values() if condition.binding)
+        return [condition.text for condition in sorted(binding, key=lambda c: -c.bearing)]
 
     def __repr__(self) -> str:
         return " and ".join(self.rule) or "every unit"
@@ -65,22 +68,26 @@ class Box(FrozenDict[str, Condition]):
 @per_fit
 def unit_box(fit: Fit, row: int) -> Box:
     """The smallest box around the unit's group."""
-    study, members = fit.study, unit_match(fit, row).members
+    study, unit = fit.study, unit_match(fit, row)
+    members, binding = unit.members, unit.restricted.copy()
     admitted = [
-        _admitted(covariate, values, values[members])
-        for covariate, values in zip(study.covariates, study.x.T, strict=True)
+        _admitted(covariate, values, values[members]) | ~restricted
+        for covariate, values, restricted in zip(study.covariates, study.x.T, binding, strict=True)
     ]
     # Leave out, loosest first, each condition whose excluded rows the others exclude too.
     exclusions = np.sum([~rows for rows in admitted], axis=0)
-    binding = np.ones(len(admitted), bool)
     for k in np.argsort([-rows.sum() for rows in admitted], kind="stable"):
         if (exclusions[~admitted[k]] > 1).all():
             exclusions -= ~admitted[k]
             binding[k] = False
-    binds = dict(zip(study.names, binding, strict=True))
+    # A condition is as telling as the rows that it shuts out are unlike the unit.
+    points = fit.problem.points
+    unlike = np.abs(points - points[row]).sum(axis=1)
+    bearings = [max(unlike.mean() - unlike[rows].mean(), 0.0) for rows in admitted]
+    places = (study.names.index(name) for name in study.roles.covariates)
     conditions = (
-        _condition(study.covariate(name), study.values(name), members, binds[name])
-        for name in study.roles.covariates
+        _condition(study.covariates[k], study.x[:, k], members, binding[k], bearings[k])
+        for k in places
     )
     return Box((condition.name, condition) for condition in conditions)
 
@@ -95,7 +102,7 @@ def _admitted(covariate: Covariate, values: np.ndarray, inside: np.ndarray) -> n
 
 
 def _condition(
-    covariate: Covariate, values: np.ndarray, members: np.ndarray, binding: bool
+    covariate: Covariate, values: np.ndarray, members: np.ndarray, binding: bool, bearing: float
 ) -> Condition:
     name, inside = covariate.name, values[members]
     observed = np.unique(inside[~np.isnan(inside)])
@@ -112,7 +119,7 @@ def _condition(
         text = f"{name} is missing"
     elif missing:
         text = f"({text}, or missing)"
-    return Condition(name, low, high, levels, missing, text, bool(binding))
+    return Condition(name, low, high, levels, missing, text, bool(binding), float(bearing))
 
 
 def _range_text(covariate: Covariate, values: np.ndarray, low: float, high: float) -> str:

@@ -10,7 +10,12 @@ from ahb.diagnostics.results import MethodResult
 from ahb.effects.estimate import Effect
 from ahb.fit.fit import Fit
 
-STEP_LABELS = {"unmatched": "Unmatched", "boxes": "In boxes", "balanced": "Balanced"}
+STEP_LABELS = {
+    "unmatched": "Unmatched",
+    "boxes": "In boxes",
+    "matches": "Matches",
+    "balanced": "Balanced",
+}
 
 
 def treatment_phrase(fit: Fit) -> str:
@@ -73,24 +78,6 @@ def proof_sentence(fit: Fit) -> str:
     return f"{optimal.sum():,} of {len(optimal):,} boxes ({share}%) are proven optimal."
 
 
-def summary(fit: Fit) -> str:
-    show = fit.amounts
-    steps = [
-        f"  {STEP_LABELS[step]:<10}{show(effect.estimate):>12}  (SE {show(effect.se)})"
-        + ("  <- reported" if effect is fit.effect else "")
-        for step, effect in fit.steps.items()
-    ]
-    lines = [
-        *(f"Warning: {finding.text}" for finding in fit.findings),
-        headline_sentence(fit),
-        risks_sentence(fit.effect),
-        row_counts(fit),
-        *steps,
-        f"Solver {fit.settings.solver}: {proof_sentence(fit)}",
-    ]
-    return "\n".join(line for line in lines if line)
-
-
 def method_cells(fit: Fit, method: MethodResult) -> list[str]:
     """Its estimate, interval, units kept, effective size and worst SMD."""
     return [
@@ -119,5 +106,5 @@ def unit_sum(fit: Fit, effect: Mapping[str, Any]) -> list[tuple[str, str, str, s
         ]
     if effect["clipping"]:
         lines.append(("Clipping to between −1 and 1", "+", "clipping", "subtotal"))
-    lines.append(("This unit's effect", "=", "cate", "total"))
+    lines.append(("Effect for units like it", "=", "cate", "total"))
     return [(label, sign, fit.amounts(effect[name]), kind) for label, sign, name, kind in lines]

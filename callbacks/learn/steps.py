@@ -5,15 +5,18 @@ from typing import Any
 from dash import MATCH, Input, Output, State, callback
 
 from ahb.lessons import evidence
+from ahb.lessons.average import averaged
 from ahb.lessons.bins import compare_bins
 from ahb.lessons.confounding import STRENGTHS, confounded, nearest_twins
 from ahb.lessons.growth import grow, surfaces
+from ahb.plots.lessons.average import average_plot
 from ahb.plots.lessons.bins import bins_plot
 from ahb.plots.lessons.boxes import growth_plot, surfaces_plot
 from ahb.plots.lessons.methods import evidence_plot
 from ahb.plots.lessons.problem import confounding_plot, twins_plot
 from callbacks.browser import in_browser
 from layouts.learn.algorithm import GAMMA, growth_readout
+from layouts.learn.average import STAGE, average_readout
 from layouts.learn.bins import SEED, WIDTH, bins_readout
 from layouts.learn.controls import slider_id
 from layouts.learn.evidence import CASE, WORDS, evidence_readout
@@ -64,6 +67,12 @@ def show_growth(frame: object, unit: object, gamma: object) -> tuple[Any, Any, i
         growth_plot(growth, position, surfaces()) if position else surfaces_plot(growth, surfaces())
     )
     return figure, growth_readout(growth, position), count
+
+
+@callback(*figure_outputs("average"), *view_inputs("unit", STAGE.key))
+def show_average(unit: object, sent: object) -> tuple[Any, Any]:
+    shown, stage = averaged(unit), STAGE.read(sent)
+    return average_plot(shown, stage), average_readout(shown, stage)
 
 
 @callback(*figure_outputs("evidence"), *view_inputs(CASE.key))

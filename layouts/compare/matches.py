@@ -5,12 +5,14 @@ from typing import Any
 import numpy as np
 from dash import dcc, html
 
-from ahb.baselines.one_unit import LARGEST_SIMILAR_GAP, UNIT, UnitComparison, compare_unit
+from ahb.baselines.one_unit import UNIT, UnitComparison, compare_unit
 from ahb.diagnostics.landmarks import most_constrained
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
+from ahb.fit.unit import unit_match
 from ahb.plots.theme import ARM_NAMES
 from ahb.runs.run import Run
+from ahb.wording.matches import MARKS, difference_sentence, weight_text
 from ahb.wording.names import row_named, unit_names
 from ahb.wording.sentences import outcome_text
 from layouts.addresses import run_address
@@ -34,22 +36,26 @@ def matches_view(run: Run, fit: Fit, name: str) -> list[Any]:
         for k, method in enumerate(dict.fromkeys(methods[1:]))
         for marks in [differs[methods == method]]
     ]
-    titles = ["Matched by", "Unit", *shown, f"Outcome: {fit.outcome.label}"]
+    titles = ["Matched by", "Unit", "Weight", *shown, f"Outcome: {fit.outcome.label}"]
     rows = [_line(run, fit, found, place, shown) for place in range(len(methods))]
     heading = [
         html.H3(f"Unit {name} ({ARM_NAMES[bool(fit.study.t[row])].lower()})", id="compared-unit"),
-        dcc.Link("See its box in Explore", href=run_address(run, unit=unit_names(fit)[row])),
+        dcc.Link(
+            "See all its matches in Explore", href=run_address(run, unit=unit_names(fit)[row])
+        ),
     ]
     covariates = len(roles.covariates)
+    is_matched = fit.has_matches and "AHB" not in found.skipped
     return [
         html.Div(heading, className="spread"),
         figures(*tallies),
         table("matches", "The unit and its matches", titles, rows),
+        html.P(difference_sentence(fit, unit_match(fit, row)), id="compared-sum")
+        if is_matched
+        else None,
         caption(
-            f"≠ marks another level, a number over {LARGEST_SIMILAR_GAP} standard deviations from "
-            "the unit's, or a value missing on one side. Each method shows its nearest units of "
-            "the other arm",
-            "." if "AHB" in found.skipped else f"; the AHB box holds {found.box_matches:,}.",
+            f"{MARKS} Each method shows its nearest units of the other arm",
+            "; AHB shows its heaviest matches." if is_matched else ".",
             " The covariates that boxes constrain most come first.",
             f" These are {len(shown)} of {covariates:,}; the counts use all."
             * (len(shown) < covariates),
@@ -70,6 +76,7 @@ def _line(run: Run, fit: Fit, found: UnitComparison, place: int, shown: tuple[st
     return line(
         method if is_first else html.Span(method, className="sr"),
         unit_link(run, fit, row),
+        "" if np.isnan(weight := found.weights[place]) else weight_text(weight),
         *cells,
         outcome_text(fit, study.outcome.values[row]),
         className="chosen" if method == UNIT else "first" if is_first else "further",

@@ -53,10 +53,10 @@ def comparison_view(fit: Fit, methods: Comparison | None) -> list[Any]:
 def _like_for_like(fit: Fit) -> str:
     if not fit.settings.adjust:
         return ""
-    in_boxes, _ = worst_smd(fit.study, fit.in_boxes.weights)
+    before, _ = worst_smd(fit.study, (fit.closest or fit.in_boxes).weights)
     return (
         " AHB's last step balances means on purpose, and the others have no such step. Before "
-        f"it, AHB's worst SMD is {in_boxes:.2f}."
+        f"it, AHB's worst SMD is {before:.2f}."
     )
 
 

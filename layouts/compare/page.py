@@ -33,9 +33,9 @@ def compare_page(view: View, run: Run, fit: Fit) -> html.Div:
     unit = card(
         "One unit's matches under each method",
         lead(
-            "Unlike people can share a [prognostic score] or a [propensity]. A [box] matches on "
-            "the covariates themselves, though it may be wide on those that do not matter. The "
-            "unit is the one selected in Explore."
+            "Unlike people can share a [prognostic score] or a [propensity]. AHB's "
+            "[match|matches] are the closest on the covariates themselves. The unit is the one "
+            "selected in Explore."
         ),
         waiting("matches-holder"),
         tools=finder,

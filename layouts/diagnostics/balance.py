@@ -6,6 +6,7 @@ import dash_mantine_components as dmc
 import pandas as pd
 from dash import html
 
+from ahb.diagnostics.balance import STAGE_LABELS, stage_weights
 from ahb.diagnostics.verdict import LARGEST_VARIANCE_RATIO
 from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
@@ -16,7 +17,6 @@ from layouts.parts import aria, caption, card, div, drawn, holder, lead, picker,
 from layouts.view import View, control_id
 
 _STATISTICS = {"smd": "SMD", "variance_ratio": "Variance ratio", "ks": "KS"}
-_STAGES = {"before": "Unmatched", "boxes": "In boxes", "after": "Balanced"}
 _HOW_TO_READ = {
     "smd": "Closer to 0 is better.",
     "variance_ratio": "Closer to 1 is better. Terms with two values have no variance ratio.",
@@ -49,7 +49,8 @@ def balance_card(view: View, fit: Fit) -> Any:
     ]
     last = ". This run has no further balancing step"
     if fit.settings.adjust:
-        last = ", and after the last step, which balances means on purpose"
+        last = ", against the closest [match|matches]" * fit.has_matches
+        last += ", and after the last step, which balances means on purpose"
     return card(
         "Balance",
         lead(
@@ -113,7 +114,7 @@ def _cell(numbers: pd.Series, statistic: str, stage: str) -> Any:
 
 
 def _stages(fit: Fit) -> dict[str, str]:
-    return {s: label for s, label in _STAGES.items() if s != "after" or fit.settings.adjust}
+    return {s: STAGE_LABELS[s] for s in stage_weights(fit) if s != "after" or fit.settings.adjust}
 
 
 def _worst_first(fit: Fit) -> list[str]:

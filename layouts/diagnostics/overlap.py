@@ -55,6 +55,9 @@ def _arms_table(fit: Fit) -> Any:
         line("Effective size in boxes", *(size(arm["ess_boxes"]) for arm in arms))
         if fit.settings.adjust
         else None,
+        line("Effective size of the matches", *(size(arm["ess_matches"]) for arm in arms))
+        if "ess_matches" in arms[0]
+        else None,
         line("Effective sample size", *(size(a["ess_after"]) for a in arms), className="chosen"),
         line("Largest share of the weight", *(_share(arm["largest_share"]) for arm in arms)),
         line("Lowest propensity", *(_chance(arm["propensity_min"]) for arm in arms)),

@@ -1,11 +1,14 @@
-"""The average effect: the warnings, one sentence, and the three steps that lead to it."""
+"""The average effect: the warnings, one sentence, and how we got the number."""
 
 from typing import Any
 
 from dash import html
 
+from ahb.diagnostics.balance import step_gaps
 from ahb.fit.fit import Fit
+from ahb.fit.unit import NO_MATCHES
 from ahb.wording import sentences
+from ahb.wording.account import account_sum, mending_sentence
 from layouts.facts import line
 from layouts.glossary import explained, term
 from layouts.parts import div, notice
@@ -33,20 +36,38 @@ def headline(fit: Fit) -> html.Div:
         html.P(risks, id="risks") if (risks := sentences.risks_sentence(effect)) else None,
         html.P([*facts, *explained(_ASSUMPTION)], className="caption"),
     ]
+    result = [html.Div(figure, className="figure"), html.Div([*text, _account(fit)]), _steps(fit)]
+    notices = [notice("warning", finding.text) for finding in fit.findings]
+    if not fit.has_matches:
+        notices.append(notice("info", NO_MATCHES))
+    return div(
+        "stack tight", *notices, html.Section(result, className="card headline"), id="headline"
+    )
+
+
+def _account(fit: Fit) -> html.Div:
+    terms: list[Any] = []
+    for label, sign, amount in account_sum(fit):
+        terms += [html.B(sign)] if sign else []
+        terms.append(html.Div([html.Span(label, className="label"), html.Strong(amount)]))
+    return div(
+        "account",
+        html.H2("How we got the number"),
+        html.Div(terms, id="account"),
+        html.P(mending_sentence(fit), id="mending", className="caption"),
+    )
+
+
+def _steps(fit: Fit) -> html.Table:
+    show, worst = sentences.headline_amounts(fit), step_gaps(fit).max()
     steps = [
         line(
-            sentences.STEP_LABELS[name] + " (reported)" * (step is effect),
-            *(show(step.estimate, signed=True), show(step.se)),
-            className="total" if step is effect else "",
+            sentences.STEP_LABELS[name] + " (reported)" * (step is fit.effect),
+            *(show(step.estimate, signed=True), show(step.se), f"{worst[name]:.2f}"),
+            className="total" if step is fit.effect else "",
         )
         for name, step in fit.steps.items()
     ]
-    titles = [html.Th(t, scope="col") for t in ("Step", "Points" if unit else "Effect", "SE")]
-    table = html.Table(
-        [html.Thead(html.Tr(titles)), html.Tbody(steps)], id="steps", className="sum"
-    )
-    result = [html.Div(figure, className="figure"), html.Div(text), table]
-    warnings = [notice("warning", finding.text) for finding in fit.findings]
-    return div(
-        "stack tight", *warnings, html.Section(result, className="card headline"), id="headline"
-    )
+    titles = ["Step", "Points" if fit.outcome.binary else "Effect", "SE", term("SMD", "Worst SMD")]
+    head = html.Thead(html.Tr([html.Th(title, scope="col") for title in titles]))
+    return html.Table([head, html.Tbody(steps)], id="steps", className="sum")

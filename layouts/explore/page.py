@@ -31,6 +31,7 @@ def explore_page(view: View, run: Run, fit: Fit) -> html.Div:
         dcc.Store("explorer", data={"run": run.id, "config": theme.CONFIG}),
         headline(fit),
         _unit_bar(),
+        _matches_card(fit) if fit.has_matches else None,
         div("split", _map_card(view, fit), _dimensions_card(fit)),
         _group_card(fit),
         _bins_card(view, fit),
@@ -101,6 +102,20 @@ def _footer(plot_id: str, name: str, caption: str = "") -> html.Div:
     return div("plot-footer", notes, *downloads)
 
 
+def _matches_card(fit: Fit) -> Any:
+    which = "The closest units" if fit.settings.adjust else "All units"
+    return card(
+        "Matches",
+        div(
+            "split wide",
+            html.Div(id="unit-matches"),
+            html.Div(id="subtraction", className="arithmetic"),
+        ),
+        lead=f"{which} of the other arm in this unit's [box], heaviest first. The average effect "
+        "is the mean of every unit's [difference].",
+    )
+
+
 def _map_card(view: View, fit: Fit) -> Any:
     names, (x, y) = list(fit.study.roles.covariates), default_axes(fit)
     pickers = [picker(view, "x", "Across", x, names)]
@@ -136,7 +151,7 @@ def _group_card(fit: Fit) -> Any:
         html.P(id="group-note", className="caption"),
     ]
     served = folded(
-        "Boxes that this unit serves as a match",
+        "Units that this one serves as a match",
         html.P(id="served-note"),
         grid("served", tables.served_columns(fit), 264),
         id="served-fold",
@@ -144,10 +159,10 @@ def _group_card(fit: Fit) -> Any:
     )
     return card(
         "Matched group",
-        div("split wide", html.Div(table), html.Div(id="arithmetic")),
+        div("split wide", html.Div(table), html.Div(id="arithmetic", className="arithmetic")),
         served,
         lead="Every unit in the box, and the sum that leads from these rows to the [unit "
-        "effect|unit's effect].",
+        "effect|effect for units like it].",
     )
 
 

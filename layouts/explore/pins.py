@@ -2,18 +2,25 @@
 
 from typing import Any
 
+import numpy as np
 from dash import html
 
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
-from ahb.fit.unit import unit_match
+from ahb.fit.unit import UnitMatch, unit_match
 from ahb.runs.run import Run
 from ahb.storage.annotations import Pin
+from ahb.wording.matches import covariate_order, difference_sentence, match_lines
 from ahb.wording.names import unit_names
 from ahb.wording.rule import unit_box
 from layouts.explore.unit import arm_text, counts_text
 from layouts.facts import line
 from layouts.parts import aria, data
+
+_MATCH_LABELS = ["Its matches", "Difference"]
+_BOX_LABELS = ["Effect for units like it", "95% interval", "In its box"]
+_MOST_LISTED = 10
+_MOST_NAMED = 3
 
 
 def pins_table(fit: Fit, pins: list[Pin], editable: bool) -> Any:
@@ -21,7 +28,13 @@ def pins_table(fit: Fit, pins: list[Pin], editable: bool) -> Any:
         how = " Pin a unit in the bar above, or press P, to keep it here." if editable else ""
         return html.P(f"No unit is pinned.{how}", className="caption")
     roles, names = fit.study.roles, unit_names(fit)
-    labels = ["Note", "Effect", "95% interval", "In its box", roles.outcome, *roles.covariates]
+    labels = [
+        "Note",
+        *_MATCH_LABELS * fit.has_matches,
+        *_BOX_LABELS,
+        roles.outcome,
+        *roles.covariates,
+    ]
     columns = [
         [_note(names[pin["row"]], pin["note"], editable), *_facts(fit, pin["row"])] for pin in pins
     ]
@@ -57,10 +70,11 @@ def _facts(fit: Fit, row: int) -> list[Any]:
     try:
         match, box = unit_match(fit, row), unit_box(fit, row)
     except InputError:
-        return ["It has no box", "", "", outcome, *values.values()]
+        return ["It has no box", *["", ""] * (1 + fit.has_matches), outcome, *values.values()]
     effect = match.effect
     aside = None if match.in_average else html.Small("not in the average")
     return [
+        *(_matches(fit, match) if fit.has_matches else ()),
         [html.Strong(show(effect["cate"], signed=True)), aside],
         show.interval(effect["low"], effect["high"]),
         counts_text(effect),
@@ -70,3 +84,17 @@ def _facts(fit: Fit, row: int) -> list[Any]:
             for name, value in values.items()
         ),
     ]
+
+
+def _matches(fit: Fit, match: UnitMatch) -> list[Any]:
+    """Each with its weight, its outcome and where it differs; then the subtraction."""
+    names = np.array(fit.study.names, object)[covariate_order(fit)]
+    items = []
+    for each in match_lines(fit, match, _MOST_LISTED)[1:-1]:
+        (name, weight, outcome, _), apart = each.cells, names[each.differs]
+        marks = ", ".join(apart[:_MOST_NAMED])
+        marks += f" and {len(apart) - _MOST_NAMED} more" * (len(apart) > _MOST_NAMED)
+        words = f"{'Unit ' * (each.kind == 'match')}{name} · {weight} · outcome {outcome}"
+        items.append(html.Li([words, html.Small(f"≠ {marks}") if marks else None]))
+    difference = html.Strong(fit.amounts(match.effect["difference"], signed=True))
+    return [html.Ul(items), [difference, html.Small(difference_sentence(fit, match))]]

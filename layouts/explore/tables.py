@@ -10,11 +10,13 @@ from ahb.fit.fit import Fit
 from ahb.fit.unit import UnitMatch, boxes_served
 from ahb.memo import per_fit
 from ahb.plots.selection import Selection, selected
+from ahb.wording.matches import weight_text
 from ahb.wording.names import unit_names
 from layouts.explore.unit import arm_text, gap_text
 from layouts.parts import ROWS_A_PAGE, Row, column
 
 _ARM_CLASSES = {"treated": "isArm(params, true)", "control": "isArm(params, false)"}
+_AVERAGED = "From its matches. The average effect is the mean of this column"
 
 
 class Paging(NamedTuple):
@@ -41,7 +43,8 @@ def unit_columns(fit: Fit) -> list[Row]:
     return [
         name,
         *([arm] if fit.study.estimand.covers_both_arms else []),
-        column("cate", "Effect", True, minWidth=96),
+        *([column("difference", "Difference", True, headerTooltip=_AVERAGED)] * fit.has_matches),
+        column("cate", "Effect", True, minWidth=96, headerTooltip="For units like it"),
         column("interval", "95% interval", True, minWidth=168, headerTooltip="Sorts by width"),
         column("n_treated", "Treated", True, headerTooltip="Treated units in the box"),
         column("n_control", "Controls", True, headerTooltip="Controls in the box"),
@@ -57,8 +60,8 @@ def unit_columns(fit: Fit) -> list[Row]:
 def served_columns(fit: Fit) -> list[Row]:
     columns = [
         column("name", "Box of unit", pinned="left", width=110, flex=0, tooltipField="name"),
-        column("weight", "Weight in it", True),
-        column("matches", "Its matches", True),
+        column("weight", "Weight as its match" if fit.has_matches else "Weight in it", True),
+        column("matches", "Other arm in box", True),
         column("cate", "Its effect", True),
         *_covariate_columns(fit),
     ]
@@ -76,11 +79,16 @@ def group_page(fit: Fit, match: UnitMatch, selection: Selection, paging: Paging)
 
 def served_page(fit: Fit, row: int, selection: Selection, paging: Paging) -> Row:
     served, show = boxes_served(fit, row), fit.amounts
+    if fit.has_matches:
+        served = served.assign(weight=served["match_weight"])
+    served = served.sort_values("weight", ascending=False, kind="stable")
     rows = _page(served.index.to_numpy(), paging)
     data = [
-        cells | {"weight": f"{weight:.3g}", "matches": f"{matches:,}", "cate": show(cate, True)}
-        for cells, (_, weight, matches, cate) in zip(
-            _cells(fit, rows, selection), served.loc[rows].itertuples(), strict=True
+        cells
+        | {"weight": weight_text(each["weight"]) if each["weight"] else "not a match"}
+        | {"matches": f"{each['matches']:,}", "cate": show(each["cate"], True)}
+        for cells, each in zip(
+            _cells(fit, rows, selection), served.loc[rows].to_dict("records"), strict=True
         )
     ]
     return {"rowData": data, "rowCount": len(served)}
@@ -114,7 +122,11 @@ def units_page(fit: Fit, selection: Selection, paging: Paging) -> Row:
     rows, show = _page(found, paging), fit.amounts
     effects = [
         {
-            "cate": show(unit["cate"], signed=True),
+            **{
+                name: show(unit[name], signed=True)
+                for name in ("difference", "cate")
+                if name in unit
+            },
             "interval": show.interval(unit["low"], unit["high"]),
             "n_treated": f"{unit['n_treated']:,}",
             "n_control": f"{unit['n_control']:,}",

@@ -1,4 +1,4 @@
-"""The selected unit in words: its summary, its rule and its arithmetic."""
+"""The selected unit in words: its summary, its rule and its sums."""
 
 import math
 from collections.abc import Mapping
@@ -11,9 +11,9 @@ from ahb.fit.fit import Fit
 from ahb.fit.unit import UnitMatch, boxes_served
 from ahb.plots.selection import Selection, selected
 from ahb.plots.theme import ARM_NAMES
+from ahb.wording.matches import SumLine
 from ahb.wording.names import unit_names
 from ahb.wording.rule import unit_box
-from ahb.wording.sentences import unit_sum
 from layouts.facts import line
 from layouts.glossary import term
 
@@ -44,9 +44,12 @@ def unit_summary(fit: Fit, match: UnitMatch, selection: Selection = ()) -> list[
         gap = f"{gap_text(effect['gap'])} on " if 0 < effect["gap"] < math.inf else "objective "
         proof = ("Box not proven optimal", gap + objective)
     cate = f"{show(effect['cate'], signed=True)} ({show.interval(effect['low'], effect['high'])})"
-    noun = "risk difference" if fit.outcome.binary else "effect"
-    facts = {
-        "effect": (f"Its {noun} (95% interval)", cate),
+    noun = "Risk difference" if fit.outcome.binary else "Effect"
+    facts = {}
+    if fit.has_matches:
+        facts["difference"] = ("Against its matches", show(effect["difference"], signed=True))
+    facts |= {
+        "effect": (f"{noun} for units like it (95% interval)", cate),
         "counts": ("In its box", counts_text(effect)),
         "proof": proof,
     }
@@ -54,7 +57,7 @@ def unit_summary(fit: Fit, match: UnitMatch, selection: Selection = ()) -> list[
     if not selected(fit, selection)[match.row]:
         flags.append("Outside the selection. ")
     if not match.in_average:
-        flags.append("Box found on demand; this effect is not in the average. ")
+        flags.append("Matched on demand; this unit is not in the average. ")
     if effect["poor_overlap"]:
         flags += ["Poor ", term("overlap"), ": its chance of treatment is beyond the other arm's."]
     return [
@@ -85,10 +88,12 @@ def served_note(fit: Fit, row: int) -> str:
     if served.empty:
         return "No box of the other arm holds this unit, so it is nobody's match."
     boxes = "1 box" if len(served) == 1 else f"{len(served):,} boxes"
-    balanced = f", and {fit.weights[row] - own:,.4g} after balancing" if fit.settings.adjust else ""
+    matched = ""
+    if fit.has_matches:
+        matched = f", and is a match in {(served['match_weight'] > 0).sum():,} of them"
     return (
-        f"It is a match in {boxes}. Each box shares a weight of 1 among its matches, which gives "
-        f"this unit {served['weight'].sum():,.4g} in all{balanced}."
+        f"It lies in {boxes} of the other arm{matched}. Its weight as a match in the average is "
+        f"{fit.weights[row] - own:,.4g} in all."
     )
 
 
@@ -97,7 +102,7 @@ def rule(fit: Fit, match: UnitMatch) -> list[Any]:
     return [html.Ul([html.Li(text) for text in conditions])]
 
 
-def arithmetic(fit: Fit, match: UnitMatch) -> list[Any]:
-    rows = [line(*cells, className=kind) for *cells, kind in unit_sum(fit, match.effect)]
+def arithmetic(lines: list[SumLine]) -> list[Any]:
+    rows = [line(*cells, className=kind) for *cells, kind in lines]
     note = "Figures are rounded, so the last digit may not add up."
     return [html.Table(html.Tbody(rows), className="sum"), html.P(note, className="caption")]

@@ -10,8 +10,11 @@ from ahb.fit.unit import UnitMatch, can_serve
 from ahb.memo import per_fit
 from ahb.plots import bins, box_map, dimensions, theme, unit_effects
 from ahb.plots.marks import marks_layout
+from ahb.wording.matches import difference_sum
 from ahb.wording.names import match_named
+from ahb.wording.sentences import unit_sum
 from layouts.explore import tables
+from layouts.explore.matches import matches_table
 from layouts.explore.selection import selection_words
 from layouts.explore.state import Shown
 from layouts.explore.unit import arithmetic, group_note, rule, unit_summary
@@ -41,9 +44,12 @@ def views(
         texts = {
             "unit-summary": unit_summary(fit, match, selection),
             "rule": rule(fit, match),
-            "arithmetic": arithmetic(fit, match),
+            "arithmetic": arithmetic(unit_sum(fit, match.effect)),
             "group-note": group_note(fit, match, selection),
         }
+    if fit.has_matches:
+        texts["unit-matches"] = match and matches_table(fit, match)
+        texts["subtraction"] = match and arithmetic(difference_sum(fit, match))
     texts["map-notes"] = " ".join(box_map.map_notes(fit, shown.x, shown.y, match, selection))
     texts["bins-notes"] = " ".join(bins.bins_notes(fit, shown.along, match, selection))
     marks = {

@@ -1,4 +1,4 @@
-"""Step 6: real data, and the limits of every method."""
+"""Step 7: real data, and the limits of every method."""
 
 from typing import Any
 

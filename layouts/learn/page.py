@@ -7,6 +7,7 @@ from dash import dcc, html
 from werkzeug.exceptions import NotFound
 
 from layouts.learn.algorithm import algorithm_step
+from layouts.learn.average import average_step
 from layouts.learn.bins import bins_step
 from layouts.learn.evidence import evidence_step
 from layouts.learn.playground import playground_step
@@ -28,6 +29,7 @@ STEPS = {
     "matching": Lesson("Matching", "Borrow the missing outcome from near twins", twins_step),
     "bins": Lesson("Bins", "No one width suits both steep and flat", bins_step),
     "algorithm": Lesson("Algorithm", "How a unit gets its box", algorithm_step),
+    "average": Lesson("Average", "From matches to weights to the answer", average_step),
     "playground": Lesson("Playground", "Make a study whose truth you know", playground_step),
     "lalonde": Lesson("Lalonde", "Can matching recover an experiment?", evidence_step),
 }

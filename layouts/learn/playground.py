@@ -1,4 +1,4 @@
-"""Step 5: the playground."""
+"""Step 6: the playground."""
 
 from typing import Any
 

@@ -16,6 +16,7 @@ from layouts.view import View
 REPORTS = {
     "report": "Aggregates only",
     "report-pinned": "With pinned units",
+    "report-groups": "With pinned units and their whole groups",
     "report-all": "With all units",
 }
 _ENDINGS = {"csv": "CSV", "xlsx": "Excel", "py": "Python", "html": "HTML"}
@@ -119,12 +120,11 @@ def _report_card(run: Run, fit: Fit) -> html.Section:
 
 
 def _obstacle(fit: Fit, annotations: Annotations, what: str) -> str | None:
-    if what == "report-pinned" and not annotations.pins:
+    is_pinned = what in ("report-pinned", "report-groups")
+    if is_pinned and not annotations.pins:
         return "No unit is pinned yet. Pin some on the Explore tab."
     try:
-        check_report(
-            fit, annotations.notes if what == "report-pinned" else {}, what == "report-all"
-        )
+        check_report(fit, annotations.notes if is_pinned else {}, what == "report-all")
     except InputError as refusal:
         return str(refusal)
     return None

@@ -20,10 +20,12 @@ class Small:
     min_matches: int
     max_width: np.ndarray
     gamma: float
+    max_conditions: int | None = None
 
     def problem(self):
         index = make_index(self.x, self.is_category)
-        return make_problem(index, self.points, self.t, self.min_matches, self.max_width)
+        limits = self.min_matches, self.max_width, self.max_conditions
+        return make_problem(index, self.points, self.t, *limits)
 
     def costs(self, unit, gamma=None):
         return np.abs(self.points - self.points[unit]).sum(axis=1) - (gamma or self.gamma)
@@ -52,10 +54,16 @@ class Small:
 
     def groups(self, unit):
         """Every feasible group of the unit."""
-        groups = np.ones((1, len(self.t)), bool)
-        for k in range(self.x.shape[1]):
-            groups = groups[:, None] & self.conditions(unit, k)[None]
-            groups = distinct_rows(groups.reshape(-1, len(self.t)))
+        free = np.flatnonzero(np.isinf(self.max_width))
+        left_open = max(len(free) - (self.max_conditions or len(free)), 0)
+        found = []
+        for opened in combinations(free, left_open):
+            groups = np.ones((1, len(self.t)), bool)
+            for k in sorted(set(range(self.x.shape[1])) - set(opened)):
+                groups = groups[:, None] & self.conditions(unit, k)[None]
+                groups = distinct_rows(groups.reshape(-1, len(self.t)))
+            found.append(groups)
+        groups = distinct_rows(np.concatenate(found))
         return groups[(groups & (self.t != self.t[unit])).sum(axis=1) >= self.min_matches]
 
 

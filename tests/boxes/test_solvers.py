@@ -81,6 +81,21 @@ def test_a_gamma_for_each_unit_against_enumeration(solver, limits):
     assert own_gammas > len(sizes) / 3
 
 
+@pytest.mark.parametrize("limits", [False, True])
+@pytest.mark.parametrize("solver", ["fast", "exact", "auto", "milp"])
+def test_short_rules_against_enumeration(solver, limits):
+    sizes, shortened = [*ROWS, *[None] * 48] * (1 if solver == "milp" else 4), 0
+    for seed, rows in enumerate(sizes, 300):
+        long, units = random_problem(seed, limits, rows), np.arange(3)
+        long.max_width[np.flatnonzero(np.isfinite(long.max_width))[1:]] = np.inf
+        small = replace(long, max_conditions=1 + seed % 2, gamma=long.gamma if seed % 5 else np.nan)
+        compare_with_enumeration(small, units, solver != "fast", solver=solver)
+        boxes = solve(small.problem(), units, small.gamma, solver="fast").found
+        assert (boxes.restricted[:, np.isinf(small.max_width)].sum(axis=1) <= 1 + seed % 2).all()
+        shortened += len(small.groups(0)) < len(long.groups(0))
+    assert shortened > len(sizes) / (10 if limits else 3)
+
+
 def test_exact_finds_the_optimum_when_it_resumes_from_a_tight_bound():
     """A stopped search leaves a box and a bound, which then exceeds the sum of the rewards."""
     resumed = 0

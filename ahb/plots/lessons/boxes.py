@@ -1,4 +1,4 @@
-"""Steps 4 and 5: a box around one unit, among the units that reward it and cost it."""
+"""Steps 4 and 6: a box around one unit, among the units that reward it and cost it."""
 
 import numpy as np
 import plotly.graph_objects as go

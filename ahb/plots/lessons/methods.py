@@ -1,4 +1,4 @@
-"""Steps 5 and 6: the methods side by side, one in each row."""
+"""Steps 6 and 7: the methods side by side, one in each row."""
 
 from typing import Any
 

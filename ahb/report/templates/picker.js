@@ -18,11 +18,13 @@
   }
 
   const tableRow = (cells) => element("tr", ...cells.map((cell) => element("td", cell)));
+  const textOf = (covariate, row) => covariate.texts[covariate.slot[row]];
+  const linkTo = (row) => Object.assign(element("button", nameOf(row)), { onclick: () => pick(row) });
 
   function listMore() {
     const body = part(".group tbody");
     for (const row of members.slice(body.rows.length, body.rows.length + ROWS_AT_A_TIME)) {
-      const values = study.covariates.map((covariate) => covariate.texts[covariate.slot[row]]);
+      const values = study.covariates.map((covariate) => textOf(covariate, row));
       const className = study.treated[row] ? "treated" : "control";
       body.append(Object.assign(tableRow([...study.cells[row], ...values]), { className }));
     }
@@ -33,20 +35,34 @@
   function showServed() {
     const across = (row) => study.treated[row] !== study.treated[picked];
     const served = withBoxes.filter((row) => across(row) && holds(boxOf.get(row), picked));
-    const links = served
-      .slice(0, MOST_LINKS)
-      .map((row) => Object.assign(element("button", nameOf(row)), { onclick: () => pick(row) }));
-    const text = `Units that it serves as a match: ${whole(served.length)}. `;
+    const links = served.slice(0, MOST_LINKS).map(linkTo);
+    const text = `Units whose boxes hold it: ${whole(served.length)}. `;
     find("#serves").replaceChildren(text, ...links, served.length > MOST_LINKS ? " and more" : "");
   }
 
+  function matchRow([kind, row, cells, differs, given]) {
+    const values = given ?? study.matchOrder.map((k) => textOf(study.covariates[k], row));
+    const marked = values.map((text, k) => (differs[k] === "1" ? element("mark", `≠ ${text}`) : text));
+    const name = kind === "match" ? linkTo(row) : cells[0];
+    return Object.assign(tableRow([name, ...cells.slice(1), ...marked]), { className: kind });
+  }
+
+  function showMatches(card) {
+    part(".matched").hidden = !card;
+    const header = study.matchHeaders[study.treated[picked]];
+    part(".matches thead tr").replaceChildren(...header.map((name) => element("th", name)));
+    part(".matches tbody").replaceChildren(...(card?.matches ?? []).map(matchRow));
+    part(".subtraction tbody").replaceChildren(...(card?.subtraction ?? []).map(tableRow));
+  }
+
   function showCard(card) {
+    if (part(".matched")) showMatches(card);
     part("h3").textContent = `Unit ${nameOf(picked)} · ${study.cells[picked][1]}`;
     part(".effect").textContent = card?.effect ?? "This unit has no box of its own in this run.";
     part(".flags").textContent = card?.flags ?? "";
     part(".pair").hidden = part(".members h4").hidden = !card;
     part(".rule").replaceChildren(...(card?.rule ?? []).map((line) => element("li", line)));
-    part(".sum tbody").replaceChildren(...(card?.sum ?? []).map(tableRow));
+    part(".means tbody").replaceChildren(...(card?.sum ?? []).map(tableRow));
     part(".size").textContent = whole(members.length);
     part(".group tbody").replaceChildren();
     listMore();

@@ -1,0 +1,39 @@
+"""What the tilt balances: the covariates, and with less priority the predictions and curves."""
+
+import numpy as np
+
+from ahb.matching.interactions import confounder_terms
+from ahb.matching.matching import Matching, effective_size
+from ahb.matching.tilt import Balancing
+from ahb.models.features import feature_matrix
+from ahb.models.models import Predictions
+from ahb.study.study import Study
+
+# Once the covariates balance, what is left of a cross-fitted prediction is largely its fold's
+# noise. That mirrors the outcomes of like rows, so balancing it in full biases the estimate.
+_OUTCOME_PRIORITY = 0.2
+_LOGIT_PRIORITY = 0.6
+# Interactions yield to the covariates themselves, the more so where matches are few.
+_TERMS_PRIORITY = 0.7
+_MATCHES_FOR_TERMS = 100
+
+
+def balancing(study: Study, predictions: Predictions) -> Balancing:
+    features, _ = feature_matrix(study.covariates, study.x)
+
+    def z(matching: Matching, arm: bool) -> np.ndarray:
+        unseen, size = (
+            predictions.under(not arm),
+            effective_size(matching.match_weights[study.t != arm]),
+        )
+        terms = confounder_terms(features, unseen, predictions.logit)
+        columns = np.column_stack([features, unseen, predictions.logit, terms])
+        share = _TERMS_PRIORITY * min(1, size / _MATCHES_FOR_TERMS)
+        counts = [features.shape[1], 1, 1, terms.shape[1]]
+        priority = np.repeat([1, _OUTCOME_PRIORITY, _LOGIT_PRIORITY, share], counts)
+        target, overall = columns[matching.is_focal & (study.t == arm)], columns.std(axis=0)
+        spread = np.where(target.std(axis=0) > 1e-6 * overall, target.std(axis=0), overall)
+        varies = overall > 1e-12 * np.abs(columns).max(axis=0)
+        return (columns - target.mean(axis=0))[:, varies] * (priority[varies] / spread[varies])
+
+    return z

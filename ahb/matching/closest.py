@@ -1,0 +1,107 @@
+"""Each unit's closest matches inside its box, and their weights."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from ahb.boxes.box_set import BoxSet
+from ahb.boxes.closest import TIED, Metric
+from ahb.matching.cells import CellMatching, Links
+from ahb.matching.tilt import Balancing, tilted
+from ahb.study.cells import cell_means, cell_numbers
+from ahb.study.study import Study
+
+SOFTNESS = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class ClosestMatching(CellMatching):
+    """A unit's weights add up to 1. Identical rows of an arm are a cell, and weigh the same."""
+
+    # One line for each `unit` and `cell`, by unit: its `distance`, and the whole cell's `weight`.
+    pairs: pd.DataFrame
+    cells: np.ndarray  # each row's
+
+    @classmethod
+    def of_pairs(cls, t: np.ndarray, cells: np.ndarray, pairs: pd.DataFrame) -> Self:
+        units, place = np.unique(pairs["unit"], return_inverse=True)
+        sizes = np.bincount(cells)
+        each = pairs["weight"] / sizes[pairs["cell"]]
+        shares = csr_array((each, (place, pairs["cell"])), (len(units), len(sizes)))
+        links = Links(units, np.arange(len(units)), np.arange(len(t)), cells, shares)
+        base = CellMatching.of(t, [links])
+        return cls(t, base.is_focal, base.match_weights, base.links, pairs, cells)
+
+    def among(self, rows: np.ndarray) -> Self:
+        """The same matches and weights, for some of the units."""
+        return self.of_pairs(self.t, self.cells, self.pairs[np.isin(self.pairs["unit"], rows)])
+
+    def distances(self, row: int, matches: np.ndarray) -> np.ndarray:
+        own = self.pairs.iloc[slice(*self.pairs["unit"].searchsorted([row, row + 1]))]
+        return own.set_index("cell")["distance"][self.cells[matches]].to_numpy()
+
+    def counts(self, rows: np.ndarray) -> np.ndarray:
+        """How many matches each of some units has."""
+        sizes = np.bincount(self.cells)[self.pairs["cell"]]
+        return np.bincount(self.pairs["unit"], sizes)[rows].astype(np.int64)
+
+    def served(self, row: int) -> pd.Series:
+        """A row's weight as a match, indexed by the units that it is a match of."""
+        cell = self.cells[row]
+        own = self.pairs[(self.pairs["cell"] == cell) & (self.pairs["weight"] > 0)]
+        return pd.Series(own["weight"].to_numpy() / (self.cells == cell).sum(), own["unit"].array)
+
+    def balanced(self, balancing: Balancing) -> Self:
+        """The weights tilted, within each unit, until the matches' means near the units'."""
+        weights = self.pairs["weight"].to_numpy(copy=True)
+        for arm in np.unique(self.t[self.is_focal]):
+            lines = self.t[self.pairs["unit"]] == arm
+            z = cell_means(balancing(self, bool(arm)), self.cells)
+            units, cells = (self.pairs[name].to_numpy()[lines] for name in ("unit", "cell"))
+            weights[lines] = tilted(z, units, cells, weights[lines])
+        return self.of_pairs(self.t, self.cells, self.pairs.assign(weight=weights))
+
+
+def arm_cells(study: Study) -> np.ndarray:
+    return cell_numbers(study.x, study.t)
+
+
+def find_closest(
+    study: Study, boxes: BoxSet, metrics: dict[bool, Metric], wanted: int
+) -> ClosestMatching:
+    """Weighted by likeness alone. `metrics` has one for each arm that has units with a box."""
+    cells, found = arm_cells(study), []
+    _, first, sizes = np.unique(cells, return_index=True, return_counts=True)
+    copies = np.zeros(len(study), np.int64)
+    copies[first] = sizes
+    for arm, metric in metrics.items():
+        own = boxes.found.take(study.t[boxes.found.rows] == arm)
+        box, row, distance = own.closest(metric, study.t, copies, wanted)
+        weight = _by_likeness(box, distance, copies[row], wanted)
+        columns = {"unit": own.rows[box], "cell": cells[row], "distance": distance}
+        found.append(pd.DataFrame(columns | {"weight": weight}))
+    pairs = pd.concat(found).sort_values("unit", kind="stable", ignore_index=True)
+    return ClosestMatching.of_pairs(study.t, cells, pairs)
+
+
+def _by_likeness(
+    box: np.ndarray, distance: np.ndarray, copies: np.ndarray, wanted: int
+) -> np.ndarray:
+    """exp(-c / tau): c is the distance beyond the closest match's, tau its mean over the rest."""
+    starts = np.flatnonzero(np.diff(box, prepend=-1))
+
+    def total(values: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(values, starts)[box]
+
+    # Those tied for the last place share the places left, or their number would swamp the closest.
+    last = distance >= np.maximum.reduceat(distance, starts)[box] - TIED
+    left = np.clip(wanted - total(copies * ~last), 1, total(copies * last))
+    places = copies * np.where(last, left / total(copies * last), 1)
+    beyond = distance - np.minimum.reduceat(distance, starts)[box]
+    beyond[beyond <= TIED] = 0
+    tau = SOFTNESS * total(places * beyond) / np.maximum(total(places) - 1, 1)
+    weights = places * np.exp(-beyond / np.maximum(tau, TIED))
+    return weights / total(weights)

@@ -1,0 +1,55 @@
+"""How unlike two units are, in standard deviations: a weighted mean over the covariates."""
+
+import numpy as np
+
+from ahb.boxes.closest import Metric
+from ahb.study.study import Study
+
+# In standard deviations. With it, a rare level or one outlier does not decide.
+LARGEST_GAP = 4.0
+EQUAL_SHARE = 0.5  # of the covariates' weight. The rest follows how far they move the predictions.
+# Covariates that matter only together have no importance of their own, but show in predictions.
+PREDICTIONS_SHARE = 0.1
+_APART = 1e9  # between levels, and between a missing value and any other
+
+
+def likeness(
+    study: Study, focal: np.ndarray, importance: np.ndarray, points: np.ndarray, spread: float
+) -> Metric:
+    """Spreads are those of the `focal` rows. `points` and `spread` are the boxes' own."""
+    weights = np.full(len(importance), 1 / len(importance))
+    if importance.any():
+        weights = EQUAL_SHARE * weights + (1 - EQUAL_SHARE) * importance / importance.sum()
+    weights *= 1 - PREDICTIONS_SHARE
+    columns = [*(points.T * PREDICTIONS_SHARE / points.shape[1] / spread)]
+    caps = [np.inf] * len(columns)
+    for k in np.argsort(-weights, kind="stable"):  # the search gives up on a far row sooner
+        is_category = study.covariates[k].kind == "category"
+        values, cap = (_levels if is_category else _numbers)(study.x[:, k], focal)
+        columns.append(weights[k] * values)
+        caps.append(weights[k] * cap)
+    return Metric(np.column_stack(columns), np.array(caps))
+
+
+def _levels(values: np.ndarray, focal: np.ndarray) -> tuple[np.ndarray, float]:
+    """One mismatch, which for two levels counts as it would in a column of 0 and 1."""
+    codes = np.nan_to_num(values + 1).astype(int)
+    variance = (1 - ((np.bincount(codes[focal]) / len(focal)) ** 2).sum()) / 2
+    return codes * _APART, max(variance, LARGEST_GAP**-2) ** -0.5
+
+
+def _numbers(values: np.ndarray, focal: np.ndarray) -> tuple[np.ndarray, float]:
+    observed = values[~np.isnan(values)]
+    if not len(observed):
+        return np.zeros(len(values)), 0.0
+    return np.nan_to_num(
+        (values - np.median(observed)) / spread_of(values, focal), nan=_APART
+    ), LARGEST_GAP
+
+
+def spread_of(values: np.ndarray, focal: np.ndarray) -> float:
+    """The focal rows' standard deviation. Where they do not vary, that of all rows, or 1."""
+    for some in (values[focal], values):
+        if len(some := some[~np.isnan(some)]) and np.ptp(some):
+            return float(some.std())
+    return 1.0

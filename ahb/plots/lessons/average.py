@@ -1,0 +1,77 @@
+"""Step 5: one unit's weights, or every unit's difference, beside the Love plot."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ahb.lessons.average import Averaged
+from ahb.plots.balance import love_plot
+from ahb.plots.lessons.canvas import Options, axis, canvas, note, points, star
+from ahb.plots.theme import ACCENT, INK
+from ahb.plots.traces import Trace, curve, dots
+
+_LEFT, _RIGHT = (0, 0.5), (0.62, 1)
+_BINS = 24
+
+
+def average_plot(shown: Averaged, stage: str) -> go.Figure:
+    """`stage` is "matches", "weights" or "average"."""
+    traces, layout = _differences(shown) if stage == "average" else _weights(shown, stage)
+    love = love_plot(shown.balance)
+    rows = love.layout.yaxis
+    ticks: Options = {"tickvals": rows.tickvals, "ticktext": rows.ticktext, "range": rows.range}
+    figure = canvas(
+        meta={"unit": shown.unit},
+        xaxis2=axis("Gap between the arms (SMD)", domain=_RIGHT, anchor="y2", rangemode="tozero"),
+        yaxis2=axis(anchor="x2", **ticks),
+        **layout,
+    )
+    labels = shown.fit.labels[shown.fit.focal]
+    # The button "Another unit" reads the units from the figure.
+    units = dots([None], [None], {}, customdata=[[str(label)] for label in labels])
+    figure.add_traces([*traces, units])
+    for trace in love.data:
+        if trace.name not in ("In boxes", "Balanced" if stage == "matches" else None):
+            figure.add_trace(trace.update(xaxis="x2", yaxis="y2", customdata=None, marker_size=12))
+    return figure
+
+
+def _weights(shown: Averaged, stage: str) -> tuple[list[Trace], Options]:
+    match, fit = shown.match, shown.fit
+    order = np.argsort(match.distances, kind="stable")
+    rows, places = match.matches[order], list(range(len(order)))
+    bars = [(shown.by_likeness, "white", INK), (match.weights, ACCENT, ACCENT)]
+    traces = [
+        {"type": "bar", "orientation": "h", "x": weights[order], "y": places, "showlegend": False}
+        | {"marker": {"color": fill, "line": {"color": edge, "width": 1.5}}}
+        | {"hovertemplate": "%{x:.1%}<extra></extra>"}
+        for weights, fill, edge in bars[: 1 + (stage == "weights")]
+    ]
+    names = [f"Unit {fit.labels[row]}: y = {fit.outcome.values[row]:.2f}" for row in rows]
+    widest = 1.05 * max(match.weights.max(), shown.by_likeness.max())
+    title = f"Weight as a match of unit {shown.unit}, closest first"
+    return traces, {
+        "xaxis": axis(title, domain=_LEFT, tickformat=".0%", range=(0, widest)),
+        "yaxis": axis(
+            tickvals=places, ticktext=names, range=(len(rows) - 0.4, -0.6), showgrid=False
+        ),
+    }
+
+
+def _differences(shown: Averaged) -> tuple[list[Trace], Options]:
+    """One point for each unit, stacked in bins."""
+    fit, mean = shown.fit, shown.fit.effect.estimate
+    differences = fit.units["difference"]
+    edges = np.histogram_bin_edges(differences, _BINS)
+    bins = np.digitize(differences, edges[1:-1])
+    heights = differences.groupby(bins).rank(method="first").to_numpy()
+    xy, top = np.column_stack([(edges[bins] + edges[bins + 1]) / 2, heights]), heights.max() + 2
+    traces = [
+        points(xy, True, 10, 0.7, labels=fit.labels[fit.focal].to_numpy()),
+        curve([mean, mean], [0, top], ACCENT),
+        star(xy[fit.focal == shown.match.row][0], name=f"Unit {shown.unit}"),
+    ]
+    return traces, {
+        "xaxis": axis("Each treated unit’s difference from its matches", domain=_LEFT),
+        "yaxis": axis("Units", range=(0, top), showgrid=False),
+        "annotations": [note("<b>Mean</b>", mean, top - 0.6, ACCENT, xanchor="left", xshift=4)],
+    }

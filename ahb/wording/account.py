@@ -1,0 +1,71 @@
+"""How we got the number: from two mean outcomes to the headline, and what the weighting did."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ahb.diagnostics.balance import step_gaps
+from ahb.fit.findings import WORST_GOOD_SMD
+from ahb.fit.fit import Fit
+from ahb.wording.sentences import headline_amounts
+
+_MOST_NAMED = 5
+
+
+class Account(NamedTuple):
+    """`treated - control + adjustment` is the headline."""
+
+    treated: float
+    control: float
+    adjustment: float
+
+
+def account(fit: Fit) -> Account:
+    t, y, weights = fit.study.t, fit.outcome.values, fit.weights
+    treated, control = (float(np.average(y[arm], weights=weights[arm])) for arm in (t, ~t))
+    return Account(treated, control, fit.effect.estimate - (treated - control))
+
+
+def account_sum(fit: Fit) -> list[tuple[str, str, str]]:
+    """Each term's label, sign and amount. Risks are in percent, as the headline has them."""
+    found, count, binary = account(fit), f"{len(fit.focal):,}", fit.outcome.binary
+    labels = {
+        "ATT": (f"The {count} treated averaged", "Their matches averaged"),
+        "ATC": ("Their treated matches averaged", f"The {count} controls averaged"),
+        "ATE": ("With treatment, own or matched", "Without it, own or matched"),
+    }[fit.settings.estimand]
+    show, level, change = headline_amounts(fit), "%" * binary, " points" * binary
+    terms = [
+        (labels[0], "", show(found.treated) + level),
+        (labels[1], "−", show(found.control) + level),
+    ]
+    if fit.settings.adjust:
+        terms.append(("Adjustment for what still differs", "+", show(found.adjustment) + change))
+    return [*terms, ("Average effect", "=", show(fit.effect.estimate, signed=True) + change)]
+
+
+def mending_sentence(fit: Fit) -> str:
+    """Which covariates matching left apart, and what the weighting made of them."""
+    gaps, matched = step_gaps(fit), "matches" if fit.has_matches else "boxes"
+    if not fit.settings.adjust:
+        return "The units of the other arm in a box weigh the same, and nothing is adjusted."
+    apart = gaps[gaps[matched] > WORST_GOOD_SMD].sort_values(
+        matched, ascending=False, kind="stable"
+    )
+    if apart.empty:
+        return (
+            f"Matching alone brought every covariate within {WORST_GOOD_SMD} standard deviations, "
+            "so the weighting had little to mend."
+        )
+    named = [
+        f"{name} from {before:.2f} to {after:.2f}"
+        for name, before, after in apart[[matched, "balanced"]][:_MOST_NAMED].itertuples()
+    ]
+    more = f", and {len(apart) - len(named):,} more" * (len(apart) > len(named))
+    left = (gaps["balanced"] > WORST_GOOD_SMD).sum()
+    return (
+        f"Matching alone left {len(apart):,} of {len(gaps):,} covariates over {WORST_GOOD_SMD} "
+        f"standard deviations apart. Weighting the matches took {', '.join(named)}{more}."
+        + f" It left {left:,} over that limit."
+        * bool(left)
+    )

@@ -1,0 +1,154 @@
+"""One unit beside its matches, as text: the table, and the sum that a reader can redo from it."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ahb.amounts import number_text
+from ahb.diagnostics.differing import LARGEST_SIMILAR_GAP, differing
+from ahb.fit.fit import Fit
+from ahb.fit.pairs import line_leaders
+from ahb.fit.unit import UnitMatch
+from ahb.memo import per_fit
+from ahb.tables.covariate import Covariate
+from ahb.wording.names import unit_names
+
+MOST_LINES = 30
+MARKS = (
+    f"≠ marks another level, a number over {LARGEST_SIMILAR_GAP} standard deviations from the "
+    "unit's, or a value missing on one side."
+)
+SumLine = tuple[str, str, str, str]  # a label, a sign, an amount and a kind
+
+
+class MatchLine(NamedTuple):
+    """A line for several rows gives their total weight and their weighted means."""
+
+    kind: Literal["unit", "match", "identical", "rest", "mean"]
+    row: int | None  # whose covariates it shows, if they are one unit's
+    cells: list[str]  # the name, the weight, the outcome and the prediction
+    differs: np.ndarray  # by `covariate_order`
+
+
+@per_fit
+def covariate_order(fit: Fit) -> np.ndarray:
+    """Positions in the study: first those that move the predictions most, then as listed."""
+    listed = np.array([fit.study.names.index(name) for name in fit.study.roles.covariates])
+    return listed[np.argsort(-fit.problem.importance[listed], kind="stable")]
+
+
+def weight_text(weight: float) -> str:
+    return f"{weight:.2%}"
+
+
+def match_header(fit: Fit, treated: bool) -> list[str]:
+    predicted = "Predicted if not treated" if treated else "Predicted if treated"
+    names = [fit.study.names[k] for k in covariate_order(fit)]
+    return ["Unit", "Weight", fit.outcome.label, predicted, *names]
+
+
+def match_lines(fit: Fit, match: UnitMatch, most: int = MOST_LINES) -> list[MatchLine]:
+    """The unit, its matches with the heaviest first, and their weighted mean.
+
+    However many the matches are, the lines hold all the weight.
+    """
+    y, show, order = fit.outcome.values, fit.amounts, covariate_order(fit)
+    unseen = fit.predictions.under(not fit.study.t[match.row])
+
+    def cells(name: str, places: np.ndarray) -> list[str]:
+        rows, weights = match.matches[places], match.weights[places]
+        means = [np.average(values[rows], weights=weights) for values in (y, unseen)]
+        return [name, weight_text(weights.sum()), *map(show, means)]
+
+    def one(row: int, weight: str) -> list[str]:
+        outcome = f"{y[row]:.0f}" if fit.outcome.binary else show(y[row])
+        return [unit_names(fit)[row], weight, outcome, show(unseen[row])]
+
+    unmarked, together = np.zeros(len(order), bool), _listed_together(fit, match)
+    listed = together[:most] if len(together) > most + 1 else together
+    rows = match.matches[[places[0] for places in listed]]
+    lines = [MatchLine("unit", match.row, one(match.row, ""), unmarked)]
+    marks = differing(fit, match.row, rows)[:, order]
+    for row, places, differs in zip(rows.tolist(), listed, marks, strict=True):
+        if len(places) == 1:
+            lines.append(
+                MatchLine("match", row, one(row, weight_text(match.weights[places[0]])), differs)
+            )
+        else:
+            lines.append(
+                MatchLine("identical", row, cells(f"{len(places):,} identical", places), differs)
+            )
+    if len(listed) < len(together):
+        rest = np.concatenate(together[most:])
+        lines.append(MatchLine("rest", None, cells(f"{len(rest):,} more", rest), unmarked))
+    mean = cells("Weighted mean", np.arange(len(match.matches)))
+    return [*lines, MatchLine("mean", None, mean, unmarked)]
+
+
+def _listed_together(fit: Fit, match: UnitMatch) -> list[np.ndarray]:
+    """For each line, heaviest first, its places in `match.matches`."""
+    keys = line_leaders(fit)[match.matches]
+    order = np.argsort(keys, kind="stable")
+    lines = np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)
+    return sorted(lines, key=lambda places: (-match.weights[places].sum(), places[0]))
+
+
+def line_values(fit: Fit, match: UnitMatch, line: MatchLine) -> list[str]:
+    """Its covariates, by `covariate_order`."""
+    study, order = fit.study, covariate_order(fit)
+    if line.row is not None:
+        return [study.covariates[k].text(study.x[line.row, k]) for k in order]
+    if line.kind == "rest":
+        return [""] * len(order)
+    own, theirs = study.x[match.row], study.x[match.matches]
+    return [_mean_text(study.covariates[k], own[k], theirs[:, k], match.weights) for k in order]
+
+
+def _mean_text(covariate: Covariate, own: float, values: np.ndarray, weights: np.ndarray) -> str:
+    observed = ~np.isnan(values)
+    if covariate.kind == "category" or np.isnan(own) or not observed.any():
+        return f"{weights[~observed if np.isnan(own) else values == own].sum():.0%} same"
+    mean = np.average(values[observed], weights=weights[observed])
+    if covariate.kind == "date":
+        return covariate.text(mean).partition(" ")[0]
+    return number_text(round(mean) if abs(mean) >= 1000 else float(f"{mean:.3g}"))
+
+
+def likeness_note(lines: list[MatchLine]) -> str:
+    marks = np.array([line.differs for line in lines[1:] if line.row is not None])
+    return f"{marks.sum():,} of the {marks.size:,} values listed differ. {MARKS}"
+
+
+def difference_sum(fit: Fit, match: UnitMatch) -> list[SumLine]:
+    """From the first and the last of `match_lines` to the unit's `difference`."""
+    row, effect, treated = match.row, match.effect, bool(fit.study.t[match.row])
+    y, unseen = fit.outcome.values[row], fit.predictions.under(not treated)
+    count = "its match" if len(match.matches) == 1 else f"its {len(match.matches):,} matches"
+    outcomes = [("This unit's outcome", y), (f"Mean outcome of {count}", effect["matched_outcome"])]
+    predicted = [
+        ("Its matches, predicted", match.weights @ unseen[match.matches]),
+        ("This unit, predicted", unseen[row]),
+    ]
+    step = 1 if treated else -1  # the treated side always comes first
+    lines = [
+        (label, sign, value, "")
+        for (label, value), sign in zip(outcomes[::step], ("", "−"), strict=True)
+    ]
+    if fit.settings.adjust:
+        lines += [
+            (f"{label} if {'not ' * treated}treated", sign, value, "part")
+            for (label, value), sign in zip(predicted[::step], ("", "−"), strict=True)
+        ]
+        lines.append(("Adjustment for what still differs", "+", effect["adjustment"], "subtotal"))
+    lines.append(("This unit's difference", "=", effect["difference"], "total"))
+    return [(label, sign, fit.amounts(value), kind) for label, sign, value, kind in lines]
+
+
+def difference_sentence(fit: Fit, match: UnitMatch) -> str:
+    """The same sum on one line."""
+    steps = (
+        f"{sign} {amount} ({label[0].lower()}{label[1:]})"
+        for label, sign, amount, kind in difference_sum(fit, match)
+        if kind != "part"
+    )
+    return f"{' '.join(steps).strip()}."

@@ -1,0 +1,30 @@
+"""A whole fit as plain text, for the terminal."""
+
+from ahb.diagnostics.balance import step_gaps
+from ahb.fit.fit import Fit
+from ahb.fit.unit import NO_MATCHES
+from ahb.wording import sentences
+from ahb.wording.account import account_sum, mending_sentence
+
+
+def summary(fit: Fit) -> str:
+    show, worst = fit.amounts, step_gaps(fit).max()
+    steps = [
+        f"  {sentences.STEP_LABELS[step]:<10}{show(effect.estimate):>12}  "
+        f"(SE {show(effect.se)}, worst SMD {worst[step]:.2f})"
+        + ("  <- reported" if effect is fit.effect else "")
+        for step, effect in fit.steps.items()
+    ]
+    lines = [
+        *(f"Warning: {finding.text}" for finding in fit.findings),
+        sentences.headline_sentence(fit),
+        sentences.risks_sentence(fit.effect),
+        sentences.row_counts(fit),
+        "How we got the number:",
+        *(f"  {label:<36}{sign:1}{amount:>14}" for label, sign, amount in account_sum(fit)),
+        mending_sentence(fit),
+        *steps,
+        f"Solver {fit.settings.solver}: {sentences.proof_sentence(fit)}",
+        None if fit.has_matches else NO_MATCHES,
+    ]
+    return "\n".join(line for line in lines if line)
