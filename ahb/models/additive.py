@@ -4,39 +4,73 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import inv
 from sklearn.kernel_approximation import Nystroem
 
 from ahb.models.inputs import Inputs
+from ahb.models.ridge import GroupRidge
+from ahb.models.search import TermSearch
+from ahb.models.terms import DIFFERENCE, SHARED, Term, product_values
 
 _MOST_LINES = 150
 _FEATURES_IN_PRODUCTS = 6
 _FEATURES_IN_KERNELS = (3, 5)
 _LANDMARKS_PER_FEATURE = 12
-_LARGEST_PRODUCT = 8
+_LARGEST_PRODUCT = 12
 _SCREENING_ROUNDS, _FINAL_ROUNDS = 5, 8
-# The hyperprior on a group's variance: this many coefficients, with a sum of squares that is
-# this share of its family's typical variance.
-_PRIOR_COUNT, _PRIOR_SHARE = 0.3, 0.02
+_PASSES, _ROUNDS_PER_PASS = 5, 4
+# At first a family is taken to explain this much variance, and one of few groups less.
+_FAMILY_VARIANCE, _SPARE_GROUPS = 0.3, 5
+# Effects vary less than outcomes do, so a difference between the arms needs more evidence.
+_DOUBT = {SHARED: 0.3, DIFFERENCE: 2.0}
+_DOUBT_OF_LEVELS = 0.01
 
-
-@dataclass(frozen=True)
-class _Family:
-    """Columns of one kind. Those of one group share a penalty."""
-
-    columns: Callable[[Inputs], np.ndarray]
-    groups: np.ndarray
+Columns = Callable[[Inputs], np.ndarray]
+Part = tuple[Columns, np.ndarray]  # with their coefficients, columns by arm
 
 
 @dataclass(frozen=True)
 class AdditiveModel:
-    families: list[_Family]
-    coefficients: np.ndarray  # columns by arm
+    parts: list[Part]
     ranking: np.ndarray  # the features, the most relevant first
 
     def predict(self, inputs: Inputs) -> np.ndarray:
         """Rows by arm."""
-        return _basis(self.families, inputs) @ self.coefficients
+        return np.sum([columns(inputs) @ by_arm for columns, by_arm in self.parts], axis=0)
+
+
+class _Design:
+    """The ridge regression, with the way to make each of its columns for new rows."""
+
+    def __init__(self, train: Inputs, y: np.ndarray, t: np.ndarray | None, root: np.ndarray):
+        self.train, self.t, self.root = train, t, root
+        self.ridge = GroupRidge(y * root)
+        self.added: list[Part] = []  # with what multiplies them in each arm
+
+    def add_family(self, columns: Columns, groups: np.ndarray, doubt: float | None = None) -> None:
+        """Columns of one kind, shared and as a difference. Those of a group share a penalty."""
+        basis = columns(self.train) * self.root[:, None]
+        prior = _FAMILY_VARIANCE / (len(np.unique(groups)) + _SPARE_GROUPS)
+        by_arms = {SHARED: basis}
+        if self.t is not None:
+            by_arms[DIFFERENCE] = basis * np.take(DIFFERENCE, self.t.astype(int))[:, None]
+        for arms, values in by_arms.items():
+            self.ridge.add(values, groups, prior, doubt or _DOUBT[arms])
+            self.added.append((columns, np.tile(arms, (len(groups), 1))))
+
+    def add_terms(self, terms: list[Term], values: np.ndarray) -> None:
+        """The search has already put these to a test."""
+        products = [term.factors for term in terms]
+        self.ridge.add(values, np.arange(len(terms)), 1.0, _DOUBT[SHARED])
+        arms = np.array([term.arms for term in terms])
+        self.added.append((lambda inputs: product_values(products, inputs.scaled), arms))
+
+    def parts(self) -> list[Part]:
+        ends = np.cumsum([len(arms) for _, arms in self.added])
+        coefficients = np.split(self.ridge.all_coefficients(), ends[:-1])
+        summed: dict[Columns, np.ndarray] = {}
+        for (columns, arms), found in zip(self.added, coefficients, strict=True):
+            summed[columns] = summed.get(columns, 0) + arms * found[:, None]
+        return list(summed.items())
 
 
 def fit_additive(
@@ -48,35 +82,37 @@ def fit_additive(
 ) -> AdditiveModel:
     """Fit `y`, of about unit variance. With `t`, each term is shared and has a difference too.
 
-    A first fit finds the features that matter, and a second adds their interactions.
+    A first fit finds the features that matter, a second adds their smooth interactions, and a
+    search adds the sharp terms that these leave.
     """
     root = np.ones(len(y)) if weights is None else np.sqrt(weights)
+    design, lines = _Design(train, y, t, root), _screened(train.scaled, y)
+    design.add_family(lambda new: np.ones((len(new.scaled), 1)), np.zeros(1, int), _DOUBT_OF_LEVELS)
+    design.add_family(lambda new: new.scaled[:, lines], lines)
+    design.add_family(lambda new: new.curves, train.curve_of)
+    design.ridge.learn(_SCREENING_ROUNDS)
+    _, (_, slopes), (_, bends) = design.parts()
+    relevance = np.zeros(train.scaled.shape[1])
+    for f in np.union1d(lines, train.curve_of):
+        line = train.scaled[:, [f]] * slopes[lines == f].sum(axis=0)
+        curve = train.curves[:, train.curve_of == f] @ bends[train.curve_of == f]
+        relevance[f] = (line + curve).std(axis=0).sum()
+    ranking = np.argsort(-relevance, kind="stable")
 
-    def fit(families: list[_Family], basis: np.ndarray, rounds: int) -> np.ndarray:
-        design = basis * root[:, None]
-        if t is not None:
-            design, families = np.hstack([design, design * (t[:, None] - 0.5)]), 2 * families
-        found = _group_ridge(design, y * root, families, rounds)
-        shared, difference = np.split(found, 2) if t is not None else (found, 0)
-        return np.column_stack([shared - difference / 2, shared + difference / 2])
-
-    lines = _screened(train.scaled, y)
-    families = [
-        _Family(lambda inputs: np.ones((len(inputs.scaled), 1)), np.zeros(1, int)),
-        _Family(lambda inputs: inputs.scaled[:, lines], lines),
-        _Family(lambda inputs: inputs.curves, train.curve_of),
-    ]
-    basis = _basis(families, train)
-    coefficients = fit(families, basis, _SCREENING_ROUNDS)
-    feature = np.concatenate([[-1], lines, train.curve_of])
-    parts = (basis[:, feature == f] @ coefficients[feature == f] for f in range(feature.max() + 1))
-    ranking = np.argsort([-part.std(axis=0).sum() for part in parts], kind="stable")
-
+    design.add_family(*_products(ranking[:_FEATURES_IN_PRODUCTS]))
     if len(ranking) > 1:
-        families.append(_products(ranking[:_FEATURES_IN_PRODUCTS]))
         for count in sorted({min(len(ranking), count) for count in _FEATURES_IN_KERNELS}):
-            families.append(_gaussian_kernel(train, ranking[:count], seed))
-    return AdditiveModel(families, fit(families, _basis(families, train), _FINAL_ROUNDS), ranking)
+            design.add_family(*_gaussian_kernel(train, ranking[:count], seed))
+    design.ridge.learn(_FINAL_ROUNDS)
+
+    search = TermSearch(train.scaled, ranking, t, root)
+    for _ in range(_PASSES):
+        terms, values = search.next_terms(design.ridge)
+        if not terms:
+            break
+        design.add_terms(terms, values)
+        design.ridge.learn(_ROUNDS_PER_PASS)
+    return AdditiveModel([part for part in design.parts() if part[1].any()], ranking)
 
 
 def _screened(scaled: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -84,51 +120,16 @@ def _screened(scaled: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.sort(np.argsort(-np.abs((y - y.mean()) @ scaled), kind="stable")[:_MOST_LINES])
 
 
-def _basis(families: list[_Family], inputs: Inputs) -> np.ndarray:
-    return np.hstack([family.columns(inputs) for family in families])
-
-
-def _products(features: np.ndarray) -> _Family:
-    a, b = (features[side] for side in np.triu_indices(len(features), 1))
+def _products(features: np.ndarray) -> tuple[Columns, np.ndarray]:
+    """Squares too: unlike a spline, they keep curving where an arm has few rows."""
+    a, b = (features[side] for side in np.triu_indices(len(features)))
     ends = -_LARGEST_PRODUCT, _LARGEST_PRODUCT
-    return _Family(
-        lambda new: np.clip(new.scaled[:, a] * new.scaled[:, b], *ends), np.arange(len(a))
-    )
+    return lambda new: np.clip(new.scaled[:, a] * new.scaled[:, b], *ends), np.arange(len(a))
 
 
-def _gaussian_kernel(train: Inputs, features: np.ndarray, seed: int) -> _Family:
+def _gaussian_kernel(train: Inputs, features: np.ndarray, seed: int) -> tuple[Columns, np.ndarray]:
     """A Gaussian kernel on a few features, for smooth interactions of any shape."""
     count = min(len(train.scaled), _LANDMARKS_PER_FEATURE * len(features))
     kernel = Nystroem(gamma=0.5 / len(features), n_components=count, random_state=seed)
     kernel.fit(train.scaled[:, features])
-    return _Family(
-        lambda inputs: kernel.transform(inputs.scaled[:, features]), np.zeros(count, int)
-    )
-
-
-def _group_ridge(
-    design: np.ndarray, y: np.ndarray, families: list[_Family], rounds: int
-) -> np.ndarray:
-    """Coefficients of a Bayesian ridge with one prior variance for each group.
-
-    The variances follow MacKay's evidence updates, drawn toward a small share of what is typical
-    in their family, so a group that explains nothing is shrunk away without chasing noise.
-    """
-    labels = [(f, group) for f, family in enumerate(families) for group in family.groups]
-    distinct, groups = np.unique(labels, axis=0, return_inverse=True)
-    family_of = distinct[:, 0]
-    gram, moment = design.T @ design, design.T @ y
-    prior, noise = np.full(len(distinct), 1 / len(distinct)), 0.5
-    for _ in range(rounds):
-        penalty = noise / prior[groups]
-        inverse = inv(gram + np.diag(penalty), assume_a="pos")
-        coefficients = inverse @ moment
-        used = np.bincount(groups, np.maximum(1 - penalty * np.diag(inverse), 0))
-        size = np.bincount(groups, coefficients**2)
-        typical = np.bincount(family_of, size) / (np.bincount(family_of, used) + 1e-9)
-        prior = np.clip(
-            (size + _PRIOR_SHARE * typical[family_of]) / (used + _PRIOR_COUNT), 1e-9, 1e2
-        )
-        left = y @ y - coefficients @ (2 * moment - gram @ coefficients)
-        noise = max(left / max(len(y) - used.sum(), 1), 1e-4)
-    return coefficients
+    return lambda new: kernel.transform(new.scaled[:, features]), np.zeros(count, int)

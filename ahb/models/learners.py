@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 
 from ahb.models.additive import fit_additive
 from ahb.models.inputs import Inputs
+from ahb.models.single_index import fit_single_index
 
 Candidates = Callable[[Inputs], np.ndarray]
 
@@ -23,7 +24,7 @@ def fit_outcomes(train: Inputs, t: np.ndarray, y: np.ndarray, seed: int, n: int)
     """Predicts rows by arm by candidate. `n`, the study's size, sets the effort for all folds.
 
     The candidates are the arms' means, the additive model, boosted trees with the treatment as a
-    feature, and the additive model plus trees on each arm's residuals.
+    feature, the additive model plus trees on its residuals, and a single-index model.
     """
     centre, spread = y.mean(), y.std() or 1.0
     y = (y - centre) / spread
@@ -32,22 +33,22 @@ def fit_outcomes(train: Inputs, t: np.ndarray, y: np.ndarray, seed: int, n: int)
     x, rounds = train.scaled[:, features], _rounds(n)
     pooled = HistGradientBoostingRegressor(**_trees(rounds, _POOLED_RATE, seed))
     pooled.fit(np.column_stack([x, t]), y)
-    residuals = y[:, None] - additive.predict(train)
-    on_residuals = [
-        HistGradientBoostingRegressor(**_trees(rounds // 2, _RESIDUAL_RATE, seed)).fit(
-            x[t == arm], residuals[t == arm, arm]
-        )
-        for arm in (0, 1)
-    ]
+    smooth = additive.predict(train)
+    own = np.where(t, smooth[:, 1], smooth[:, 0])
+    on_residuals = HistGradientBoostingRegressor(**_trees(rounds // 2, _RESIDUAL_RATE, seed))
+    on_residuals.fit(np.column_stack([x, smooth.mean(axis=1)]), y - own)
+    index = fit_single_index(x, t, y, smooth.mean(axis=1))
 
     def predict(new: Inputs) -> np.ndarray:
         x, smooth = new.scaled[:, features], additive.predict(new)
+        rest, bent = on_residuals.predict(np.column_stack([x, smooth.mean(axis=1)])), index(x)
         by_arm = [
             [
                 np.full(len(x), means[arm]),
                 smooth[:, arm],
                 pooled.predict(np.column_stack([x, np.full(len(x), arm)])),
-                smooth[:, arm] + on_residuals[arm].predict(x),
+                smooth[:, arm] + rest,
+                bent[:, arm],
             ]
             for arm in (0, 1)
         ]

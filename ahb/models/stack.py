@@ -24,7 +24,6 @@ TARGET = FOLDS  # the fold of rows that are predicted and never trained on
 _MOST_ROWS_FOR_ALL_PAIRS = 5000
 _MOST_VALIDATION_ROWS = 50_000
 _LARGEST_LOGIT_WEIGHT = 1.5
-_BORROWED_ROWS = 100  # a small arm's weights lean on both arms' errors, counted as this many rows
 
 
 def fold_pairs(folds: np.ndarray) -> list[Pair]:
@@ -78,13 +77,14 @@ def fit_stack(
 def blend_outcomes(
     t: np.ndarray, y: np.ndarray, rows: np.ndarray, candidates: np.ndarray
 ) -> Combine:
-    """Least-squares weights for each arm that are non-negative and sum to 1."""
+    """Least-squares weights that are non-negative and sum to 1.
+
+    Both arms have the same. Otherwise the candidates' disagreement would pass for an effect.
+    """
     errors = candidates[np.arange(len(rows)), t[rows].astype(int)] - y[rows, None]
     errors /= np.sqrt((errors**2).mean()) or 1.0
-    overall = errors.T @ errors / len(rows)
-    by_arm = (errors[t[rows] == arm] for arm in (0, 1))
-    weights = [_simplex_weights(own.T @ own + _BORROWED_ROWS * overall) for own in by_arm]
-    return lambda new: np.column_stack([new[:, arm] @ weights[arm] for arm in (0, 1)])
+    weights = _simplex_weights(errors.T @ errors)
+    return lambda new: new @ weights
 
 
 def _simplex_weights(error_products: np.ndarray) -> np.ndarray:

@@ -1,0 +1,49 @@
+"""What a further column would add to a fitted ridge regression, as a chi-squared statistic."""
+
+import numpy as np
+
+from ahb.models.ridge import GroupRidge
+
+_PRIOR_VARIANCE = 1.0  # of the new coefficient
+_ROUNDING = 1e-3  # of a column's size: single precision cannot tell a smaller part from none
+
+
+class Gains:
+    """The old coefficients are free to make room for the new column."""
+
+    def __init__(self, ridge: GroupRidge) -> None:
+        # Numbers too small for single precision are very slow to multiply.
+        root = np.where(abs(ridge.root) > 1e-12, ridge.root, 0).astype(np.float32)
+        self.basis = ridge.design.astype(np.float32) @ root.T
+        self.residuals, self.noise = ridge.residuals().astype(np.float32), ridge.noise
+        self.penalty = self.noise / _PRIOR_VARIANCE
+
+    def from_sums(self, moment: np.ndarray, size: np.ndarray, explained: np.ndarray) -> np.ndarray:
+        """From a column's product with the residuals, its square, and its square in the basis."""
+        new = np.maximum(size - explained, 0) + _ROUNDING * size
+        return moment**2 / (new + self.penalty) / self.noise
+
+    def of(self, columns: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """Each column is a line of `columns`, and is 0 outside `rows`."""
+        explained = ((columns @ self.basis[rows]) ** 2).sum(axis=1)
+        return self.from_sums(columns @ self.residuals[rows], (columns**2).sum(axis=1), explained)
+
+    def robust(self, column: np.ndarray) -> float:
+        """Against the noise where the column acts, so that a few outliers earn no term."""
+        new = self._unexplained(column)
+        size = new @ column + 1e-6
+        left = self.residuals - new * (column @ self.residuals) / size
+        left /= np.maximum(1 - new**2 / size, _ROUNDING)  # each row's, had it been left out
+        local = new**2 @ left**2 / (new @ new + 1e-9)
+        return self.of(column[None])[0] * self.noise / max(self.noise, local)
+
+    def include(self, column: np.ndarray) -> np.ndarray:
+        """Returns the direction that the column adds to the basis."""
+        new = self._unexplained(column)
+        size = np.sqrt(max(new @ column, 0) + self.penalty, dtype=np.float32)
+        self.residuals = self.residuals - new * (column @ self.residuals / size**2)
+        self.basis = np.column_stack([self.basis, new / size])
+        return new / size
+
+    def _unexplained(self, column: np.ndarray) -> np.ndarray:
+        return column - self.basis @ (column @ self.basis)

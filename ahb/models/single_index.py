@@ -1,0 +1,61 @@
+"""A single-index model: one weighted sum of the features, which each arm bends in its own way.
+
+It suits outcomes whose causes multiply, such as costs, counts and small risks.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ahb.models.ridge import GroupRidge
+
+_BENDS = np.linspace(-1.2, 1.2, 24)  # per standard deviation of the index; 0 is not among them
+_STEPS, _ROUNDS = 3, 3
+_DOUBT = 0.3
+
+
+def fit_single_index(
+    x: np.ndarray, t: np.ndarray, y: np.ndarray, start: np.ndarray
+) -> Callable[[np.ndarray], np.ndarray]:
+    """Fit `y` as a + b exp(c index) in each arm, by Gauss-Newton from an index like `start`.
+
+    The function predicts rows by arm.
+    """
+    centre, arm = x.mean(axis=0), t.astype(int)
+    x = x - centre
+    slopes = np.linalg.solve(x.T @ x + np.eye(x.shape[1]), x.T @ start)
+    for step in range(_STEPS + 1):
+        slopes /= (x @ slopes).std() + 1e-9
+        index = x @ slopes
+        level, scale, bend = np.transpose([_link(index[arm == a], y[arm == a]) for a in (0, 1)])
+        if step == _STEPS:
+            break
+        bent = scale[arm] * np.exp(bend[arm] * index)
+        steepness = bend[arm] * bent
+        design, working = x * steepness[:, None], y - level[arm] - bent + steepness * index
+        for rows in (t, ~t):
+            design[rows] -= design[rows].mean(axis=0)
+            working[rows] -= working[rows].mean()
+        ridge = GroupRidge(working)
+        ridge.add(design, np.arange(x.shape[1]), 1 / x.shape[1], _DOUBT)
+        ridge.learn(_ROUNDS)
+        slopes = ridge.all_coefficients()
+    ends = index.min(), index.max()
+
+    def predict(new: np.ndarray) -> np.ndarray:
+        index = ((new - centre) @ slopes)[:, None]
+        within = np.clip(index, *ends)  # beyond what was seen, the curve goes straight on
+        return level + scale * np.exp(bend * within) * (1 + bend * (index - within))
+
+    return predict
+
+
+def _link(index: np.ndarray, y: np.ndarray) -> tuple[float, float, float]:
+    """The a, b and c that fit one arm best."""
+    curves = np.exp(_BENDS[:, None] * index)
+    means = curves.mean(axis=1)
+    curves -= means[:, None]
+    moments = curves @ y
+    scales = moments / ((curves**2).sum(axis=1) + _BENDS**2)
+    best = np.argmax(scales * moments)
+    return y.mean() - scales[best] * means[best], scales[best], _BENDS[best]
