@@ -20,9 +20,6 @@ LARGEST_SHARE = 0.6
 # In a large table a box may hold few of the units that its gamma reaches, so larger gammas are
 # tried first. Large boxes are slow, so that stops once the noise is that of this many rows an arm.
 ENOUGH_ROWS = 30
-# The share of the predictions' spread inside a box that counts as error. Without it, a wide box
-# on a steep slope looks perfect, because its two halves cancel.
-SPREAD_SHARE = 0.03
 # As shares of the predictions' scale: distances closer than the first are tied, and a gamma that
 # reaches every unit lies the second beyond the farthest.
 _TIED = 1e-9
@@ -35,6 +32,7 @@ class GammaRule(NamedTuple):
     treated_variance: float
     scale: float  # of the predictions
     shift_share: float  # how much of a group's squared offset from its unit counts as error
+    spread_share: float  # and how much of its members' squared distances from the unit
 
 
 class Solved(NamedTuple):
@@ -155,7 +153,7 @@ def _estimated_error(
             shift, squares = shift + difference, squares + difference**2
             logit_shift += points[row, 2] - points[unit, 2]
             noisiness += problem.noisiness[row]
-        error += SPREAD_SHARE * squares / count
+        error += rule.spread_share * squares / count
         error += rule.shift_share * (shift / count) ** 2
         noise += (rule.treated_variance if arm else rule.control_variance) * noisiness / count**2
         if arm != problem.t[unit]:

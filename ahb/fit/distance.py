@@ -19,6 +19,12 @@ _LEAST_LOGIT_SPREAD = 0.5
 # The correction removes a group's offset from its unit as far as the model is right. This share
 # of the squared offset is taken to remain.
 _SHIFT_LEFT_BY_CORRECTION = 0.1
+# The share of the predictions' spread inside a box that counts as error. Without it, a wide box
+# on a steep slope looks perfect, because its two halves cancel.
+_SPREAD_SHARE = 0.03
+# Both shares shrink in step once the models leave less than this share of the variance unexplained:
+# they then have little room to be wrong.
+_WELL_PREDICTED = 0.5
 # The noise near a row is read off its neighbours in prediction, pooled with the whole arm's.
 _FEWEST_EITHER_SIDE = 25
 _ROWS_OF_THE_ARM = 20
@@ -47,10 +53,13 @@ def measure_scale(
 
 def gamma_rule(scale: Scale, settings: Settings) -> GammaRule:
     fixed = settings.gamma or (settings.relative_gamma or np.nan) * scale.spread
-    shift_share = _SHIFT_LEFT_BY_CORRECTION if settings.adjust else 1.0
-    return GammaRule(
-        fixed, scale.control_variance, scale.treated_variance, scale.spread, shift_share
-    )
+    variances = scale.control_variance, scale.treated_variance
+    if not settings.adjust:
+        return GammaRule(fixed, *variances, scale.spread, 1.0, _SPREAD_SHARE)
+    unexplained = sum(variances) / (sum(variances) + 2 * scale.spread**2)
+    doubt = min(1.0, unexplained / _WELL_PREDICTED)
+    shares = doubt * _SHIFT_LEFT_BY_CORRECTION, doubt * _SPREAD_SHARE
+    return GammaRule(fixed, *variances, scale.spread, *shares)
 
 
 def study_index(study: Study) -> RankIndex:

@@ -17,7 +17,7 @@ from tests.needs import need
 
 
 def solve(problem, units, gamma, **settings):
-    rule = GammaRule(gamma, 1.0, 1.0, 1.0, 1.0)
+    rule = GammaRule(gamma, 1.0, 1.0, 1.0, 1.0, 0.03)
     return solve_boxes(problem, units, rule, Settings(**{"n_jobs": 1} | settings), lambda *_: None)
 
 
@@ -103,7 +103,7 @@ def test_exact_finds_the_optimum_when_it_resumes_from_a_tight_bound():
         small, units = random_problem(seed), np.arange(1)
         problem, values = small.problem(), np.unique((small.groups(0) @ small.costs(0)).round(9))
         if len(values) > 1:
-            start = solve_fast(problem, units, GammaRule(small.gamma, 1.0, 1.0, 1.0, 1.0))
+            start = solve_fast(problem, units, GammaRule(small.gamma, 1.0, 1.0, 1.0, 1.0, 0.03))
             start.objective[0], start.bound[0] = values[1], values[0] - 1e-6
             assert solve_exact(problem, units, start, 10**6).objective == pytest.approx(values[0])
             resumed += 1

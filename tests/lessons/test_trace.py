@@ -12,7 +12,7 @@ from ahb.boxes.solve import solve_one
 from ahb.boxes.trace import follow_growth, trace_fast
 
 GAMMA = 1.2
-RULE = GammaRule(GAMMA, 1.0, 1.0, 1.0, 0.1)
+RULE = GammaRule(GAMMA, 1.0, 1.0, 1.0, 0.1, 0.03)
 UNITS = range(0, 200, 8)
 
 
