@@ -34,10 +34,12 @@ def weighted_estimate(
         for arm in (True, False)
     )
     signed = np.where(t, residuals, -residuals)
-    own, as_match = predictions.f1 - predictions.f0 + signed, matching.match_weights * signed / n
+    own = predictions.f1 - predictions.f0 + signed
+    uses = matching.match_weights / n
+    as_match = _pull(signed, uses * t) + _pull(signed, uses * ~t)
     sources: tuple[Influence, ...]
     if t[focal].all() or not t[focal].any():
-        matches = Influence(as_match, _degrees_of_freedom(matching.match_weights))
+        matches = Influence(as_match, _degrees_of_freedom(uses))
         sources = (Influence.of_mean(own, focal), matches)
     else:
         # With both arms focal, a row's residual enters twice, so the two would not be independent.
@@ -83,5 +85,16 @@ def paired_estimate(
     return estimate, treated - control
 
 
+def _pull(residuals: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Each weight, times the row's residual less the weighted mean of the other rows'.
+
+    The weights have a fixed sum, so an error that all the predictions share moves nothing.
+    """
+    rest, others = weights.sum() - weights, weights @ residuals - weights * residuals
+    alone = rest <= 1e-9 * weights.sum()
+    return weights * (residuals - np.divide(others, rest, np.zeros(len(rest)), where=~alone))
+
+
 def _degrees_of_freedom(weights: np.ndarray) -> float:
-    return max(effective_size(weights) - 1, 1)
+    """A variance weighs squared residuals by squared weights, so the heaviest few decide it."""
+    return max(effective_size(weights**2), 1)

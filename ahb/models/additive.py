@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.kernel_approximation import Nystroem
 
 from ahb.models.inputs import Inputs
+from ahb.models.patterns import patterned_pair
 from ahb.models.ridge import GroupRidge
 from ahb.models.search import TermSearch
 from ahb.models.terms import DIFFERENCE, SHARED, Term, product_values
@@ -15,6 +16,7 @@ _MOST_LINES = 150
 _FEATURES_IN_PRODUCTS = 6
 _FEATURES_IN_KERNELS = (3, 5)
 _LANDMARKS_PER_FEATURE = 12
+_SHARPNESS_IN_A_PAIR = 3
 _LARGEST_PRODUCT = 12
 _SCREENING_ROUNDS, _FINAL_ROUNDS = 5, 8
 _PASSES, _ROUNDS_PER_PASS = 5, 4
@@ -82,8 +84,8 @@ def fit_additive(
 ) -> AdditiveModel:
     """Fit `y`, of about unit variance. With `t`, each term is shared and has a difference too.
 
-    A first fit finds the features that matter, a second adds their smooth interactions, and a
-    search adds the sharp terms that these leave.
+    A first fit finds the features that matter, and a second adds their smooth interactions.
+    Searches then add a pair's finer pattern, and the sharp terms that are left.
     """
     root = np.ones(len(y)) if weights is None else np.sqrt(weights)
     design, lines = _Design(train, y, t, root), _screened(train.scaled, y)
@@ -102,8 +104,12 @@ def fit_additive(
     design.add_family(*_products(ranking[:_FEATURES_IN_PRODUCTS]))
     if len(ranking) > 1:
         for count in sorted({min(len(ranking), count) for count in _FEATURES_IN_KERNELS}):
-            design.add_family(*_gaussian_kernel(train, ranking[:count], seed))
+            design.add_family(*_gaussian_kernel(train, ranking[:count], 1, seed))
     design.ridge.learn(_FINAL_ROUNDS)
+    pair = patterned_pair(train.scaled, ranking, design.ridge.residuals(), root)
+    if pair is not None:
+        design.add_family(*_gaussian_kernel(train, pair, _SHARPNESS_IN_A_PAIR, seed))
+        design.ridge.learn(_FINAL_ROUNDS)
 
     search = TermSearch(train.scaled, ranking, t, root)
     for _ in range(_PASSES):
@@ -127,9 +133,11 @@ def _products(features: np.ndarray) -> tuple[Columns, np.ndarray]:
     return lambda new: np.clip(new.scaled[:, a] * new.scaled[:, b], *ends), np.arange(len(a))
 
 
-def _gaussian_kernel(train: Inputs, features: np.ndarray, seed: int) -> tuple[Columns, np.ndarray]:
+def _gaussian_kernel(
+    train: Inputs, features: np.ndarray, sharpness: int, seed: int
+) -> tuple[Columns, np.ndarray]:
     """A Gaussian kernel on a few features, for smooth interactions of any shape."""
-    count = min(len(train.scaled), _LANDMARKS_PER_FEATURE * len(features))
-    kernel = Nystroem(gamma=0.5 / len(features), n_components=count, random_state=seed)
+    count = min(len(train.scaled), _LANDMARKS_PER_FEATURE * len(features) * sharpness)
+    kernel = Nystroem(gamma=sharpness / 2 / len(features), n_components=count, random_state=seed)
     kernel.fit(train.scaled[:, features])
     return lambda new: kernel.transform(new.scaled[:, features]), np.zeros(count, int)

@@ -15,7 +15,9 @@ def typical_noise(rows):
     points = np.repeat(table[["true_y0"]].to_numpy(), 3, axis=1)
     index = make_index(x, np.zeros(10, bool))
     problem = make_problem(index, points, t, 3, np.full(10, np.inf))
-    solved = solve_fast(problem, np.flatnonzero(t)[:40], GammaRule(np.nan, 1.0, 1.0, 0.5, 0.1, 0.03))
+    solved = solve_fast(
+        problem, np.flatnonzero(t)[:40], GammaRule(np.nan, 1.0, 1.0, 0.5, 0.1, 0.03)
+    )
     arms = [np.bincount(t[members(index, box)]) for box in solved.boxes]
     return np.median(np.sqrt((1 / np.array(arms)).sum(axis=1)))
 
