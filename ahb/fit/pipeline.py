@@ -21,11 +21,10 @@ from ahb.findings import Finding
 from ahb.fit.distance import gamma_rule, max_widths, measure_scale, study_index, study_problem
 from ahb.fit.findings import data_findings, match_findings
 from ahb.fit.fit import Fit, Provenance, Training
-from ahb.fit.matches import closest_matching, shared_in_cells
 from ahb.fit.sources import in_table_order, outcome_source, split_training
 from ahb.frozen import FrozenDict
 from ahb.matching.balancing import balancing
-from ahb.matching.closest import ClosestMatching
+from ahb.matching.closest import ClosestMatching, find_closest
 from ahb.matching.in_boxes import BoxMatching
 from ahb.matching.matching import Matching
 from ahb.memo import per_fit
@@ -97,7 +96,7 @@ def run_match(
         models, predicted = fit_models(
             study, training_study, outcomes, settings.seed, settings.n_jobs, report
         )
-        predicted = shared_in_cells(study, predicted, outcomes_too=predictions is None)
+        predicted = predicted.shared_in_cells(study.x, outcomes_too=predictions is None)
         origin = Origin(model_name, started, training is not None, models, data_findings(whole))
         fit = match_predicted(table, study, predicted, settings, origin, progress)
     progress("Averaging", 1)
@@ -133,7 +132,7 @@ def match_predicted(
 
     progress("Averaging", 0)
     in_boxes = BoxMatching.of(t, boxes)
-    closest = closest_matching(study, problem, scale.spread, boxes, settings.n_matches)
+    closest = find_closest(study, boxes, problem.importance, settings.n_matches)
     balanced = closest.balanced(balancing(study, predictions))
     label = estimand.label(len(boxes.found), int(wanted.sum()))
     steps = {
@@ -172,7 +171,7 @@ def estimate_with(
     matching: BoxMatching | ClosestMatching
     if settings.adjust and fit.has_matches:
         problem = study_problem(study, boxes.index, predictions, fit.scale, settings)
-        matching = closest_matching(study, problem, fit.scale.spread, boxes, settings.n_matches)
+        matching = find_closest(study, boxes, problem.importance, settings.n_matches)
     else:
         matching = BoxMatching.of(study.t, boxes)
     if settings.adjust:

@@ -14,10 +14,10 @@ from ahb.effects.units import unit_differences, unit_effects
 from ahb.errors import InputError
 from ahb.fit.distance import gamma_rule
 from ahb.fit.fit import Fit
-from ahb.fit.matches import arm_metric
 from ahb.frozen import Frozen, FrozenDict
 from ahb.matching.closest import ClosestMatching, find_closest
 from ahb.matching.in_boxes import BoxMatching
+from ahb.matching.likeness import likeness
 from ahb.memo import per_fit
 
 NO_MATCHES = (
@@ -63,7 +63,7 @@ def unit_match(fit: Fit, row: int) -> UnitMatch:
 
 
 def _on_demand(fit: Fit, row: int) -> tuple[BoxSet, ClosestMatching | BoxMatching, pd.DataFrame]:
-    study, settings, arm = fit.study, fit.settings, bool(fit.study.t[row])
+    study, settings = fit.study, fit.settings
     boxes = solve_one(fit.problem, row, gamma_rule(fit.scale, settings))
     if not boxes.has_box[0]:
         verb = "holds" if boxes.status[0] == BoxStatus.NO_BOX else "was found that holds"
@@ -72,7 +72,7 @@ def _on_demand(fit: Fit, row: int) -> tuple[BoxSet, ClosestMatching | BoxMatchin
             f"{settings.min_matches} units of the other arm."
         )
     matching = (
-        find_closest(study, boxes, {arm: _metric(fit, arm)}, settings.n_matches)
+        find_closest(study, boxes, fit.problem.importance, settings.n_matches)
         if settings.adjust
         else BoxMatching.of(study.t, boxes)
     )
@@ -84,7 +84,7 @@ def _on_demand(fit: Fit, row: int) -> tuple[BoxSet, ClosestMatching | BoxMatchin
 
 @per_fit
 def _metric(fit: Fit, arm: bool) -> Metric:
-    return arm_metric(fit.study, fit.problem, fit.scale.spread, arm)
+    return likeness(fit.study, arm, fit.problem.importance)
 
 
 def can_serve(fit: Fit, row: int) -> bool:

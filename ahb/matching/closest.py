@@ -8,13 +8,12 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from ahb.boxes.box_set import BoxSet
-from ahb.boxes.closest import TIED, Metric
+from ahb.boxes.closest import TIED
 from ahb.matching.cells import CellMatching, Links
+from ahb.matching.likeness import likeness
 from ahb.matching.tilt import Balancing, tilted
 from ahb.study.cells import cell_means, cell_numbers
 from ahb.study.study import Study
-
-SOFTNESS = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,14 +69,15 @@ def arm_cells(study: Study) -> np.ndarray:
 
 
 def find_closest(
-    study: Study, boxes: BoxSet, metrics: dict[bool, Metric], wanted: int
+    study: Study, boxes: BoxSet, importance: np.ndarray, wanted: int
 ) -> ClosestMatching:
-    """Weighted by likeness alone. `metrics` has one for each arm that has units with a box."""
+    """Weighted by likeness alone. `importance` is how far each covariate moves the predictions."""
     cells, found = arm_cells(study), []
     _, first, sizes = np.unique(cells, return_index=True, return_counts=True)
     copies = np.zeros(len(study), np.int64)
     copies[first] = sizes
-    for arm, metric in metrics.items():
+    for arm in np.unique(study.t[boxes.found.rows]).tolist():
+        metric = likeness(study, arm, importance)
         own = boxes.found.take(study.t[boxes.found.rows] == arm)
         box, row, distance = own.closest(metric, study.t, copies, wanted)
         weight = _by_likeness(box, distance, copies[row], wanted)
@@ -102,6 +102,6 @@ def _by_likeness(
     places = copies * np.where(last, left / total(copies * last), 1)
     beyond = distance - np.minimum.reduceat(distance, starts)[box]
     beyond[beyond <= TIED] = 0
-    tau = SOFTNESS * total(places * beyond) / np.maximum(total(places) - 1, 1)
+    tau = total(places * beyond) / np.maximum(total(places) - 1, 1)
     weights = places * np.exp(-beyond / np.maximum(tau, TIED))
     return weights / total(weights)

@@ -8,21 +8,16 @@ from ahb.study.study import Study
 # In standard deviations. With it, a rare level or one outlier does not decide.
 LARGEST_GAP = 4.0
 EQUAL_SHARE = 0.5  # of the covariates' weight. The rest follows how far they move the predictions.
-# Covariates that matter only together have no importance of their own, but show in predictions.
-PREDICTIONS_SHARE = 0.1
 _APART = 1e9  # between levels, and between a missing value and any other
 
 
-def likeness(
-    study: Study, focal: np.ndarray, importance: np.ndarray, points: np.ndarray, spread: float
-) -> Metric:
-    """Spreads are those of the `focal` rows. `points` and `spread` are the boxes' own."""
+def likeness(study: Study, arm: bool, importance: np.ndarray) -> Metric:
+    """As seen from the units of one arm, whose spreads it uses."""
+    focal = np.flatnonzero(study.t == arm)
     weights = np.full(len(importance), 1 / len(importance))
     if importance.any():
         weights = EQUAL_SHARE * weights + (1 - EQUAL_SHARE) * importance / importance.sum()
-    weights *= 1 - PREDICTIONS_SHARE
-    columns = [*(points.T * PREDICTIONS_SHARE / points.shape[1] / spread)]
-    caps = [np.inf] * len(columns)
+    columns, caps = [], []
     for k in np.argsort(-weights, kind="stable"):  # the search gives up on a far row sooner
         is_category = study.covariates[k].kind == "category"
         values, cap = (_levels if is_category else _numbers)(study.x[:, k], focal)

@@ -12,6 +12,7 @@ from ahb.models.features import Feature, feature_values
 from ahb.models.inputs import Inputs
 from ahb.models.single import Predictor
 from ahb.models.stack import Stack
+from ahb.study.cells import cell_means, cell_numbers
 from ahb.study.outcome import Outcome
 
 LARGEST_LOGIT = np.log(999)  # keeps the propensity within 0.001 and 0.999
@@ -35,6 +36,15 @@ class Predictions(Frozen):
 
     def residuals(self, t: np.ndarray, outcome: Outcome) -> np.ndarray:
         return outcome.values - self.under(t)
+
+    def shared_in_cells(self, x: np.ndarray, outcomes_too: bool) -> "Predictions":
+        """Identical rows' predictions differ only by their folds' noise, so they share their mean.
+
+        An exact match then needs no adjustment.
+        """
+        cells = cell_numbers(x)
+        f0, f1, logit = (cell_means(f, cells)[cells] for f in (self.f0, self.f1, self.logit))
+        return Predictions(f0, f1, logit) if outcomes_too else Predictions(self.f0, self.f1, logit)
 
     def take(self, rows: np.ndarray) -> "Predictions":
         return Predictions(self.f0[rows], self.f1[rows], self.logit[rows])
