@@ -4,13 +4,14 @@ import argparse
 import os
 import platform
 import warnings
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 import psutil
 
 import ahb
-from benchmarks import accuracy, intervals, lalonde, scale, solvers, viewers
+from benchmarks import accuracy, intervals, lalonde, likeness, scale, solvers, viewers
 
 SPEED = {
     "solvers": solvers.measure,
@@ -24,6 +25,7 @@ ESTIMATES = {
     "lalonde": lalonde.measure,
     "intervals": intervals.measure,
 }
+ON_PUBLIC_DATA = {"public": accuracy.public, "likeness": likeness.measure}
 
 
 def markdown(table: pd.DataFrame) -> str:
@@ -34,11 +36,13 @@ def markdown(table: pd.DataFrame) -> str:
 def main() -> None:
     every = SPEED | ESTIMATES
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("names", nargs="*", help=f"all by default: {', '.join([*every, 'public'])}")
-    parser.add_argument("--data", type=Path, help="a folder with ihdp/ and acic2016/, for public")
+    parser.add_argument(
+        "names", nargs="*", help=f"all by default: {', '.join(every | ON_PUBLIC_DATA)}"
+    )
+    parser.add_argument("--data", type=Path, help="the folder of public data; see datasets.py")
     arguments = parser.parse_args()
     if arguments.data:
-        every["public"] = lambda: accuracy.public(arguments.data)
+        every |= {name: partial(each, arguments.data) for name, each in ON_PUBLIC_DATA.items()}
     if unknown := set(arguments.names) - set(every):
         parser.error(f"cannot run {', '.join(unknown)}: it is unknown, or needs --data")
 

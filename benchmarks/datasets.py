@@ -1,4 +1,4 @@
-"""Data sets with known unit effects: a table with columns `t`, `y` and `true_effect`."""
+"""Public data, as a table with `t`, `y`, covariates `x...` and, if it is known, `true_effect`."""
 
 from pathlib import Path
 
@@ -24,6 +24,21 @@ def acic(folder: Path, number: int) -> pd.DataFrame:
         y=np.where(outcomes["z"] == 1, outcomes["y1"], outcomes["y0"]),
         true_effect=outcomes["mu1"] - outcomes["mu0"],
     )
+
+
+def pension(folder: Path) -> pd.DataFrame:
+    """Chernozhukov and others (2018), as in VC2015/DMLonGitHub: `pension/sipp1991.dta`."""
+    table = pd.read_stata(folder / "pension" / "sipp1991.dta")
+    names = ["age", "inc", "educ", "fsize", "marr", "twoearn", "db", "pira", "hown"]
+    return table[names].add_prefix("x_").assign(t=table["e401"], y=table["net_tfa"])
+
+
+def rhc(folder: Path) -> pd.DataFrame:
+    """Connors and others (1996), from Vanderbilt's Department of Biostatistics: `rhc/rhc.csv`."""
+    table = pd.read_csv(folder / "rhc" / "rhc.csv")
+    others = "X|ptid|swang1|dth30|t3d30|death|.*dte|adld3p|urin1|Unnamed.*"
+    covariates = table.loc[:, ~table.columns.str.fullmatch(others)].add_prefix("x_")
+    return covariates.assign(t=table["swang1"] == "RHC", y=table["dth30"] == "Yes")
 
 
 def covariates_of(table: pd.DataFrame) -> list[str]:

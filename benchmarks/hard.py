@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-HARD = ("sites", "chequered", "skewed", "poor_overlap")
+HARD = ("sites", "chequered", "skewed", "poor_overlap", "rippled")
 _SITES = 60
 
 
@@ -19,6 +19,9 @@ def hard_table(design: str, n: int, seed: int) -> pd.DataFrame:
         untreated, logit = 2 * a + b + 2 * level + noise, 0.4 * a + level
     elif design == "chequered":
         untreated, logit = 2 * np.sign(a * b) + noise, 1.2 * np.sign(a * b)
+    elif design == "rippled":
+        ripples = np.sin(2 * a) * np.sin(2 * b)
+        untreated, logit = 1.5 * ripples + noise, 2 * ripples
     elif design == "skewed":
         untreated, logit = np.exp(0.7 + 0.8 * a + 0.4 * b + 0.8 * noise), 0.8 * a + 0.5 * b - 0.5
     else:

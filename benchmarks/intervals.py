@@ -10,7 +10,7 @@ import ahb
 from benchmarks.datasets import SIMULATED, covariates_of
 from benchmarks.hard import HARD, hard_table
 
-DRAWS = 100
+DRAWS, HARD_DRAWS = 100, 200
 CASES = [
     *((design, 600, 1.0) for design in SIMULATED),
     ("linear", 600, 0.0),
@@ -32,6 +32,7 @@ def _draw(design: str, n: int, effect_scale: float, seed: int) -> dict[str, floa
         "covered": effect.low <= truth.mean() <= effect.high,
         "error": effect.estimate - truth.mean(),
         "se": effect.se,
+        "width": effect.high - effect.low,
         "flagged": result.verdict()["level"] != "ok",
         "units": truth.between(units["low"], units["high"]).mean(),
     }
@@ -39,7 +40,7 @@ def _draw(design: str, n: int, effect_scale: float, seed: int) -> dict[str, floa
 
 def measure() -> Iterator[dict[str, str]]:
     for case, (design, n, effect_scale) in enumerate(CASES):
-        seeds = range(case * DRAWS, (case + 1) * DRAWS)
+        seeds = range(case * DRAWS, case * DRAWS + (HARD_DRAWS if design in HARD else DRAWS))
         draws = pd.DataFrame(
             Parallel(-1)(delayed(_draw)(design, n, effect_scale, s) for s in seeds)
         )
@@ -50,6 +51,7 @@ def measure() -> Iterator[dict[str, str]]:
             "Bias": f"{draws['error'].mean():.3f}",
             "SD of error": f"{draws['error'].std():.3f}",
             "Mean SE": f"{draws['se'].mean():.3f}",
+            "Mean width": f"{draws['width'].mean():.3f}",
             "Unit intervals cover": f"{draws['units'].mean():.1%}",
             "Verdict not ok": f"{draws['flagged'].mean():.0%}",
         }

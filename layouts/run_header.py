@@ -8,7 +8,7 @@ from dash import dcc, html
 
 from ahb.fit.fit import Fit
 from ahb.runs.run import Run
-from ahb.runs.summary import value_words
+from ahb.runs.summary import setting_words
 from ahb.runs.upload import Upload
 from ahb.settings import PRESET_LABELS, PRESETS, SPECS, make_settings
 from layouts.addresses import run_address
@@ -63,7 +63,7 @@ def _settings_words(fit: Fit) -> list[str]:
     def departures(preset: str) -> list[str]:
         base = make_settings(preset)
         return [
-            f"{spec.label}: {value_words(getattr(settings, name))}"
+            f"{spec.label}: {setting_words(name, getattr(settings, name))}"
             for name, spec in SPECS.items()
             if spec.in_form
             and name not in ("estimand", "solver")

@@ -83,6 +83,8 @@ def _why_not_refit(fit: Fit, model: Any, training: pd.DataFrame | None) -> str |
     source = fit.provenance.outcome_model
     if source == "supplied":
         return "the predictions were supplied, so they cannot be fitted again."
+    if not fit.has_matches:
+        return "this run was made by an earlier method, and new runs would not be like it."
     if not fit.provenance.built_in_model and model is None:
         return f"the result does not keep your model ({source}). In Python, pass model= again."
     if fit.provenance.separate_training and training is None:

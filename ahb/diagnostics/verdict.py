@@ -82,7 +82,7 @@ def _balance(fit: Fit) -> Iterator[Finding]:
 
 
 def _overlap(fit: Fit) -> Finding:
-    if finding := overlap_finding(fit.units):
+    if finding := overlap_finding(fit.study.t, fit.predictions.logit, fit.focal):
         return finding
     total, outside, poor = len(fit.focal), fit.units["poor_overlap"].sum(), len(poorly_matched(fit))
     if poor > LARGEST_GOOD_SHARE * total:

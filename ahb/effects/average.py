@@ -43,7 +43,7 @@ def weighted_estimate(
         sources = (Influence.of_mean(own, focal), matches)
     else:
         # With both arms focal, a row's residual enters twice, so the two would not be independent.
-        values = focal * (own - (treated - control)) / n + as_match
+        values = Influence.of_mean(own, focal).values + as_match
         sources = (Influence(values, _degrees_of_freedom(weights), n / (n - 1)),)
     return Estimate(outcome, treated, control, sources)
 

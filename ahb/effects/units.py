@@ -25,11 +25,12 @@ GROUP_COLUMNS = (
 )
 
 
-def outside_overlap(t: np.ndarray, logit: np.ndarray) -> np.ndarray:
-    """Which rows have a logit outside the other arm's range."""
+def outside_overlap(t: np.ndarray, logit: np.ndarray, margin: float = 0.0) -> np.ndarray:
+    """Which rows have a logit outside the other arm's range, by more than `margin`."""
     outside = np.zeros(len(t), bool)
     for arm in (t, ~t):
-        outside[arm] = (logit[arm] < logit[~arm].min()) | (logit[arm] > logit[~arm].max())
+        low, high = logit[~arm].min() - margin, logit[~arm].max() + margin
+        outside[arm] = (logit[arm] < low) | (logit[arm] > high)
     return outside
 
 

@@ -16,6 +16,7 @@ def script_text(fit: Fit) -> str:
     source = {
         "outcome_model": fit.provenance.outcome_model,
         "built_in": fit.provenance.built_in_model,
+        "has_matches": fit.has_matches,
         "training_table": fit.provenance.separate_training,
     }
     expected = {name: getattr(fit.effect, name) for name in ("estimate", "se", "low", "high")}

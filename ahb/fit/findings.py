@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
-from ahb.findings import Finding
-from ahb.matching.matching import effective_size
+from ahb.effects.units import outside_overlap
+from ahb.findings import Finding, Severity
+from ahb.matching.matching import Matching, effective_size
 from ahb.matching.smd import worst_smd
 from ahb.study.estimand import ARM_NOUNS
 from ahb.study.screening import repeated_rows, screen_covariates
@@ -17,6 +17,7 @@ WORST_GOOD_SMD = 0.1
 WORST_TOLERABLE_SMD = 0.25
 FEWEST_EFFECTIVE_MATCHES = 10
 MOST_OUTSIDE_OVERLAP = 0.1
+_JUST_OUTSIDE = 0.25  # in logits: the end of the range is one row's, and moves so with the folds
 
 
 def data_findings(study: Study) -> list[Finding]:
@@ -46,14 +47,21 @@ def balance_finding(term: str, smd: float, adjusted: bool, others: str = "") -> 
     return Finding("balance.means", "problem" if smd > WORST_TOLERABLE_SMD else "caution", text)
 
 
-def overlap_finding(units: pd.DataFrame) -> Finding | None:
-    if (outside := units["poor_overlap"].sum()) <= MOST_OUTSIDE_OVERLAP * len(units):
+def overlap_finding(t: np.ndarray, logit: np.ndarray, focal: np.ndarray) -> Finding | None:
+    outside, far = (outside_overlap(t, logit, by)[focal].sum() for by in (0, _JUST_OUTSIDE))
+    if outside <= MOST_OUTSIDE_OVERLAP * len(focal):
         return None
-    text = (
-        f"{outside:,} of {len(units):,} matched units have a chance of treatment outside the "
-        "other arm's range, so their effects lean on the model. Trimming leaves them out."
+    level: Severity = "problem" if far > MOST_OUTSIDE_OVERLAP * len(focal) else "caution"
+    how = (
+        ", so their effects lean on the model"
+        if level == "problem"
+        else f", {far:,} of them well outside"
     )
-    return Finding("overlap.outside", "problem", text)
+    text = (
+        f"{outside:,} of {len(focal):,} matched units have a chance of treatment outside the "
+        f"other arm's range{how}. Trimming leaves them out."
+    )
+    return Finding("overlap.outside", level, text)
 
 
 def size_finding(size: float, arm: bool) -> Finding | None:
@@ -67,14 +75,15 @@ def size_finding(size: float, arm: bool) -> Finding | None:
 
 
 def match_findings(
-    study: Study, units: pd.DataFrame, weights: np.ndarray, adjusted: bool
+    study: Study, logit: np.ndarray, matching: Matching, adjusted: bool
 ) -> list[Finding]:
+    weights = matching.weights
     smd, term = worst_smd(study, weights)
     # A placebo's findings go into reports, so this names the covariate: a level may be rare.
     name = str(term and term.covariate)
     findings = [
         balance_finding(name, smd, adjusted) if smd > WORST_GOOD_SMD else None,
-        overlap_finding(units),
+        overlap_finding(study.t, logit, np.flatnonzero(matching.is_focal)),
         *(size_finding(effective_size(weights[study.t == arm]), arm) for arm in (False, True)),
     ]
     return [finding for finding in findings if finding]

@@ -82,8 +82,16 @@ class Fit:
             and np.array_equal(
                 units[["n_treated", "n_control"]][some].T, boxes.take(some).sums(study.t, ~study.t)
             )
+            and self._matches_agree(units[some])
         ):
             raise ValueError("its parts do not agree")
+
+    def _matches_agree(self, units: pd.DataFrame) -> bool:
+        if not self.has_matches:
+            return isinstance(self.balanced, BoxMatching)
+        y = self.outcome.values
+        matched = self.matching.matched_sums(y, units.index.to_numpy())
+        return np.allclose(matched, units["matched_outcome"], atol=1e-9 * np.abs(y).max())
 
     def __getstate__(self) -> dict[str, object]:
         return self.__dict__ | {"models": None}

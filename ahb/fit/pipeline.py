@@ -145,7 +145,7 @@ def match_predicted(
     units = unit_effects(boxes.found, t, outcome, predictions, settings.adjust).join(
         unit_differences(reported, outcome, predictions, settings.adjust)
     )
-    findings = match_findings(study, units, reported.weights, settings.adjust)
+    findings = match_findings(study, predictions.logit, reported, settings.adjust)
     return Fit(
         table=table,
         study=study,

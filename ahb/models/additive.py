@@ -118,7 +118,8 @@ def fit_additive(
             break
         design.add_terms(terms, values)
         design.ridge.learn(_ROUNDS_PER_PASS)
-    return AdditiveModel([part for part in design.parts() if part[1].any()], ranking)
+    level, *others = design.parts()
+    return AdditiveModel([level, *(part for part in others if part[1].any())], ranking)
 
 
 def _screened(scaled: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from ahb.amounts import Amounts
 from ahb.effects.estimate import Effect
 from ahb.runs.run import Run
-from ahb.settings import SPECS
+from ahb.settings import SPECS, Settings
 from ahb.storage.file import opened
 from ahb.storage.manifest import Manifest, read_manifest
 
@@ -46,6 +46,11 @@ def differences(summary: Summary, first: Summary) -> list[str]:
     return changed
 
 
+def setting_words(name: str, value: object) -> str:
+    is_lifted = value is None and getattr(Settings, name) is not None
+    return str(SPECS[name].empty) if is_lifted else value_words(value)
+
+
 def value_words(value: object) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
@@ -61,7 +66,7 @@ def _summary(run: Run, manifest: Manifest, table: int) -> Summary:
     settings = asdict(manifest.settings)
     choices = {
         "Treated against control": f"{roles.treated} against {roles.control}",
-        **{spec.label: value_words(settings[n]) for n, spec in SPECS.items() if spec.in_form},
+        **{spec.label: setting_words(n, settings[n]) for n, spec in SPECS.items() if spec.in_form},
         SPECS["outcome_model"].label: provenance.outcome_model,
         "Separate training table": value_words(provenance.separate_training),
         "ID column": value_words(roles.id_column),

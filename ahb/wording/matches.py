@@ -107,7 +107,10 @@ def line_values(fit: Fit, match: UnitMatch, line: MatchLine) -> list[str]:
 def _mean_text(covariate: Covariate, own: float, values: np.ndarray, weights: np.ndarray) -> str:
     observed = ~np.isnan(values)
     if covariate.kind == "category" or np.isnan(own) or not observed.any():
-        return f"{weights[~observed if np.isnan(own) else values == own].sum():.0%} same"
+        same = ~observed if np.isnan(own) else values == own
+        # Rounding must not say that all or none are the same.
+        share = np.clip(weights[same].sum(), 0.01 * same.any(), 1 - 0.01 * (not same.all()))
+        return f"{share:.0%} same"
     mean = np.average(values[observed], weights=weights[observed])
     if covariate.kind == "date":
         return covariate.text(mean).partition(" ")[0]

@@ -41,7 +41,7 @@ def to_settings(typed: dict[str, Any]) -> Settings:
     """A disabled field keeps its text for later, and has no say now."""
     defaults = Settings()
     for name, value in typed.items():
-        if value is None and getattr(defaults, name) is not None:
+        if value is None and getattr(defaults, name) is not None and SPECS[name].empty is None:
             raise InputError(
                 f'"{SPECS[name].label}" is empty. Its default is {getattr(defaults, name)}.'
             )

@@ -46,11 +46,16 @@ def test_the_comparison_starts_for_the_owner_and_follows_the_selected_unit(new_v
         matches = result.compare_unit(label)
         names = matches.values.index.get_level_values("unit").astype(str).tolist()
         expect(page.locator("#matches a")).to_have_text(names)
-        heads = page.locator("#matches thead th").all_inner_texts()[2:-1]
+        heads = page.locator("#matches thead th").all_inner_texts()[3:-1]
         marked = page.locator("#matches tbody tr").evaluate_all(
-            "rows => rows.map(r => [...r.cells].slice(2, -1).map(c => c.innerText.includes('≠')))"
+            "rows => rows.map(r => [...r.cells].slice(3, -1).map(c => c.innerText.includes('≠')))"
         )
         assert marked == matches.differs[heads].to_numpy().tolist()
+        heaviest = page.locator("#matches tbody tr").nth(1)
+        expect(heaviest).to_contain_text(f"{result.matches(label).weight.iloc[0]:.2%}")
+        expect(page.locator("#compared-sum")).to_contain_text(
+            f"= {show(result.unit(label).difference)}"
+        )
 
     expect_matches_of(unit)
     finder = dashboard.field("Go to unit")

@@ -43,7 +43,9 @@ def test_the_cards_agree_with_the_api_and_link_to_boxes(dashboard):
     expect(page.locator("#poor a")).to_have_text(poor.index[:10].tolist())
 
     worst_first = balance["ks_after"].sort_values(ascending=False, kind="stable")
-    assert dashboard.plotted("love", "plot.data[2].x") == pytest.approx(worst_first.tolist())
+    assert dashboard.plotted(
+        "love", "plot.data.find(t => t.name === 'Balanced').x"
+    ) == pytest.approx(worst_first.tolist())
     clicked = f"{CITY}: Lyon"
     point = page.locator("#love .trace").nth(0).locator(".point")
     point.nth(worst_first.index.get_loc(clicked)).click(force=True, delay=100)

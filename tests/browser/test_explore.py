@@ -1,10 +1,14 @@
 """The explorer on results that the API made."""
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+import ahb
 from ahb.wording.sentences import risks_sentence
+from tests.fit.test_storage import FORMAT_1
 from tests.plots.results import CITY, awkward_result, steep_result
+from tests.studies import mixed_table, quick_match
 
 
 @pytest.fixture(scope="module")
@@ -52,6 +56,46 @@ def test_every_way_of_selecting_moves_all_views_and_the_address(dashboard, awkwa
         expect(page.locator("#units-note")).to_have_text(f"{count} of {len(units)} units.")
 
 
+@pytest.mark.parametrize("estimand", ["ATT", "ATC"])
+def test_a_units_difference_and_the_headline_can_be_redone_from_the_screen(dashboard, estimand):
+    page, result = dashboard.page, quick_match(mixed_table(), estimand=estimand)
+    unit, sign = result.units.index[7], 1 if estimand == "ATT" else -1
+    dashboard.open(result, f"explore?unit={unit}")
+    names = [unit, *result.matches(unit).index, "Weighted mean"]
+    expect(page.locator("#match-table tbody tr > :first-child")).to_have_text(list(map(str, names)))
+
+    def column(rows, place):
+        return np.array(dashboard.amounts(f"#match-table tr.{rows} > :nth-child({place})"))
+
+    weights, digit = column("match", 2) / 100, 10**-result.fit.amounts.decimals
+    assert weights.sum() == pytest.approx(1, abs=1e-3)
+    left = [column(rows, 3) - column(rows, 4) for rows in ("chosen", "match")]
+    redone = sign * (left[0][0] - weights @ left[1] / weights.sum())
+    (shown,) = dashboard.amounts("#subtraction .total td:last-child")
+    assert redone == pytest.approx(shown, abs=2.6 * digit)  # five rounded figures
+    assert shown == pytest.approx(result.units.difference[unit], abs=digit)
+
+    heads = page.locator("#match-table thead th").all_inner_texts()
+    cells = page.locator(f"#match-table tr.match > :nth-child({heads.index('member') + 1})")
+    member = result.fit.table["member"]
+    differs = (member[names[1:-1]] != member[unit]).tolist()
+    assert ["≠" in text for text in cells.all_inner_texts()] == differs
+
+    treated, control, adjustment, effect = dashboard.amounts("#account strong")
+    assert treated - control + adjustment == pytest.approx(effect, abs=2.01 * digit)
+    assert effect == pytest.approx(result.units.difference.mean(), abs=digit)
+    page.locator("#match-table").get_by_role("button", name=str(names[1]), exact=True).click()
+    expect(page.locator("#unit-name")).to_have_text(f"Unit {names[1]}")
+
+
+def test_a_run_from_format_1_says_that_a_rerun_gives_it_matches(dashboard):
+    result = ahb.load(FORMAT_1)
+    dashboard.open(result, "explore?unit=009")
+    dashboard.expect_unit(result, "009")
+    expect(dashboard.page.get_by_text("A rerun gives each unit its closest")).to_be_visible()
+    expect(dashboard.page.locator("#match-table")).to_have_count(0)
+
+
 def test_a_single_covariate_a_control_on_demand_and_an_unknown_unit(dashboard):
     page, result = dashboard.page, steep_result()
     dashboard.open(result)
@@ -60,7 +104,7 @@ def test_a_single_covariate_a_control_on_demand_and_an_unknown_unit(dashboard):
     control = table[(table["t"] == 0) & (table["x1"] > 0.5)]["y"].idxmin()  # clear of the others
     dashboard.click("map", control)
     dashboard.expect_unit(result, control)
-    expect(page.locator("#unit-flags")).to_contain_text("found on demand")
+    expect(page.locator("#unit-flags")).to_contain_text("Matched on demand")
 
     finder.fill("<i>nobody</i>")
     finder.press("Enter")

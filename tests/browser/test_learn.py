@@ -195,3 +195,27 @@ def test_lalonde_its_placebo_and_the_hidden_confounder(dashboard):
 
     page.goto("/learn/nothing")
     expect(page.get_by_role("heading", name="Page not found")).to_be_visible()
+
+
+def test_from_matches_to_weights_to_the_average(dashboard):
+    page, table = dashboard.page, ahb.simulate("weak", 500)
+    result = ahb.match(table, "t", "y", table.filter(regex="^x").columns)
+    unit = result.units.index[4]
+    line, matches = result.unit(unit), result.matches(unit)
+    page.goto(f"/learn/average?unit={unit}")
+    wait_for_first_answer(page)
+    beyond = matches.distance - matches.distance.min()
+    by_likeness = np.exp(-beyond / (beyond.sum() / 9))
+    theirs = np.average(table.y[matches.index], weights=by_likeness)
+    expect_numbers(page, own=table.y[unit], theirs=theirs, result=table.y[unit] - theirs)
+    legend = page.locator("#average-plot .legendtext")
+    expect(legend).to_contain_text(["Unmatched", "Matches"])
+
+    page.get_by_text("2 Weights").click()
+    sums = {"theirs": line.matched_outcome, "adjustment": line.adjustment}
+    expect_numbers(page, **sums, result=line.difference)
+    expect(legend).to_contain_text(["Unmatched", "Matches", "Balanced"])
+
+    page.get_by_text("3 Average").click()
+    means = result.units[["matched_outcome", "adjustment", "difference"]].mean().tolist()
+    expect_numbers(page, **dict(zip(("theirs", "adjustment", "result"), means, strict=True)))

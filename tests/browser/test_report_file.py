@@ -42,11 +42,15 @@ def listed(card):
     return card.locator(".group tbody td:first-child").all_inner_texts()
 
 
+def matched(card):
+    return card.locator(".matches tbody td:first-child").all_inner_texts()
+
+
 def test_the_numbers_are_the_results_and_text_stays_text(opened):
     result = planted_result()
     unit, show, note = result.units.index[5], result.fit.amounts, "<img src=x> </script>"
     result.compare(["naive", "prognostic"])
-    page = opened(result, units={unit: note}, title=note)
+    page = opened(result, units={unit: note}, title=note, groups=True)
     expect(page.locator("h1")).to_have_text(note)
     expect(page.locator(".lead")).to_have_text(headline_sentence(result.fit))
     expect(page.locator("#estimate")).to_have_text(show(result.effect.estimate, signed=True))
@@ -59,6 +63,7 @@ def test_the_numbers_are_the_results_and_text_stays_text(opened):
     expect(page.locator("#plot-balance")).to_contain_text(CITY)
     expect(page.locator("blockquote")).to_have_text(note)
     assert sorted(listed(page.locator(".card"))) == sorted(result.group(unit).index)
+    assert matched(page.locator(".card")) == [unit, *result.matches(unit).index, "Weighted mean"]
     assert page.locator("main img").count() == 0
     with page.expect_download() as saved:
         page.locator("#plot-balance [data-title='Download as SVG']").dispatch_event("click")
@@ -79,6 +84,9 @@ def test_hovering_and_picking_give_the_results_groups(opened):
     expect(card.locator("h3")).to_contain_text(typed)
     expect(card.locator(".rule li")).to_have_text(result.box(typed).rule)
     assert listed(card)[0] == typed and sorted(listed(card)) == sorted(groups[typed])
+    assert matched(card) == [typed, *result.matches(typed).index, "Weighted mean"]
+    difference = show(result.units.loc[typed, "difference"])
+    expect(card.locator(".subtraction td").last).to_have_text(difference)
 
     pointed = result.fit.table.loc[result.units.index, "debt"].idxmax()
     effect = show(result.units.loc[pointed, "cate"], signed=True)
@@ -95,7 +103,7 @@ def test_hovering_and_picking_give_the_results_groups(opened):
     page.fill("#unit", control)
     page.press("#unit", "Enter")
     served = sum(control in group for group in groups.values())
-    expect(page.locator("#serves")).to_contain_text(f"as a match: {served}.")
+    expect(page.locator("#serves")).to_contain_text(f"hold it: {served}.")
     page.fill("#unit", "nobody")
     page.press("#unit", "Enter")
     expect(page.locator("#unit-problem")).to_contain_text("nobody")

@@ -77,7 +77,7 @@ def test_a_run_is_downloaded_shared_revoked_and_found_by_the_owner(new_visitor, 
     page.goto(f"/runs/{run.id}/share")
     report = downloaded(page, "Download the report", tmp_path)
     assert report.name == "Étude-1-report.html" and "Quagga" not in report.read_text("utf-8")
-    page.get_by_label("With pinned units").check()
+    page.get_by_label("With pinned units", exact=True).check()
     expect(page.get_by_text("This report holds people's records")).to_be_visible()
     assert "Quagga" in downloaded(page, "Download the report", tmp_path).read_text("utf-8")
     saved = ahb.load(downloaded(page, "The saved run", tmp_path))

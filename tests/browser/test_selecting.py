@@ -111,23 +111,30 @@ def test_a_controls_boxes_its_pin_and_its_figures(dashboard, new_visitor):
     dashboard.open(result, f"explore?unit={control}&where=[")
     expect(page.locator("#selection")).to_contain_text("damaged. All units are shown.")
     expect(page.locator("#served-fold")).to_be_visible()
-    page.get_by_text("Boxes that this unit serves").press("Enter")
-    served = result.serves(control)
+    page.get_by_text("Units that this one serves as a match").press("Enter")
+    served = result.serves(control).query("match_weight > 0")["match_weight"]
+    served = served.sort_values(ascending=False, kind="stable")
     expect(page.locator("#served-note")).to_contain_text(
-        f"{served['weight'].sum():.4g} in all, and {result.weights[control]:.4g} after balancing"
+        f"is a match in {len(served)} of them. Its weight as a match in the average is "
+        f"{served.sum():.4g} in all"
     )
-    expect(dashboard.cell("served", 0, "weight")).to_have_text(f"{served['weight'].iloc[0]:.3g}")
+    expect(dashboard.cell("served", 0, "weight")).to_have_text(f"{served.iloc[0]:.2%}")
     page.keyboard.press("p")
     note = "<b>jumps</b> & keeps"
     page.get_by_label(f"Note on unit {control}").fill(note)
     dashboard.cell("served", 0, "name").click()
     dashboard.expect_unit(result, unit := served.index[0])
     page.get_by_role("button", name="Pin", exact=True).click()
-    effects = [show(result.unit(each)["cate"], signed=True) for each in (control, unit)]
+    effects = [
+        show(result.unit(each)[name], signed=True)
+        for name in ("difference", "cate")
+        for each in (control, unit)
+    ]
     expect(page.locator("#pins strong")).to_have_text(effects)
     expect(page.get_by_label(f"Note on unit {control}")).to_have_value(note)
     page.get_by_role("button", name=f"Unpin unit {unit}").click()
-    expect(page.locator("#pins strong")).to_have_text(effects[:1])
+    expect(page.locator("#pins strong")).to_have_text(effects[::2])
+    expect(page.locator("#pins li")).to_contain_text(list(map(str, result.matches(control).index)))
     run = dashboard.workspace.find(Run, page.url.split("/")[-2])
     assert run.annotations.pins == [{"row": result.fit.row_of(control), "note": note}]
 

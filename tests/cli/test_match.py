@@ -33,6 +33,15 @@ def test_json_and_the_saved_run_equal_the_api(file, tmp_path, capsys):
     assert saved.effect == expected.effect
 
 
+@pytest.mark.parametrize(("typed", "limit"), [("1", 1), ("none", None)])
+def test_the_limit_on_conditions_can_be_set_and_lifted(file, tmp_path, typed, limit):
+    flags = ["--max-conditions", typed, "--n-matches", "4", "-o", str(tmp_path / "run.ahb")]
+    assert main(["match", file, *ROLES, *flags]) == 0
+    saved = ahb.load(tmp_path / "run.ahb")
+    check_invariants(saved)
+    assert (saved.settings.max_conditions, saved.settings.n_matches) == (limit, 4)
+
+
 def test_reading_options_reach_the_reader(tmp_path, capsys):
     table = mixed_table(100)
     table.loc[:6, "y"] = -99

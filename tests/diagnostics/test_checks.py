@@ -8,6 +8,7 @@ from sklearn.metrics import r2_score
 
 import ahb
 from ahb.findings import SEVERITIES, Finding
+from ahb.fit.findings import overlap_finding
 from tests.diagnostics.studies import VARIANTS, messy_table, quick_match, variant
 
 
@@ -55,9 +56,9 @@ def test_a_unit_far_from_every_control_is_listed_first():
     table.loc[unit, ["age", "f0", "f1", "y"]] = [120, 24, 27, 27]
     result = quick_match(table, ["age", "dose"])
     poor = result.poorly_matched()
-    matches = result.group(unit).query("t == 0")
+    matches = result.matches(unit).weight
     assert poor.index[0] == unit and "unlike its matches" in poor.reason[unit]
-    assert poor.gap[unit] == pytest.approx(24 - matches.f0.mean())
+    assert poor.gap[unit] == pytest.approx(24 - matches @ table.f0[matches.index])
     assert poor.matches[unit] == len(matches)
 
 
@@ -85,3 +86,11 @@ def test_the_verdict_keeps_a_warning_about_the_data_whatever_it_says():
     findings = (Finding("data.id", "problem", warning), *fit.findings)
     found = ahb.Result(replace(fit, findings=findings)).verdict()["findings"][0]
     assert found == {"level": "problem", "topic": "data", "code": "data.id", "text": warning}
+
+
+@pytest.mark.parametrize(("beyond", "level"), [(0.1, "caution"), (1.0, "problem")])
+def test_units_just_outside_the_overlap_call_for_care_and_those_far_outside_fail(beyond, level):
+    t = np.arange(200) < 100
+    logit = np.where(np.arange(200) < 20, 1 + beyond, np.tile(np.linspace(0, 1, 100), 2))
+    finding = overlap_finding(t, logit, np.flatnonzero(t))
+    assert finding.level == level and finding.text.startswith("20 of 100")

@@ -7,8 +7,11 @@ from scipy.special import expit
 
 import ahb
 from ahb.boxes.box_set import BoxSet, Conditions
+from ahb.effects.average import weighted_estimate
 from ahb.fit.distance import study_index
-from ahb.fit.pipeline import estimate_with
+from ahb.matching.balancing import balancing
+from ahb.matching.closest import find_closest
+from ahb.matching.in_boxes import BoxMatching
 from ahb.models.models import Predictions
 from ahb.roles import Roles
 from ahb.study.encoding import build_study
@@ -77,9 +80,15 @@ def test_the_noise_of_cross_fitting_does_not_bias_the_average():
         f0 = site_means_out_of_fold(site, study.outcome.values, ~t, folds, 0)
         chance = site_means_out_of_fold(site, 1.0 * t, t | ~t, folds, 0.5)
         predictions = Predictions(f0, f0, np.log(chance / (1 - chance)))
-        focal = np.flatnonzero(t)
+        focal, shared = np.flatnonzero(t), predictions.shared_in_cells(study.x, True)
         everyone = Conditions(None, None, dict.fromkeys(range(40), True), None)
-        unsolved = np.ones((3, len(focal)))
+        unsolved = np.zeros((len(focal), 1), bool), *np.ones((3, len(focal)))
         boxes = BoxSet.from_conditions(study_index(study), focal, [everyone], *unsolved)
-        estimates.append(estimate_with(boxes, study, predictions, adjust=True)[1].value)
-    assert abs(np.mean(estimates)) < 0.07  # at full priority the bias is 0.21
+        closest, pooled = find_closest(study, boxes, np.ones(1), 10), BoxMatching.of(t, boxes)
+        estimates.append(
+            [
+                weighted_estimate(each.balanced(balancing(study, f)), study.outcome, f, True).value
+                for each, f in ((closest, shared), (closest, predictions), (pooled, predictions))
+            ]
+        )
+    assert (abs(np.mean(estimates, axis=0)) < 0.07).all()  # at full priority the bias is 0.21

@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import t as student
 
 import ahb
+from ahb.effects.average import weighted_estimate
 from tests.invariants import check_invariants, checked_match, rows_inside
 from tests.studies import COVARIATES, mixed_table, quick_match
 
@@ -25,13 +28,28 @@ def test_the_default_match_finds_the_effect_that_the_raw_difference_misses(table
     assert list(result.units.index) == list(table.index[table.t == 1])
 
 
-def test_the_standard_error_follows_from_the_weights(table, result):
+def less_the_others(left, w):
+    """Each residual less the weighted mean of the other rows'."""
+    return left - ((w * left).sum() - w * left) / (w.sum() - w)
+
+
+def test_the_interval_follows_from_the_weights(table, result):
     treated, left = table.t == 1, table.y - result.predictions.f0
     n1, w = treated.sum(), result.weights[~treated]
-    variance = (n1 * left[treated].var() + (w**2 * left[~treated] ** 2).sum()) / n1**2
-    assert result.effect.se == pytest.approx(np.sqrt(variance))
+    own = left[treated].var() / n1
+    matches = ((w * less_the_others(left[~treated], w)) ** 2).sum() / n1**2
+    assert result.effect.se == pytest.approx(np.sqrt(own + matches))
+    heaviest = (w**2).sum() ** 2 / (w**4).sum()
+    degrees = (own + matches) ** 2 / (own**2 / (n1 - 1) + matches**2 / heaviest)
     margin = (result.effect.high - result.effect.estimate) / result.effect.se
-    assert 1.959 < margin < student.ppf(0.975, 20)
+    assert margin == pytest.approx(student.ppf(0.975, degrees))
+
+
+def test_an_error_that_all_predictions_share_moves_neither_estimate_nor_interval(table, result):
+    fit = result.fit
+    shifted = replace(fit.predictions, f0=fit.predictions.f0 + 5)
+    effect = weighted_estimate(fit.matching, fit.outcome, shifted, True).effect("ATT")
+    assert (effect.low, effect.high) == pytest.approx((result.effect.low, result.effect.high))
 
 
 def test_a_control_in_no_box_has_no_weight(table):
@@ -96,8 +114,12 @@ def test_the_ate_is_the_att_and_the_atc_weighted_by_arm(table):
     assert ate.effect.estimate == pytest.approx(expected)
     assert len(ate.units) == len(table) == len(att.units) + len(atc.units)
     f0, f1 = ate.predictions.f0, ate.predictions.f1
-    psi = f1 - f0 + (2 * table.t - 1) * ate.weights * (table.y - f0.where(table.t == 0, f1))
-    assert ate.effect.se == pytest.approx(np.sqrt(psi.var() / len(table)))
+    left, uses = table.y - f0.where(table.t == 0, f1), ate.weights - 1
+    arms = (table.t == 0, table.t == 1)
+    as_match = pd.concat(uses[arm] * less_the_others(left[arm], uses[arm]) for arm in arms)
+    own = f1 - f0 + (2 * table.t - 1) * left
+    psi = own - own.mean() + (2 * table.t - 1) * as_match
+    assert ate.effect.se == pytest.approx(np.sqrt((psi**2).mean() / (len(table) - 1)))
 
 
 def test_the_atc_mirrors_the_att(table):

@@ -1,6 +1,6 @@
 import json
 import zipfile
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,7 @@ import ahb
 from tests.invariants import check_invariants
 from tests.studies import mixed_table, quick_match
 
-FORMAT_1 = Path(__file__).parent / "format-1.ahb"
+FORMAT_1, FORMAT_2 = (Path(__file__).parent / f"format-{number}.ahb" for number in (1, 2))
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +37,7 @@ def test_a_saved_result_comes_back_whole(result, tmp_path):
             getattr(loaded, part), getattr(result, part), check_exact=True
         )
     assert all(loaded.box(unit) == result.box(unit) for unit in result.units.index)
+    assert all(loaded.matches(unit).equals(result.matches(unit)) for unit in result.units.index)
     assert (loaded.fit.boxes.status == result.fit.boxes.status).all()
     control = result.weights[result.fit.table.t == 0].idxmax()
     assert loaded.box(control) == result.box(control)
@@ -53,6 +54,21 @@ def test_format_1_opens():
     assert str(result.box("009")) == "age ≤ 25 and (30.1 ≤ score ≤ 46.4, or missing)"
     assert len(result.group("025")) > 3
     assert result.settings.max_width == {"age": 8}
+
+
+def test_format_1_keeps_every_stored_number_and_says_how_to_get_matches(tmp_path):
+    with zipfile.ZipFile(FORMAT_1) as archive:
+        steps = json.loads(archive.read("manifest.json"))["steps"]
+        units, rows = (pd.read_parquet(archive.open(f"{n}.parquet")) for n in ("units", "rows"))
+    ahb.load(FORMAT_1).save(tmp_path / "again.ahb")
+    for result in (ahb.load(FORMAT_1), ahb.load(tmp_path / "again.ahb")):
+        assert {step: asdict(effect) for step, effect in result.fit.steps.items()} == steps
+        np.testing.assert_array_equal(result.fit.units, units[result.units.columns])
+        np.testing.assert_array_equal(result.fit.weights, rows["balanced_weight"])
+        assert "A rerun gives each unit its closest matches" in repr(result)
+        for shown in (result.matches, result.case):
+            with pytest.raises(ahb.InputError, match="A rerun gives"):
+                shown("009")
 
 
 def rewritten(tmp_path, change, extra=None):

@@ -62,16 +62,18 @@ def test_the_search_finds_what_the_dashboards_figures_would_give_away(tmp_path):
     assert values_in(contents(tmp_path / "leak.html")[1], result.predictions["logit"]).any()
 
 
-def test_chosen_units_bring_their_groups_and_no_one_else(tmp_path):
+@pytest.mark.parametrize("groups", [False, True])
+def test_chosen_units_bring_their_matches_or_their_groups_and_no_one_else(tmp_path, groups):
     result = planted_result()
     unit = (result.units["n_treated"] + result.units["n_control"]).idxmin()
-    result.report(tmp_path / "report.html", units={unit: "why <i>this</i> one"})
+    result.report(tmp_path / "report.html", units={unit: "why <i>this</i> one"}, groups=groups)
     text, numbers = contents(tmp_path / "report.html")
-    group = result.group(unit)
-    assert ids_in(text, result) == set(group.index) and len(group) < 100
+    group, case = result.group(unit).index, [unit, *result.matches(unit).index]
+    shown, debt = group if groups else case, result.fit.table["debt"]
+    assert ids_in(text, result) == set(shown) and len(case) < len(group) < 100
     assert "why <i>this</i> one" in text and planted.OUTSIDE_VALUE not in text
-    assert values_in(numbers, group["debt"], 1e-5).all()
-    assert not values_in(numbers, result.fit.table["debt"].drop(group.index), 1e-7).any()
+    assert values_in(numbers, debt[shown], 1e-5).all()
+    assert not values_in(numbers, debt.drop(shown), 1e-7).any()
 
 
 def test_all_units_still_leaves_out_other_columns_rows_and_notes(tmp_path):

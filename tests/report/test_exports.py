@@ -51,7 +51,14 @@ def test_the_tables_give_the_results_numbers_again():
     effects = read(result, "effects").set_index("unit").drop(columns="treated")
     pd.testing.assert_frame_equal(effects, result.units, check_names=False, check_exact=True)
 
-    matches = read(result, "matches")
+    pairs = read(result, "matches")
+    left = pairs.eval("weight * (unit_outcome - outcome + predicted - unit_predicted)")
+    differences = left.groupby(pairs["unit"], sort=False).sum()
+    np.testing.assert_allclose(differences, result.units["difference"])
+    for unit, own in pairs.groupby("unit"):
+        assert own["match"].tolist() == result.matches(unit).index.tolist()
+
+    matches = read(result, "groups")
     signed = matches["outcome"] * matches["share"] * (2 * matches["treated"] - 1)
     raw = signed.groupby(matches["unit"], sort=False).sum()
     np.testing.assert_allclose(raw, result.units["cate_raw"])
@@ -108,7 +115,7 @@ def test_limits_are_refused_by_name_and_leave_no_file(tmp_path, monkeypatch):
     with pytest.raises(ahb.InputError, match="40,000 characters"):
         writers.write_excel(Sheet(["note"], 1, [["x" * 40_000]]), io.BytesIO())
     assert not list(tmp_path.iterdir())
-    result.export("matches", tmp_path / "m.csv")
+    result.export("groups", tmp_path / "m.csv")
     sizes = result.units["n_treated"] + result.units["n_control"]
     assert len(pd.read_csv(tmp_path / "m.csv")) == sizes.sum()
 

@@ -85,6 +85,8 @@ def test_a_tiny_binary_study_reads_in_points_and_gets_no_histogram(tmp_path):
 )
 def test_the_methods_follow_the_run(settings, source, said, unsaid):
     fit = planted_result().fit
+    if not make_settings(**settings).adjust:
+        fit = quick_match(mixed_table(40), ["age"], adjust=False).fit
     provenance = replace(fit.provenance, outcome_model=source[0], training=source[1])
     text = methods_paragraph(
         replace(fit, settings=make_settings(**settings), provenance=provenance)
