@@ -40,7 +40,7 @@ class ClosestMatching(CellMatching):
 
     def distances(self, row: int, matches: np.ndarray) -> np.ndarray:
         own = self.pairs.iloc[slice(*self.pairs["unit"].searchsorted([row, row + 1]))]
-        return own.set_index("cell")["distance"][self.cells[matches]].to_numpy()
+        return own["distance"].to_numpy()[pd.Index(own["cell"]).get_indexer(self.cells[matches])]
 
     def counts(self, rows: np.ndarray) -> np.ndarray:
         """How many matches each of some units has."""

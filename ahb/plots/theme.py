@@ -76,8 +76,8 @@ CONFIG: dict[str, Any] = {
 
 
 def escape(text: object) -> str:
-    """Users' text for a title, tick or tooltip, where Plotly renders tags and expands %{y}."""
-    return html.escape(str(text), quote=False).replace("%", "&#37;")
+    """Users' text for a title, tick or tooltip, where Plotly acts on tags, %{y} and $TeX$."""
+    return html.escape(str(text), quote=False).replace("%", "&#37;").replace("$", "&#36;")
 
 
 def shortened(text: object, most: int) -> str:

@@ -27,7 +27,7 @@ class Case:
             f"{card['title']}. {card['flags']}".strip(),
             pd.DataFrame(rows, columns=card["match_header"]).to_string(index=False),
             MARKS,
-            *(f"  {label:<40}{sign:1}{amount:>12}" for label, sign, amount in card["subtraction"]),
+            *(f"  {label:<52}{sign:1}{amount:>12}" for label, sign, amount in card["subtraction"]),
             f"Its box: {' and '.join(card['rule'])}",
             f"For units like it: {card['effect']}",
         ]

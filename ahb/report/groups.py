@@ -8,9 +8,9 @@ from ahb.amounts import Amounts, number_text
 from ahb.fit.fit import Fit
 from ahb.fit.unit import UnitMatch, unit_match
 from ahb.plots.theme import ARM_NAMES
-from ahb.wording.matches import difference_sum, line_values, match_header, match_lines
+from ahb.wording.matches import flat_sum, line_values, match_header, match_lines
 from ahb.wording.names import unit_names
-from ahb.wording.rule import unit_box
+from ahb.wording.rule import unit_rule
 from ahb.wording.sentences import unit_sum
 
 MOST_PINNED_ROWS = 1_000
@@ -42,7 +42,7 @@ def unit_card(fit: Fit, match: UnitMatch, with_values: bool = True) -> dict[str,
     interval = show.interval(effect["low"], effect["high"])
     card = {
         "effect": f"Effect {show(effect['cate'], signed=True)} (95% interval {interval})",
-        "rule": unit_box(fit, match.row).rule or ["Every unit: no covariate is restricted"],
+        "rule": unit_rule(fit, match.row) or ["Every unit: no covariate is restricted"],
         "sum": [line[:3] for line in unit_sum(fit, effect) if line[3] != "part"],
         "flags": " ".join(flags),
     }
@@ -50,7 +50,7 @@ def unit_card(fit: Fit, match: UnitMatch, with_values: bool = True) -> dict[str,
         return card
     lines = match_lines(fit, match)
     return card | {
-        "subtraction": [line[:3] for line in difference_sum(fit, match)],
+        "subtraction": flat_sum(fit, match),
         "matches": [
             [
                 *(line.kind, line.row, line.cells, "".join(np.where(line.differs, "1", "0"))),

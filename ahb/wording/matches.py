@@ -147,6 +147,17 @@ def difference_sum(fit: Fit, match: UnitMatch) -> list[SumLine]:
     return [(label, sign, fit.amounts(value), kind) for label, sign, value, kind in lines]
 
 
+def flat_sum(fit: Fit, match: UnitMatch) -> list[tuple[str, str, str]]:
+    """The same as one column that adds up, with the adjustment's parts in its label."""
+    lines = difference_sum(fit, match)
+    parts = " − ".join(amount for _, _, amount, kind in lines if kind == "part")
+    return [
+        (f"Adjustment, by the predictions: {parts}" if kind == "subtotal" else label, sign, amount)
+        for label, sign, amount, kind in lines
+        if kind != "part"
+    ]
+
+
 def difference_sentence(fit: Fit, match: UnitMatch) -> str:
     """The same sum on one line."""
     steps = (

@@ -68,26 +68,33 @@ class Box(FrozenDict[str, Condition]):
 @per_fit
 def unit_box(fit: Fit, row: int) -> Box:
     """The smallest box around the unit's group."""
+    return _box(fit, row, whole=True)
+
+
+def unit_rule(fit: Fit, row: int) -> list[str]:
+    """The box's `rule`, without the work for the covariates that are not in it."""
+    return _box(fit, row, whole=False).rule
+
+
+def _box(fit: Fit, row: int, whole: bool) -> Box:
     study, unit = fit.study, unit_match(fit, row)
-    members, binding = unit.members, unit.restricted.copy()
-    admitted = [
-        _admitted(covariate, values, values[members]) | ~restricted
-        for covariate, values, restricted in zip(study.covariates, study.x.T, binding, strict=True)
-    ]
+    admitted = {
+        k: _admitted(study.covariates[k], study.x[:, k], study.x[unit.members, k])
+        for k in np.flatnonzero(unit.restricted).tolist()
+    }
     # Leave out, loosest first, each condition whose excluded rows the others exclude too.
-    exclusions = np.sum([~rows for rows in admitted], axis=0)
-    for k in np.argsort([-rows.sum() for rows in admitted], kind="stable"):
+    exclusions = np.sum([~rows for rows in admitted.values()], axis=0)
+    for k in sorted(admitted, key=lambda k: -admitted[k].sum()):
         if (exclusions[~admitted[k]] > 1).all():
-            exclusions -= ~admitted[k]
-            binding[k] = False
+            exclusions -= ~admitted.pop(k)
     # A condition is as telling as the rows that it shuts out are unlike the unit.
     points = fit.problem.points
     unlike = np.abs(points - points[row]).sum(axis=1)
-    bearings = [max(unlike.mean() - unlike[rows].mean(), 0.0) for rows in admitted]
-    places = (study.names.index(name) for name in study.roles.covariates)
+    bearings = {k: max(unlike.mean() - unlike[rows].mean(), 0.0) for k, rows in admitted.items()}
     conditions = (
-        _condition(study.covariates[k], study.x[:, k], members, binding[k], bearings[k])
-        for k in places
+        _condition(study.covariates[k], study.x[:, k], unit.members, bearings.get(k))
+        for k in map(study.names.index, study.roles.covariates)
+        if whole or k in bearings
     )
     return Box((condition.name, condition) for condition in conditions)
 
@@ -102,8 +109,9 @@ def _admitted(covariate: Covariate, values: np.ndarray, inside: np.ndarray) -> n
 
 
 def _condition(
-    covariate: Covariate, values: np.ndarray, members: np.ndarray, binding: bool, bearing: float
+    covariate: Covariate, values: np.ndarray, members: np.ndarray, bearing: float | None
 ) -> Condition:
+    """`bearing` is None where the rule can do without the condition."""
     name, inside = covariate.name, values[members]
     observed = np.unique(inside[~np.isnan(inside)])
     missing = bool(np.isnan(inside).any())
@@ -119,7 +127,9 @@ def _condition(
         text = f"{name} is missing"
     elif missing:
         text = f"({text}, or missing)"
-    return Condition(name, low, high, levels, missing, text, bool(binding), float(bearing))
+    return Condition(
+        name, low, high, levels, missing, text, bearing is not None, float(bearing or 0)
+    )
 
 
 def _range_text(covariate: Covariate, values: np.ndarray, low: float, high: float) -> str:

@@ -22,7 +22,7 @@ def average_plot(shown: Averaged, stage: str) -> go.Figure:
     figure = canvas(
         meta={"unit": shown.unit},
         xaxis2=axis("Gap between the arms (SMD)", domain=_RIGHT, anchor="y2", rangemode="tozero"),
-        yaxis2=axis(anchor="x2", **ticks),
+        yaxis2=axis(anchor="x2", ticklabelstandoff=8, **ticks),
         **layout,
     )
     labels = shown.fit.labels[shown.fit.focal]
@@ -52,7 +52,11 @@ def _weights(shown: Averaged, stage: str) -> tuple[list[Trace], Options]:
     return traces, {
         "xaxis": axis(title, domain=_LEFT, tickformat=".0%", range=(0, widest)),
         "yaxis": axis(
-            tickvals=places, ticktext=names, range=(len(rows) - 0.4, -0.6), showgrid=False
+            tickvals=places,
+            ticktext=names,
+            ticklabelstandoff=6,
+            range=(len(rows) - 0.4, -0.6),
+            showgrid=False,
         ),
     }
 
