@@ -40,12 +40,16 @@ def fit_single_index(
         ridge.add(design, np.arange(x.shape[1]), 1 / x.shape[1], _DOUBT)
         ridge.learn(_ROUNDS)
         slopes = ridge.all_coefficients()
-    ends = index.min(), index.max()
+    ends = np.transpose([(index[rows].min(), index[rows].max()) for rows in (~t, t)])
+    lowest, highest = y.min(), y.max()
 
     def predict(new: np.ndarray) -> np.ndarray:
+        # The stack cannot judge an arm's curve where that arm has no rows. So there the curve goes
+        # straight on, and no further than any outcome has.
         index = ((new - centre) @ slopes)[:, None]
-        within = np.clip(index, *ends)  # beyond what was seen, the curve goes straight on
-        return level + scale * np.exp(bend * within) * (1 + bend * (index - within))
+        within = np.clip(index, *ends)
+        curve = level + scale * np.exp(bend * within) * (1 + bend * (index - within))
+        return np.clip(curve, lowest, highest)
 
     return predict
 

@@ -14,6 +14,8 @@ from ahb.wording.rule import unit_rule
 from ahb.wording.sentences import unit_sum
 
 MOST_PINNED_ROWS = 1_000
+_FEWEST_UNLISTED = 3  # of an arm: with fewer, its mean gives their outcomes away
+_WITHHELD = "Withheld: they would reveal the outcome of someone who is not listed"
 
 
 def group_header(fit: Fit) -> list[str]:
@@ -68,7 +70,10 @@ def chosen_card(fit: Fit, row: int, note: str = "", with_group: bool = False) ->
     keys = (study.positions[members], study.t[members] == study.t[row], members != row)
     shown = members[np.lexsort(keys)][: MOST_PINNED_ROWS * with_group]
     columns = [(study.covariate(name), study.values(name)) for name in study.roles.covariates]
-    return unit_card(fit, match) | {
+    card, unlisted = unit_card(fit, match), np.setdiff1d(members, [row, *match.matches])
+    if not with_group and any(0 < n < _FEWEST_UNLISTED for n in np.bincount(study.t[unlisted])):
+        card["sum"] = [(_WITHHELD, "", ""), card["sum"][-1]]
+    return card | {
         "title": f"Unit {unit_names(fit)[row]} · {ARM_NAMES[study.t[row]]}",
         "note": note,
         "match_header": match_header(fit, bool(study.t[row])),

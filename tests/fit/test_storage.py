@@ -56,6 +56,17 @@ def test_format_1_opens():
     assert result.settings.max_width == {"age": 8}
 
 
+def test_format_2_opens():
+    """This file is never made again either."""
+    result = ahb.load(FORMAT_2)
+    check_invariants(result, most_units=100)
+    assert result.effect.estimate == pytest.approx(2.34635059)
+    assert result.matches("001").weight.head(2).to_dict() == pytest.approx(
+        {"027": 0.576096, "041": 0.384624}, abs=1e-6
+    )
+    assert (result.settings.max_conditions, result.settings.n_matches) == (2, 4)
+
+
 def test_format_1_keeps_every_stored_number_and_says_how_to_get_matches(tmp_path):
     with zipfile.ZipFile(FORMAT_1) as archive:
         steps = json.loads(archive.read("manifest.json"))["steps"]

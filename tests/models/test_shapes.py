@@ -38,3 +38,15 @@ def test_the_models_find_the_shape(name):
 def test_outliers_earn_no_term():
     _, predictions = fitted(lambda x: 0 * x.a, lambda random: random.standard_t(2, 800))
     assert predictions.f0.std() < 0.3 and (predictions.f1 - predictions.f0).std() < 0.3
+
+
+def test_no_curve_runs_away_where_an_arm_has_no_rows():
+    """Costs that follow last year's, with a long tail that the few controls do not reach."""
+    for seed in range(8, 14):
+        random = np.random.default_rng(seed)
+        prior, age = 1000 * np.exp(2 * random.normal(size=300)), random.integers(20, 80, 300)
+        table = pd.DataFrame({"prior": prior, "age": age, "t": random.random(300) < 0.8})
+        table["y"] = 10 * prior**0.7 * np.exp(random.normal(size=300) / 2) + 500 * table.t
+        study = build_study(table, Roles("t", "y", ("prior", "age")))
+        predictions = fit_models(study, None, None, 0, 1, lambda done: None)[1]
+        assert np.abs([predictions.f0, predictions.f1]).max() < 2 * table.y.max()

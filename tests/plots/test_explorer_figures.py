@@ -1,5 +1,6 @@
 """What the figures draw agrees with the fit."""
 
+import html
 import json
 
 import numpy as np
@@ -12,6 +13,7 @@ from ahb.fit.unit import unit_match
 from ahb.plots import bins, box_map, dimensions, theme, unit_effects
 from ahb.plots.axis import covariate_axis, make_axis
 from ahb.plots.spans import box_spans, box_widths
+from ahb.plots.theme import escape
 from ahb.tables.covariate import Covariate
 from ahb.wording.names import match_named
 from tests.plots.results import CITY, awkward_result, quick_match, steep_result
@@ -119,3 +121,7 @@ def test_constant_empty_and_two_valued_covariates_are_drawn():
         for figure in (box_map.box_map(fit, name, name, match), bins.bins(fit, name, match)):
             low, high = figure.layout.xaxis.range
             assert low < trace(figure, "Treated").x.min() <= trace(figure, "Treated").x.max() < high
+
+
+def test_dollar_signs_are_not_left_for_plotly_to_take_as_a_formula():
+    assert html.unescape(escape("$11-$25k")) == "$11-$25k" and "$" not in escape("$11-$25k")

@@ -5,7 +5,7 @@ import ahb
 from ahb.report.disclosure import FEWEST_PEOPLE, full_bars, mean_is_safe, round_edges
 from tests.report import planted
 from tests.report.planted import contents, planted_result
-from tests.studies import quick_match
+from tests.studies import mixed_table, quick_match
 
 
 def ids_in(text, result):
@@ -74,6 +74,14 @@ def test_chosen_units_bring_their_matches_or_their_groups_and_no_one_else(tmp_pa
     assert "why <i>this</i> one" in text and planted.OUTSIDE_VALUE not in text
     assert values_in(numbers, debt[shown], 1e-5).all()
     assert not values_in(numbers, debt.drop(shown), 1e-7).any()
+
+
+def test_a_groups_mean_does_not_give_away_a_member_who_is_not_listed(tmp_path):
+    result = quick_match(mixed_table(), exact_on=["member", "city"], max_width={"age": 2})
+    unit = result.units.query("n_treated == 2").index[0]
+    for groups in (False, True):
+        result.report(tmp_path / "report.html", units=[unit], groups=groups)
+        assert ("Mean outcome of the 2 treated" in contents(tmp_path / "report.html")[0]) == groups
 
 
 def test_all_units_still_leaves_out_other_columns_rows_and_notes(tmp_path):
