@@ -52,7 +52,7 @@ def test_the_cards_agree_with_the_api_and_link_to_boxes(dashboard):
     expect(page.locator("#distribution .xtitle")).to_have_text(CITY)
     expect(dashboard.field("Covariate")).to_have_value(clicked)
     expect(column(page, "term-balance", 4)).to_have_text(
-        fixed(balance.loc[clicked, ["ks_before", "ks_boxes", "ks_after"]], 3)
+        fixed(balance.loc[clicked, ["ks_before", "ks_boxes", "ks_matches", "ks_after"]], 3)
     )
 
     page.locator("#balance-fold").press("Enter")
