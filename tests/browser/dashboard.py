@@ -69,8 +69,13 @@ class Dashboard:
 
     def hover(self, plot_id, unit):
         self.plotted(plot_id, "null")
-        self.page.mouse.move(*self.page.evaluate(_PIXEL, [plot_id, str(unit)]))
-        expect(self.page.locator(f"#{plot_id} .hovertext")).to_be_visible()
+        pixel = self.page.evaluate(_PIXEL, [plot_id, str(unit)])
+        tooltip = self.page.locator(f"#{plot_id} .hovertext")
+        # Plotly clicks on what it last hovered, so an earlier point's tooltip must not count.
+        self.page.mouse.move(0, 0)
+        expect(tooltip).to_have_count(0)
+        self.page.mouse.move(*pixel)
+        expect(tooltip).to_be_visible()
 
     def click(self, plot_id, unit):
         self.hover(plot_id, unit)
