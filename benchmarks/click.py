@@ -85,6 +85,7 @@ def measure(fit_path: str | Path, clicks: int = 20) -> dict[str, Any]:
 def _click_around(page: Page, clicks: int) -> list[float]:
     for drawn in ("#bins .point", "#group .ag-center-cols-container .is-unit", "#map .legend"):
         page.wait_for_selector(drawn, state="attached")
+    page.locator("#map").evaluate("map => map.scrollIntoView({block: 'center'})")
     times: list[float] = []
     shares = np.random.default_rng(0)
     while len(times) < clicks:

@@ -35,6 +35,8 @@ def measure() -> Iterator[dict[str, str]]:
         lines = {"auto, whole match": f"{seconds:.1f} s; {proven:.0%} proven"}
         lines["fast, gamma per unit"] = _fast(result.fit, Settings())
         lines["fast, one gamma"] = _fast(result.fit, ONE_GAMMA)
+        unlimited = match_example(name, max_conditions=None).fit
+        lines["fast, one gamma, rules of any length"] = _fast(unlimited, ONE_GAMMA)
         if name == "lalonde_psid":
             lines["exact beside milp"] = _exact_beside_milp(result.fit)
         yield from ({"Data": name, "Work": work, "Measured": text} for work, text in lines.items())
