@@ -2,6 +2,7 @@
 
 import json
 import re
+from time import monotonic
 
 from playwright.sync_api import expect
 
@@ -10,6 +11,7 @@ from ahb.runs.run import Run
 
 PATIENCE_MS = 60_000  # other tests share the cores
 COMPILING_MS = 300_000  # the first job on a machine compiles the solvers
+_DOUBLE_CLICK_MS = 300
 
 _PIXEL = """([id, name]) => {
   const plot = document.querySelector(`#${id} .js-plotly-plot`);
@@ -26,7 +28,7 @@ _PIXEL = """([id, name]) => {
 
 class Dashboard:
     def __init__(self, page, workspace):
-        self.page, self.workspace = page, workspace
+        self.page, self.workspace, self.clicked = page, workspace, 0.0
 
     def upload(self, path):
         self.page.goto("/")
@@ -78,8 +80,11 @@ class Dashboard:
         expect(tooltip).to_be_visible()
 
     def click(self, plot_id, unit):
+        # Plotly takes two quick clicks, however far apart, for a double click, and zooms out.
+        self.page.wait_for_timeout(max(0, _DOUBLE_CLICK_MS - 1000 * (monotonic() - self.clicked)))
         self.hover(plot_id, unit)
         self.page.mouse.down()
+        self.clicked = monotonic()
         self.page.mouse.up()
 
     def cells(self, grid_id, field):

@@ -47,8 +47,11 @@ def test_the_cards_agree_with_the_api_and_link_to_boxes(dashboard):
         "love", "plot.data.find(t => t.name === 'Balanced').x"
     ) == pytest.approx(worst_first.tolist())
     clicked = f"{CITY}: Lyon"
-    point = page.locator("#love .trace").nth(0).locator(".point")
-    point.nth(worst_first.index.get_loc(clicked)).click(force=True, delay=100)
+    points = page.locator("#love .trace").nth(0).locator(".point")
+    point = points.nth(worst_first.index.get_loc(clicked))
+    point.hover(force=True)
+    expect(page.locator("#love .hovertext")).to_contain_text(clicked)
+    point.click(force=True, delay=100)
     expect(page.locator("#distribution .xtitle")).to_have_text(CITY)
     expect(dashboard.field("Covariate")).to_have_value(clicked)
     expect(column(page, "term-balance", 4)).to_have_text(
