@@ -1,1 +1,1 @@
-"""The Learn page: the method in six steps."""
+"""The Learn page: the method in seven steps."""
