@@ -150,6 +150,11 @@ class Fit:
         return {"unmatched": np.ones(len(self.study)), **weights}
 
     @property
+    def step_before_tilt(self) -> str:
+        """The step that shows what matching alone achieved."""
+        return "matches" if self.has_matches else "boxes"
+
+    @property
     def effect(self) -> Effect:
         return self.steps["balanced" if self.settings.adjust else "boxes"]
 

@@ -6,8 +6,8 @@ from ahb.boxes.closest import Metric
 from ahb.study.study import Study
 
 # In standard deviations. With it, a rare level or one outlier does not decide.
-LARGEST_GAP = 4.0
-EQUAL_SHARE = 0.5  # of the covariates' weight. The rest follows how far they move the predictions.
+_LARGEST_GAP = 4.0
+_EQUAL_SHARE = 0.5  # of the covariates' weight. The rest follows how far they move the predictions.
 _APART = 1e9  # between levels, and between a missing value and any other
 
 
@@ -16,7 +16,7 @@ def likeness(study: Study, arm: bool, importance: np.ndarray) -> Metric:
     focal = np.flatnonzero(study.t == arm)
     weights = np.full(len(importance), 1 / len(importance))
     if importance.any():
-        weights = EQUAL_SHARE * weights + (1 - EQUAL_SHARE) * importance / importance.sum()
+        weights = _EQUAL_SHARE * weights + (1 - _EQUAL_SHARE) * importance / importance.sum()
     columns, caps = [], []
     for k in np.argsort(-weights, kind="stable"):  # the search gives up on a far row sooner
         is_category = study.covariates[k].kind == "category"
@@ -30,7 +30,7 @@ def _levels(values: np.ndarray, focal: np.ndarray) -> tuple[np.ndarray, float]:
     """One mismatch, which for two levels counts as it would in a column of 0 and 1."""
     codes = np.nan_to_num(values + 1).astype(int)
     variance = (1 - ((np.bincount(codes[focal]) / len(focal)) ** 2).sum()) / 2
-    return codes * _APART, max(variance, LARGEST_GAP**-2) ** -0.5
+    return codes * _APART, max(variance, _LARGEST_GAP**-2) ** -0.5
 
 
 def _numbers(values: np.ndarray, focal: np.ndarray) -> tuple[np.ndarray, float]:
@@ -38,11 +38,11 @@ def _numbers(values: np.ndarray, focal: np.ndarray) -> tuple[np.ndarray, float]:
     if not len(observed):
         return np.zeros(len(values)), 0.0
     return np.nan_to_num(
-        (values - np.median(observed)) / spread_of(values, focal), nan=_APART
-    ), LARGEST_GAP
+        (values - np.median(observed)) / _spread(values, focal), nan=_APART
+    ), _LARGEST_GAP
 
 
-def spread_of(values: np.ndarray, focal: np.ndarray) -> float:
+def _spread(values: np.ndarray, focal: np.ndarray) -> float:
     """The focal rows' standard deviation. Where they do not vary, that of all rows, or 1."""
     for some in (values[focal], values):
         if len(some := some[~np.isnan(some)]) and np.ptp(some):

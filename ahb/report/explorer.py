@@ -48,7 +48,9 @@ def explorer_data(fit: Fit) -> dict[str, Any]:
         "covariates": [_covariate(fit, name) for name in names],
         "outcome": _axis(outcome, outcome.extent),
         "focal": fit.focal.tolist(),
-        "cards": [unit_card(fit, unit_match(fit, row), False) for row in fit.focal.tolist()],
+        "cards": [
+            unit_card(fit, unit_match(fit, row), with_values=False) for row in fit.focal.tolist()
+        ],
         "matchHeaders": [match_header(fit, treated) for treated in (False, True)],
         "matchOrder": [names.index(study.names[k]) for k in covariate_order(fit)],
         "start": {

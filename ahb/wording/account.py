@@ -46,7 +46,7 @@ def account_sum(fit: Fit) -> list[tuple[str, str, str]]:
 
 def mending_sentence(fit: Fit) -> str:
     """Which covariates matching left apart, and what the weighting made of them."""
-    gaps, matched = step_gaps(fit), "matches" if fit.has_matches else "boxes"
+    gaps, matched = step_gaps(fit), fit.step_before_tilt
     if not fit.settings.adjust:
         return "The units of the other arm in a box weigh the same, and nothing is adjusted."
     apart = gaps[gaps[matched] > WORST_GOOD_SMD].sort_values(

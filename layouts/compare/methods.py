@@ -5,10 +5,10 @@ from typing import Any
 from dash import html
 
 from ahb.baselines.experiment import experimental_effect
+from ahb.diagnostics.balance import step_gaps
 from ahb.diagnostics.results import Comparison, MethodResult, SkippedMethod
 from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
-from ahb.matching.smd import worst_smd
 from ahb.plots.forests import comparison_plot
 from ahb.wording.sentences import method_cells
 from layouts.facts import flagged, line, risk_note, table, words, words_title
@@ -53,7 +53,7 @@ def comparison_view(fit: Fit, methods: Comparison | None) -> list[Any]:
 def _like_for_like(fit: Fit) -> str:
     if not fit.settings.adjust:
         return ""
-    before, _ = worst_smd(fit.study, (fit.closest or fit.in_boxes).weights)
+    before = step_gaps(fit)[fit.step_before_tilt].max()
     return (
         " AHB's last step balances means on purpose, and the others have no such step. Before "
         f"it, AHB's worst SMD is {before:.2f}."
