@@ -69,15 +69,17 @@ def subgroups_view(fit: Fit, by: str, bands: int) -> list[Any]:
     if counts_only:
         reason = common_reason or "Counts only: no subgroup allows an honest interval."
         return [notice("warning", reason), html.Div(listing, className="counts"), remarks]
+    how = "Each subgroup is weighted afresh, so these need not average to the overall effect."
+    if fit.has_matches and by in fit.study.names:
+        how = "Each effect is the mean of its units' differences, with no further balancing."
     return [
         notice("info", common_note) if common_note else None,
         drawn("subgroup-plot", "The effect in each subgroup", subgroup_plot(fit, groups)),
         listing,
         remarks,
         caption(
-            "Each subgroup is balanced afresh, so these need not average to the overall effect. "
-            "The intervals do not allow for looking at many subgroups: among 20, expect one to "
-            "stand out by chance."
+            f"{how} The intervals do not allow for looking at many subgroups: among 20, expect "
+            "one to stand out by chance."
         ),
         risk_note(fit),
     ]
