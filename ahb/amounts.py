@@ -1,7 +1,7 @@
 """How numbers are written."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 _CURRENCIES = ("$", "€", "£", "¥", "₹")
@@ -20,6 +20,11 @@ class Amounts:
         """Enough decimals for two digits of a standard error. A risk is a share, such as 0.125."""
         decimals = max(0, 1 - math.floor(math.log10(error)))
         return cls(max(3, decimals)) if binary else cls(decimals, symbol or "")
+
+    def for_step(self, step: float) -> Self:
+        """With enough decimals for the first digit of a step, such as a bar's width."""
+        needed = -math.floor(math.log10(step * self.factor) + 1e-9)
+        return replace(self, decimals=max(self.decimals, needed))
 
     def __call__(self, value: float, signed: bool = False) -> str:
         digits = f"{abs(self.factor * value):,.{self.decimals}f}"

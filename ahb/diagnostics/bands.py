@@ -1,7 +1,10 @@
 """A column cut into labelled groups: its levels, its few values, or quantile bands."""
 
+from itertools import pairwise
+
 import numpy as np
 
+from ahb.edges import exact_text
 from ahb.tables.covariate import Covariate
 
 
@@ -14,27 +17,22 @@ def cut(
     if covariate.kind == "category":
         groups = [(str(covariate.levels[int(code)]), values == code) for code in distinct]
     elif len(distinct) <= bands:
-        texts = value_texts(covariate, distinct)
+        is_date = covariate.kind == "date"
+        texts = _edge_texts(covariate, values, distinct) if is_date else map(exact_text, distinct)
         groups = [(text, values == value) for text, value in zip(texts, distinct, strict=True)]
     else:
         edges = np.unique(np.quantile(ours, np.arange(1, bands) / bands, method="inverted_cdf"))
         # An edge at the largest value would leave the last band empty, so it moves down by one.
         edges = np.unique(np.minimum(edges, distinct[-2]))
-        texts = value_texts(covariate, edges)
+        ends = _edge_texts(covariate, values, edges)
         over = "after" if covariate.kind == "date" else "over"
-        middle = [f"{over} {texts[k]}, up to {texts[k + 1]}" for k in range(len(texts) - 1)]
-        labels = [f"up to {texts[0]}", *middle, f"{over} {texts[-1]}"]
+        middle = [f"{over} {low}, up to {high}" for low, high in pairwise(ends)]
+        labels = [f"up to {ends[0]}", *middle, f"{over} {ends[-1]}"]
         band = np.where(np.isnan(values), -1, np.searchsorted(edges, values))
         groups = [(label, band == k) for k, label in enumerate(labels)]
     return [*groups, ("(missing)", np.isnan(values))] if len(ours) < len(focal) else groups
 
 
-def value_texts(covariate: Covariate, values: np.ndarray) -> list[str]:
-    """Distinct numbers or dates, with as few digits as tell them apart."""
-    if covariate.kind == "date":
-        return [covariate.text(value) for value in values]
-    for digits in range(4, 18):
-        shown = [round(v) if abs(v) >= 10**digits else float(f"{v:.{digits}g}") for v in values]
-        if len(set(shown)) == len(values):
-            break
-    return [f"{v:{',' if abs(v) >= 10_000 else ''}}".removesuffix(".0") for v in shown]
+def _edge_texts(covariate: Covariate, values: np.ndarray, edges: np.ndarray) -> list[str]:
+    """Against the rows of both arms, since a band's matches may be chosen by its edges too."""
+    return [covariate.edge_text(edge, values[values > edge].min(initial=np.inf)) for edge in edges]

@@ -18,6 +18,8 @@ from ahb.fit.distance import gamma_rule, study_index, study_problem
 from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
 from ahb.fit.pipeline import estimate_among, estimate_with
+from ahb.matching.closest import ClosestMatching
+from ahb.matching.in_boxes import BoxMatching
 from ahb.matching.matching import effective_size
 from ahb.matching.smd import worst_smd
 from ahb.models.models import Predictions
@@ -57,7 +59,8 @@ def subgroup(fit: Fit, rows: np.ndarray, chosen_on: str | Iterable[str] | None =
     """The effect among the focal units in `rows`, which are positions in the study.
 
     `chosen_on` names every column that the choice looked at, or `ESTIMATED_EFFECTS`. Without it
-    there are only counts. Where `NUMBERS` are None, `reason` says why.
+    there are only counts. Where `NUMBERS` are None, `reason` says why. `n_treated` and `n_control`
+    count the units and their matches, each row once.
     """
     mask = np.zeros(len(fit.study), bool)
     mask[np.asarray(rows, np.intp)] = True
@@ -91,18 +94,18 @@ def _record(fit: Fit, rows: np.ndarray, reason: str | None, within: bool) -> Sub
     count = int(chosen.sum())
     record: Any = {
         "units": count,
-        "n_treated": int(t[fit.focal[chosen]].sum()),
-        "n_control": int((~t[fit.focal[chosen]]).sum()),
-        **dict.fromkeys(NUMBERS),
-        "reason": reason,
-        "note": None,
+        **dict.fromkeys(("n_treated", "n_control", *NUMBERS, "reason", "note")),
     }
-    if reason:
-        return record
 
     def counts_only(why: str, way_out: str = "Choose a larger group.") -> Subgroup:
-        return record | {"reason": f"Counts only: {why}. {way_out}"}
+        return record | own_counts() | {"reason": f"Counts only: {why}. {way_out}"}
 
+    def own_counts() -> dict[str, int]:
+        used = _with_matches(fit, fit.focal[chosen])
+        return _arm_counts(t, used & rows if within else used)
+
+    if reason:
+        return record | own_counts() | {"reason": reason}
     if count < FEWEST_UNITS:
         return counts_only(f"an interval needs {FEWEST_UNITS} matched units, and there are {count}")
     # As in the run itself. On a busy computer, more BLAS threads only wait for each other.
@@ -131,7 +134,21 @@ def _record(fit: Fit, rows: np.ndarray, reason: str | None, within: bool) -> Sub
     if term and worst > WORST_GOOD_SMD:
         notes.append(f'"{term.name}" still differs by {worst:.2f} standard deviations.')
     record |= {k: v for k, v in asdict(estimate.effect("")).items() if k in NUMBERS}
+    record |= _arm_counts(t, weights > 0)
     return record | {"effective_size": size, "worst_smd": worst, "note": " ".join(notes) or None}
+
+
+def _arm_counts(t: np.ndarray, used: np.ndarray) -> dict[str, int]:
+    return {"n_treated": int((used & t).sum()), "n_control": int((used & ~t).sum())}
+
+
+def _with_matches(fit: Fit, units: np.ndarray) -> np.ndarray:
+    """A mask of some focal units and of their matches in the run."""
+    if not len(units):
+        return np.zeros(len(fit.study), bool)
+    if isinstance(fit.matching, ClosestMatching):
+        return fit.matching.among(units).weights > 0
+    return BoxMatching.of(fit.study.t, fit.boxes.of(units)).weights > 0
 
 
 def _within(fit: Fit, rows: np.ndarray) -> tuple[BoxSet, Study, Predictions] | None:

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from ahb.diagnostics.balance import STAGE_LABELS, fit_terms
 from ahb.diagnostics.verdict import LARGEST_VARIANCE_RATIO
+from ahb.edges import distinct_texts
 from ahb.errors import require_name
 from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
@@ -100,7 +101,7 @@ def distribution_plot(fit: Fit, term: str) -> go.Figure:
     title = found.name + " (observed values)" * (len(observed) < len(values))
     if found.kind != "date" and len(distinct) <= _MOST_DISCRETE_VALUES:
         codes = np.where(np.isnan(values), -1, np.searchsorted(distinct, values))
-        return _bars(fit, codes, [f"{value:.6g}" for value in distinct], title)
+        return _bars(fit, codes, distinct_texts(distinct), title)
     return histograms(fit, values, bin_edges(distinct, _BINS), title, is_date=found.kind == "date")
 
 

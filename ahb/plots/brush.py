@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ahb.edges import period_end
 from ahb.fit.fit import Fit
 from ahb.plots.axis import FILL, Axis, Span, covariate_axis
 from ahb.plots.dimensions import shown_covariates
@@ -25,7 +26,7 @@ def brush_axis(axis: Axis, span: Span) -> list[Filter]:
     if axis.covariate.kind == "category" or not len(inside):
         levels = tuple(str(axis.covariate.levels[int(code)]) for code in axis.values[inside])
         return [Filter(field, levels=levels, missing=missing)]
-    low, high = _bounds(axis.values, inside, tidy=axis.covariate.kind == "number")
+    low, high = _bounds(axis.values, inside, axis.covariate.kind == "date")
     return [Filter(field, low, high, missing=missing)]
 
 
@@ -36,7 +37,7 @@ def brush_values(fit: Fit, field: Field, span: Span) -> list[Filter]:
     inside = np.flatnonzero((span[0] <= values) & (values <= span[1]))
     if len(inside) in (0, len(values)):
         return []
-    return [Filter(field, *_bounds(values, inside, tidy=True))]
+    return [Filter(field, *_bounds(values, inside, is_date=False))]
 
 
 def brush_dimension(fit: Fit, line: int, span: Span) -> list[Filter]:
@@ -48,17 +49,19 @@ def brush_dimension(fit: Fit, line: int, span: Span) -> list[Filter]:
 
 
 def _bounds(
-    values: np.ndarray, inside: np.ndarray, tidy: bool
+    values: np.ndarray, inside: np.ndarray, is_date: bool
 ) -> tuple[float | None, float | None]:
     """Open where no value lies beyond."""
     first, last = inside[0], inside[-1]
     low, high = float(values[first]), float(values[last])
+    is_lowest, is_highest = first == 0, last == len(values) - 1
+    if is_date:
+        high = period_end(high, np.inf if is_highest else values[last + 1])
     if first == last:
         return low, high
-    is_lowest, is_highest = first == 0, last == len(values) - 1
-    if tidy and not is_lowest:
+    if not (is_date or is_lowest):
         low = _rounded(low, values[first - 1], math.floor)
-    if tidy and not is_highest:
+    if not (is_date or is_highest):
         high = _rounded(high, values[last + 1], math.ceil)
     return None if is_lowest else low, None if is_highest else high
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from ahb.amounts import Amounts
 from ahb.fit.fit import Fit
 from ahb.fit.unit import UnitMatch
 from ahb.plots import theme
@@ -20,8 +21,12 @@ def unit_effects(fit: Fit, match: UnitMatch | None = None, selection: Selection 
     bars = int(np.clip(2 * np.sqrt(len(effects)), 8, 50))
     # Effects that differ only by rounding error still need a range to be binned over.
     margin = max(0.0, 10.0**-show.decimals - np.ptp(effects)) / 2
-    edges = np.linspace(effects.min() - margin, effects.max() + margin, bars + 1)
-    everyone: dict[str, Any] = _bars(fit, edges, ())
+    low, high = effects.min() - margin, effects.max() + margin
+    # Edges lie on numbers that can be written in full, so that a bar's words are true of its units.
+    show = show.for_step((high - low) / bars / 10)
+    first, last = np.floor(low * 10.0**show.decimals), np.ceil(high * 10.0**show.decimals)
+    edges = (first + np.ceil((last - first) / bars) * np.arange(bars + 1)) / 10.0**show.decimals
+    everyone: dict[str, Any] = _bars(fit, edges, show, ())
     everyone |= {"name": "All units", "marker_color": theme.FAINT}
     title = theme.shortened(fit.outcome.name, 30) + theme.escape(effect_scale(fit))
     figure = theme.new_figure(
@@ -34,7 +39,9 @@ def unit_effects(fit: Fit, match: UnitMatch | None = None, selection: Selection 
     ).add_bar(**everyone)
     if selection:
         figure.update_traces(hoverinfo="skip")
-        figure.add_bar(**_bars(fit, edges, selection), name="Selection", marker_color=theme.MUTED)
+        figure.add_bar(
+            **_bars(fit, edges, show, selection), name="Selection", marker_color=theme.MUTED
+        )
     return with_marks(with_average(figure, fit), effects_marks(fit, match))
 
 
@@ -52,8 +59,8 @@ def effects_marks(fit: Fit, match: UnitMatch | None) -> list[Mark]:
     return [line(effect, f"Unit {name}: {fit.amounts(effect, signed=True)}")]
 
 
-def _bars(fit: Fit, edges: np.ndarray, selection: Selection) -> dict[str, Any]:
-    effects, show = fit.units["cate"][selected(fit, selection)[fit.focal]], fit.amounts
+def _bars(fit: Fit, edges: np.ndarray, show: Amounts, selection: Selection) -> dict[str, Any]:
+    effects = fit.units["cate"][selected(fit, selection)[fit.focal]]
     middles = (edges[:-1] + edges[1:]) / 2
     bar = np.clip(np.searchsorted(edges, effects, "right") - 1, 0, len(middles) - 1)
     distances = (effects - middles[bar]).abs().groupby(bar)

@@ -20,6 +20,7 @@ def effects_histogram(fit: Fit) -> go.Figure | None:
     bars, step = full_bars(effects, np.ones(len(effects), bool), edges), edges[1] - edges[0]
     if len(bars) < 2:
         return None
+    show = show.for_step(step)
     texts = [show.interval(bar.low, bar.high) for bar in bars]
     texts[0], texts[-1] = f"below {show(bars[0].high)}", f"{show(bars[-1].low)} or more"
     counts = np.array([bar.rows.sum() for bar in bars])

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ahb.amounts import number_text
+from ahb.edges import date_edge, number_edge
 from ahb.roles import Level
 from ahb.tables.columns import Column
 from ahb.tables.levels import factorize, find_levels, level_key
@@ -43,6 +44,10 @@ class Covariate:
             return number_text(value)
         text = str(self.decoded(value))
         return text.removesuffix(" 00:00:00") if self.kind == "date" else text
+
+    def edge_text(self, bound: float, outside: float) -> str:
+        """A closed end of a range, written so that the next value beyond it stays outside."""
+        return (date_edge if self.kind == "date" else number_edge)(bound, outside)
 
 
 def encode_covariate(column: Column, like: Covariate | None = None) -> tuple[Covariate, np.ndarray]:

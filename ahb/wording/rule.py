@@ -13,21 +13,6 @@ from ahb.roles import Level
 from ahb.tables.covariate import Covariate
 
 
-def _bound_text(bound: float, neighbour: float, outward: int) -> str:
-    """A bound, rounded outward as far as it can be without reaching the next value outside."""
-    for digits in range(4, 17):
-        rounded = float(f"{bound:.{digits}g}")
-        if outward * (rounded - bound) < 0:
-            step = 10.0 ** (np.floor(np.log10(abs(bound))) - digits + 1)
-            rounded = float(f"{rounded + outward * step:.{digits}g}")
-        keeps_whole_part = abs(rounded - bound) < 1
-        if keeps_whole_part and 0 <= outward * (rounded - bound) < outward * (neighbour - bound):
-            bound = rounded
-            break
-    text = f"{float(bound):,}".removesuffix(".0")
-    return text.replace(",", "") if abs(bound) < 10_000 else text
-
-
 @dataclass(frozen=True)
 class Condition:
     """What a box asks of one covariate. Bounds are closed, and are the members' own extremes.
@@ -136,10 +121,7 @@ def _range_text(covariate: Covariate, values: np.ndarray, low: float, high: floa
     name = covariate.name
     below = values[values < low].max(initial=-np.inf)
     above = values[values > high].min(initial=np.inf)
-    if covariate.kind == "date":
-        start, end = (covariate.text(bound) for bound in (low, high))
-    else:
-        start, end = _bound_text(low, below, -1), _bound_text(high, above, 1)
+    start, end = covariate.edge_text(low, below), covariate.edge_text(high, above)
     if start == end:
         return f"{name} = {start}"
     if np.isinf(below) and np.isfinite(above):

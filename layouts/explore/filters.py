@@ -7,8 +7,8 @@ from typing import Any
 
 import dash_mantine_components as dmc
 import numpy as np
-import pandas as pd
 
+from ahb.edges import period_end_text, read_period
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.plots.selection import Field, Filter, Selection, field_values
@@ -24,7 +24,7 @@ def make_filter(
     levels: Iterable[object] | None = None,
     missing: bool = False,
 ) -> Filter:
-    """Checks what a user gave. Bounds are numbers, or text."""
+    """Checks what a user gave. Bounds are numbers, or text. A date is its whole period."""
     covariate, _ = field_values(fit, field)
     if levels is not None or covariate.kind == "category":
         chosen = tuple(map(str, levels or ()))
@@ -33,16 +33,16 @@ def make_filter(
         if not chosen and not missing:
             raise InputError(f'Choose at least one level of "{covariate.name}".')
         return Filter(field, levels=chosen, missing=missing)
-    start, end = _bound(covariate, low), _bound(covariate, high)
+    start, end = _bound(covariate, low, False), _bound(covariate, high, True)
     if start is not None and end is not None and start > end:
         raise InputError(f'The range of "{covariate.name}" ends before it starts. Swap its ends.')
     return Filter(field, start, end, missing=missing)
 
 
-def bound_text(covariate: Covariate, bound: float) -> str:
+def _bound_text(covariate: Covariate, bound: float, is_end: bool) -> str:
     """Every digit, so that the words and the address say exactly what is selected."""
     if covariate.kind == "date":
-        return covariate.text(bound)
+        return period_end_text(bound) if is_end else covariate.text(bound)
     return repr(float(bound) + 0.0).removesuffix(".0")
 
 
@@ -87,20 +87,16 @@ def _read_filter(fit: Fit, column: str = "", measure: str = "", **parts: Any) ->
 
 
 def _bound_texts(covariate: Covariate, each: Filter) -> list[str | None]:
-    return [None if end is None else bound_text(covariate, end) for end in (each.low, each.high)]
+    ends = (each.low, False), (each.high, True)
+    return [None if end is None else _bound_text(covariate, end, last) for end, last in ends]
 
 
-def _bound(covariate: Covariate, given: object) -> float | None:
+def _bound(covariate: Covariate, given: object, is_end: bool) -> float | None:
     text, is_date = "" if given is None else str(given).strip(), covariate.kind == "date"
     if not text:
         return None
     try:
-        if is_date:
-            # Only year first: 01/02/2020 is two different days on two sides of an ocean.
-            date = pd.to_datetime([text], format="ISO8601").as_unit("us")
-            bound = math.nan if date.hasnans else float(date.astype("int64")[0])
-        else:
-            bound = float(text.replace("−", "-"))
+        bound = read_period(text)[is_end] if is_date else float(text.replace("−", "-"))
     except ValueError:
         bound = math.nan
     if not math.isfinite(bound):
@@ -118,7 +114,7 @@ def filter_inputs(fit: Fit, field: Field, selection: Selection) -> list[Any]:
     bounds = [
         dmc.TextInput(
             id=f"filter-{label.lower()}",
-            value="" if bound is None else bound_text(covariate, bound),
+            value=bound or "",
             placeholder=f"{label} YYYY-MM-DD" if covariate.kind == "date" else label,
             debounce=True,  # the value then comes with Enter, never after it
             size="xs",
@@ -126,7 +122,7 @@ def filter_inputs(fit: Fit, field: Field, selection: Selection) -> list[Any]:
             style=_shown_if(not is_category),
             **aria(label=label),
         )
-        for label, bound in (("From", present.low), ("To", present.high))
+        for label, bound in zip(("From", "To"), _bound_texts(covariate, present), strict=True)
     ]
     levels = dmc.MultiSelect(
         id="filter-levels",

@@ -142,3 +142,24 @@ def test_a_top_few_that_splits_a_tie_is_caught_and_a_lottery_is_not():
         for seed in range(5):
             drawn = fitted.units.sample(40, random_state=seed).index
             assert fitted.subgroup(drawn, chosen_on="age")["reason"] is None
+
+
+@pytest.mark.parametrize("name", ["ATT", "ATC", "ATE", "published"])
+def test_the_arms_counts_are_of_the_units_and_their_matches(name):
+    result = variant(name)
+    fit, older = result.fit, result.fit.study.values("age") > 40
+    many = fit.focal[older[fit.focal]]
+    # With an estimate, too few for one, and chosen in an unknown way.
+    for units, chosen_on in ((many, "age"), (many[:3], "age"), (many, None)):
+        used = list({*units, *(row for unit in units for row in fit.matching.matches(unit).index)})
+        found = result.subgroup(list(fit.labels[units]), chosen_on=chosen_on)
+        treated = fit.study.t[used].sum()
+        assert (found["n_treated"], found["n_control"]) == (treated, len(used) - treated)
+        assert found["units"] == len(units) and 0 < treated < len(used)
+
+
+def test_matches_are_counted_inside_a_subgroup_on_another_column(result):
+    table, found = result.fit.table, result.subgroups("side")
+    controls = (table.t == 0).groupby(table.side).sum()
+    assert (found.n_treated == found.units).all()
+    assert found.n_control.between(found.effective_size, controls[found.index]).all()
