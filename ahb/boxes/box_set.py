@@ -70,6 +70,11 @@ class BoxSet(Frozen):
         return np.isfinite(self.objective)
 
     @property
+    def undecided(self) -> np.ndarray:
+        """Where the search stopped before it found a box or ruled one out."""
+        return self.status == BoxStatus.UNDECIDED
+
+    @property
     def status(self) -> np.ndarray:
         """A `BoxStatus` for each unit."""
         settled = self.gap == 0

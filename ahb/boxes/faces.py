@@ -28,10 +28,15 @@ class Faces(NamedTuple):
 
 
 @kernel
-def allowed_rows(problem: Problem, unit: int) -> np.ndarray:
+def allowed_box(problem: Problem, unit: int) -> np.ndarray:
     box = np.empty(problem.index.switch_start[-1], np.int32)
     limit_box(problem, unit, box)
-    return members(problem.index, box)
+    return box
+
+
+@kernel
+def allowed_rows(problem: Problem, unit: int) -> np.ndarray:
+    return members(problem.index, allowed_box(problem, unit))
 
 
 @kernel

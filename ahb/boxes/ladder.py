@@ -46,6 +46,10 @@ class Solved(NamedTuple):
     def take(self, which: np.ndarray | slice) -> "Solved":
         return Solved(*(array[which] for array in self))
 
+    def put(self, which: np.ndarray, part: "Solved") -> None:
+        for array, newer in zip(self, part, strict=True):
+            array[which] = newer
+
 
 def solve_fast(problem: Problem, focal: np.ndarray, rule: GammaRule) -> Solved:
     count = len(focal)
@@ -55,13 +59,20 @@ def solve_fast(problem: Problem, focal: np.ndarray, rule: GammaRule) -> Solved:
         objective=np.full(count, np.inf),
         bound=np.full(count, np.inf),
     )
-    _solve_each(problem, make_scratch(problem), focal.astype(np.int64), rule, out)
+    _solve_each(problem, make_scratch(problem), focal.astype(np.int64), rule, False, out)
+    return out
+
+
+def solve_from(problem: Problem, focal: np.ndarray, start: Solved, rule: GammaRule) -> Solved:
+    """The local search from the feasible boxes in `start`, at their own gammas."""
+    out = Solved(*(array.copy() for array in start))
+    _solve_each(problem, make_scratch(problem), focal.astype(np.int64), rule, True, out)
     return out
 
 
 @kernel
 def _solve_each(
-    problem: Problem, work: Scratch, focal: np.ndarray, rule: GammaRule, out: Solved
+    problem: Problem, work: Scratch, focal: np.ndarray, rule: GammaRule, started: bool, out: Solved
 ) -> None:
     box = np.empty(out.boxes.shape[1], np.int32)
     low_noise = (rule.control_variance + rule.treated_variance) / ENOUGH_ROWS
@@ -74,6 +85,8 @@ def _solve_each(
             continue
         nearest = _nearest(problem, work, unit, available)
         top = max(problem.min_matches, int(LARGEST_SHARE * available))
+        if started:
+            copy(out.boxes[u], box)
         least_error, gamma, climbing, noise_below = np.inf, 0.0, False, 0.0
         for rung in RUNGS:
             if rung > FIRST_RUNG and (rung > top or not climbing):
@@ -81,12 +94,12 @@ def _solve_each(
             if rung < FIRST_RUNG and noise_below >= least_error:
                 break
             k, previous = min(max(rung, problem.min_matches), top), gamma
-            gamma = rule.fixed
+            gamma = out.gamma[u] if started else rule.fixed
             if np.isnan(gamma):
                 gamma = _gamma_reaching(problem, work, unit, k, available, rule.scale)
             if gamma == previous:
                 continue
-            warm = least_error < np.inf
+            warm = started or least_error < np.inf
             value, bound = search(problem, work, unit, gamma, nearest, warm, box)
             if value == np.inf:
                 out.gamma[u], out.bound[u] = gamma, bound

@@ -10,12 +10,15 @@ from ahb.boxes.exact import solve_exact, tolerance
 from ahb.boxes.groups import open_covariates, tightened
 from ahb.boxes.ladder import GammaRule, Solved, solve_fast
 from ahb.boxes.problem import Problem
+from ahb.boxes.windows import solve_windows
 from ahb.boxes.workers import Workers, connect, start_workers
 from ahb.progress import Progress, silent
 from ahb.settings import DEFAULT_MAX_NODES, DEFAULT_MILP_SOLVER, DEFAULT_TIME_LIMIT, Settings
 
 # `auto` shares this many nodes among the units, unless the user sets max_nodes.
 _AUTO_NODES = 8_000_000
+# To learn whether a unit has a box at all. Giving up there changes who the effect is about.
+WINDOW_NODES = 2_000_000
 _PILOT_UNITS = 12
 _PILOT_NODES = 10_000
 # The pilot must prove this share of its boxes, or improve their objectives by this share.
@@ -49,7 +52,12 @@ def solve_boxes(
         # Under width limits the local search can miss every feasible box. Search those fully,
         # so that who is matched does not depend on the solver.
         missed = np.isinf(solved.objective) & np.isfinite(solved.bound)
-        _improve(workers, distinct, solved, missed, DEFAULT_MAX_NODES)
+        if missed.any():
+            nodes = settings.max_nodes or WINDOW_NODES
+            arguments = distinct[missed], solved.take(missed), rule, nodes
+            solved.put(missed, workers.solve(solve_windows, *arguments, report=report))
+            rescued = missed & np.isfinite(solved.objective)
+            _improve(workers, distinct, solved, rescued, min(nodes, DEFAULT_MAX_NODES), report)
 
         report = partial(progress, "Proving boxes optimal")
         still_open = np.isfinite(solved.objective) & ~is_proven(solved)
@@ -121,8 +129,7 @@ def _improve(
         better = workers.solve(
             solve_exact, focal[chosen], solved.take(chosen), nodes, report=report
         )
-        for whole, part in zip(solved, better, strict=True):
-            whole[chosen] = part
+        solved.put(chosen, better)
 
 
 def _pilot_gains(

@@ -64,13 +64,17 @@ def unit_match(fit: Fit, row: int) -> UnitMatch:
 
 def _on_demand(fit: Fit, row: int) -> tuple[BoxSet, ClosestMatching | BoxMatching, pd.DataFrame]:
     study, settings = fit.study, fit.settings
-    boxes = solve_one(fit.problem, row, gamma_rule(fit.scale, settings))
+    none_exists = row in fit.boxes.rows and fit.boxes.of([row]).status[0] == BoxStatus.NO_BOX
+    rule = gamma_rule(fit.scale, settings)
+    boxes = fit.boxes.of([row]) if none_exists else solve_one(fit.problem, row, rule)
     if not boxes.has_box[0]:
-        verb = "holds" if boxes.status[0] == BoxStatus.NO_BOX else "was found that holds"
-        raise InputError(
-            f"Unit {fit.labels[row]} has no box: none within the limits {verb} "
-            f"{settings.min_matches} units of the other arm."
-        )
+        unit, enough = fit.labels[row], f"{settings.min_matches} units of the other arm"
+        if boxes.undecided[0]:
+            raise InputError(
+                f"Unit {unit} is undecided: the search stopped before it found a box with "
+                f"{enough}, or ruled one out. Raise max_nodes."
+            )
+        raise InputError(f"Unit {unit} has no box: none within the limits holds {enough}.")
     matching = (
         find_closest(study, boxes, fit.problem.importance, settings.n_matches)
         if settings.adjust

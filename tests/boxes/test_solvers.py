@@ -117,7 +117,7 @@ def test_a_unit_without_a_box_is_undecided_until_the_search_has_ruled_one_out(mo
     problem = make_problem(make_index(x, np.zeros(1, bool)), points, t, 2, np.ones(1))
     units = np.array([0, 2])
     assert list(solve(problem, units, 1.0).status) == [BoxStatus.NO_BOX] * 2
-    monkeypatch.setattr("ahb.boxes.solve.DEFAULT_MAX_NODES", 0)
+    monkeypatch.setattr("ahb.boxes.solve.WINDOW_NODES", 0)
     stopped = solve(problem, units, 1.0)
     assert list(stopped.status) == [BoxStatus.UNDECIDED, BoxStatus.NO_BOX]
     assert len(stopped.found) == len(stopped.members(0)) == 0

@@ -58,7 +58,7 @@
   function showCard(card) {
     if (part(".matched")) showMatches(card);
     part("h3").textContent = `Unit ${nameOf(picked)} · ${study.cells[picked][1]}`;
-    part(".effect").textContent = card?.effect ?? "This unit has no box of its own in this run.";
+    part(".effect").textContent = card?.effect ?? "This run did not give this unit a box of its own.";
     part(".flags").textContent = card?.flags ?? "";
     part(".pair").hidden = part(".members h4").hidden = !card;
     part(".rule").replaceChildren(...(card?.rule ?? []).map((line) => element("li", line)));
