@@ -1,6 +1,6 @@
 """Balance before matching and at each step toward the headline, by MatchIt's conventions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -31,12 +31,12 @@ def stage_weights(fit: Fit) -> dict[str, np.ndarray]:
     return weights | {"after": fit.weights}
 
 
-def balance(fit: Fit) -> pd.DataFrame:
+def balance(fit: Fit, terms: Iterable[Term] | None = None) -> pd.DataFrame:
     """One row per term: its `covariate`, its `kind`, and each statistic at each stage."""
     stages, rows = stage_weights(fit), {}
     weights = list(stages.values())
     columns = [f"{statistic}_{stage}" for statistic in STATISTICS for stage in stages]
-    for term in fit_terms(fit):
+    for term in fit_terms(fit) if terms is None else terms:
         numbers = balance_statistics(term.values, fit.study.t, weights, fit.study.estimand)
         rows[term.name] = [term.covariate, term.kind, *numbers.ravel()]
     table = pd.DataFrame.from_dict(rows, orient="index", columns=["covariate", "kind", *columns])

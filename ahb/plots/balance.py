@@ -8,6 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ahb.diagnostics.balance import STAGE_LABELS, fit_terms
+from ahb.diagnostics.ranking import USUAL_TERMS, telling_terms
 from ahb.diagnostics.verdict import LARGEST_VARIANCE_RATIO
 from ahb.edges import distinct_texts
 from ahb.errors import require_name
@@ -40,24 +41,23 @@ _MOST_DISCRETE_VALUES = 20
 _BINS = 24
 
 
-def love_plot(balance: pd.DataFrame, statistic: str = "smd", most: int = 30) -> go.Figure:
-    """The `most` worst terms after matching, worst first. `customdata` is the term's name."""
+def love_plot(balance: pd.DataFrame, statistic: str = "smd", most: int | None = None) -> go.Figure:
+    """The terms that were, or are, most out of balance. `customdata` is the term's name."""
     require_name(statistic, STATISTIC_TITLES, "statistic")
     is_ratio = statistic == "variance_ratio"
     stages = [stage for stage in STAGE_LABELS if f"smd_{stage}" in balance]
     values = balance[[f"{statistic}_{stage}" for stage in stages]].dropna(how="all")
-    after = values.iloc[:, -1]
-    badness = np.abs(np.log(after.clip(lower=1e-300))) if is_ratio else after.abs()
-    shown = values.loc[badness.sort_values(ascending=False, kind="stable").index[:most]]
+    shown = balance.loc[telling_terms(balance, statistic, most), values.columns]
     title = STATISTIC_TITLES[statistic]
     if len(shown) < len(values):
-        title += f" (the worst {len(shown)} of {len(values):,})"
+        title += f" ({len(shown)} of {len(values):,} terms)"
     labels = [
         f"<i>{short(term)}</i>" if balance.loc[term, "kind"] == "score" else short(term)
         for term in shown.index
     ]
     axis: dict = _ratio_axis(shown.to_numpy()) if is_ratio else {"rangemode": "tozero"}
-    figure, places = row_figure(labels, title, **axis), list(range(len(shown)))
+    row_height = 28 if len(shown) <= USUAL_TERMS else max(15, 28 * USUAL_TERMS // len(shown))
+    figure, places = row_figure(labels, title, row_height, **axis), list(range(len(shown)))
     adjusted = "matches" in stages or not balance["smd_after"].equals(balance["smd_boxes"])
     for stage in stages if adjusted else stages[:-1]:
         name, marker = STAGE_LABELS[stage], _MARKERS[stage]

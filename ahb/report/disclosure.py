@@ -73,18 +73,23 @@ def round_edges(values: np.ndarray) -> np.ndarray | None:
 
 
 def full_bars(values: np.ndarray, among: np.ndarray, edges: np.ndarray) -> list[Bar]:
-    """Cells, joined until each bar holds enough people. The end cells take what lies beyond."""
+    """Cells, joined until each bar holds enough people. The end cells take what lies beyond.
+
+    `among` is a mask, or one for each of several groups, which all need enough in every bar.
+    """
+    groups = np.atleast_2d(among)
     cells = np.clip(np.searchsorted(edges, values, "right") - 1, 0, len(edges) - 2)
-    if among.sum() < FEWEST_PEOPLE:
+    if groups.sum(axis=1).min() < FEWEST_PEOPLE:
         return []
-    first, last = np.sort(np.sort(cells[among])[[FEWEST_PEOPLE - 1, -FEWEST_PEOPLE]])
-    cells = np.clip(cells, first, last)
-    counts = np.bincount(cells[among], minlength=len(edges) - 1)
+    ends = [np.sort(cells[group])[[FEWEST_PEOPLE - 1, -FEWEST_PEOPLE]] for group in groups]
+    first, last = int(np.min(ends)), int(np.max(ends))
+    cells, anyone = np.clip(cells, first, last), groups.any(axis=0)
+    counts = np.transpose([np.bincount(cells[group], minlength=len(edges) - 1) for group in groups])
     cuts = [first]
     for cut in range(first + 1, last + 1):
-        if min(counts[cuts[-1] : cut].sum(), counts[cut:].sum()) >= FEWEST_PEOPLE:
+        if min(*counts[cuts[-1] : cut].sum(axis=0), *counts[cut:].sum(axis=0)) >= FEWEST_PEOPLE:
             cuts.append(cut)
     return [
-        Bar(float(edges[start]), float(edges[end]), among & (start <= cells) & (cells < end))
+        Bar(float(edges[start]), float(edges[end]), anyone & (start <= cells) & (cells < end))
         for start, end in zip(cuts, [*cuts[1:], last + 1], strict=True)
     ]

@@ -45,18 +45,22 @@ def effects_histogram(fit: Fit) -> go.Figure | None:
 
 
 def overlap_histogram(fit: Fit) -> go.Figure | None:
-    """Each arm has its own bars, so that a thin arm shows as thin and not as merged away."""
+    """The arms share their bars, or their tails would fold apart and show a gap that is not there.
+
+    None where only one bar is safe: it would make any two arms look alike.
+    """
     logits, t = fit.predictions.logit, fit.study.t
     if (edges := round_edges(logits)) is None:
         return None
-    bars = {arm: full_bars(logits, t == arm, edges) for arm in (False, True)}
-    if not all(bars.values()):
+    bars = full_bars(logits, np.array([t, ~t]), edges)
+    if len(bars) < 2:
         return None
+    ends = np.array([*(bar.low for bar in bars), bars[-1].high])
     figure = before_and_after("Estimated chance of treatment", **chance_ticks(edges))
     for panel, weights in (("", np.ones(len(t))), ("2", fit.weights)):
-        for arm, ours in bars.items():
-            ends = np.array([*(bar.low for bar in ours), ours[-1].high])
-            shares = np.array([weights[bar.rows].sum() for bar in ours]) / weights[t == arm].sum()
+        for arm in (False, True):
+            ours = weights * (t == arm)
+            shares = np.array([ours[bar.rows].sum() for bar in bars]) / ours.sum()
             heights = (shares / (np.diff(ends) / (edges[1] - edges[0]))).round(4)
             figure.add_trace(arm_steps(ends, heights, arm, panel, dash="solid" if arm else "dot"))
     return figure.update_layout(height=320, margin_t=60, legend_y=1.1)

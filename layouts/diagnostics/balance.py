@@ -7,6 +7,7 @@ import pandas as pd
 from dash import html
 
 from ahb.diagnostics.balance import STAGE_LABELS, stage_weights
+from ahb.diagnostics.ranking import telling_terms
 from ahb.diagnostics.verdict import LARGEST_VARIANCE_RATIO
 from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
@@ -17,16 +18,18 @@ from layouts.parts import aria, caption, card, div, drawn, holder, lead, picker,
 from layouts.view import View, control_id
 
 _STATISTICS = {"smd": "SMD", "variance_ratio": "Variance ratio", "ks": "KS"}
+_ORDER = "Terms still out of balance come first, then those that differed most."
 _HOW_TO_READ = {
-    "smd": "Closer to 0 is better.",
-    "variance_ratio": "Closer to 1 is better. Terms with two values have no variance ratio.",
-    "ks": "Closer to 0 is better. KS sees any difference in shape, not only in the mean.",
+    "smd": f"{_ORDER} Closer to 0 is better.",
+    "variance_ratio": f"{_ORDER} Closer to 1 is better. Terms with two values have no ratio.",
+    "ks": "Worst first. Closer to 0 is better. KS sees differences in shape, not only in the mean.",
 }
 _MOST_TABLE_ROWS = 100
 
 
 def balance_card(view: View, fit: Fit) -> Any:
-    terms = _worst_first(fit)
+    balance = remembered.balance(fit)
+    terms = telling_terms(balance, most=len(balance))
     statistic = view.track("statistic", "smd", list(_STATISTICS))
     switch = dmc.SegmentedControl(
         id=control_id("statistic"),
@@ -40,8 +43,7 @@ def balance_card(view: View, fit: Fit) -> Any:
         div("spread", html.H3("Love plot"), switch),
         holder("love-holder", love_view(fit, statistic)),
     ]
-    kinds = remembered.balance(fit)["kind"]
-    worst_covariate = min(terms, key=lambda name: kinds[name] == "score")
+    worst_covariate = min(terms, key=lambda name: balance["kind"][name] == "score")
     chooser = picker(view, "term", "Covariate", worst_covariate, terms, 200)
     detail = [
         div("spread", html.H3("Distributions"), chooser),
@@ -71,7 +73,7 @@ def love_view(fit: Fit, statistic: str) -> list[Any]:
     return [
         drawn("love", "Love plot. The table below holds the same numbers.", figure),
         caption(
-            f"Worst first. {_HOW_TO_READ[statistic]} Click a point for its distributions. "
+            f"{_HOW_TO_READ[statistic]} Click a point for its distributions. "
             "Terms in italics are the models' predictions. The propensity is only a means to "
             "balance, so the verdict does not judge it."
         ),
@@ -91,17 +93,17 @@ def term_view(fit: Fit, name: str) -> list[Any]:
 
 
 def balance_table(fit: Fit) -> list[Any]:
-    terms, stages, balance = _worst_first(fit), _stages(fit), remembered.balance(fit)
+    stages, balance = _stages(fit), remembered.balance(fit)
     pairs = [(statistic, stage) for statistic in _STATISTICS for stage in stages]
     titles = [[html.Small(_STATISTICS[name]), html.Br(), stages[stage]] for name, stage in pairs]
     rows = [
         line(name, *(_cell(numbers, *pair) for pair in pairs))
-        for name, numbers in balance.loc[terms[:_MOST_TABLE_ROWS]].iterrows()
+        for name, numbers in balance.loc[telling_terms(balance, most=_MOST_TABLE_ROWS)].iterrows()
     ]
-    rest = f"The worst {len(rows)} of {len(terms):,} terms. Choose any other under Distributions."
+    rest = f"{len(rows)} of {len(balance):,} terms. {_ORDER} Choose any other under Distributions."
     return [
         table("balance-table", "Balance of every term", ["Term", *titles], rows),
-        caption(rest) if len(rows) < len(terms) else None,
+        caption(rest) if len(rows) < len(balance) else None,
     ]
 
 
@@ -115,8 +117,3 @@ def _cell(numbers: pd.Series, statistic: str, stage: str) -> Any:
 
 def _stages(fit: Fit) -> dict[str, str]:
     return {s: STAGE_LABELS[s] for s in stage_weights(fit) if s != "after" or fit.settings.adjust}
-
-
-def _worst_first(fit: Fit) -> list[str]:
-    gaps = remembered.balance(fit)["smd_after"].abs()
-    return gaps.sort_values(ascending=False, kind="stable").index.tolist()

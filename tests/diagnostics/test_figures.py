@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import ahb
@@ -32,11 +33,34 @@ def test_users_text_is_escaped_in_every_figure(name):
         assert "<b>city" not in text and "<i>Bath" not in text
 
 
-def test_the_love_plot_is_worst_first_and_a_click_names_the_term():
+def many_terms(before, after):
+    columns = {"before": before, "boxes": after, "after": after}
+    gaps = {f"{name}_{stage}": gap for name in ("smd", "ks") for stage, gap in columns.items()}
+    gaps |= {f"variance_ratio_{stage}": np.exp(7 * gap) for stage, gap in columns.items()}
+    return pd.DataFrame(gaps | {"kind": "number"}).rename(index="x{}".format)
+
+
+@pytest.mark.parametrize("statistic", ["smd", "variance_ratio", "ks"])
+def test_the_love_plot_keeps_the_terms_that_were_or_are_out_of_balance(statistic):
+    # The further apart a term began, the nearer to 0 it ends. The last two end out of balance.
+    before = np.r_[np.linspace(-0.9, -0.2, 40), np.full(60, 0.02)]
+    after = np.r_[np.linspace(0, 0.004, 98), 0.15, -0.3]
+    shown = love_plot(many_terms(before, after), statistic).data[0].customdata
+    rest = range(39, -1, -1) if statistic == "ks" else range(40)
+    assert list(shown) == [f"x{k}" for k in (99, 98, *rest)]
+
+
+def test_many_terms_out_of_balance_leave_room_for_the_main_confounders():
+    before, after = np.r_[1.2, 0.8, np.zeros(98)], np.r_[0, 0, np.linspace(0.3, 0.11, 98)]
+    shown = love_plot(many_terms(before, after), most=10).data[0].customdata
+    assert list(shown) == [f"x{k}" for k in (*range(2, 10), 0, 1)]
+
+
+def test_a_click_on_the_love_plot_names_the_term():
     balance = variant("ATT").balance()
     after = next(trace for trace in love_plot(balance, "ks", 5).data if trace.name == "Balanced")
-    assert list(after.customdata) == balance.ks_after.nlargest(5).index.tolist()
-    assert list(after.x) == balance.ks_after.nlargest(5).tolist()
+    assert len(after.x) == 5 and list(after.x) == balance.ks_after[list(after.customdata)].tolist()
+    assert list(after.x) == sorted(after.x, reverse=True) and after.x[0] == balance.ks_after.max()
     with pytest.raises(ahb.InputError, match="no covariate or score"):
         distribution_plot(variant("ATT").fit, "height")
 

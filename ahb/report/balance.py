@@ -1,0 +1,81 @@
+"""The report's Love plot and balance table, which show the same terms."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ahb.diagnostics.balance import balance
+from ahb.diagnostics.ranking import telling_terms
+from ahb.fit.findings import WORST_GOOD_SMD
+from ahb.fit.fit import Fit
+from ahb.matching.smd import Term
+from ahb.plots.balance import love_plot
+from ahb.report.disclosure import mean_is_safe
+from ahb.report.pooling import pooled_terms
+
+WITHHELD = "withheld"
+
+
+class BalanceSection(NamedTuple):
+    figure: go.Figure
+    rows: list[dict[str, Any]]
+    term_count: int
+
+
+def balance_section(fit: Fit) -> BalanceSection:
+    """The plot is pooled too, since a small level's exact SMD would give its counts away."""
+    table = balance(fit, pooled_terms(fit))
+    return BalanceSection(love_plot(table), _balance_rows(fit, table), len(table))
+
+
+def _balance_rows(fit: Fit, table: pd.DataFrame) -> list[dict[str, Any]]:
+    """The terms that the Love plot shows, in the user's order."""
+    shown = telling_terms(table)
+    arms = {"treated": fit.study.t, "control": ~fit.study.t}
+    stages = {"before": np.ones(len(fit.study)), "after": fit.weights}
+    withheld = {
+        (_told_with(fit, term), stage, arm)
+        for term in pooled_terms(fit)
+        for stage, weights in stages.items()
+        for arm, ours in arms.items()
+        if not mean_is_safe(term.values[ours], weights[ours])
+    }
+    rows = []
+    for term in pooled_terms(fit):
+        if term.name not in shown:
+            continue
+        line, cells = table.loc[term.name], []
+        for stage in stages:
+            for arm in arms:
+                safe = (_told_with(fit, term), stage, arm) not in withheld
+                cells.append(_mean_text(term, line[f"mean_{arm}_{stage}"]) if safe else WITHHELD)
+            smd = line[f"smd_{stage}"]
+            cells.append("none" if np.isnan(smd) else _signed(f"{round(smd, 2) + 0.0:.2f}"))
+        over = abs(line["smd_after"]) > WORST_GOOD_SMD
+        rows.append({"name": term.name, "cells": cells, "over": over, "kind": term.kind})
+    return rows
+
+
+def _told_with(fit: Fit, term: Term) -> str:
+    """A category's shares sum to 1, so the others would give a withheld one away."""
+    if term.covariate is not None and fit.study.covariate(term.covariate).kind == "category":
+        return term.covariate
+    return term.name
+
+
+def _mean_text(term: Term, mean: float) -> str:
+    if term.kind in ("level", "missing"):
+        return f"{mean:.1%}"
+    if term.kind == "date":
+        return str(pd.Timestamp(int(mean), unit="us").date())
+    # To a hundredth of a standard deviation or so: enough to see any difference that matters.
+    decimals = 2 - int(np.floor(np.log10(np.nanstd(term.values) * 3)))
+    if decimals > 8 or abs(mean) >= 1e12:
+        return _signed(f"{mean:.6g}")
+    return _signed(f"{round(mean, max(decimals, 0)) + 0.0:,.{max(decimals, 0)}f}")
+
+
+def _signed(text: str) -> str:
+    return text.replace("-", "−")
