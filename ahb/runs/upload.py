@@ -5,12 +5,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook
-
+from ahb.errors import InputError
 from ahb.runs.records import ItemRecord, read_record, write_record
 from ahb.storage.file import load_file
 from ahb.tables.examples import EXAMPLES, Example, load_example
-from ahb.tables.reading import Reading, ReadOptions, read_file
+from ahb.tables.reading import Reading, ReadOptions, list_sheets, read_file
 from ahb.tables.reading.notes import Notes
 
 
@@ -75,13 +74,10 @@ class Upload:
         return Reading(table, ReadOptions(), tuple(notes.findings), (), "saved run")
 
     def sheets(self) -> list[str]:
-        """For a workbook that could not be read, so that another sheet can be chosen."""
+        """For a file that could not be read, so that another sheet can be chosen."""
         try:
-            with self.source.open("rb") as file:
-                is_workbook = file.read(2) in (b"PK", b"\xd0\xcf")  # zipped, or old Excel
-                file.seek(0)
-                return CalamineWorkbook.from_filelike(file).sheet_names if is_workbook else []
-        except (CalamineError, OSError):
+            return list_sheets(self.source, self.name)
+        except InputError:
             return []
 
     def draft(self, part: str) -> dict[str, Any]:

@@ -11,9 +11,13 @@ MAX_LINE_LENGTH = 5_000_000
 MAX_LEVELS = 500
 
 
+class LimitError(InputError):
+    """The input is sound, but too large."""
+
+
 def check_file_size(name: str, size: int) -> None:
     if size > MAX_FILE_BYTES:
-        raise InputError(
+        raise LimitError(
             f'"{name}" is larger than the limit of {MAX_FILE_BYTES / 1e6:,g} MB. '
             "Keep only the columns that you need, or save it as Parquet."
         )
@@ -21,7 +25,7 @@ def check_file_size(name: str, size: int) -> None:
 
 def check_unpacked_size(size: int) -> None:
     if size > MAX_UNPACKED_BYTES:
-        raise InputError(
+        raise LimitError(
             f"The file unpacks to more than the limit of {MAX_UNPACKED_BYTES / 1e6:,g} MB. "
             "Keep only the rows and columns that you need."
         )
@@ -29,7 +33,7 @@ def check_unpacked_size(size: int) -> None:
 
 def check_line_length(length: int) -> None:
     if length > MAX_LINE_LENGTH:
-        raise InputError(
+        raise LimitError(
             f"The file has a line of {length:,} characters, and the limit is "
             f"{MAX_LINE_LENGTH:,}. Export it again with one line for each row."
         )
@@ -43,7 +47,7 @@ def check_shape(rows: int, columns: int) -> None:
         (rows * columns, MAX_CELLS, "cells"),
     ):
         if count > limit:
-            raise InputError(
+            raise LimitError(
                 f"The table has at least {count:,} {what}, and the limit is {limit:,}. "
                 "Keep only the columns that you need, or a random sample of the rows."
             )

@@ -113,6 +113,11 @@ def parse_plain(text: pd.Series) -> np.ndarray:
     return pc.cast(pa.array(text), pa.float64()).to_numpy(zero_copy_only=False)
 
 
+def is_usual_code(code: str) -> bool:
+    """Whether a missing code is a number or a word such as NA, and so tells of nobody."""
+    return code.lower() in MISSING_WORDS or re.fullmatch(PLAIN_NUMBER, code) is not None
+
+
 def code_numbers(codes: Iterable[str]) -> list[float]:
     """The missing codes that are numbers, so that -99 also finds -99.0."""
     return [float(code) for code in codes if re.fullmatch(PLAIN_NUMBER, code)]

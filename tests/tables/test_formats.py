@@ -141,10 +141,11 @@ def test_a_merged_cell_holds_for_all_its_rows(read):
     assert table["site"].tolist() == ["North", "North", np.nan]
 
 
-def test_a_stray_cell_far_from_the_table_is_refused_before_the_sheet_is_laid_out(read):
+def test_a_stray_cell_in_the_last_corner_is_skipped(read):
     content = workbook(lambda book: book["Data"].cell(1_048_576, 16_384, "x"), Data=[["a"], [1]])
-    with pytest.raises(InputError, match="stray cell far from the table"):
-        read(content)
+    reading = read(content)
+    assert reading.table.to_dict("list") == {"a": [1]}
+    assert reading.cautions == ('Skipped 1 cell far from the table, in XFD1048576 ("x").',)
 
 
 CODED = pd.DataFrame({"treat": [0, 1, 1, 0], "arm": [1, 2, 3, 1], "age": [30, 40, -99, 50]})

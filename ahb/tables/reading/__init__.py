@@ -11,10 +11,12 @@ import pandas as pd
 from ahb.errors import InputError, MatchWarning, require_name
 from ahb.findings import Finding
 from ahb.tables.reading.delimited import read_delimited
-from ahb.tables.reading.files import FORMAT_NAMES, format_of, unpacked
+from ahb.tables.reading.files import FORMAT_NAMES, format_of, refusing_damage, unpacked
+from ahb.tables.reading.grid import Workbook
 from ahb.tables.reading.notes import Notes
 from ahb.tables.reading.options import READ_SPECS, ReadOptions, make_read_options
 from ahb.tables.reading.stored import read_stored
+from ahb.tables.reading.transport import data_sets
 from ahb.tables.reading.values import convert_columns
 from ahb.tables.reading.workbook import read_workbook
 
@@ -66,10 +68,22 @@ def read_file(
         if kind == "text":
             columns, options = read_delimited(source, name, options, notes)
         elif kind == "workbook":
-            columns, options, sheets = read_workbook(source, name, options, notes.about("sheet"))
+            columns, options, sheets = read_workbook(source, name, options, notes)
         else:
-            columns = read_stored(source, name, kind, options, notes)
+            columns, options, sheets = read_stored(source, name, kind, options, notes)
     for column in (*options.types, *options.column_missing):
         require_name(column, columns)
-    table, options = convert_columns(columns, options, notes.about("type"))
+    # Programs write numbers into text columns as they would between commas.
+    separator = None if kind == "workbook" else options.separator or ","
+    table, options = convert_columns(columns, options, separator, notes.about("type"))
     return Reading(table, options, tuple(notes.findings), sheets, kind)
+
+
+def list_sheets(path: Path, name: str) -> list[str]:
+    """What the option `sheet` can choose from, without reading any of them."""
+    with unpacked(path, name, Notes()) as source:
+        kind = format_of(source, name)
+        with refusing_damage(name, FORMAT_NAMES[kind]), source.open("rb") as file:
+            if kind == "workbook":
+                return Workbook(file).sheets
+            return list(data_sets(source)) if kind == "xport" else []

@@ -1,7 +1,6 @@
 """The rows below the header as columns of text, less those that are not data."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from itertools import islice
 
@@ -10,18 +9,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ahb.errors import InputError
+from ahb.frozen import FrozenDict
 from ahb.tables import limits
-from ahb.tables.reading.layout import excerpt, is_value, is_word, unique_names
+from ahb.tables.reading.footer import without_footer
+from ahb.tables.reading.layout import is_word, unique_names
 from ahb.tables.reading.notes import Notes, counted
+from ahb.tables.reading.strays import stray_columns
 from ahb.tables.text import PADDING, TextColumn
 
 _CELLS_PER_BATCH = 200_000
-_LONGEST_FOOTER = 20
-_SUMMARY = re.compile(
-    r"((grand |sub)?totals?|sum|mean|average|summe|gesamt(ergebnis|summe)?|totale|totaal|somme)"
-    r"( ?\(.*\))?",
-    re.IGNORECASE,
-)
 
 
 def gathered(batches: Iterable[Sequence[pa.Array]], width: int) -> list[pa.ChunkedArray]:
@@ -50,50 +46,40 @@ def is_blank(cells: pa.ChunkedArray) -> bool:
 
 
 def named_columns(
-    columns: list[pa.ChunkedArray],
+    columns: Mapping[int, pa.ChunkedArray],
     header: list[str],
     name: str,
     notes: Notes,
-    exact: Sequence[set[str]] = (),
+    exact: Mapping[int, set[str]] = FrozenDict(),
 ) -> dict[str, TextColumn]:
-    """The data rows of every column that has a name or a value."""
-    header = [*header, *[""] * len(columns)][: len(columns)]
-    used = [at for at, cells in enumerate(columns) if header[at] or not is_blank(cells)]
-    keep = _data_rows([columns[at] for at in used], [header[at] for at in used], notes)
+    """The data rows of the table's columns, which come under their positions in the file."""
+    header, on_rows = [*header, *[""] * (max(columns) + 1 - len(header))], notes.about("rows")
+    used = {at: cells for at, cells in columns.items() if header[at] or not is_blank(cells)}
+    strays = stray_columns(used, header, on_rows)
+    used = {at: cells for at, cells in used.items() if at not in strays}
+    keep = _data_rows(list(used.values()), [header[at] for at in used], on_rows)
     if not keep.any():
         way_out = "Export it again, or set the header row."
         raise InputError(f'"{name}" has no rows of data below its header. {way_out}')
-    names = unique_names(header, notes)
-    kept = ((at, columns[at] if keep.all() else columns[at].filter(keep)) for at in used)
+    names = unique_names(["" if at in strays else each for at, each in enumerate(header)], notes)
+    kept = ((at, cells if keep.all() else cells.filter(keep)) for at, cells in used.items())
     return {
-        names[at]: TextColumn.of(names[at], cells, exact[at] if exact else ()) for at, cells in kept
+        names[at]: TextColumn.of(names[at], cells, exact.get(at, ()))
+        for at, cells in kept
+        if header[at] or not is_blank(cells)
     }
 
 
 def _data_rows(columns: list[pa.ChunkedArray], header: list[str], notes: Notes) -> np.ndarray:
-    notes, can_repeat = notes.about("rows"), any(map(is_word, header)) and len(header) > 1
-    repeats = np.full(len(columns[0]) if columns else 0, can_repeat)
+    if not columns:
+        return np.zeros(0, bool)
+    repeats = np.full(len(columns[0]), any(map(is_word, header)) and len(header) > 1)
+    blank = np.ones_like(repeats)  # a row that held only a stray cell
     for cells, name in zip(columns, header, strict=True):
         if repeats.any():
             repeats &= pc.equal(cells, name).to_numpy()
+        if blank.any():
+            blank &= pc.equal(cells, "").to_numpy()
     if repeats.any():
         notes.caution(f"Skipped {counted(int(repeats.sum()), 'repeat')} of the header row.")
-    keep = ~repeats
-    for position in np.flatnonzero(keep)[:0:-1][:_LONGEST_FOOTER]:
-        row = [cells[position].as_py() for cells in columns]
-        if not _is_footer(row, columns):
-            break
-        notes.caution(f"Skipped a total or a note below the data ({excerpt(row)}).")
-        keep[position] = False
-    return keep
-
-
-def _is_footer(row: list[str], columns: list[pa.ChunkedArray]) -> bool:
-    filled = [at for at, cell in enumerate(row) if cell]
-    label, cells = row[filled[0]], columns[filled[0]]
-    if len(row) < 3 or not is_word(label) or pc.sum(pc.equal(cells, label)).as_py() > 1:
-        return False
-    if len(filled) == 1:
-        return filled[0] == 0 and (" " in label or is_value(cells[0].as_py()))
-    others_are_values = all(is_value(row[at]) for at in filled[1:])
-    return others_are_values and _SUMMARY.fullmatch(label.rstrip(": ")) is not None
+    return without_footer(columns, ~repeats & ~blank, notes)

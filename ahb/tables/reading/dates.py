@@ -58,7 +58,8 @@ def _days(name: str, written: pd.Series, order: str | None, notes: Notes) -> pd.
             example = written[day_first.notna() & (day_first != month_first)].iloc[0]
             notes.caution(
                 f'Column "{name}" stays text: its dates, such as {example}, do not agree on '
-                "whether the day or the month comes first. Set the date order to use it."
+                "whether the day or the month comes first. Set the date order to use it.",
+                example,
             )
             return days
     notes.say(f'The dates in "{name}" were read {DATE_ORDERS[order]}.')

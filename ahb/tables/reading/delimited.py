@@ -69,7 +69,7 @@ def read_delimited(
         quoted = head[min(layout.header_row, len(head)) - 1].startswith('"')
         header = _with_row_names(layout, columns, quoted or separator in " \t", notes)
     options = replace(options, encoding=encoding, separator=separator, header_row=layout.header_row)
-    return named_columns(columns, header, name, notes), options
+    return named_columns(dict(enumerate(columns)), header, name, notes), options
 
 
 def _decoded(

@@ -18,13 +18,15 @@ FORMAT_NAMES = {
     "stata": "a Stata file",
     "spss": "an SPSS file",
     "sas": "a SAS file",
+    "xport": "a SAS transport file",
     "parquet": "a Parquet file",
 }
 _SIGNATURES = {
     "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
     "stata": rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01",
     "spss": rb"\$FL[23]",
-    "sas": rb"HEADER RECORD\*{7}LIB|\x00{12}\xc2\xea\x81\x60",
+    "sas": rb"\x00{12}\xc2\xea\x81\x60",
+    "xport": rb"HEADER RECORD\*{7}LIB",
     "parquet": rb"PAR1[\x00-\x08\x0e-\x1f]",
 }
 _NOT_TABLES = {
@@ -57,7 +59,10 @@ def unpacked(path: Path, name: str, notes: Notes) -> Iterator[Path]:
             while block := packed.read(1 << 24):
                 limits.check_unpacked_size(target.tell() + len(block))
                 target.write(block)
-        notes.say(f'Unpacked "{member}" from the zip file.' if member else "Unpacked from gzip.")
+        if member:
+            notes.say(f'Unpacked "{member}" from the zip file.', f'"{member}"')
+        else:
+            notes.say("Unpacked from gzip.")
         if _head(copy, name).startswith(b"PK\x03\x04"):
             _only_member(copy, name)  # a packed workbook has an unpacked size of its own
         yield copy

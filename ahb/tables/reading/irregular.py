@@ -86,8 +86,9 @@ def split_irregular(
 
     columns, filled = columns_of(padded(), width), width
     if remarks:
-        where = f"from line {remarks[0][0]:,} ({excerpt(remarks[0][1])})"
-        notes.caution(f"Skipped {counted(len(remarks), 'line')} of text below the table, {where}.")
+        first, count = excerpt(remarks[0][1]), counted(len(remarks), "line")
+        where = f"from line {remarks[0][0]:,} ({first})"
+        notes.caution(f"Skipped {count} of text below the table, {where}.", first)
     while filled > named and is_blank(columns[filled - 1]):
         filled -= 1
     lengths = np.minimum(counts, filled)

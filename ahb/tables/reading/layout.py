@@ -55,8 +55,8 @@ def find_layout(sample: Rows, header_row: int | None, subject: str, notes: Notes
     notes.say(f"The column names are in row {header_row}{above}.")
     start = header_row
     while _describes_columns(rows, start, numeric):
-        skipped = f"row {start + 1} ({excerpt(rows[start])})"
-        notes.caution(f"Skipped {skipped}: it holds units or descriptions.")
+        cells = excerpt(rows[start])
+        notes.caution(f"Skipped row {start + 1} ({cells}): it holds units or descriptions.", cells)
         start += 1
     return Layout(header_row, rows[header_row - 1], start)
 
@@ -76,7 +76,8 @@ def unique_names(header: Sequence[str], notes: Notes) -> list[str]:
                 copy += 1
                 candidate = f"{stem} ({copy})"
             if name:
-                notes.caution(f'"{name}" names several columns. The later one is "{candidate}".')
+                sentence = f'"{name}" names several columns. The later one is "{candidate}".'
+                notes.of(name).caution(sentence)
             taken.add(name := candidate)
         names[name] = None
     return list(names)

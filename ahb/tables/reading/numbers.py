@@ -86,8 +86,9 @@ class Numerals:
         if not numbers:
             return ()
         text = self.plain_text(mark).where(self.fits(mark), self.plain_text(_OTHER_MARK[mark]))
-        equal = np.isin(parse_plain(text[self.either]), numbers)
-        return tuple(self.column.values[self.either][equal])
+        # As floats, long whole numbers would equal their neighbours.
+        short = self.either & ~text.str.fullmatch("[+-]?[1-9][0-9]{15,}").to_numpy()
+        return tuple(self.column.values[short][np.isin(parse_plain(text[short]), numbers)])
 
     def _without_symbols(self, values: pd.Series) -> pd.Series:
         plain = values.str.fullmatch(PLAIN_NUMBER).to_numpy()
@@ -153,8 +154,9 @@ def choose_decimal_mark(
     mark = max(candidates, key=lambda each: (len(shown[each]), each == "."))
     if separator == "," and "." in candidates:
         mark = "."  # however many columns hold lists such as "1,2"
-    evidence = f', as column "{shown[mark][0]}" shows' if shown[mark] else ""
+    witness = f'"{shown[mark][0]}"' if shown[mark] else ""  # perhaps a column outside the analysis
+    evidence = f", as column {witness} shows" if witness else ""
     # Among commas, "1,2" may as well be a list of two answers.
     tell = notes.caution if mark == separator else notes.say
-    tell(f"The decimal mark is a {DECIMAL_MARKS[mark]}{evidence}.")
+    tell(f"The decimal mark is a {DECIMAL_MARKS[mark]}{evidence}.", witness)
     return mark

@@ -40,8 +40,8 @@ _ENCODING = Annotated[str, AfterValidator(_encoding)], "a name"
 class ReadOptions(Options):
     """How to read a file. None means: work it out."""
 
-    sheet: str | None = option("Sheet", "name", only_for=("workbook",))
-    """The sheet's name, or its number from 1. Empty means the first that holds a table."""
+    sheet: str | None = option("Sheet", "name", only_for=("workbook", "xport"))
+    """The sheet or SAS data set, by name or by number from 1. Empty means the first table."""
     header_row: int | None = option("Header row", "integer", ge=0, only_for=("text", "workbook"))
     """The row that holds the column names, counting from 1. 0 means that there is none."""
     separator: str | None = option(
@@ -53,7 +53,7 @@ class ReadOptions(Options):
     date_order: str | None = option("Date order", "choice", DATE_ORDERS)
     """Whether 01/02/2024 has the day first (dmy) or the month first (mdy)."""
     encoding: str | None = option(
-        "Encoding", "text", only_for=("text", "spss", "sas"), rule=_ENCODING
+        "Encoding", "text", only_for=("text", "spss", "sas", "xport"), rule=_ENCODING
     )
     """Set it if letters look wrong: utf-8, cp1252, cp1251, shift_jis and so on."""
     types: Mapping[str, str] = option(

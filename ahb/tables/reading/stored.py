@@ -2,111 +2,82 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from dataclasses import replace
+from decimal import Decimal
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
-import pyreadstat
 
 from ahb.errors import InputError
-from ahb.tables import limits
 from ahb.tables.columns import typed
 from ahb.tables.levels import level_key, plain
+from ahb.tables.reading import transport
 from ahb.tables.reading.files import FORMAT_NAMES, refusing_damage
 from ahb.tables.reading.layout import unique_names
 from ahb.tables.reading.notes import Notes, counted
 from ahb.tables.reading.options import ReadOptions
+from ahb.tables.reading.parquet import load_parquet
+from ahb.tables.reading.sheets import sheet_named, tell_choice
+from ahb.tables.reading.statistical import Declared, Labels, load_spss_or_sas, load_stata
+from ahb.tables.reading.times import as_time
 from ahb.tables.text import PADDING, TextColumn, code_numbers
 
-Labels = Mapping[Any, str]
-Loaded = tuple[pd.DataFrame, Mapping[str, Labels]]
-_XPORT_RECORD = 80
 _LABEL_OF_ZERO = r"(no|not|non|false|untreated|unexposed|control|comparison|placebo)\b"
 _LABEL_OF_ONE = r"(yes|true|treated|treatment|intervention|exposed)\b(?!.*\b(usual|control))"
+_SET = "data set"
 
 
 def read_stored(
     path: Path, name: str, kind: str, options: ReadOptions, notes: Notes
-) -> dict[str, TextColumn | pd.Series]:
+) -> tuple[dict[str, TextColumn | pd.Series], ReadOptions, tuple[str, ...]]:
     notes.say(f"Read as {FORMAT_NAMES[kind]}.")
+    sheets: tuple[str, ...] = ()
     with refusing_damage(name, FORMAT_NAMES[kind]):
         if kind == "parquet":
-            frame, labels = _parquet(path)
+            frame = load_parquet(path)
+            declared = [Declared()] * frame.shape[1]
         elif kind == "stata":
-            frame, labels = _stata(path)
+            frame, declared = load_stata(path)
+        elif kind == "xport":
+            places, asked = transport.data_sets(path), options.sheet
+            sheets = tuple(places)
+            chosen = sheet_named(asked or transport.first_with_rows(path, places), sheets, _SET)
+            tell_choice(chosen, sheets, _SET, asked is not None, notes)
+            options, alone = replace(options, sheet=chosen), transport.alone(path, places[chosen])
+            frame, declared = load_spss_or_sas(alone, kind, options.encoding)
         else:
-            frame, labels = _spss_or_sas(path, kind, options.encoding, notes)
+            frame, declared = load_spss_or_sas(path, kind, options.encoding)
     if frame.empty:
         raise InputError(f'"{name}" has no rows of data. Export it again.')
     names = unique_names([str(label) for label in frame.columns], notes)
-    return {
-        column: _column(frame.iloc[:, at].rename(column), labels.get(column, {}), options, notes)
-        for at, column in enumerate(names)
+    columns = {
+        each: _column(frame.iloc[:, at].rename(each), kind, declared[at], options, notes.of(each))
+        for at, each in enumerate(names)
     }
-
-
-def _parquet(path: Path) -> Loaded:
-    with pq.ParquetFile(path) as file:
-        about = file.metadata
-        limits.check_shape(about.num_rows, about.num_columns)
-        groups = map(about.row_group, range(about.num_row_groups))
-        limits.check_unpacked_size(sum(group.total_byte_size for group in groups))
-        table = file.read()
-    # Without pandas' metadata a stored index is a column like any other. A gap would turn
-    # whole numbers into floats, which cannot hold a long ID.
-    frame = table.to_pandas(ignore_metadata=True, types_mapper={pa.int64(): pd.Int64Dtype()}.get)
-    described = (table.schema.pandas_metadata or {}).get("columns", [])
-    for column in described:  # Parquet itself keeps no categories of numbers
-        if column["pandas_type"] == "categorical" and column["field_name"] in frame:
-            frame[column["field_name"]] = frame[column["field_name"]].astype("category")
-    return frame.rename(columns={"__index_level_0__": "rownames"}), {}
-
-
-def _stata(path: Path) -> Loaded:
-    _, about = pyreadstat.read_dta(path, metadataonly=True, encoding="latin1")
-    limits.check_shape(about.number_rows or 0, about.number_columns or 0)
-    with pd.read_stata(path, convert_categoricals=False, iterator=True) as reader:
-        frame, label_sets = reader.read(), reader.value_labels()
-    if len(frame) != about.number_rows:
-        raise ValueError(f"{len(frame):,} of {about.number_rows:,} rows are there")
-    # Several columns can share a set of labels, and pandas does not say which use which.
-    uses = about.variable_to_label
-    return frame, {column: label_sets.get(uses[column], {}) for column in uses}
-
-
-def _spss_or_sas(path: Path, kind: str, encoding: str | None, notes: Notes) -> Loaded:
-    read: Any = pyreadstat.read_sav if kind == "spss" else pyreadstat.read_sas7bdat
-    with path.open("rb") as file:
-        if file.read(6) == b"HEADER":
-            read = pyreadstat.read_xport
-            if path.stat().st_size % _XPORT_RECORD:
-                raise ValueError("its last record is incomplete")
-    extra = {"user_missing": True} if kind == "spss" else {}
-    _, about = read(path, metadataonly=True, encoding=encoding, **extra)
-    limits.check_shape(about.number_rows or 0, about.number_columns)
-    frame, _ = read(path, encoding=encoding, row_limit=limits.MAX_ROWS + 1)
-    limits.check_shape(*frame.shape)
-    for column, ranges in about.missing_ranges.items():
-        ends = (dict.fromkeys(str(plain(each[end])) for end in ("lo", "hi")) for each in ranges)
-        codes = ", ".join(" to ".join(pair) for pair in ends)
-        notes.about("missing").say(f'In "{column}", the file declares {codes} missing.')
-    return frame, about.variable_value_labels
+    return columns, options, sheets
 
 
 def _column(
-    cells: pd.Series, labels: Labels, options: ReadOptions, notes: Notes
+    cells: pd.Series, kind: str, declared: Declared, options: ReadOptions, notes: Notes
 ) -> TextColumn | pd.Series:
-    name = str(cells.name)
+    name, labels, on_missing = str(cells.name), declared.labels, notes.about("missing")
     wanted, on_labels = options.types.get(name), notes.about("labels")
-    if cells.dtype == object and pd.api.types.infer_dtype(cells) == "decimal":
-        cells = cells.astype(float)
-    cells = _without_codes(typed(cells), labels, options.missing_in(name), notes.about("missing"))
+    if ranges := declared.missing_ranges:
+        ends = (dict.fromkeys(str(plain(each[end])) for end in ("lo", "hi")) for each in ranges)
+        codes = ", ".join(" to ".join(pair) for pair in ends)
+        on_missing.say(f'In "{name}", the file declares {codes} missing.')
+    cells, unit = typed(cells), declared.time_unit
+    if cells.dtype.kind == "m":
+        cells, unit = cells / np.timedelta64(1, "s"), "duration"
+    cells = _without_codes(cells, labels, options.missing_in(name), on_missing)
     if labels and wanted in (None, "category") and _use_labels(cells, labels, wanted, on_labels):
         return _labelled(cells, labels)
+    if unit and cells.dtype.kind in "iuf":
+        cells = as_time(cells, kind, unit, notes.about("dates"))
+        if cells.dtype.kind == "M":  # a code may also be written as a date
+            cells = _without_codes(cells, {}, options.missing_in(name), on_missing)
     is_number = cells.dtype.kind in "iuf"
     if is_number and wanted in (None, "number"):
         return _widened(cells)
@@ -115,10 +86,10 @@ def _column(
     if cells.dtype.kind == "b" and wanted in (None, "number"):
         return _widened(cells.astype("Int64")) if wanted else cells
     text = _text(cells)
-    if wanted in ("number", "date"):
-        return TextColumn.of(name, pa.chunked_array(pa.array(text)))
-    is_category = wanted == "category" or (wanted is None and cells.dtype == "category")
-    return text.astype("category") if is_category else text
+    if wanted == "category" or (wanted is None and cells.dtype == "category"):
+        return text.astype("category")
+    # Text may hold numbers or dates, and is read as it would be from a text file.
+    return TextColumn.of(name, pa.chunked_array(pa.array(text)))
 
 
 def _without_codes(
@@ -128,7 +99,9 @@ def _without_codes(
         return cells
     words = [code.lower() for code in codes]
     coded = cells.isin([value for value, label in labels.items() if label.lower() in words])
-    if cells.dtype.kind in "iuf":
+    if cells.dtype.kind in "iu":  # as floats, long numbers would equal their neighbours
+        coded |= cells.astype(object).isin([Decimal(c) for c in codes if code_numbers([c])])
+    elif cells.dtype.kind == "f":
         # A code such as 99.9 must be rounded as the column's own values were.
         coded |= cells.isin(np.array(code_numbers(codes), "f4" if cells.dtype == "f4" else "f8"))
     else:
@@ -150,10 +123,11 @@ def _use_labels(cells: pd.Series, labels: Labels, wanted: str | None, notes: Not
         return True
     listing = ", ".join(f"{plain(code)} = {labels[code]}" for code in used[:6])
     if len(used) == len(present):
-        notes.say(f"{column} keeps its codes: {listing}.")
+        notes.say(f"{column} keeps its codes: {listing}.", listing)
     else:
         way_out = "If one means missing, declare it a missing code."
-        notes.caution(f"{column} keeps its codes, as only some have a label: {listing}. {way_out}")
+        sentence = f"{column} keeps its codes, as only some have a label: {listing}. {way_out}"
+        notes.caution(sentence, listing)
     return False
 
 

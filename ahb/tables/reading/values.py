@@ -11,18 +11,28 @@ from ahb.tables.reading.dates import parse_dates
 from ahb.tables.reading.notes import Notes, counted
 from ahb.tables.reading.numbers import Numerals, choose_decimal_mark
 from ahb.tables.reading.options import DECIMAL_MARKS, ReadOptions
-from ahb.tables.text import MISSING_WORDS, SPREADSHEET_ERRORS, TextColumn, code_numbers, parse_plain
+from ahb.tables.text import (
+    MISSING_WORDS,
+    SPREADSHEET_ERRORS,
+    TextColumn,
+    code_numbers,
+    is_usual_code,
+    parse_plain,
+)
 
 _AS_TYPED = ("text", "category")
 _WAY_OUT = "Correct it, declare it a missing code, or choose another type."
 
 
 def convert_columns(
-    columns: Mapping[str, TextColumn | pd.Series], options: ReadOptions, notes: Notes
+    columns: Mapping[str, TextColumn | pd.Series],
+    options: ReadOptions,
+    separator: str | None,
+    notes: Notes,
 ) -> tuple[pd.DataFrame, ReadOptions]:
     """Columns that are a Series already have their type."""
     texts = {
-        name: _as_missing(column, (*options.missing_in(name), *SPREADSHEET_ERRORS), notes)
+        name: _as_missing(column, (*options.missing_in(name), *SPREADSHEET_ERRORS), notes.of(name))
         for name, column in columns.items()
         if isinstance(column, TextColumn)
     }
@@ -30,11 +40,11 @@ def convert_columns(
     on_mark = notes.about("decimal")
     if options.decimal is None:
         voters = [each for each in numerals.values() if _kind(each, options) == "number"]
-        options = replace(options, decimal=choose_decimal_mark(voters, options.separator, on_mark))
+        options = replace(options, decimal=choose_decimal_mark(voters, separator, on_mark))
     else:
         on_mark.say(f"The decimal mark is a {DECIMAL_MARKS[options.decimal]}.")
     typed = {
-        name: _convert(texts.pop(name), numerals.pop(name), options, notes)
+        name: _convert(texts.pop(name), numerals.pop(name), options, notes.of(name))
         if name in texts
         else column
         for name, column in columns.items()
@@ -53,7 +63,9 @@ def _as_missing(column: TextColumn, words: Collection[str], notes: Notes) -> Tex
     if (missing := column.among(words)).any():
         cells = counted(int(column.counts()[missing].sum()), "cell")
         words = quoted(column.values[missing])
-        notes.about("missing").say(f'In "{column.name}", {words} is missing ({cells}).')
+        is_usual = all(map(is_usual_code, column.values[missing]))
+        sentence = f'In "{column.name}", {words} is missing ({cells}).'
+        notes.about("missing").say(sentence, "" if is_usual else words)
     return column.without(missing)
 
 
@@ -95,20 +107,21 @@ def _numbers(numerals: Numerals, mark: str, required: bool, notes: Notes) -> pd.
     if required and not fits.all():
         column.refuse(~fits, f"which is not a number with a {decimal}. {_WAY_OUT}")
     doubt, symbols = "", quoted(numerals.symbols)
-    if len(other_mark := values[numerals.either & ~fits]):
-        doubt = f"{quoted(other_mark[:1])} does not use the file's {decimal}."
+    if other_mark := quoted(values[numerals.either & ~fits][:1]):
+        doubt = f"{other_mark} does not use the file's {decimal}."
     elif not numerals.symbols_agree and not required:
         way_out = "Correct them, or set its type to number."
         doubt = f"its numbers do not all have the same unit ({symbols}). {way_out}"
     if doubt:
-        notes.caution(f'Column "{name}" stays as typed: {doubt}')
+        notes.caution(f'Column "{name}" stays as typed: {doubt}', other_mark)
         return column.spread(values)
     if symbols:
         example = ", so 12% is 12" * ("%" in numerals.symbols)
         notes.say(f'Dropped {symbols} from the numbers in "{name}"{example}.')
     text = numerals.plain_text(mark)
     if not fits.all():
-        notes.say(f'Column "{name}" stays text: it has {quoted(values[~fits], 3)} among numbers.')
+        strays = quoted(values[~fits], 3)
+        notes.say(f'Column "{name}" stays text: it has {strays} among numbers.', strays)
         return column.spread(text)
 
     numbers = pd.Series(parse_plain(text))
@@ -133,5 +146,5 @@ def _dates(column: TextColumn, order: str | None, required: bool, notes: Notes) 
     if unread.all():
         return column.spread(column.values)
     strays = quoted(column.values[unread], 3)
-    notes.say(f'Column "{column.name}" stays text: it has {strays} among dates.')
+    notes.say(f'Column "{column.name}" stays text: it has {strays} among dates.', strays)
     return column.spread(stamps.astype("str").mask(unread, column.values))

@@ -2,20 +2,25 @@
 
 import re
 import zipfile
-from contextlib import suppress
+from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
-from typing import Any
 
 import python_calamine as calamine
+from xlsxwriter.utility import xl_col_to_name
 
-from ahb.errors import quoted, require_name
+from ahb.errors import InputError
 from ahb.tables import limits
 from ahb.tables.reading.body import columns_of, named_columns
 from ahb.tables.reading.files import refusing_damage
+from ahb.tables.reading.grid import Grid, Workbook
 from ahb.tables.reading.layout import SAMPLE_ROWS, find_layout
 from ahb.tables.reading.notes import Notes, counted
 from ahb.tables.reading.options import ReadOptions
+from ahb.tables.reading.sheets import sheet_named, tell_choice
+from ahb.tables.reading.strays import without_far_rows
 from ahb.tables.text import TextColumn
 
 _CAUSES = "cut off, damaged or protected by a password, or have a stray cell far from the table"
@@ -26,78 +31,71 @@ def read_workbook(
     path: Path, name: str, options: ReadOptions, notes: Notes
 ) -> tuple[dict[str, TextColumn], ReadOptions, tuple[str, ...]]:
     with refusing_damage(name, "a workbook", _CAUSES), path.open("rb") as file:
-        book = calamine.CalamineWorkbook.from_filelike(file)
-        listed = [
-            each for each in book.sheets_metadata if each.typ == calamine.SheetTypeEnum.WorkSheet
-        ]
-        sheets = [each.name for each in listed]
+        book = Workbook(file)
         if options.sheet is None:
-            shown = [
-                each.name for each in listed if each.visible == calamine.SheetVisibleEnum.Visible
-            ]
-            sheet = _first_table(book, shown or sheets)
+            grid = _first_table(book.grid, book.visible or book.sheets)
         else:
-            sheet = _load(book, _sheet_named(options.sheet, sheets))
-        last_row, last_column = sheet.end or (0, 0)
-        limits.check_shape(last_row, last_column + 1)
-        rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-        file.seek(0)
-        if file.read(2) == b"PK":
-            _caution_unread(path, notes)
-    others = [each for each in sheets if each != sheet.name]
-    if others and options.sheet is None:
-        notes.caution(f'Read the sheet "{sheet.name}". Set the sheet to read {quoted(others)}.')
-    else:
-        notes.say(f'Read the sheet "{sheet.name}".')
-    with suppress(calamine.MergedCellsNotSupported):
-        _fill_merged_down(rows, sheet.merged_cell_ranges, notes)
+            grid = book.grid(sheet_named(options.sheet, book.sheets, "sheet"))
+        limits.check_shape(len(grid.rows) - 1, len(grid.columns))
+        if book.is_zipped:
+            _caution_unread(path, notes.about("sheet"))
+    tell_choice(grid.name, book.sheets, "sheet", options.sheet is not None, notes)
+    subject = f'The sheet "{grid.name}" of "{name}"'
+    if not grid.rows:
+        raise InputError(f"{subject} is empty. Choose another.")
+    grid = without_far_rows(grid, options.header_row, notes.about("rows"))
+    _fill_merged_down(grid, notes.about("sheet"))
 
-    sample = [list(map(_text, row)) for row in rows[: SAMPLE_ROWS + (options.header_row or 0)]]
-    layout = find_layout(sample, options.header_row, f'The sheet "{sheet.name}" of "{name}"', notes)
-    body = rows[layout.start :]
-    columns = columns_of((list(map(_text, row)) for row in body), len(rows[0]))
-    exact = [{_text(c) for c in cells if isinstance(c, float)} for cells in zip(*body, strict=True)]
-    options = replace(options, sheet=sheet.name, header_row=layout.header_row)
-    return named_columns(columns, layout.header, name, notes, exact), options, tuple(sheets)
-
-
-def _load(book: calamine.CalamineWorkbook, name: str) -> calamine.CalamineSheet:
-    try:
-        return book.get_sheet_by_name(name, load_merged_cells=True)
-    except calamine.MergedCellsNotSupported:  # OpenDocument
-        return book.get_sheet_by_name(name, load_merged_cells=False)
-
-
-def _sheet_named(wanted: str, sheets: list[str]) -> str:
-    if wanted not in sheets and wanted.isdecimal() and 1 <= int(wanted) <= len(sheets):
-        return sheets[int(wanted) - 1]
-    require_name(wanted, sheets, "sheet")
-    return wanted
+    top = max(grid.lines[0], min(options.header_row or 0, grid.lines[-1]))
+    sample: list[list[str]] = [[]] * min(top + SAMPLE_ROWS, grid.lines[-1] + 1)
+    for line, row in zip(
+        grid.lines[: bisect_left(grid.lines, len(sample))], grid.rows, strict=False
+    ):
+        sample[line] = list(map(_text, row))
+    layout = find_layout(sample, options.header_row, subject, notes)
+    body = grid.rows[bisect_left(grid.lines, layout.start) :]
+    columns = columns_of((list(map(_text, row)) for row in body), len(grid.columns))
+    header, exact = [""] * (grid.columns[-1] + 1), {}
+    for at, cell in zip(grid.columns, layout.header, strict=False):
+        header[at] = cell
+    timed = set()
+    for at, cells in zip(grid.columns, zip(*body, strict=True), strict=False):
+        exact[at] = {_text(cell) for cell in cells if isinstance(cell, float | timedelta)}
+        if timedelta in map(type, cells):
+            timed.add(at)
+    if timed:
+        letters = ", ".join(map(xl_col_to_name, sorted(timed)))
+        notes.about("dates").say(f"The durations in column {letters} were read as seconds.")
+    options = replace(options, sheet=grid.name, header_row=layout.header_row)
+    placed = dict(zip(grid.columns, columns, strict=True))
+    return named_columns(placed, header, name, notes, exact), options, tuple(book.sheets)
 
 
-def _first_table(book: calamine.CalamineWorkbook, names: list[str]) -> calamine.CalamineSheet:
+def _first_table(load: Callable[[str], Grid], names: list[str]) -> Grid:
     small = []
-    for name in names:
-        sheet = _load(book, name)
-        if sheet.height >= _SMALLEST_TABLE[0] and sheet.width >= _SMALLEST_TABLE[1]:
-            return sheet
-        small.append(sheet)
-    return max(small, key=lambda each: each.height * each.width)
+    for grid in map(load, names):
+        if len(grid.rows) >= _SMALLEST_TABLE[0] and len(grid.columns) >= _SMALLEST_TABLE[1]:
+            return grid
+        small.append(grid)
+    return max(small, key=lambda each: len(each.rows) * len(each.columns))
 
 
-def _fill_merged_down(rows: list[list[Any]], merges: list[Any], notes: Notes) -> None:
+def _fill_merged_down(grid: Grid, notes: Notes) -> None:
     """A cell merged over several rows is stored in the first, but is meant for all."""
-    filled = 0
-    for (top, left), (bottom, _) in merges:
-        if top < len(rows) and left < len(rows[top]):
-            for row in rows[top + 1 : bottom + 1]:
-                row[left] = rows[top][left]
-            filled += bottom > top
+    filled, places = 0, {column: at for at, column in enumerate(grid.columns)}
+    for (top, left), (bottom, _) in grid.merges:
+        first, end = bisect_left(grid.lines, top), bisect_left(grid.lines, bottom + 1)
+        if end - first > 1 and grid.lines[first] == top and left in places:
+            for row in grid.rows[first + 1 : end]:
+                row[places[left]] = grid.rows[first][places[left]]
+            filled += 1
     if filled:
         notes.say(f"Repeated {counted(filled, 'merged cell')} in each row that they span.")
 
 
 def _text(cell: object) -> str:
+    if isinstance(cell, timedelta):
+        cell = cell.total_seconds()
     if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
         return str(int(cell))
     return cell.value if isinstance(cell, calamine.CellError) else str(cell)
