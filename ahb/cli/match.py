@@ -20,6 +20,7 @@ from ahb.progress import Progress
 from ahb.storage.annotations import Annotations
 from ahb.storage.file import save_file
 from ahb.tables.reading import read_file
+from ahb.tables.reading.record import given, with_training
 from ahb.wording.summary import summary
 
 
@@ -43,14 +44,16 @@ def run(arguments: argparse.Namespace) -> None:
         if arguments.output.exists() and any(map(arguments.output.samefile, files)):
             raise InputError(f'"{arguments.output}" is the data file. Save under another name.')
     training = readings[1].table if arguments.training else None
+    table = with_training(readings[0].table, training)
     with _progress_bar() as progress:
-        fit = run_match(readings[0].table, roles, settings, training=training, progress=progress)
+        fit = run_match(table, roles, settings, training=training, progress=progress)
     if arguments.output:
         save_file(arguments.output, fit, Annotations())
 
     cautions = [caution for reading in readings for caution in reading.cautions]
     if arguments.json:
-        print(json.dumps(_as_json(fit, cautions)))
+        reading = {"corrections": given(options), "notes": readings[0].notes}
+        print(json.dumps(_as_json(fit, cautions) | {"reading": reading}))
         for warning in (*cautions, *(finding.text for finding in fit.findings)):
             print(f"Warning: {warning}", file=sys.stderr)
     else:

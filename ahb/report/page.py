@@ -14,6 +14,7 @@ from ahb.plots import theme
 from ahb.report.aggregates import aggregates
 from ahb.report.explorer import check_size, explorer_data
 from ahb.report.groups import chosen_card, group_header
+from ahb.report.reading import reading_sentences
 from ahb.report.templating import render
 from ahb.storage.annotations import MOST_PINS, Annotations
 from ahb.wording.matches import MARKS
@@ -61,6 +62,7 @@ def report_html(
         explorer=explorer_data(fit) if all_units else None,
         header=group_header(fit),
         **aggregates(fit, annotations),
+        reading=reading_sentences(fit),
         question=question,
         title=title or annotations.name or question,
         theme=theme,

@@ -11,6 +11,7 @@ from ahb.storage.file import load_file
 from ahb.tables.examples import EXAMPLES, Example, load_example
 from ahb.tables.reading import Reading, ReadOptions, list_sheets, read_file
 from ahb.tables.reading.notes import Notes
+from ahb.tables.reading.record import record_of
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,10 @@ class Upload:
                 "its file does not hold. A new run fits the built-in model on this table."
             )
         table = fit.table.rename(columns=str)
+        if record := record_of(table):
+            notes.findings.extend(record.notes)
+            if record.changed(table.columns):
+                notes.say("Its author edited the table after reading it from a file.")
         if fit.study.roles.id_column is not None:
             table = table.reset_index(drop=True)
         return Reading(table, ReadOptions(), tuple(notes.findings), (), "saved run")

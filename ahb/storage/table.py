@@ -4,18 +4,21 @@ Parquet wants unique text names and one type per column; a DataFrame promises ne
 """
 
 import json
-from typing import Any
+from typing import Any, NotRequired
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from typing_extensions import TypedDict
 
+from ahb.tables.reading.record import ReadingRecord, record_of, with_record
+
 
 class TableDescription(TypedDict):
     index: list[Any]  # names
     columns: list[Any]
     types: list[dict[str, Any]]  # how each level of the index, then each column, is stored
+    reading: NotRequired[ReadingRecord | None]  # if the table came from a file
 
 
 def pack_table(table: pd.DataFrame) -> tuple[pd.DataFrame, TableDescription]:
@@ -27,6 +30,7 @@ def pack_table(table: pd.DataFrame) -> tuple[pd.DataFrame, TableDescription]:
         "index": [_json_value(name) for name in table.index.names],
         "columns": [_json_value(name) for name in table.columns],
         "types": [description for _, description in packed],
+        "reading": record_of(table),
     }
 
 
@@ -36,7 +40,8 @@ def unpack_table(frame: pd.DataFrame, description: TableDescription) -> pd.DataF
     table = pd.DataFrame(dict(enumerate(columns))).set_index(list(range(levels)))
     table.index.names = [_python_value(name) for name in description["index"]]
     table.columns = pd.Index([_python_value(name) for name in description["columns"]])
-    return table
+    record = description.get("reading")
+    return table if record is None else with_record(table, record)
 
 
 def _pack_column(column: pd.Series) -> tuple[pd.Series, dict[str, Any]]:

@@ -15,6 +15,7 @@ from ahb.tables.reading.files import FORMAT_NAMES, format_of, refusing_damage, u
 from ahb.tables.reading.grid import Workbook
 from ahb.tables.reading.notes import Notes
 from ahb.tables.reading.options import READ_SPECS, ReadOptions, make_read_options
+from ahb.tables.reading.record import ReadingRecord, with_record
 from ahb.tables.reading.stored import read_stored
 from ahb.tables.reading.transport import data_sets
 from ahb.tables.reading.values import convert_columns
@@ -43,6 +44,7 @@ def read_table(path: str | os.PathLike[str], **options: Any) -> pd.DataFrame:
     """Read a CSV, TSV, Excel, Stata, SPSS, SAS or Parquet file. `ReadOptions` lists the options.
 
     A judgement that should be checked, such as leaving out a row of totals, is a `MatchWarning`.
+    A run on the table keeps the options and the notes, and its script reads the file the same way.
     """
     reading = read_file(path, make_read_options(**options))
     for caution in reading.cautions:
@@ -58,6 +60,7 @@ def read_file(
         raise InputError(f"Give the path of a file to read, not a {type(path).__name__}.")
     path = Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib's raises on "~$book.xlsx")
     name, options, notes = name or path.name, options or ReadOptions(), Notes()
+    corrections = options
     sheets: tuple[str, ...] = ()
     with unpacked(path, name, notes) as source:
         kind = format_of(source, name)
@@ -76,7 +79,8 @@ def read_file(
     # Programs write numbers into text columns as they would between commas.
     separator = None if kind == "workbook" else options.separator or ","
     table, options = convert_columns(columns, options, separator, notes.about("type"))
-    return Reading(table, options, tuple(notes.findings), sheets, kind)
+    record = ReadingRecord(corrections, tuple(notes.findings), tuple(table), options.decimal or ".")
+    return Reading(with_record(table, record), options, record.notes, sheets, kind)
 
 
 def list_sheets(path: Path, name: str) -> list[str]:
