@@ -12,7 +12,7 @@ from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
 from ahb.matching.smd import Term
 from ahb.plots.balance import love_plot
-from ahb.report.disclosure import mean_is_safe
+from ahb.report.disclosure import FEWEST_PEOPLE, mean_is_safe
 from ahb.report.pooling import pooled_terms
 
 WITHHELD = "withheld"
@@ -41,6 +41,7 @@ def _balance_rows(fit: Fit, table: pd.DataFrame) -> list[dict[str, Any]]:
         for stage, weights in stages.items()
         for arm, ours in arms.items()
         if not mean_is_safe(term.values[ours], weights[ours])
+        or _counts_a_few_left_out(term, ours, weights)
     }
     rows = []
     for term in pooled_terms(fit):
@@ -56,6 +57,14 @@ def _balance_rows(fit: Fit, table: pd.DataFrame) -> list[dict[str, Any]]:
         over = abs(line["smd_after"]) > WORST_GOOD_SMD
         rows.append({"name": term.name, "cells": cells, "over": over, "kind": term.kind})
     return rows
+
+
+def _counts_a_few_left_out(term: Term, arm: np.ndarray, weights: np.ndarray) -> bool:
+    """At equal weights a share is a count, and the count before less it is of those left out."""
+    if term.kind not in ("level", "missing") or np.ptp(weights[arm & (weights > 0)]):
+        return False
+    counts = np.bincount(term.values[arm & (weights == 0)].astype(int))
+    return bool(((counts > 0) & (counts < FEWEST_PEOPLE)).any())
 
 
 def _told_with(fit: Fit, term: Term) -> str:

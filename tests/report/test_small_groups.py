@@ -10,18 +10,18 @@ from ahb.report.histograms import overlap_histogram
 from tests.invariants import checked_match
 
 
-def matched(table, covariates):
+def matched(table, covariates, **options):
     f = table["x"].to_numpy()
     table = table.assign(y=f + np.random.default_rng(1).normal(size=len(table)))
-    return checked_match(table, "t", "y", covariates, predictions=(f, f), solver="fast")
+    return checked_match(table, "t", "y", covariates, predictions=(f, f), solver="fast", **options)
 
 
-def city_rows(counts):
+def city_rows(counts, **options):
     """`counts` are the treated and the controls of each city."""
     pairs = [(city, 1 - arm) for city, n in counts.items() for arm in (0, 1) for _ in range(n[arm])]
     table = pd.DataFrame(pairs, columns=["city", "t"])
     table["x"] = np.random.default_rng(0).normal(size=len(table))
-    section = balance_section(without_names(matched(table, ["x", "city"]).fit))
+    section = balance_section(without_names(matched(table, ["x", "city"], **options).fit))
     assert set(section.figure.data[0].customdata) == {row["name"] for row in section.rows}
     return {row["name"]: row["cells"] for row in section.rows if row["name"].startswith("city")}
 
@@ -44,6 +44,13 @@ def test_small_levels_are_pooled_and_no_share_is_left_to_subtract(small, expecte
     for name, cells in rows.items():
         assert cells[:2] == [f"{share:.1%}" for share in kept[name] / totals]
         assert WITHHELD not in cells
+
+
+def test_the_few_who_found_no_match_cannot_be_had_from_before_less_after():
+    counts = {"Ayr": (80, 120), "Bath": (60, 90), "Cork": (30, 50), "Eton": (3, 0)}
+    rows = city_rows(counts, exact_on=["city"])
+    assert rows["city: Ayr"][0] == f"{80 / 173:.1%}"
+    assert all(cells[3] == WITHHELD for cells in rows.values())
 
 
 def test_shares_are_withheld_where_a_pool_would_take_every_level():
