@@ -94,13 +94,19 @@ def term_view(fit: Fit, name: str) -> list[Any]:
 
 def balance_table(fit: Fit) -> list[Any]:
     stages, balance = _stages(fit), remembered.balance(fit)
+    kept = balance[balance.index.isin(telling_terms(balance, most=_MOST_TABLE_ROWS))]
     pairs = [(statistic, stage) for statistic in _STATISTICS for stage in stages]
     titles = [[html.Small(_STATISTICS[name]), html.Br(), stages[stage]] for name, stage in pairs]
     rows = [
         line(name, *(_cell(numbers, *pair) for pair in pairs))
-        for name, numbers in balance.loc[telling_terms(balance, most=_MOST_TABLE_ROWS)].iterrows()
+        for name, numbers in kept.sort_values(
+            "smd_after", key=lambda smd: -smd.abs(), kind="stable"
+        ).iterrows()
     ]
-    rest = f"{len(rows)} of {len(balance):,} terms. {_ORDER} Choose any other under Distributions."
+    rest = (
+        f"Of {len(balance):,} terms, these {len(rows)} differed most before or after matching. "
+        "Choose any other under Distributions."
+    )
     return [
         table("balance-table", "Balance of every term", ["Term", *titles], rows),
         caption(rest) if len(rows) < len(balance) else None,
