@@ -40,9 +40,8 @@ UV_FLAGS := --universal --python-version 3.11 --no-annotate --custom-compile-com
 	$(BIN)/python -m pip install -q $(PINS) -e ".[dev,dask,bart]"
 	touch $@
 
-# numba's cache does not notice a change to a function in another file.
+# Ahead of time, so that the first run does not wait, and two test processes do not both compile.
 .venv/compiled: .venv/installed $(wildcard ahb/boxes/*.py)
 	@echo "Compiling the solvers. This happens once, and takes about half a minute."
-	rm -f ahb/boxes/__pycache__/*.nb[ic]
 	$(BIN)/python -W ignore -c 'import ahb; ahb.match(ahb.simulate(n=100), "t", "y", ["x1", "x2"])'
 	touch $@

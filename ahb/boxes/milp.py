@@ -3,44 +3,26 @@
 Each face is an ordered chain of binaries, one for each "the box reaches this step".
 """
 
-import logging
-import math
-import threading
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pyomo.environ as pyo
-from pyomo.common.log import LoggingIntercept
-from pyomo.contrib.solver.common.factory import SolverFactory
-from pyomo.contrib.solver.common.results import TerminationCondition
 
 from ahb.boxes.exact import tolerance
 from ahb.boxes.faces import Faces, affordable_rows, box_at, make_faces, reach_of
 from ahb.boxes.index import members
 from ahb.boxes.ladder import Solved
 from ahb.boxes.problem import Problem, objective
-from ahb.errors import InputError
-
-# Pyomo redirects the process's output while it solves, and hangs if two threads do so.
-_PYOMO = threading.Lock()
-
-
-def check_installed(solver: str) -> None:
-    # Pyomo would take any other name for a program, and run it.
-    known = solver in pyo.SolverFactory and solver != "asl"
-    with LoggingIntercept(module="pyomo", level=logging.CRITICAL):
-        if not known or not pyo.SolverFactory(solver).available(exception_flag=False):
-            raise InputError(
-                f'The Pyomo solver "{solver}" is not installed. Install it, or leave '
-                "milp_solver out to use HiGHS."
-            )
+from ahb.boxes.pyomo_solvers import check_installed, solve_program
 
 
 def solve_milp(
     problem: Problem, focal: np.ndarray, start: Solved, solver: str, time_limit: float
 ) -> Solved:
     """Prove or improve the boxes in `start`. A time-out keeps the best box and bound so far."""
+    check_installed(solver)  # a cluster's workers may lack what this computer has
     out = Solved(*(array.copy() for array in start))
     for u, unit in enumerate(focal):
         gamma, best, box = out.gamma[u], out.objective[u], out.boxes[u]
@@ -50,11 +32,8 @@ def solve_milp(
         if faces.start[-1] == len(box):  # no face can move
             out.bound[u] = best
             continue
-        with _PYOMO:
-            model = _model(problem, faces, gamma, reach_of(faces, box))
-            solve = _solve if solver in SolverFactory else _solve_by_older_interface
-            optimal, bound = solve(model, solver, time_limit)
-        bound = bound if bound is not None and math.isfinite(bound) else -math.inf
+        program = partial(_model, problem, faces, gamma, reach_of(faces, box))
+        model, optimal, bound = solve_program(program, solver, time_limit)
         reach = np.zeros(len(box), np.int32)
         for (face, _), link in model.link.items():
             reach[face] += round(link.value)
@@ -122,36 +101,3 @@ def _limit_conditions(model: Any, problem: Problem, faces: Faces) -> None:
             model.rules.add(link + model.restricts[k] >= 1)
             model.restricts[k].value |= 1 - link.value
         model.rules.add(sum(model.restricts.values()) <= problem.max_conditions)
-
-
-def _solve(model: Any, solver: str, time_limit: float) -> tuple[bool, Any]:
-    """Load the best solution into the model. Returns whether it is optimal, and a bound."""
-    interface = SolverFactory(solver)
-    warm = {name: True for name in ["warmstart_discrete_vars"] if name in interface.config}
-    results = interface.solve(
-        model,
-        time_limit=time_limit,
-        threads=1,
-        rel_gap=0,
-        abs_gap=1e-9,
-        load_solutions=False,
-        raise_exception_on_nonoptimal_result=False,
-        **warm,
-    )
-    if results.incumbent_objective is not None:
-        results.solution_loader.load_vars()
-    optimal = results.termination_condition == TerminationCondition.convergenceCriteriaSatisfied
-    return optimal, results.objective_bound
-
-
-def _solve_by_older_interface(model: Any, solver: str, time_limit: float) -> tuple[bool, Any]:
-    """The same for the solvers, such as GLPK and CBC, that Pyomo runs as programs."""
-    interface = pyo.SolverFactory(solver)
-    warm = {"warmstart": True} if interface.warm_start_capable() else {}
-    results = interface.solve(model, timelimit=math.ceil(time_limit), load_solutions=False, **warm)
-    ending = results.solver.termination_condition
-    if len(results.solution) and ending != pyo.TerminationCondition.infeasible:
-        with LoggingIntercept(module="pyomo", level=logging.CRITICAL):  # it warns of a time-out
-            model.solutions.load_from(results)
-    optimal = ending == pyo.TerminationCondition.optimal
-    return optimal, results.problem.lower_bound
