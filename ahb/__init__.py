@@ -2,6 +2,7 @@
 
 from ahb.api.match import load, match
 from ahb.api.result import Result
+from ahb.console import print_any_text
 from ahb.errors import InputError, MatchWarning
 from ahb.simulation import simulate
 from ahb.tables.examples import load_example
@@ -17,3 +18,5 @@ __all__ = [
     "read_table",
     "simulate",
 ]
+
+print_any_text()  # so that `print(r)` works wherever the output goes

@@ -7,6 +7,7 @@ from flask import Flask
 
 from ahb.runs.workspace import Workspace
 from ahb.server.gate import Gate
+from ahb.server.media_types import set_media_types
 from callbacks.visitor import set_up_cookies
 
 
@@ -14,6 +15,7 @@ def register(server: Flask, workspace: Workspace, gate: Gate) -> None:
     """Importing a module declares its callbacks. Its Flask blueprint, if any, is named `routes`."""
     server.extensions.update(workspace=workspace, gate=gate)
     server.config["TRUSTED_HOSTS"] = list(gate.hosts)
+    set_media_types()
     set_up_cookies(server, workspace.secret())
     for found in pkgutil.walk_packages(__path__, f"{__name__}."):
         module = importlib.import_module(found.name)

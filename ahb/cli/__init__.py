@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from ahb.cli import match, serve, share
+from ahb.console import print_any_text
 from ahb.errors import InputError
 
 _REFUSED = 2
@@ -13,6 +14,7 @@ _INTERRUPTED = 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    print_any_text()
     argv = list(sys.argv[1:] if argv is None else argv)
     if argv[:1] == ["serve"]:
         return serve.run(argv[1:])

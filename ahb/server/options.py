@@ -14,6 +14,7 @@ import psutil
 from ahb.errors import InputError
 from ahb.runs.workspace import default_root
 from ahb.server.gate import SHORTEST_PASSCODE, Gate
+from ahb.server.sockets import own_address
 
 LOOPBACK = "127.0.0.1"
 DEFAULT_PORT = 8050
@@ -80,8 +81,7 @@ def trusted_proxy(options: argparse.Namespace) -> str | None:
 
 
 def local_address(host: str, port: int | str) -> str:
-    own = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(host, host)
-    return f"http://{_in_a_url(own)}:{port}"
+    return f"http://{_in_a_url(own_address(host))}:{port}"
 
 
 def _passcode(file: Path | None, required: bool) -> str | None:
