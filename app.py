@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import signal
 import webbrowser
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +17,7 @@ from ahb.runs.upkeep import start_upkeep
 from ahb.runs.workspace import Workspace
 from ahb.server.gate import Gate
 from ahb.server.options import local_address, make_gate, serve_parser, trusted_proxy
+from ahb.server.sockets import bound_sockets
 from callbacks import register
 from callbacks.browser import report_error
 from layouts.shell import INDEX, shell
@@ -47,8 +49,7 @@ def listen(flask_app: Flask, options: argparse.Namespace) -> Any:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page load always queues
     return create_server(
         flask_app,
-        host=options.host,
-        port=options.port,
+        sockets=bound_sockets(options.host, options.port),
         threads=THREADS,
         connection_limit=CONNECTIONS,
         asyncore_use_poll=True,
@@ -66,7 +67,8 @@ def main() -> None:
     except InputError as refusal:
         parser.exit(2, f"{refusal}\n")
     except OSError as error:
-        parser.exit(2, f'Cannot use "{options.workspace}" as the workspace: {error.strerror}.\n')
+        problem = f'Cannot use "{options.workspace}" as the workspace: {error.strerror}'
+        parser.exit(2, f"{problem}. Name a folder that you can write to with --workspace.\n")
     try:
         server = listen(flask_app, options)
     except (OSError, ValueError) as error:
@@ -82,11 +84,14 @@ def main() -> None:
     if gate.passcode:
         print(f"Visitors{f' to {gate.public_url}' * bool(gate.public_url)} need the passcode.")
     print(f"Uploads and runs are kept in {workspace.root}", flush=True)
-    start_upkeep(workspace)
-    if not options.no_browser:
-        with suppress(webbrowser.Error):
-            webbrowser.open(f"{address}/owner#{gate.single_use_token()}")
-    server.run()
+    with suppress(KeyboardInterrupt):
+        start_upkeep(workspace)
+        if not options.no_browser:
+            with suppress(webbrowser.Error):
+                webbrowser.open(f"{address}/owner#{gate.single_use_token()}")
+        server.run()  # until Ctrl+C
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # a second one must not leave a job behind
+    workspace.queue.close()
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from dash import ClientsideFunction, clientside_callback, set_props
 from flask import current_app
 
 from ahb.errors import InputError
-from ahb.runs.refusals import lack_of_space
+from ahb.runs.refusals import disk_fault, lack_of_space
 from layouts.parts import notice
 
 
@@ -25,7 +25,7 @@ def error_message(error: Exception) -> str:
     if no_room := lack_of_space(error):
         return no_room
     current_app.logger.error("A page could not be updated", exc_info=error)
-    return (
+    return disk_fault(error) or (
         f"Something went wrong ({type(error).__name__}), so this page may be out of date. "
         "Reload it. The terminal that runs AHB has the details."
     )

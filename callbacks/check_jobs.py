@@ -78,12 +78,12 @@ def follow(
         _start_comparison(run)
     # The status first: a job that has ended has already saved its result.
     status, may_run = run.job(kind).status(), may_change(run)
-    result = getattr(run.annotations, kind)
+    result = run.annotations.check(kind)
     has_result, running = bool(result), status.state == "running"
     view = check_job.status_view(kind, status, has_result, may_run)
     if pressed and "refusal" in pressed and not running:
         view = notice("error", pressed["refusal"])
     latest = check_job.fingerprint(result)
     look = check_job.button_look(kind, status, has_result)
-    hidden = not check_job.has_controls(kind, status, may_run)
+    hidden = not check_job.has_controls(kind, status, has_result, may_run)
     return view, *look, hidden, not running, running, no_update if latest == shown else latest

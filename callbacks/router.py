@@ -7,6 +7,7 @@ from dash import ALL, MATCH, Input, Output, State, callback, html
 from werkzeug.exceptions import HTTPException
 from werkzeug.routing import Map, Rule
 
+from ahb.runs.jobs import Status
 from ahb.runs.run import Run
 from ahb.runs.tasks import match_stages
 from ahb.runs.upload import Upload
@@ -64,6 +65,8 @@ def _run_page(page: Page, view: View, run: Run, **variables: Any) -> html.Div:
     run.record.require_readable()
     status = run.job().status()
     if not run.finished:
+        if status.state == "done":
+            status = Status("failed", message="Its result is no longer in the workspace.")
         progress = job_view(run.job(), status, "Matching", match_stages(run))
         return html.Div([run_header(run), progress])
     fit = workspace().fit(run)

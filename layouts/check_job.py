@@ -34,7 +34,7 @@ def check_job(annotations: Annotations, kind: str, *fields: Any) -> html.Div:
     button = dmc.Button(f"Run the {NAMES[kind]}", id=check_id("button", kind))
     return div(
         "check-job",
-        dcc.Store(check_id("result", kind), data=fingerprint(getattr(annotations, kind))),
+        dcc.Store(check_id("result", kind), data=fingerprint(annotations.check(kind))),
         dcc.Store(check_id("running", kind), data=False),
         dcc.Store(check_id("pressed", kind)),
         dcc.Interval(check_id("poll", kind), interval=_POLL_MILLISECONDS, disabled=True),
@@ -47,12 +47,13 @@ def button_look(kind: str, status: Status, has_result: bool) -> tuple[str, str]:
     """Its text and its variant."""
     if status.state == "running":
         return "Cancel", "default"
-    return f"Run the {NAMES[kind]}{' again' * has_result}", "default" if has_result else "filled"
+    again = " again" * (has_result and kind != "placebo")  # a placebo may be on another column
+    return f"Run the {NAMES[kind]}{again}", "default" if has_result else "filled"
 
 
-def has_controls(kind: str, status: Status, may_run: bool) -> bool:
+def has_controls(kind: str, status: Status, has_result: bool, may_run: bool) -> bool:
     """Only the placebo test has choices. The others would give the same result again."""
-    return may_run and (kind == "placebo" or status.state != "done")
+    return may_run and (kind == "placebo" or status.state != "done" or not has_result)
 
 
 def status_view(kind: str, status: Status, has_result: bool, may_run: bool) -> Any:

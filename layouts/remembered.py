@@ -4,7 +4,6 @@ import json
 
 from ahb.diagnostics import balance as balancing
 from ahb.diagnostics import overlap as overlapping
-from ahb.diagnostics import sensitivity as confounding
 from ahb.diagnostics import subgroups as splitting
 from ahb.diagnostics import verdict as judging
 from ahb.diagnostics.results import Verdict
@@ -14,16 +13,16 @@ from ahb.storage.annotations import Annotations
 
 balance = per_fit(balancing.balance)
 poorly_matched = per_fit(overlapping.poorly_matched)
-sensitivity = per_fit(confounding.sensitivity)
+sensitivity = judging.remembered_sensitivity
 subgroups = per_fit(splitting.subgroups)
 
 
 def verdict(fit: Fit, annotations: Annotations) -> Verdict:
     return _verdict(
-        fit, json.dumps({"placebo": annotations.placebo, "stability": annotations.stability})
+        fit, json.dumps({"placebo": annotations.placebos, "stability": annotations.stability})
     )
 
 
 @per_fit
 def _verdict(fit: Fit, reruns: str) -> Verdict:
-    return judging.verdict(fit, sensitivity=sensitivity(fit), **json.loads(reruns))
+    return judging.verdict(fit, **json.loads(reruns))

@@ -7,12 +7,13 @@ import dash_mantine_components as dmc
 from dash import dcc, html
 
 from ahb.fit.fit import Fit
+from ahb.runs.damage import damaged_parts
 from ahb.runs.run import Run
 from ahb.runs.summary import setting_words
 from ahb.runs.upload import Upload
 from ahb.settings import PRESET_LABELS, PRESETS, SPECS, make_settings
 from layouts.addresses import run_address
-from layouts.parts import aria
+from layouts.parts import aria, div, notice
 from layouts.view import id_maker
 
 if TYPE_CHECKING:  # the pages import this module
@@ -47,6 +48,7 @@ def run_header(
             html.Nav(html.Ul(links), className="tabs", **aria(label="This run"))
             if len(links) > 1
             else None,
+            _damage_notice(run),
         ],
         className="page-header",
     )
@@ -54,6 +56,17 @@ def run_header(
 
 def created_words(item: Run | Upload) -> str:
     return f"{item.record.created.astimezone():%d %b %Y, %H:%M %Z}"
+
+
+def damage_words(parts: Sequence[str]) -> str:
+    return f"Damaged: its {', '.join(parts)}"
+
+
+def _damage_notice(run: Run) -> html.Div | None:
+    if not (parts := damaged_parts(run)):
+        return None
+    text = f"{damage_words(parts)}. The run is shown without what could not be read."
+    return div("run-damage", notice("warning", text))
 
 
 def _settings_words(fit: Fit) -> list[str]:

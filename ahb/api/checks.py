@@ -1,6 +1,7 @@
 """The methods of `Result` that question the estimate. See docs/diagnostics.md."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from ahb.diagnostics.results import BiasBound, Placebo, Sensitivity, Stability, 
 from ahb.diagnostics.sensitivity import bias_bound, sensitivity
 from ahb.diagnostics.stability import stability
 from ahb.diagnostics.subgroups import subgroup, subgroups
-from ahb.diagnostics.verdict import verdict
+from ahb.diagnostics.verdict import listed, verdict
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.progress import Progress, silent
@@ -30,11 +31,21 @@ class Checks:
     fit: Fit
     annotations: Annotations
 
-    def verdict(self, **checks: Any) -> Verdict:
-        """Findings in words, worst first. Takes `placebo`, `sensitivity` and `stability`."""
-        latest: Any = {"placebo": self.annotations.placebo, "stability": self.annotations.stability}
+    def verdict(
+        self,
+        *,
+        placebo: Placebo | Sequence[Placebo] | None = None,
+        sensitivity: Sensitivity | None = None,
+        stability: Stability | None = None,
+    ) -> Verdict:
+        """Findings in words, worst first, as in the dashboard and the report.
+
+        It counts every placebo and the latest stability check, and any result that is passed.
+        """
+        kept = self.annotations.with_placebos(*listed(placebo))
+        stability = stability or kept.stability
         return verdict(
-            self.fit, **latest | {name: found for name, found in checks.items() if found}
+            self.fit, placebo=kept.placebos, sensitivity=sensitivity, stability=stability
         )
 
     def balance(self) -> pd.DataFrame:
@@ -63,7 +74,14 @@ class Checks:
 
     def placebo(self, outcome: str, **options: Any) -> Placebo:
         """Match again on a pre-treatment outcome. Options: also_drop, event, model, progress."""
-        return self._remember("placebo", placebo(self.fit, outcome, **options))
+        found = placebo(self.fit, outcome, **options)
+        self.annotations = self.annotations.with_placebos(found)
+        return found
+
+    @property
+    def placebos(self) -> dict[str, Placebo]:
+        """Every placebo that was run, by its column."""
+        return {each["outcome"]: deepcopy(each) for each in self.annotations.placebos}
 
     def sensitivity(self) -> Sensitivity:
         """How strong a hidden confounder must be to erase the effect."""

@@ -29,10 +29,13 @@ class Sharing:
         notes = self.annotations.notes
         return dict(zip(self.fit.labels[list(notes)].tolist(), notes.values(), strict=True))
 
-    def pin(self, unit: Hashable, note: str = "") -> None:
-        """Keep a unit and a note with the result, for `save` and `report(units=True)`."""
+    def pin(self, unit: Hashable, note: str | None = None) -> None:
+        """Keep a unit and a note with the result, for `save` and `report(units=True)`.
+
+        Without a note, a unit that is pinned already keeps its own.
+        """
         row = unit_match(self.fit, self.fit.row_of(unit)).row
-        self.annotations = self.annotations.with_pin(int(row), _text(note))
+        self.annotations = self.annotations.with_pin(int(row), None if note is None else str(note))
 
     def unpin(self, unit: Hashable) -> None:
         self.annotations = self.annotations.without_pin(self.fit.row_of(unit))

@@ -1,7 +1,8 @@
 """The diagnostics in a few sentences, worst problem first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from ahb.diagnostics import sensitivity as confounding
 from ahb.diagnostics.balance import balance
 from ahb.diagnostics.models import model_fit
 from ahb.diagnostics.overlap import ARMS, overlap, poorly_matched
@@ -9,33 +10,39 @@ from ahb.diagnostics.results import FindingRecord, Placebo, Sensitivity, Stabili
 from ahb.findings import SEVERITIES, Finding, Severity
 from ahb.fit.findings import WORST_GOOD_SMD, balance_finding, overlap_finding, size_finding
 from ahb.fit.fit import Fit
+from ahb.memo import per_fit
 from ahb.study.estimand import ARM_NOUNS
 
 LARGEST_VARIANCE_RATIO = 2.0
 LARGEST_GOOD_SHARE = 0.1  # of an arm's weight on one unit; of units poorly matched; of rows lost
 LEAST_USEFUL_R2 = 0.02
 
+remembered_sensitivity = per_fit(confounding.sensitivity)
+
 
 def verdict(
     fit: Fit,
     *,
-    placebo: Placebo | None = None,
+    placebo: Placebo | Sequence[Placebo] | None = None,
     sensitivity: Sensitivity | None = None,
     stability: Stability | None = None,
 ) -> Verdict:
-    """The worst `level`, a `headline`, and the `findings`. The slower checks count if given."""
+    """The worst `level`, a `headline`, and the `findings`.
+
+    The sensitivity analysis always counts. The checks that match again count if they are given.
+    """
     # Within a level, what can bias the estimate comes before what only makes it less precise.
     # The fit's other findings are about the match, which is checked here in more detail.
     findings = [finding for finding in fit.findings if finding.topic == "data"]
     level: Severity
-    if placebo:
-        level = "ok" if placebo["passed"] else "problem"
-        findings.append(Finding("placebo.effect", level, placebo["text"]))
+    for each in listed(placebo):
+        level = "ok" if each["passed"] else "problem"
+        findings.append(Finding("placebo.effect", level, each["text"]))
     findings += [*_balance(fit), _overlap(fit), *_weights(fit), *_rows(fit), *_models(fit)]
-    if sensitivity:
-        erased = any(benchmark["erases_interval"] for benchmark in sensitivity["benchmarks"])
-        level = "caution" if erased or not sensitivity["robustness_value_interval"] else "ok"
-        findings.append(Finding("sensitivity.bound", level, sensitivity["text"]))
+    sensitivity = sensitivity or remembered_sensitivity(fit)
+    erased = any(benchmark["erases_interval"] for benchmark in sensitivity["benchmarks"])
+    level = "caution" if erased or not sensitivity["robustness_value_interval"] else "ok"
+    findings.append(Finding("sensitivity.bound", level, sensitivity["text"]))
     if stability:
         level = "ok" if stability["stable"] else "caution"
         findings.append(Finding("stability.shift", level, stability["text"]))
@@ -52,6 +59,10 @@ def verdict(
         FindingRecord(level=f.level, topic=f.topic, code=f.code, text=f.text) for f in findings
     ]
     return {"level": level, "headline": headline, "findings": records}
+
+
+def listed(placebo: Placebo | Sequence[Placebo] | None) -> Sequence[Placebo]:
+    return placebo if isinstance(placebo, Sequence) else [placebo] if placebo else []
 
 
 def _balance(fit: Fit) -> Iterator[Finding]:

@@ -32,7 +32,7 @@ WITHHELD = "withheld"
 def aggregates(fit: Fit, annotations: Annotations) -> dict[str, Any]:
     experiment = experimental_effect(fit)
     fit = without_names(fit)
-    placebo = annotations.placebo
+    placebos = annotations.placebos
     stability = annotations.stability
     comparison = annotations.comparison
     terms, hidden = balance(fit), sensitivity(fit)
@@ -48,14 +48,14 @@ def aggregates(fit: Fit, annotations: Annotations) -> dict[str, Any]:
         **headline(fit),
         **({} if _outcome_means_are_safe(fit) else {"account": None}),
         "roles": fit.study.roles,
-        "verdict": verdict(fit, placebo=placebo, sensitivity=hidden, stability=stability),
+        "verdict": verdict(fit, placebo=placebos, sensitivity=hidden, stability=stability),
         "flow": fit.flow,
         "balance": _balance_rows(fit, terms),
         "term_count": len(terms),
         "smd_limit": WORST_GOOD_SMD,
         "arms": overlap(fit)[["rows", "used", "ess_after", "outside"]].to_dict("index"),
         "sensitivity": hidden,
-        "placebo": placebo,
+        "placebos": placebos,
         "stability": stability and {"text": stability["text"], "notes": rerun_notes(stability)},
         "comparison": [_method_row(fit, method) for method in comparison or ()],
         "methods": methods_paragraph(fit),

@@ -14,9 +14,13 @@ from typing import Any, Literal
 import psutil
 from filelock import FileLock
 from joblib import cpu_count
+from pydantic import BaseModel, FiniteFloat
 
-from ahb.runs.processes import Identity, kill_with_children, launch, living
-from ahb.runs.records import read_record, write_record
+from ahb.errors import InputError
+from ahb.runs.endings import DAMAGED, DIED, SERVER_STOPPED, exit_message
+from ahb.runs.locks import lock
+from ahb.runs.processes import Identity, is_own_child, kill_with_children, launch, living
+from ahb.runs.records import is_damaged, read_record, record_or_none, remove_record, write_record
 from ahb.runs.refusals import ReadOnlyError
 
 # Each is called as function(run, progress, **arguments), and saves its result in the run's folder.
@@ -27,10 +31,34 @@ JOB_KINDS = {
     "comparison": "ahb.runs.tasks:run_comparison",
 }
 State = Literal["new", "running", "done", "failed", "cancelled"]
-_DIED = (
-    "The job stopped without finishing. The computer may have run out of memory or disk space, "
-    "or been shut down."
-)
+_CLOSED: set[Path] = set()  # workspaces in which this process starts no more jobs
+
+
+class _Progress(BaseModel):
+    stage: str
+    share: FiniteFloat
+
+
+class _Ending(BaseModel):
+    state: Literal["done", "failed", "cancelled"]
+    message: str = ""
+
+
+class _Ticket(BaseModel):
+    asked: FiniteFloat
+
+
+# What each try at a job writes, in this order.
+_RECORDS: dict[str, type] = {
+    "process.json": Identity,
+    "progress.json": _Progress,
+    "end.json": _Ending,
+}
+
+
+def is_kind(name: str) -> bool:
+    """A browser names the kind, and the kind names a folder."""
+    return bool(re.fullmatch(r"[\w-]+", name))
 
 
 @dataclass(frozen=True)
@@ -52,7 +80,7 @@ class Job:
     read_only: bool = field(default=False, compare=False)
 
     def __post_init__(self) -> None:
-        if not re.fullmatch(r"[\w-]+", self.kind):  # a browser names it, and it names a folder
+        if not is_kind(self.kind):
             raise KeyError(self.kind)
 
     @property
@@ -77,7 +105,13 @@ class Job:
 
     @property
     def waiting(self) -> bool:
-        return self.ticket.exists() and not self._identity and not self._ending
+        began = any((self.folder / name).exists() for name in ("process.json", "end.json"))
+        return self.ticket.exists() and not began
+
+    @property
+    def damaged(self) -> bool:
+        shapes = _RECORDS | {"arguments.json": dict}
+        return any(is_damaged(self.folder / name, shape) for name, shape in shapes.items())
 
     def start(self, **arguments: Any) -> None:
         """Join the queue afresh, unless it is running. The arguments must suit JSON."""
@@ -95,10 +129,10 @@ class Job:
             try:
                 write_record(self.folder / "arguments.json", arguments)
             except BaseException:
-                self.ticket.unlink()
+                remove_record(self.ticket)
                 raise
-            for name in ("progress.json", "process.json", "end.json"):
-                (self.folder / name).unlink(missing_ok=True)
+            for name in _RECORDS:
+                remove_record(self.folder / name)
         self.queue.advance()
 
     def status(self) -> Status:
@@ -107,26 +141,31 @@ class Job:
         queued, identity = self.ticket.exists(), self._identity
         alive = living(identity) is not None
         if ending := self._ending:
-            return Status(**ending)
+            return Status(ending.state, message=ending.message)
         if identity and alive:
-            progress = read_record(self.folder / "progress.json")
-            return Status("running", seconds=time.time() - identity.started, **progress)
+            progress = record_or_none(self.folder / "progress.json", _Progress)
+            return Status("running", seconds=time.time() - identity.started, **dict(progress or {}))
+        if self.damaged:
+            return Status("failed", message=DAMAGED)
         if queued and not identity:
             line = [job for job in self.queue.jobs() if job.waiting]
             return Status("running", place=line.index(self) + 1 if self in line else 0)
-        return Status("failed", message=_DIED) if identity or was_asked_for else Status("new")
+        return Status("failed", message=DIED) if identity or was_asked_for else Status("new")
 
     def cancel(self) -> None:
+        self.stop("cancelled")
+
+    def stop(self, state: State, message: str = "") -> None:
         if self.read_only:
             raise ReadOnlyError
         with self.queue.lock():
             if self.status().state != "running":
                 return
             with suppress(OSError):  # on a full disk it still stops, and shows as failed
-                self.end("cancelled")
+                self.end(state, message)
             if process := self.process:
                 kill_with_children(process)
-            self.ticket.unlink(missing_ok=True)
+            remove_record(self.ticket)
 
     def report(self, stage: str, share: float) -> None:
         write_record(self.folder / "progress.json", {"stage": stage, "share": float(share)})
@@ -134,14 +173,19 @@ class Job:
     def end(self, state: State, message: str = "") -> None:
         write_record(self.folder / "end.json", {"state": state, "message": message})
 
-    @property
-    def _identity(self) -> Identity | None:
-        stored = read_record(self.folder / "process.json")
-        return Identity.model_validate(stored) if stored else None
+    def explain_exit(self, pid: int, code: int) -> None:
+        """For a process that ended without saying why, unless another has taken its place."""
+        with self.queue.lock():
+            if (identity := self._identity) and identity.pid == pid and not self._ending:
+                self.end("failed", exit_message(self.kind, code))
 
     @property
-    def _ending(self) -> dict[str, Any]:
-        return read_record(self.folder / "end.json")
+    def _identity(self) -> Identity | None:
+        return record_or_none(self.folder / "process.json", Identity)
+
+    @property
+    def _ending(self) -> _Ending | None:
+        return record_or_none(self.folder / "end.json", _Ending)
 
 
 @dataclass(frozen=True)
@@ -155,42 +199,53 @@ class Queue:
         return self.root / "queue"
 
     def lock(self) -> FileLock:
-        """Holds off other threads, and other servers on the same workspace."""
-        return FileLock(self.folder / "queue.lock")
+        return lock(self.root, "queue")
 
     def jobs(self) -> list[Job]:
         """In the order in which they were asked for."""
-        tickets = sorted(
-            (read_record(path).get("asked", 0), *path.stem.split("."))
-            for path in self.folder.glob("*.*.ticket")
-        )
-        return [Job(self.root / "runs" / run_id, kind) for _, run_id, kind in tickets]
+        tickets = []
+        for path in self.folder.glob("*.*.ticket"):
+            run_id, _, kind = path.stem.partition(".")
+            if is_kind(kind):
+                ticket = record_or_none(path, _Ticket)
+                tickets.append((ticket.asked if ticket else 0, run_id, kind))
+        return [Job(self.root / "runs" / run_id, kind) for _, run_id, kind in sorted(tickets)]
 
     def advance(self) -> None:
         """Drop the jobs that have ended, and give their cores to those that have waited longest."""
         with self.lock():
-            free, line = cpu_count(), []
+            free, line = 0 if self.root in _CLOSED else cpu_count(), []
             for job in self.jobs():
                 if job.waiting and job.folder.exists():
                     line.append(job)
                 elif job.process:
                     free -= 1
                 else:
-                    job.ticket.unlink(missing_ok=True)
+                    remove_record(job.ticket)
             for job in line[: max(free, 0)]:
                 self._launch(job)
+
+    def close(self) -> None:
+        """On Ctrl+C. Jobs that wait keep their places, and another server's go on."""
+        with self.lock():
+            _CLOSED.add(self.root)
+            for job in self.jobs():
+                if (process := job.process) and is_own_child(process):
+                    job.stop("failed", SERVER_STOPPED)
 
     def _launch(self, job: Job) -> None:
         try:
             process = launch([str(job.run_folder), job.kind], job.folder)
         except OSError as error:
             with suppress(OSError):
-                job.end("failed", f"The job could not start: {error.strerror}.")
-            job.ticket.unlink(missing_ok=True)
+                job.end("failed", f"The job could not start: {error.strerror or error}.")
+            remove_record(job.ticket)
         else:
-            threading.Thread(target=self._advance_after, args=[process], daemon=True).start()
+            threading.Thread(target=self._advance_after, args=[job, process], daemon=True).start()
 
-    def _advance_after(self, process: psutil.Process) -> None:
-        process.wait()
+    def _advance_after(self, job: Job, process: psutil.Process) -> None:
+        if code := process.wait():
+            with suppress(OSError, InputError):  # the disk is full, or the run has been deleted
+                job.explain_exit(process.pid, int(code))
         with suppress(OSError):
             self.advance()

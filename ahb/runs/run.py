@@ -2,23 +2,24 @@
 
 import io
 import json
-import threading
 import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import pyarrow.parquet as pq
-from pydantic import TypeAdapter
 
+from ahb.diagnostics.results import Placebo
 from ahb.errors import InputError
-from ahb.runs.jobs import Job
-from ahb.runs.records import ItemRecord, Request, read_record, write_record
-from ahb.runs.refusals import ReadOnlyError
+from ahb.runs.attachments import Attachments
+from ahb.runs.jobs import Job, is_kind
+from ahb.runs.locks import lock
+from ahb.runs.records import ItemRecord, Request, record_or_none
+from ahb.runs.refusals import DamagedError, NotFoundError, ReadOnlyError
 from ahb.storage.annotations import Annotations
-from ahb.storage.file import ANNOTATIONS_MEMBER, opened, stored_annotations, stored_text
-
-_PINNING = threading.Lock()
+from ahb.storage.file import ANNOTATIONS_MEMBER, opened, stored_annotations
 
 
 @dataclass(frozen=True)
@@ -49,11 +50,13 @@ class Run:
     @property
     def request(self) -> Request:
         self.record.require_readable()
-        return TypeAdapter(Request).validate_python(read_record(self.folder / self.RECORD))
+        if (request := record_or_none(self.folder / self.RECORD, Request)) is None:
+            raise DamagedError
+        return request
 
     @property
     def name(self) -> str:
-        return read_record(self._annotation_path("name")).get("value", self.record.name)
+        return self._attachments().over(Annotations(), "name")[0].name or self.record.name
 
     @property
     def fit_path(self) -> Path:
@@ -68,9 +71,8 @@ class Run:
 
     def jobs(self) -> list[Job]:
         """Those that were ever asked for."""
-        return [
-            self.job(path.parent.name) for path in sorted(self.folder.glob("jobs/*/arguments.json"))
-        ]
+        kinds = [path.parent.name for path in sorted(self.folder.glob("jobs/*/arguments.json"))]
+        return [self.job(kind) for kind in kinds if is_kind(kind)]
 
     def rename(self, name: str) -> None:
         name = " ".join(name.split())
@@ -80,59 +82,93 @@ class Run:
 
     def packed(self) -> io.BytesIO:
         """The `.ahb` file with the current annotations. In memory, so a full disk allows it."""
-        if not self.finished:
-            raise InputError("This run has no result yet.")
-        packed = io.BytesIO()
-        with zipfile.ZipFile(self.fit_path) as saved, zipfile.ZipFile(packed, "w") as copy:
+        packed, annotations = io.BytesIO(), json.dumps(self.annotations.stored)
+        with self.result_file() as saved, zipfile.ZipFile(packed, "w") as copy:
             for member in saved.infolist():
                 if member.filename != ANNOTATIONS_MEMBER:
                     copy.writestr(member.filename, saved.read(member), member.compress_type)
-            copy.writestr(
-                ANNOTATIONS_MEMBER, json.dumps(self.annotations.stored), zipfile.ZIP_DEFLATED
-            )
+            copy.writestr(ANNOTATIONS_MEMBER, annotations, zipfile.ZIP_DEFLATED)
         packed.seek(0)
         return packed
 
-    @property
-    def annotations(self) -> Annotations:
-        """Those in the `.ahb` file, overlaid with those made since."""
-        with opened(self.fit_path, self.name) as archive:
-            stored = stored_annotations(archive)
-            for path in self.folder.glob("attachments/*.json"):
-                stored[path.stem] = read_record(path)["value"]
-            return Annotations.model_validate(stored | {"name": self.name})
+    @contextmanager
+    def still_there(self) -> Iterator[None]:
+        """A failure that comes of the run's being deleted meanwhile is told as that."""
+        try:
+            yield
+        except (InputError, OSError):
+            if not self.folder.exists():
+                raise NotFoundError("run") from None
+            raise
 
-    def annotate(self, key: str, value: object) -> None:
-        """Each key has a file of its own, so writers of different keys cannot undo each other."""
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        """No other change, and no deletion, comes between a read and a write in here."""
         if self.shared:
             raise ReadOnlyError
-        path = self._annotation_path(key)
-        try:
-            stored_text(
-                Annotations().changed(**{key: value}), self.study_rows() if key == "pins" else 0
-            )
-        except (TypeError, ValueError) as error:
-            raise InputError(f"This cannot be kept with the run ({error}).") from error
-        path.parent.mkdir(exist_ok=True)
-        write_record(path, {"value": value})
+        with lock(self.folder.parents[1], "changes"), self.still_there():
+            yield
+
+    def require_result(self) -> None:
+        with self.still_there():
+            self.record.require_readable()
+            if not self.finished:
+                raise InputError("This run has no result yet.")
+
+    @contextmanager
+    def result_file(self) -> Iterator[zipfile.ZipFile]:
+        self.require_result()
+        with self.still_there(), opened(self.fit_path, self.name) as archive:
+            yield archive
+
+    @property
+    def annotations(self) -> Annotations:
+        """Those in the `.ahb` file, overlaid with those made since that are not damaged."""
+        saved, rows = self._saved()
+        return self._attachments(rows).over(saved)[0].changed(name=self.name)
+
+    def damaged_annotations(self) -> list[str]:
+        """Their keys."""
+        with suppress(InputError):
+            return self._attachments(self.study_rows()).over(Annotations())[1]
+        return self._attachments().over(Annotations(), "name")[1]
+
+    def annotate(self, key: str, value: object) -> None:
+        self._change(key, lambda _: value)
 
     def pin(self, row: int, note: str | None = None) -> None:
         if note is not None and len(note) > self.LONGEST_NOTE:
             raise InputError(
                 f"A note has at most {self.LONGEST_NOTE:,} characters, not {len(note):,}."
             )
-        with _PINNING:
-            self.annotate("pins", self.annotations.with_pin(row, note).pins)
+        self._change("pins", lambda now: now.with_pin(row, note).pins)
 
     def unpin(self, row: int) -> None:
-        with _PINNING:
-            self.annotate("pins", self.annotations.without_pin(row).pins)
+        self._change("pins", lambda now: now.without_pin(row).pins)
 
-    def _annotation_path(self, key: str) -> Path:
-        if key not in Annotations.model_fields:
-            raise KeyError(key)
-        return self.folder / "attachments" / f"{key}.json"
+    def add_placebo(self, found: Placebo) -> None:
+        self._change("placebos", lambda now: now.with_placebos(found).placebos)
 
     def study_rows(self) -> int:
-        with zipfile.ZipFile(self.fit_path) as archive, archive.open("rows.parquet") as rows:
-            return pq.read_metadata(rows).num_rows
+        with self.result_file() as archive:
+            return _study_rows(archive)
+
+    def _change(self, key: str, update: Callable[[Annotations], object]) -> None:
+        with self.changing():
+            # A run without a result can be renamed too.
+            saved, rows = (Annotations(), 0) if key == "name" else self._saved()
+            self._attachments(rows).change(saved, key, update)
+
+    def _saved(self) -> tuple[Annotations, int]:
+        """The annotations in the `.ahb` file, and the length of its study."""
+        with self.result_file() as archive:
+            rows = _study_rows(archive)
+            return Annotations.checked(stored_annotations(archive), rows), rows
+
+    def _attachments(self, rows: int = 0) -> Attachments:
+        return Attachments(self.folder / "attachments", rows)
+
+
+def _study_rows(archive: zipfile.ZipFile) -> int:
+    with archive.open("rows.parquet") as rows:
+        return pq.read_metadata(rows).num_rows

@@ -2,30 +2,43 @@
 
 import re
 import secrets
-import threading
 from dataclasses import replace
 from pathlib import Path
 
+from pydantic import BaseModel, Field
+
 from ahb.fit.fit import Fit
 from ahb.memo import per_fit
-from ahb.runs.records import read_record, write_record
-from ahb.runs.refusals import ReadOnlyError
+from ahb.runs.records import ITEM_ID, is_damaged, record_or_none, remove_record, write_record
 from ahb.runs.run import Run
 
-_SHARING = threading.Lock()
+_TOKEN = "s[0-9a-f]{40}"
+
+
+class _Share(BaseModel):
+    token: str = Field(pattern=f"^{_TOKEN}$")
+
+
+class _IndexEntry(BaseModel):
+    run: str = Field(pattern=f"^{ITEM_ID}$")
 
 
 def share_token(run: Run) -> str | None:
     """The run's own record decides whether a link works. The index only finds the run."""
-    return read_record(run.folder / "share.json").get("token")
+    found = record_or_none(run.folder / "share.json", _Share)
+    return found.token if found else None
+
+
+def link_is_damaged(run: Run) -> bool:
+    if token := share_token(run):
+        return find_shared(run.folder.parents[1], token) is None
+    return is_damaged(run.folder / "share.json", _Share)
 
 
 def share(run: Run) -> str:
-    if run.shared:
-        raise ReadOnlyError
-    with _SHARING:
-        if not (token := share_token(run)):
-            token = f"s{secrets.token_hex(20)}"
+    with run.changing():
+        token = share_token(run) or f"s{secrets.token_hex(20)}"
+        if find_shared(run.folder.parents[1], token) is None:
             write_record(_index(run.folder.parents[1], token), {"run": run.id})
             write_record(run.folder / "share.json", {"token": token})
     return token
@@ -33,20 +46,23 @@ def share(run: Run) -> str:
 
 def revoke(run: Run) -> None:
     """It writes nothing, so it works on a full disk."""
-    if run.shared:
-        raise ReadOnlyError
-    with _SHARING:
-        if token := share_token(run):
-            (run.folder / "share.json").unlink()
-            _index(run.folder.parents[1], token).unlink(missing_ok=True)
+    with run.changing():
+        token = share_token(run)
+        remove_record(run.folder / "share.json")
+        forget_link(run.folder.parents[1], token)
+
+
+def forget_link(root: Path, token: str | None) -> None:
+    if token:
+        remove_record(_index(root, token))
 
 
 def find_shared(root: Path, token: object) -> Run | None:
-    if not isinstance(token, str) or not re.fullmatch("s[0-9a-f]{40}", token):
+    if not isinstance(token, str) or not re.fullmatch(_TOKEN, token):
         return None
-    if not (entry := read_record(_index(root, token))):
+    if not (entry := record_or_none(_index(root, token), _IndexEntry)):
         return None
-    run = Run(root / "runs" / entry["run"], link=token)
+    run = Run(root / "runs" / entry.run, link=token)
     return run if share_token(run) == token else None
 
 

@@ -1,15 +1,17 @@
-"""What a list of runs says about each, read without loading any of their tables."""
+"""What a list of runs says about each, and how two of them differ."""
 
 from dataclasses import asdict, dataclass
 
 from ahb.amounts import Amounts
 from ahb.effects.estimate import Effect
+from ahb.roles import ROLE_SPECS
+from ahb.runs.contents import same_data
 from ahb.runs.run import Run
 from ahb.settings import SPECS, Settings
-from ahb.storage.file import opened
 from ahb.storage.manifest import Manifest, read_manifest
 
 _MOST_NAMES = 4
+_ROLES_TOLD_APART = ("treatment", "outcome", "event", "treated", "control", "covariates")
 
 
 @dataclass(frozen=True)
@@ -19,14 +21,13 @@ class Summary:
     effect: Effect
     show: Amounts
     covariates: tuple[str, ...]
-    table: int  # a checksum
+    built_in_model: bool  # trained on the run's own table; otherwise the file lacks an input
     choices: dict[str, str]  # by label
 
 
 def summarise(run: Run) -> Summary:
-    run.record.require_readable()
-    with opened(run.fit_path, run.name) as archive:
-        return _summary(run, read_manifest(archive), archive.getinfo("table.parquet").CRC)
+    with run.result_file() as archive:
+        return _summary(run, read_manifest(archive))
 
 
 def differences(summary: Summary, first: Summary) -> list[str]:
@@ -36,14 +37,14 @@ def differences(summary: Summary, first: Summary) -> list[str]:
         for label, value in summary.choices.items()
         if value != first.choices.get(label)
     ]
-    # The ID column is stored as the table's index, so another one changes the checksum too.
-    if summary.table != first.table and summary.choices["ID column"] == first.choices["ID column"]:
+    if not same_data(summary.run, first.run):
         changed.insert(0, "Other data")
     for word, these, those in (("Without", first, summary), ("With", summary, first)):
         if names := [name for name in these.covariates if name not in those.covariates]:
             more = f" and {len(names) - _MOST_NAMES:,} more" * (len(names) > _MOST_NAMES)
             changed.insert(0, f"{word} {', '.join(names[:_MOST_NAMES])}{more}")
-    return changed
+    is_explained = changed or (summary.built_in_model and first.built_in_model)
+    return changed if is_explained or summary.effect == first.effect else ["Other predictions"]
 
 
 def setting_words(name: str, value: object) -> str:
@@ -55,13 +56,13 @@ def value_words(value: object) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
     if isinstance(value, dict):
-        return ", ".join(f"{name} {width:g}" for name, width in value.items())
+        return ", ".join(f"{name} {width:.15g}" for name, width in value.items())
     if isinstance(value, tuple | list):
-        return ", ".join(value) or "none"
-    return "none" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
+        return ", ".join(map(str, value)) or "none"
+    return "none" if value is None else f"{value:.15g}" if isinstance(value, float) else str(value)
 
 
-def _summary(run: Run, manifest: Manifest, table: int) -> Summary:
+def _summary(run: Run, manifest: Manifest) -> Summary:
     roles, effect, provenance = manifest.roles, manifest.effect, manifest.provenance
     settings = asdict(manifest.settings)
     choices = {
@@ -69,11 +70,17 @@ def _summary(run: Run, manifest: Manifest, table: int) -> Summary:
         **{spec.label: setting_words(n, settings[n]) for n, spec in SPECS.items() if spec.in_form},
         SPECS["outcome_model"].label: provenance.outcome_model,
         "Separate training table": value_words(provenance.separate_training),
-        "ID column": value_words(roles.id_column),
+        **{
+            spec.label: value_words(getattr(roles, name))
+            for name, spec in ROLE_SPECS.items()
+            if name not in _ROLES_TOLD_APART
+        },
         "Rows analysed": f"{run.study_rows():,}",
         **{f"Version of {name}": version for name, version in provenance.versions.items()},
     }
     outcome = f"the risk of {roles.outcome} = {roles.event}" if manifest.binary else roles.outcome
     error = effect.se or abs(effect.estimate) / 100 or 1
     show = Amounts.for_error(error, manifest.binary, roles.outcome_unit)
-    return Summary(run, (roles.treatment, outcome), effect, show, roles.covariates, table, choices)
+    built_in = provenance.built_in_model and not provenance.separate_training
+    question = roles.treatment, outcome
+    return Summary(run, question, effect, show, roles.covariates, built_in, choices)

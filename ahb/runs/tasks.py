@@ -1,4 +1,4 @@
-"""What each kind of job does. A check keeps its result under the name of its kind."""
+"""What each kind of job does. A check keeps its result in the run's annotations."""
 
 from ahb.baselines.compare import compare
 from ahb.diagnostics.placebo import placebo
@@ -6,6 +6,7 @@ from ahb.diagnostics.stability import stability
 from ahb.fit.fit import Fit
 from ahb.fit.pipeline import STAGES, run_match
 from ahb.progress import Progress
+from ahb.runs.refusals import DamagedError
 from ahb.runs.run import Run
 from ahb.runs.upload import Upload
 from ahb.runs.workspace import Workspace
@@ -16,7 +17,10 @@ _READING, _SAVING = "Reading the data", "Saving the result"
 
 
 def match_stages(run: Run) -> list[str]:
-    proves = run.record.upload is None or run.request.settings.solver != "fast"
+    try:
+        proves = run.request.settings.solver != "fast"
+    except DamagedError:
+        proves = True
     return [_READING, *(s for s in STAGES if proves or s != "Proving boxes optimal"), _SAVING]
 
 
@@ -42,7 +46,7 @@ def run_placebo(
     event: str | None = None,
 ) -> None:
     result = placebo(_fit(run), outcome, also_drop=also_drop or (), event=event, progress=progress)
-    run.annotate("placebo", result)
+    run.add_placebo(result)
 
 
 def run_stability(run: Run, progress: Progress) -> None:

@@ -1,5 +1,7 @@
 """The job process: `python -m ahb.runs.worker RUN_FOLDER KIND`."""
 
+import os
+import signal
 import sys
 import time
 from contextlib import suppress
@@ -7,8 +9,9 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from ahb.errors import InputError
-from ahb.runs.jobs import JOB_KINDS
-from ahb.runs.processes import GO
+from ahb.runs.endings import STOP_SIGNALS, log_pointer
+from ahb.runs.jobs import JOB_KINDS, Job
+from ahb.runs.processes import GO, kill_own_children
 from ahb.runs.refusals import lack_of_space
 from ahb.runs.run import Run
 
@@ -23,8 +26,7 @@ def work(run: Run, kind: str) -> None:
         nonlocal last_stage, last_time
         if stage != last_stage or time.monotonic() - last_time > _SECONDS_BETWEEN_REPORTS:
             last_stage, last_time = stage, time.monotonic()
-            # Windows refuses to replace a file that is being read; the next report will do.
-            with suppress(PermissionError):
+            with suppress(PermissionError):  # if the file stays in use, the next report will do
                 job.report(stage, share)
 
     try:
@@ -33,12 +35,27 @@ def work(run: Run, kind: str) -> None:
         job.end("failed", str(refusal))
     except Exception as error:
         cause = f"{type(error).__name__}: {error}"
-        details = f"Details are in jobs/{kind}/log.txt, in the run's folder."
-        job.end("failed", lack_of_space(error) or f"The job failed ({cause}). {details}")
+        job.end("failed", lack_of_space(error) or f"The job failed ({cause}). {log_pointer(kind)}")
         raise
     else:
         job.end("done")
 
 
+def say_why_if_stopped(job: Job) -> None:
+    """A shutdown ends the server too, which then cannot record it."""
+
+    def stop(number: int, _frame: object) -> None:
+        with suppress(OSError, InputError):
+            if job.status().state == "running":
+                job.end("failed", STOP_SIGNALS[number])
+        kill_own_children()
+        os._exit(128 + number)  # a library could swallow an exception
+
+    for number in STOP_SIGNALS:
+        signal.signal(number, stop)
+
+
 if __name__ == "__main__" and sys.stdin.buffer.read() == GO:
-    work(Run(Path(sys.argv[1])), sys.argv[2])
+    its_run, its_kind = Run(Path(sys.argv[1])), sys.argv[2]
+    say_why_if_stopped(its_run.job(its_kind))
+    work(its_run, its_kind)

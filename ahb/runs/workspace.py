@@ -1,28 +1,39 @@
 """The folder that holds all uploads and runs, each under an unguessable id."""
 
+import logging
 import re
 import secrets
 import shutil
-import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
 from platformdirs import user_data_path
+from pydantic import BaseModel, Field
 
-from ahb.atomic import atomic_write
+from ahb.atomic import atomic_write, move
 from ahb.errors import InputError, require_name
 from ahb.fit.fit import Fit
 from ahb.memo import memoised
 from ahb.roles import Roles
 from ahb.runs.jobs import Queue
-from ahb.runs.records import RECORD_FORMAT, Request, read_record, write_record
-from ahb.runs.refusals import NotFoundError, ReadOnlyError
+from ahb.runs.locks import lock
+from ahb.runs.records import (
+    ITEM_ID,
+    RECORD_FORMAT,
+    Request,
+    load_record,
+    read_record,
+    set_aside,
+    write_record,
+)
+from ahb.runs.refusals import DamagedError, NotFoundError, ReadOnlyError
 from ahb.runs.run import Run
-from ahb.runs.shares import for_readers, revoke
+from ahb.runs.shares import for_readers, forget_link, share_token
 from ahb.runs.upload import Upload
 from ahb.settings import Settings
 from ahb.storage.annotations import Annotations
@@ -34,7 +45,6 @@ from ahb.tables.reading import Reading, ReadOptions
 Item = TypeVar("Item", Run, Upload)
 _FOLDER_OF = {Run: "runs", Upload: "uploads"}
 _FOLDERS = (*_FOLDER_OF.values(), "queue", "access")
-_ID = "[0-9a-f]{32}"
 _OWNER_ONLY = 0o700
 _CHUNK_BYTES = 1 << 20
 _SMALL_FIT_BYTES = 1 << 20
@@ -42,6 +52,10 @@ _SMALL_FITS_IN_MEMORY = 32  # one each for a class
 _LARGE_FITS_IN_MEMORY = 4
 _TABLES_IN_MEMORY = 2
 _ABANDONED_SECONDS = 600
+
+
+class _Secret(BaseModel):
+    secret: str = Field(min_length=32)
 
 
 def default_root() -> Path:
@@ -61,7 +75,8 @@ class Workspace:
             (self.root / name).mkdir(exist_ok=True)
             (self.root / name).chmod(_OWNER_ONLY)
         self.queue = Queue(self.root)
-        self._linking = threading.RLock()  # an upload must not go while a run is made from it
+        # An upload must not go while a run is made from it.
+        self._linking = lock(self.root, "uploads")
         self._small_fit = memoised(load_file, _SMALL_FITS_IN_MEMORY)
         self._large_fit = memoised(load_file, _LARGE_FITS_IN_MEMORY)
         self._reading = memoised(Upload.read, _TABLES_IN_MEMORY)
@@ -70,21 +85,30 @@ class Workspace:
         """Signs the browsers' cookies, which therefore outlive a restart."""
         path = self.root / "access" / "secret.json"
         with self.queue.lock():
-            if not path.exists():
-                write_record(path, {"secret": secrets.token_hex(32)})
-        return read_record(path)["secret"]
+            try:
+                if stored := load_record(path, _Secret):
+                    return stored.secret
+            except ValueError:
+                set_aside(path)
+                logging.getLogger(__name__).warning(
+                    "%s was damaged, so browsers are signed out. The owner link shows every run.",
+                    path,
+                )
+            secret = secrets.token_hex(32)
+            write_record(path, {"secret": secret})
+        return secret
 
     def find(self, kind: type[Item], item_id: object) -> Item:
-        if isinstance(item_id, str) and re.fullmatch(_ID, item_id):
+        if isinstance(item_id, str) and re.fullmatch(ITEM_ID, item_id):
             folder = self.root / _FOLDER_OF[kind] / item_id
-            if (folder / kind.RECORD).is_file():
+            if folder.is_dir():
                 return kind(folder)
         raise NotFoundError(kind.__name__.lower())
 
     def every(self, kind: type[Item]) -> list[Item]:
         """Oldest first."""
-        records = (self.root / _FOLDER_OF[kind]).glob(f"*/{kind.RECORD}")
-        items = [kind(path.parent) for path in records if re.fullmatch(_ID, path.parent.name)]
+        found = (self.root / _FOLDER_OF[kind]).iterdir()
+        items = [kind(path) for path in found if re.fullmatch(ITEM_ID, path.name) and path.is_dir()]
         return sorted(items, key=lambda item: item.record.created)
 
     def unused_uploads(self) -> list[Upload]:
@@ -92,15 +116,16 @@ class Workspace:
         return [upload for upload in self.every(Upload) if upload.id not in used]
 
     def fit(self, run: Run) -> Fit:
-        run.record.require_readable()
-        if not run.finished:
-            raise InputError("This run has no result yet.")
-        small = run.fit_path.stat().st_size < _SMALL_FIT_BYTES
-        fit, _ = (self._small_fit if small else self._large_fit)(run.fit_path, run.record.name)
+        run.require_result()
+        with run.still_there():
+            small = run.fit_path.stat().st_size < _SMALL_FIT_BYTES
+            fit, _ = (self._small_fit if small else self._large_fit)(run.fit_path, run.record.name)
         return for_readers(fit) if run.shared else fit
 
     def reading(self, upload: Upload, options: ReadOptions) -> Reading:
         upload.record.require_readable()
+        if upload.example is None and not upload.source.exists():
+            raise DamagedError
         return self._reading(upload, options)
 
     def add_file(self, name: str, stream: IO[bytes], author: str | None = None) -> Upload:
@@ -140,7 +165,7 @@ class Workspace:
         return self._add(Run, file_name.rpartition(".")[0] or file_name, author, fill)
 
     def give_upload(self, run: Run) -> Run:
-        """Lets a run that came without an upload be set up again, from the table in its file."""
+        """Lets a run without an upload be set up again, from the table in its file."""
 
         def fill(new: Upload) -> dict[str, Any]:
             with run.fit_path.open("rb") as saved, atomic_write(new.source) as copy:
@@ -149,12 +174,15 @@ class Workspace:
 
         with self._linking:
             run = self.find(Run, run.id)
-            if run.record.upload is None:
+            if not self._has_upload(run):
+                if not run.finished:
+                    raise DamagedError
                 fit = self.fit(run)
                 upload = self._add(Upload, run.name, run.record.author, fill)
                 request = Request(upload.id, ReadOptions(), fit.study.roles, fit.settings)
                 path = run.folder / Run.RECORD
-                write_record(path, read_record(path) | asdict(request))
+                whole = run.record.model_dump(mode="json", exclude={"damaged"})
+                write_record(path, read_record(path) | whole | asdict(request))
         return self.find(Run, run.id)
 
     def delete_run(self, run: Run) -> None:
@@ -163,30 +191,37 @@ class Workspace:
             raise ReadOnlyError
         with self._linking:
             upload_id = run.record.upload
-            for job in run.jobs():
-                job.cancel()
-            revoke(run)
-            self._remove(run.folder)
+            with self.queue.lock(), run.changing():
+                token = share_token(run)
+                for job in run.jobs():
+                    job.cancel()
+                self._remove(run)
+            forget_link(self.root, token)
             for upload in self.unused_uploads():
                 if upload.id == upload_id:
-                    self._remove(upload.folder)
+                    self._remove(upload)
 
     def delete_upload(self, upload: Upload) -> None:
         with self._linking:
             if upload not in self.unused_uploads():
                 raise InputError(f'A run needs "{upload.name}". Delete the run instead.')
-            self._remove(upload.folder)
+            self._remove(upload)
 
     def sweep(self) -> None:
         """Remove what a killed server left half written or half deleted, which no page lists."""
         for parent in _FOLDER_OF.values():
             for folder in (self.root / parent).iterdir():
-                if re.fullmatch(rf"{_ID}\.part", folder.name):
+                if re.fullmatch(rf"{ITEM_ID}\.part", folder.name):
                     written = max(path.stat().st_mtime for path in (folder, *folder.iterdir()))
                     if time.time() - written > _ABANDONED_SECONDS:
                         shutil.rmtree(folder, ignore_errors=True)
-                elif re.fullmatch(rf"{_ID}\.deleted", folder.name):
+                elif re.fullmatch(rf"{ITEM_ID}\.deleted", folder.name):
                     shutil.rmtree(folder, ignore_errors=True)
+
+    def _has_upload(self, run: Run) -> bool:
+        with suppress(DamagedError, NotFoundError):
+            return bool(self.find(Upload, run.request.upload))
+        return False
 
     def _add(
         self,
@@ -203,13 +238,15 @@ class Workspace:
             created = datetime.now(UTC).isoformat()
             record = {"format": RECORD_FORMAT, "name": name, "author": author, "created": created}
             write_record(draft / kind.RECORD, record | (fill(kind(draft)) or {}))
-            return kind(draft.rename(folder))
+            return kind(move(draft, folder, f'Cannot keep "{name}"'))
         finally:
             shutil.rmtree(draft, ignore_errors=True)
 
-    def _remove(self, folder: Path) -> None:
+    def _remove(self, item: Run | Upload) -> None:
         # Renamed first: it goes all at once, and a late writer finds no folder to write in.
-        shutil.rmtree(folder.rename(folder.with_suffix(".deleted")), ignore_errors=True)
+        refusal = f'Cannot delete the folder of "{item.name}"'
+        gone = move(item.folder, item.folder.with_suffix(".deleted"), refusal)
+        shutil.rmtree(gone, ignore_errors=True)
         for cache in (self._small_fit, self._large_fit, self._reading):
             cache.cache_clear()  # type: ignore[union-attr]
 

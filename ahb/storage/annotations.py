@@ -1,9 +1,9 @@
-"""What a user adds to a run: its name, its pins, and the latest of each slow check."""
+"""What a user adds to a run: its name, its pins, and its slow checks."""
 
 from copy import deepcopy
-from typing import Self
+from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from typing_extensions import TypedDict
 
 from ahb.diagnostics.results import Comparison, Placebo, Stability
@@ -27,8 +27,19 @@ class Annotations(BaseModel):
     name: str = ""
     pins: list[Pin] = []
     comparison: Comparison | None = None
-    placebo: Placebo | None = None
+    placebos: list[Placebo] = []  # one for each column that was tried
     stability: Stability | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _list_the_single_placebo(cls, stored: Any) -> Any:
+        """Earlier releases kept only the latest, under "placebo"."""
+        if not isinstance(stored, dict) or "placebo" not in stored:
+            return stored
+        single, listed = stored["placebo"], stored.get("placebos", [])
+        if single is not None and isinstance(listed, list):
+            listed = [*listed, single]
+        return {key: stored[key] for key in stored if key != "placebo"} | {"placebos": listed}
 
     @classmethod
     def checked(cls, stored: object, rows: int) -> Self:
@@ -44,7 +55,7 @@ class Annotations(BaseModel):
         runs = found.stability["runs"] if found.stability else None
         if runs == [] or any(run["kind"] == "gamma" and run["gamma"] is None for run in runs or ()):
             raise ValueError("attachments.stability: it needs runs, each with the gamma it varied")
-        return found
+        return found.with_placebos() if found.placebos else found
 
     @property
     def stored(self) -> dict[str, object]:
@@ -57,6 +68,22 @@ class Annotations(BaseModel):
 
     def changed(self, **changes: object) -> Self:
         return self.model_copy(update=deepcopy(changes))
+
+    def updated(self, later: "Annotations") -> Self:
+        """What `later` sets replaces what is here, except that its placebos join these."""
+        changes = later.stored
+        if "placebos" in changes:
+            changes["placebos"] = self.with_placebos(*later.placebos).placebos
+        return self.changed(**changes)
+
+    def check(self, kind: str) -> Any:
+        """What the job "placebo", "stability" or "comparison" has found so far."""
+        return getattr(self, "placebos" if kind == "placebo" else kind)
+
+    def with_placebos(self, *found: Placebo) -> Self:
+        """Each replaces only an earlier result on its own column, so a pass hides no failure."""
+        by_column = {each["outcome"]: each for each in (*self.placebos, *found)}
+        return self.changed(placebos=list(by_column.values()))
 
     def with_pin(self, row: int, note: str | None) -> Self:
         """A pinned row keeps its place, and its note unless another is given."""

@@ -3,7 +3,9 @@ window.ahb = window.ahb || {};
 
 (() => {
   const PAUSE_MS = 500;
-  const unsaved = new Map(); // from a note's textarea to its timer
+  const RETRY_MS = 3000;
+  const unsaved = new Map(); // by run and unit: each note that the server does not have yet
+  const keyOf = (explorer, unit) => `${explorer.run}/${unit}`;
 
   // `keepalive` lets a note typed just before a reload still arrive.
   const send = (explorer, change) =>
@@ -21,11 +23,19 @@ window.ahb = window.ahb || {};
     if (!explorer.isOpen) return;
     explorer.pins = pins;
     explorer.fill("pins", pins.table);
+    for (const area of document.querySelectorAll("#pins textarea")) {
+      const draft = unsaved.get(keyOf(explorer, area.dataset.note));
+      if (!draft) continue;
+      area.value = draft.change.note;
+      draft.explorer = explorer;
+      saveAfter(keyOf(explorer, area.dataset.note), PAUSE_MS);
+    }
     ahb.showPinButton(explorer);
   };
 
   ahb.setPinned = async (explorer, unit, pinned) => {
     await send(explorer, pinned ? { unit } : { unit, remove: "" });
+    if (!pinned) unsaved.delete(keyOf(explorer, unit)); // saving it would pin the unit again
     const hadFocus = document.activeElement.closest("#pins");
     await ahb.showPins(explorer);
     if (!explorer.isOpen) return;
@@ -41,24 +51,45 @@ window.ahb = window.ahb || {};
       await ahb.setPinned(explorer, unit, !pins.units.includes(unit));
     });
 
-  function save(area, isLeaving) {
-    if (!unsaved.has(area)) return;
-    clearTimeout(unsaved.get(area));
-    unsaved.delete(area);
-    const [explorer, change] = [ahb.explorer, { unit: area.dataset.note, note: area.value }];
-    if (isLeaving) return void send(explorer, change);
+  function saveAfter(key, pause) {
+    const draft = unsaved.get(key);
+    if (!draft) return;
+    clearTimeout(draft.timer);
+    draft.timer = setTimeout(save, pause, key);
+  }
+
+  function save(key) {
+    const draft = unsaved.get(key);
+    if (!draft) return;
+    clearTimeout(draft.timer);
+    const { explorer, change } = draft;
+    const say = (text) => explorer.isOpen && explorer.fill("pins-status", text);
     explorer.queue(async () => {
-      await send(explorer, change);
-      if (explorer.isOpen && !unsaved.size) explorer.fill("pins-status", "Note saved.");
+      if (unsaved.get(key) !== draft) return;
+      try {
+        await send(explorer, change);
+      } catch (error) {
+        const why = error.isRefusal ? error.message : "The server cannot be reached.";
+        say(`The note is not saved yet. ${why} It stays in this page, which keeps trying.`);
+        if (explorer.isOpen || !error.isRefusal) saveAfter(key, RETRY_MS);
+        return;
+      }
+      if (unsaved.get(key) === draft) unsaved.delete(key);
+      if (![...unsaved.values()].some((other) => other.explorer === explorer)) say("Note saved.");
     }, true);
   }
 
+  const keyOfNote = (target) =>
+    target.matches?.("#pins textarea") && ahb.explorer && keyOf(ahb.explorer, target.dataset.note);
+
   document.addEventListener("input", ({ target }) => {
-    if (!target.matches?.("#pins textarea")) return;
-    clearTimeout(unsaved.get(target));
-    unsaved.set(target, setTimeout(save, PAUSE_MS, target));
+    const key = keyOfNote(target);
+    if (!key) return;
+    clearTimeout(unsaved.get(key)?.timer);
+    unsaved.set(key, { explorer: ahb.explorer, change: { unit: target.dataset.note, note: target.value } });
+    saveAfter(key, PAUSE_MS);
     ahb.explorer.fill("pins-status", "Saving…");
   });
-  document.addEventListener("focusout", ({ target }) => save(target));
-  addEventListener("pagehide", () => [...unsaved.keys()].forEach((area) => save(area, true)));
+  document.addEventListener("focusout", ({ target }) => save(keyOfNote(target)));
+  addEventListener("pagehide", () => unsaved.forEach(({ explorer, change }) => send(explorer, change)));
 })();

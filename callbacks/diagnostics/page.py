@@ -42,7 +42,7 @@ fills("poor-holder", Input("poor-page", "value"))(overlap.poor_view)
 
 @fills("placebo-result", _PLACEBO)
 def show_placebo(run: Run, fit: Fit, _result: int) -> Any:
-    return reruns.placebo_view(run.annotations.placebo)
+    return reruns.placebos_view(run.annotations.placebos)
 
 
 @fills("stability-result", _STABILITY)

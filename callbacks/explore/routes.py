@@ -13,6 +13,7 @@ from plotly.io.json import to_json_plotly
 from ahb.diagnostics.landmarks import landmarks
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
+from ahb.fit.unit import unit_match
 from ahb.plots.axis import Span, covariate_axis, outcome_axis
 from ahb.plots.brush import brush_axis, brush_dimension, brush_values
 from ahb.plots.selection import Field, Filter, refined, selected
@@ -104,10 +105,13 @@ def pins(run_id: str) -> Response:
 @routes.post("/pins.json")
 def change_pin(run_id: str) -> Response:
     run = open_item(Run, run_id, to_change=True)
-    row, note = row_named(open_fit(run_id), request.form["unit"]), request.form.get("note")
+    fit = open_fit(run_id)
+    row, note = row_named(fit, request.form["unit"]), request.form.get("note")
     if "remove" in request.form:
         run.unpin(row)
     else:
+        if row not in run.annotations.notes:
+            unit_match(fit, row)  # refuses a unit without a box, as the report would
         run.pin(row, note)
     return _json({})
 

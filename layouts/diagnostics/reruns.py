@@ -14,7 +14,7 @@ from ahb.storage.annotations import Annotations
 from ahb.tables.profile import levels_of
 from layouts.check_job import argument_id, check_job
 from layouts.facts import line, number, risk_note, table
-from layouts.parts import caption, card, drawn, folded, lead, notes, notice, searchable
+from layouts.parts import caption, card, div, drawn, folded, lead, notes, notice, searchable
 
 
 def placebo_card(run: Run, fit: Fit, annotations: Annotations) -> Any:
@@ -49,7 +49,8 @@ def placebo_card(run: Run, fit: Fit, annotations: Annotations) -> Any:
         lead(
             "A [placebo test] matches again on an outcome that the treatment cannot have changed, "
             "and should find nothing. That column leaves the covariates. Also leave out any that "
-            "were computed from it or measured after it."
+            "were computed from it or measured after it. Every column that you try stays in the "
+            "verdict."
         ),
         check_job(
             annotations,
@@ -59,7 +60,7 @@ def placebo_card(run: Run, fit: Fit, annotations: Annotations) -> Any:
             html.Div(also_drop),
         ),
         html.Div(
-            placebo_view(annotations.placebo), id="placebo-result", className="stack check-result"
+            placebos_view(annotations.placebos), id="placebo-result", className="stack check-result"
         ),
         id="placebo-card",
     )
@@ -76,12 +77,18 @@ def event_choices(fit: Fit, column: str | None) -> list[str]:
     return [str(level) for level, _ in choice.levels]
 
 
-def placebo_view(found: Placebo | None) -> list[Any]:
-    if not found:
-        return []
+def placebos_view(placebos: list[Placebo]) -> list[html.Div]:
+    """The latest column first, under the button that ran it."""
+    return [
+        div("stack placebo", *_placebo(found, f"placebo-text{f'-{age}' * bool(age)}"))
+        for age, found in enumerate(reversed(placebos))
+    ]
+
+
+def _placebo(found: Placebo, text_id: str) -> list[Any]:
     dropped = ", ".join(f'"{name}"' for name in found["dropped"])
     return [
-        notice("good" if found["passed"] else "error", html.P(found["text"], id="placebo-text")),
+        notice("good" if found["passed"] else "error", html.P(found["text"], id=text_id)),
         caption(f"It did not match on {dropped}.") if dropped else None,
         None
         if found["passed"]

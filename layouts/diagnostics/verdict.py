@@ -43,7 +43,7 @@ def verdict_view(fit: Fit, annotations: Annotations) -> list[Any]:
     lines += [
         _finding("info", "Not run", kind, text)
         for kind, text in _UNTRIED.items()
-        if not getattr(annotations, kind)
+        if not annotations.check(kind)
     ]
     summary = [
         html.Strong(verdict["headline"], id="verdict-headline"),

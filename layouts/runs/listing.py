@@ -8,14 +8,15 @@ from dash import dcc, html
 
 from ahb.errors import InputError
 from ahb.plots.forests import runs_plot
+from ahb.runs.damage import damaged_parts
 from ahb.runs.jobs import Status
 from ahb.runs.run import Run
 from ahb.runs.shares import share_token
 from ahb.runs.summary import Summary, differences, summarise
 from ahb.runs.upload import Upload
 from layouts.addresses import run_address, setup_address
-from layouts.parts import aria, card, drawn
-from layouts.run_header import created_words
+from layouts.parts import aria, card, div, drawn, icon
+from layouts.run_header import created_words, damage_words
 from layouts.view import id_maker
 
 _MOST_PLOTTED = 30
@@ -110,8 +111,11 @@ def _job_row(run: Run, kind: str, status: Status, foreign: Collection[str]) -> h
 
 
 def _upload_row(upload: Upload, foreign: Collection[str]) -> html.Li:
-    size = upload.source.stat().st_size if upload.source.exists() else None
-    text = "Example" if size is None else f"{size / 1e6:,.1f} MB" if size > 1e5 else "Under 0.1 MB"
+    try:
+        size = upload.source.stat().st_size
+        text = f"{size / 1e6:,.1f} MB" if size > 1e5 else "Under 0.1 MB"
+    except OSError:
+        text = "Example" if upload.example else "No file"
     delete = _button("Delete", "delete-upload", upload)
     return _row(upload, setup_address(upload), foreign, text, "", [delete])
 
@@ -129,11 +133,15 @@ def _row(
         facts.append("From another browser")
     if isinstance(item, Run) and share_token(item):
         facts.append("Shared by link")
+    damaged = damaged_parts(item) if isinstance(item, Run) else ["record"] * item.record.damaged
+    heading = [
+        dcc.Link(item.name, href=address),
+        html.Span(" · ".join(facts), className="label"),
+        div("damaged", icon("warning"), damage_words(damaged)) if damaged else None,
+    ]
     return html.Li(
         [
-            html.Div(
-                [dcc.Link(item.name, href=address), html.Span(" · ".join(facts), className="label")]
-            ),
+            html.Div(heading),
             html.Div(result, className="result"),
             html.Div(note, className="note"),
             html.Div(actions, className="actions"),

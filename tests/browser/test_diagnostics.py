@@ -22,7 +22,7 @@ def fixed(values, digits):
 def test_the_cards_agree_with_the_api_and_link_to_boxes(dashboard):
     page, result = dashboard.page, awkward_result()
     balance, hidden, poor = result.balance(), result.sensitivity(), result.poorly_matched()
-    verdict = result.verdict(sensitivity=hidden)
+    verdict = result.verdict()
     dashboard.open(result, "diagnostics?statistic=ks&term=nonsense")
 
     expect(page.locator("#verdict-headline")).to_have_text(verdict["headline"])
@@ -112,10 +112,18 @@ def test_jobs_survive_a_reload_can_be_cancelled_and_stay_with_the_run(dashboard,
     run_id = re.search("/runs/([0-9a-f]+)", page.url)[1]
     (tmp_path / "run.ahb").write_bytes(page.request.get(f"/api/runs/{run_id}/run.ahb").body())
     kept = ahb.load(tmp_path / "run.ahb").annotations.stored
-    assert kept["placebo"]["estimate"] > 0 and not kept["placebo"]["passed"]
-    expect(page.locator("#placebo-text")).to_have_text(kept["placebo"]["text"])
-    expect(page.locator(".findings li").first).to_contain_text(kept["placebo"]["text"])
+    [failed] = kept["placebos"]
+    assert failed["estimate"] > 0 and not failed["passed"]
+    expect(page.locator("#placebo-text")).to_have_text(failed["text"])
+    expect(page.locator(".findings li").first).to_contain_text(failed["text"])
     expected = ahb.Result(fit).stability()
     expect(page.locator("#stability-text")).to_have_text(expected["text"])
     expect(page.locator(".findings")).to_contain_text(expected["text"])
     assert kept["stability"]["text"] == expected["text"]
+
+    dashboard.choose("Outcome from before the treatment", "age")
+    run_placebo.click()
+    expect(placebo.locator(".placebo")).to_have_count(2, timeout=COMPILING_MS)
+    expect(placebo.locator(".placebo")).to_contain_text(['"age"', failed["text"]])
+    expect(page.locator(".findings li", has_text="The placebo run")).to_have_count(2)
+    expect(page.locator("#verdict-headline")).to_contain_text("failed. Do not rely")

@@ -82,15 +82,11 @@ def test_a_damaged_or_newer_file_is_refused_by_name_and_leaves_nothing(workspace
     assert kept_files(workspace) == []
 
 
-def test_a_newer_or_damaged_record_is_refused_and_can_be_deleted(workspace, run):
+def test_a_newer_record_is_refused_and_can_be_deleted(workspace, run):
     write_record(run.folder / Run.RECORD, read_record(run.folder / Run.RECORD) | {"format": 2})
     with pytest.raises(InputError, match='"pilot" was saved by a newer version'):
         workspace.fit(workspace.find(Run, run.id))
-    (run.folder / Run.RECORD).write_text("{")
-    [damaged] = workspace.every(Run)
-    with pytest.raises(InputError, match="damaged"):
-        summarise(damaged)
-    workspace.delete_run(damaged)
+    workspace.delete_run(*workspace.every(Run))
     assert kept_files(workspace) == []
 
 

@@ -7,6 +7,8 @@ import pytest
 
 import ahb
 from ahb.boxes.box_set import BoxStatus
+from ahb.runs.damage import damaged_parts
+from ahb.runs.records import read_record
 from ahb.runs.run import Run
 from ahb.runs.shares import find_shared, share_token
 from ahb.runs.summary import summarise
@@ -49,7 +51,19 @@ def test_a_run_keeps_its_numbers_pins_checks_verdict_and_link(workspace, tmp_pat
         assert [finding.code for finding in result.findings] == ["data.missing_code"]
         verdict = result.verdict()
         assert verdict["headline"] == "No check failed. 4 checks call for care."
-        assert {"placebo", "stability"} < {finding["topic"] for finding in verdict["findings"]}
+        topics = [finding["topic"] for finding in verdict["findings"]]
+        assert [topics.count(check) for check in ("placebo", "sensitivity", "stability")] == [1] * 3
         # The file does not say whether a box was ruled out for the 11 units without one.
         assert (result.fit.boxes.status == BoxStatus.UNDECIDED).sum() == 11
     assert find_shared(workspace.root, share_token(run)).folder == run.folder
+
+
+def test_its_one_placebo_stays_beside_later_ones_until_its_column_is_run_again(workspace):
+    run = workspace.every(Run)[0]
+    stored = read_record(run.folder / "attachments" / "placebo.json")["value"]
+    assert run.annotations.placebos == [stored]
+    run.add_placebo(other := stored | {"outcome": "another"})
+    assert run.annotations.placebos == [stored, other]
+    run.add_placebo(again := stored | {"estimate": 5.0})
+    assert run.annotations.placebos == [again, other]
+    assert damaged_parts(run) == []

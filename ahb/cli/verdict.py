@@ -1,0 +1,10 @@
+"""The verdict, for the terminal."""
+
+from ahb.diagnostics.results import Verdict
+
+
+def verdict_text(verdict: Verdict) -> str:
+    """The headline, and the findings behind it."""
+    concerns = [each for each in verdict["findings"] if each["level"] != "ok"]
+    lines = [f"  {each['level'].capitalize()}: {each['text']}" for each in concerns]
+    return "\n".join([f"Verdict: {verdict['headline']}", *lines])

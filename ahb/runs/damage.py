@@ -1,0 +1,15 @@
+"""Which of a run's small files cannot be read. The run does without them, and is marked."""
+
+from ahb.runs.run import Run
+from ahb.runs.shares import link_is_damaged
+
+_NOUNS = {"placebos": "placebo tests", "stability": "stability check"}
+
+
+def damaged_parts(run: Run) -> list[str]:
+    """Each as a noun that follows "its"."""
+    parts = ["record"] * run.record.damaged
+    parts += [_NOUNS.get(key, key) for key in run.damaged_annotations()]
+    parts += ["link"] * link_is_damaged(run)
+    parts += [f"{job.kind} job" for job in run.jobs() if job.damaged]
+    return list(dict.fromkeys(parts))
