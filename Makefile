@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PINS := -c requirements.txt -c tests/requirements.txt
 
-.PHONY: run test lint wheel-check benchmarks requirements
+.PHONY: run test lint wheel-check lowest-check benchmarks requirements
 
 run: .venv/compiled
 	$(BIN)/python app.py $(ARGS)
@@ -18,6 +18,9 @@ lint: .venv/dev
 
 wheel-check: .venv/dev
 	$(BIN)/python .ci/check_install.py $(ARGS)
+
+lowest-check: .venv/dev
+	$(BIN)/python .ci/check_install.py --lowest
 
 benchmarks: .venv/compiled
 	$(BIN)/python -m pip install -q $(PINS) -e ".[benchmarks]"

@@ -1,6 +1,7 @@
 """Install the project outside the checkout, and use `ahb match` and `ahb serve` from there.
 
-It installs a built wheel or, with --git, this repository's URL.
+It installs a built wheel with the pinned dependencies. With --git it installs from this
+repository's URL, and with --lowest it takes the oldest dependencies that pyproject.toml allows.
 """
 
 import json
@@ -32,6 +33,21 @@ def install(folder: Path) -> Path:
     return programs
 
 
+def install_lowest(folder: Path) -> Path:
+    venv.create(folder / "venv")
+    programs = folder / "venv" / "bin"
+    uv = [sys.executable, "-m", "uv", "pip", "install", "-q", "--python", programs / "python"]
+    # uv counts as direct only what it is given, and not what a package that it is given needs.
+    lowest = ["--resolution", "lowest-direct", "--only-binary", ":all:"]
+    subprocess.run([*uv, *lowest, "-r", ROOT / "pyproject.toml"], check=True)
+    subprocess.run([*uv, "--no-deps", "--refresh-package", "ahb", ROOT], check=True)
+    return programs
+
+
+def check_api(programs: Path, folder: Path) -> None:
+    subprocess.run([programs / "python", ROOT / ".ci" / "use_api.py"], check=True, cwd=folder)
+
+
 def check_match(programs: Path, folder: Path) -> None:
     export = "import ahb; ahb.load_example('lalonde_nsw').to_csv('nsw.csv', index=False)"
     subprocess.run([programs / "python", "-c", export], check=True, cwd=folder)
@@ -41,7 +57,7 @@ def check_match(programs: Path, folder: Path) -> None:
     assert (answer["n_treated"], answer["n_control"]) == (185, 260), answer
 
 
-def fetch(url: str, patience: float = 0) -> bytes:
+def fetch(url: str | urllib.request.Request, patience: float = 0) -> bytes:
     deadline = time.monotonic() + patience
     while True:
         try:
@@ -51,6 +67,27 @@ def fetch(url: str, patience: float = 0) -> bytes:
             if time.monotonic() > deadline:
                 raise
             time.sleep(0.5)
+
+
+def check_host(address: str) -> None:
+    try:
+        fetch(urllib.request.Request(address, headers={"Host": "elsewhere.test"}))
+    except urllib.error.HTTPError as refusal:
+        assert refusal.code == 400, refusal
+    else:
+        raise AssertionError("the server answers to any host name")
+
+
+def check_pages(address: str, saved_run: Path) -> None:
+    browser = urllib.request.build_opener(urllib.request.HTTPCookieProcessor())
+    raw = {"Content-Type": "application/octet-stream"}
+    upload = urllib.request.Request(
+        f"{address}/api/uploads?name=a.ahb", saved_run.read_bytes(), raw
+    )
+    explorer = address + json.load(browser.open(upload))["address"]
+    assert "map" in json.load(browser.open(f"{explorer}/views.json?lacking=map"))["figures"]
+    browser.open(f"{explorer}/pins.json", b"unit=0")
+    assert json.load(browser.open(f"{explorer}/pins.json"))["units"] == ["0"]
 
 
 def check_serve(programs: Path, folder: Path) -> None:
@@ -65,6 +102,8 @@ def check_serve(programs: Path, folder: Path) -> None:
         for asset in (ROOT / "assets").rglob("*.*"):
             served = fetch(f"{address}/{asset.relative_to(ROOT).as_posix()}")
             assert served == asset.read_bytes(), asset.name
+        check_host(address)
+        check_pages(address, folder / "run.ahb")
     finally:
         server.terminate()
         server.wait()
@@ -72,7 +111,8 @@ def check_serve(programs: Path, folder: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        installed = install(Path(scratch))
+        installed = (install_lowest if "--lowest" in sys.argv else install)(Path(scratch))
+        check_api(installed, Path(scratch))
         check_match(installed, Path(scratch))
         check_serve(installed, Path(scratch))
     print("The installed package matches and serves.")

@@ -10,6 +10,8 @@ from playwright.sync_api import expect
 import ahb
 from ahb.runs.run import Run
 from ahb.runs.upload import Upload
+from tests.browser.dashboard import PATIENCE_MS
+from tests.studies import mixed_table, quick_match
 
 SAVED = Path(__file__).parents[1] / "fit" / "format-1.ahb"
 
@@ -102,3 +104,26 @@ def test_a_run_is_downloaded_shared_revoked_and_found_by_the_owner(new_visitor, 
     other.get_by_role("link", name="Runs", exact=True).click()
     expect(other).to_have_url(f"{served.address}/runs")
     expect(other.locator(".run-rows > li", has_text="Étude 1")).to_contain_text("another browser")
+
+
+def test_a_note_that_cannot_be_saved_says_why_stays_and_is_saved_later(chromium, served, workspace):
+    run = workspace.add_fit("A study", quick_match(mixed_table(60), ["age"]).fit)
+    run.pin(int(workspace.fit(run).focal[0]), "Old")
+    # A file in the way of the folder fails every write, for root too.
+    attachments, aside = run.folder / "attachments", run.folder / "aside"
+    with chromium.new_page(base_url=served.address) as page:
+        page.request.post("/owner", form={"token": served.owner_token}, max_redirects=0)
+        page.goto(f"/runs/{run.id}/explore")
+        (note := page.locator("#pins textarea")).wait_for(timeout=PATIENCE_MS)
+        attachments.rename(aside)
+        attachments.touch()
+        note.fill("New")
+        status = page.locator("#pins-status")
+        expect(status).to_contain_text("not saved yet. The workspace could not be read or written")
+        page.context.set_offline(True)
+        expect(status).to_contain_text("not saved yet. The server cannot be reached")
+        attachments.unlink()
+        aside.rename(attachments)
+        page.context.set_offline(False)
+        expect(status).to_have_text("Note saved.")
+    assert list(run.annotations.notes.values()) == ["New"]
