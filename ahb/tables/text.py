@@ -24,6 +24,7 @@ SPREADSHEET_ERRORS = (
     *("#¡div/0!", "#¡valor!", "#¡ref!", "#valor!", "#valore!", "#n/b", "#deel/0!", "#waarde!"),
 )
 _FEW_WORDS = 5
+_WIDE_DIGITS = "[ -@\uff01-\uff20]*[\uff10-\uff19][ -@\uff01-\uff20]*"  # with signs, but no letters
 _STATA_MISSING = (".", *(f".{letter}" for letter in ascii_lowercase))
 # Not "none" or "-", which as often mean zero.
 MISSING_WORDS = frozenset(
@@ -94,6 +95,13 @@ class TextColumn:
         renumbered = np.append(np.where(missing, -1, np.cumsum(~missing) - 1), -1).astype(np.int32)
         values = self.values[~missing].reset_index(drop=True)
         return replace(self, values=values, codes=renumbered[self.codes])
+
+    def with_narrow_digits(self) -> "TextColumn":
+        """East Asian keyboards type numbers and dates in full-width characters."""
+        if self.numbers is not None or not (wide := self.values.str.fullmatch(_WIDE_DIGITS)).any():
+            return self
+        narrow = self.spread(self.values.mask(wide, self.values.str.normalize("NFKC")))
+        return self.of(self.name, pa.chunked_array(pa.array(narrow)), self.exact)
 
     def spread(self, per_value: pd.Series) -> pd.Series:
         """One result per distinct value, as one per row."""

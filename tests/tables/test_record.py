@@ -130,12 +130,16 @@ def test_the_dashboard_keeps_them_through_an_import_and_a_rerun(result, file, sc
 
 def test_the_report_and_the_script_tell_the_notes_without_their_cells(result, tmp_path):
     page = report(result, tmp_path)
-    for told in ("Missing codes: -99, 1 code in words.", "site is category", "Skipped row 2 (…)"):
+    for told in (
+        "Missing codes: -99, 1 code in words.",
+        "site is category",
+        "Skipped row 2 ([withheld])",
+    ):
         assert told in page
     assert "SECRET" not in page and "private" not in page and "was edited" not in page
     result.export("script", tmp_path / "run.py")
     text = (tmp_path / "run.py").read_text()
-    assert "Skipped a total or a note below the data (…)." in text
+    assert "Skipped a total or a note below the data ([withheld])." in text
     assert text.count("SECRET") == 1  # the analyst's own code, which the script needs
 
 

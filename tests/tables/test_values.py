@@ -219,3 +219,12 @@ def test_day_and_month_are_never_guessed(read_cells, cells):
 def test_the_date_order_is_obeyed(read_cells):
     for order, month in (("dmy", 2), ("mdy", 1)):
         assert read_cells(["01/02/2024"], date_order=order)[0][0].month == month
+
+
+def test_full_width_digits_are_numbers(read):
+    wide = {code: code + 0xFEE0 for code in map(ord, "0123456789.-")}
+    rows = "12.5,2024-02-01,7\n-3,2024-02-02,8\n".translate(wide)
+    table = read(f"x,day,code\n{rows}4.25,2024-02-03,9\n", types={"code": "text"}).table
+    assert table["x"].tolist() == [12.5, -3, 4.25]
+    assert table["day"].dt.day.tolist() == [1, 2, 3]
+    assert table["code"].tolist() == ["7".translate(wide), "8".translate(wide), "9"]

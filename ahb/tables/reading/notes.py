@@ -37,7 +37,7 @@ class Notes:
     def _add(self, level: Severity, sentence: str, quotes: tuple[str, ...]) -> None:
         public = sentence
         for quote in filter(None, quotes):
-            public = public.replace(quote, "…")
+            public = public.replace(quote, "[withheld]")
         self.findings.append(Note(f"reading.{self.subject}", level, sentence, self.columns, public))
 
 

@@ -32,7 +32,11 @@ def convert_columns(
 ) -> tuple[pd.DataFrame, ReadOptions]:
     """Columns that are a Series already have their type."""
     texts = {
-        name: _as_missing(column, (*options.missing_in(name), *SPREADSHEET_ERRORS), notes.of(name))
+        name: _as_missing(
+            column if options.types.get(name) in _AS_TYPED else column.with_narrow_digits(),
+            (*options.missing_in(name), *SPREADSHEET_ERRORS),
+            notes.of(name),
+        )
         for name, column in columns.items()
         if isinstance(column, TextColumn)
     }
