@@ -19,3 +19,7 @@ class Finding:
     @property
     def topic(self) -> str:
         return self.code.partition(".")[0]
+
+    @property
+    def label(self) -> str:
+        return "Note" if self.level == "note" else "Warning"

@@ -5,6 +5,7 @@ from dataclasses import MISSING, dataclass
 from ahb.options import Options, option, specs_of
 
 Level = str | int | float | bool
+AUTO = "auto"
 
 
 @dataclass(frozen=True)
@@ -27,12 +28,19 @@ class Roles(Options):
     """A column that labels the units."""
     outcome_unit: str | None = option("Outcome's unit", "text")
     """Such as $ or kg."""
+    cluster: str | None = option("Cluster", "column", default=AUTO, empty="independent rows")
+    """A column whose rows belong together, such as a school's pupils or a person's visits. auto
+    looks for one."""
 
     @property
     def columns(self) -> tuple[str, ...]:
-        """Every column that has a role."""
-        single = (getattr(self, name) for name, spec in ROLE_SPECS.items() if spec.kind == "column")
+        """Every column that has a role but the cluster's, which may name people and be unchosen."""
+        single = self.treatment, self.outcome, self.id_column
         return (*(name for name in single if name is not None), *self.covariates)
+
+    @property
+    def cluster_column(self) -> str | None:
+        return None if self.cluster == AUTO else self.cluster
 
 
 ROLE_SPECS = specs_of(Roles)

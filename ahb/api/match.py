@@ -10,7 +10,7 @@ import pandas as pd
 from ahb.api.result import Result
 from ahb.errors import MatchWarning
 from ahb.fit.pipeline import run_match
-from ahb.roles import Level, Roles
+from ahb.roles import AUTO, Level, Roles
 from ahb.settings import make_settings
 from ahb.storage.file import load_file
 
@@ -26,6 +26,7 @@ def match(
     event: Level | None = None,
     id_column: str | None = None,
     outcome_unit: str | None = None,
+    cluster: str | None = AUTO,
     preset: str = "default",
     model: Any = None,
     training: pd.DataFrame | None = None,
@@ -35,12 +36,14 @@ def match(
     """Find each unit's box, and estimate the effect of `treatment` on `outcome`.
 
     Args:
-        df: One row per unit. It is not changed.
+        df: A row for each unit, or for each of its visits. It is not changed.
         treatment, outcome, covariates: Column names. Covariates must precede the treatment.
         treated, control: The levels to compare; needed unless 0/1, true/false or yes/no.
         event: The level of a two-valued outcome that counts as 1, on the same terms.
         id_column: A column whose values label the units, in place of the index.
         outcome_unit: Such as "$" or "kg", for sentences and axes.
+        cluster: A column whose rows belong together, such as a school or a person. "auto" takes
+            a repeated ID, or a column whose groups share their treatment. None takes neither.
         preset: "default", or "published" for the method exactly as published.
         model: A scikit-learn regressor to predict outcomes with, in place of the stack.
         training: A separate table to train the models on, in place of cross-fitting.
@@ -60,6 +63,7 @@ def match(
         event=event,
         id_column=id_column,
         outcome_unit=outcome_unit,
+        cluster=cluster,
     )
     chosen = make_settings(preset, **settings)
     fit = run_match(df, roles, chosen, model=model, training=training, predictions=predictions)

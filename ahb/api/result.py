@@ -68,7 +68,7 @@ class Result(Checks, Figures, Sharing):
     @property
     def flow(self) -> pd.DataFrame:
         """Rows by arm: read, left out for each reason, and analysed."""
-        return pd.DataFrame(map(asdict, self.fit.flow)).set_index("stage")
+        return pd.DataFrame(map(asdict, self.fit.flow)).set_index("stage").drop(columns="selective")
 
     @property
     def settings(self) -> Settings:

@@ -4,7 +4,7 @@ import numpy as np
 
 from ahb.fit.fit import Fit
 from ahb.memo import per_fit
-from ahb.study.encoding import build_study
+from ahb.study.encoding import whole_study
 from ahb.study.estimand import ATT
 from ahb.tables.examples import EXAMPLES, Example, load_example
 
@@ -30,7 +30,7 @@ def _asks_the_same(fit: Fit, name: str, example: Example) -> bool:
     table = load_example(name)
     if len(table) != len(fit.table):
         return False
-    whole = build_study(fit.table, roles)  # with the held-out rows, which are a random part
+    whole = whole_study(fit.study, fit.table)  # with the held-out rows, which are a random part
     return all(
         np.array_equal(
             np.sort(whole.outcome.values[whole.t == arm]),

@@ -7,9 +7,9 @@ import numpy as np
 
 from ahb.baselines.full import full_matching
 from ahb.baselines.nearest import nearest, nearest_on_score
-from ahb.baselines.scores import propensity_score, residuals_given, whitened
+from ahb.baselines.scores import propensity_score, residuals_given, trends_along, whitened
 from ahb.baselines.strata import coarsened_strata, within_strata
-from ahb.effects.average import UNMATCHED, difference_in_means, paired_estimate
+from ahb.effects.average import UNMATCHED, difference_in_means, paired_estimate, weighted_estimate
 from ahb.effects.estimate import Effect
 from ahb.errors import InputError, require_name
 from ahb.fit.fit import Fit
@@ -38,7 +38,7 @@ def _full(study: Study, predictions: Predictions, seed: int) -> Baseline:
     score = propensity_score(study)
     strata, cells = full_matching(score, study.t, seed), np.unique(score, return_inverse=True)[1]
     links = [within_strata(strata, cells, study.t == arm) for arm in study.estimand.focal_arms]
-    return _baseline(study, links, residuals_given(score, study, seed))
+    return _baseline(study, links, residuals_given(score, study, seed), trends_along(score, study))
 
 
 def _prognostic(study: Study, predictions: Predictions, seed: int) -> Baseline:
@@ -48,28 +48,31 @@ def _prognostic(study: Study, predictions: Predictions, seed: int) -> Baseline:
         score, is_focal = predictions.under(not arm), study.t == arm
         links.append(nearest_on_score(score, is_focal))
         residuals[~is_focal] = residuals_given(score, study, seed)[~is_focal]
-    return _baseline(study, links, residuals)
+    return _baseline(study, links, residuals, predictions)
 
 
 def _cem(study: Study, predictions: Predictions, seed: int) -> Baseline:
     strata = coarsened_strata(study)
     links = [within_strata(strata, strata, study.t == arm) for arm in study.estimand.focal_arms]
-    return _baseline(study, links, predictions.residuals(study.t, study.outcome))
+    return _baseline(study, links, predictions.residuals(study.t, study.outcome), predictions)
 
 
 def _mahalanobis(study: Study, predictions: Predictions, seed: int) -> Baseline:
     points, place = whitened(study)
     links = [nearest(points, place, study.t == arm) for arm in study.estimand.focal_arms]
-    return _baseline(study, links, predictions.residuals(study.t, study.outcome))
+    return _baseline(study, links, predictions.residuals(study.t, study.outcome), predictions)
 
 
 def _propensity(study: Study, predictions: Predictions, seed: int) -> Baseline:
     score = propensity_score(study)
     links = [nearest_on_score(score, study.t == arm) for arm in study.estimand.focal_arms]
-    return _baseline(study, links, residuals_given(score, study, seed))
+    return _baseline(study, links, residuals_given(score, study, seed), trends_along(score, study))
 
 
-def _baseline(study: Study, links: list[Links], residuals: np.ndarray) -> Baseline:
+def _baseline(
+    study: Study, links: list[Links], residuals: np.ndarray, expected: Predictions
+) -> Baseline:
+    """`residuals` and `expected` are the outcome's, given what was matched on."""
     matching, estimand = CellMatching.of(study.t, links), study.estimand
     kept, wanted = int(matching.is_focal.sum()), int(estimand.is_focal(study.t).sum())
     if kept < 2:
@@ -78,7 +81,11 @@ def _baseline(study: Study, links: list[Links], residuals: np.ndarray) -> Baseli
             "Use fewer covariates."
         )
     estimate, differences = paired_estimate(matching, study.outcome, residuals)
-    return Baseline(estimate.effect(estimand.label(kept, wanted)), matching.weights, differences)
+    if study.clusters is not None:
+        # Residuals between neighbours have the right size, but lose what a cluster's rows share.
+        estimate = weighted_estimate(matching, study.outcome, expected, adjust=False)
+    label = estimand.label(kept, study.wanted)
+    return Baseline(estimate.effect(label), matching.weights, differences)
 
 
 METHODS: dict[str, tuple[str, Callable[[Study, Predictions, int], Baseline]]] = {

@@ -4,12 +4,13 @@ import warnings
 
 import numpy as np
 from scipy.linalg import LinAlgWarning
-from scipy.special import expit
+from scipy.special import expit, logit
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 from ahb.errors import InputError
 from ahb.models.features import feature_matrix
+from ahb.models.models import Predictions
 from ahb.study.study import Study
 
 MOST_COLUMNS = 500
@@ -44,13 +45,13 @@ def propensity_score(study: Study) -> np.ndarray:
     model = LogisticRegression(C=1e8, solver="newton-cholesky", tol=1e-10)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", (ConvergenceWarning, LinAlgWarning))
-        logit = model.fit(points[place], study.t).decision_function(points)[place]
-    if logit[study.t].min() > logit[~study.t].max():
+        logits = model.fit(points[place], study.t).decision_function(points)[place]
+    if logits[study.t].min() > logits[~study.t].max():
         raise InputError(
             "A logistic regression separates the arms completely, so no unit has a neighbour on "
             "the propensity score. Use fewer covariates."
         )
-    return expit(logit)
+    return expit(logits)
 
 
 def shuffled_order(score: np.ndarray, seed: int) -> np.ndarray:
@@ -67,3 +68,11 @@ def residuals_given(score: np.ndarray, study: Study, seed: int) -> np.ndarray:
         rises, falls = np.append(-steps[0], steps), np.append(-steps, steps[-1])
         residuals[rows] = np.copysign(np.hypot(rises, falls) / 2, rises + falls)
     return residuals
+
+
+def trends_along(score: np.ndarray, study: Study) -> Predictions:
+    """Each arm's outcome as a line in the propensity score's logit."""
+    line = logit(np.clip(score, 1e-3, 1 - 1e-3))
+    y, columns = study.outcome.values, np.column_stack([np.ones(len(line)), line])
+    f0, f1 = (columns @ np.linalg.lstsq(columns[arm], y[arm])[0] for arm in (~study.t, study.t))
+    return Predictions(f0, f1, line)

@@ -10,6 +10,8 @@ from ahb.roles import ROLE_SPECS, Roles
 from ahb.settings import PRESETS, SPECS, Settings, make_settings
 from ahb.tables.reading import READ_SPECS, ReadOptions
 
+_NONE = object()
+
 
 def comma_list(text: str) -> list[str]:
     """Names between commas. One that holds a comma goes in double quotes."""
@@ -31,9 +33,9 @@ def _pairs(text: str) -> list[tuple[str, str]]:
     return [_pair(each) for each in comma_list(text)]
 
 
-def _number_or_none(text: str) -> str:
-    """The setting checks the number. Empty text overrides its default, where None would not."""
-    return "" if text.lower() == "none" else text
+def _value_or_none(text: str) -> object:
+    """The option checks the value. None would mean that the flag was not given."""
+    return _NONE if text.lower() == "none" else text
 
 
 _widths.__name__ = "COLUMN=WIDTH"  # argparse names the function when a value is refused
@@ -65,7 +67,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
             if spec.kind == "choice" and options is Settings:
                 how = {"metavar": "|".join(spec.choices)}
             elif spec.empty is not None and field.default is not None:
-                how = {"type": _number_or_none, "metavar": "N|none"}
+                how = {"type": _value_or_none, "metavar": f"{how['metavar']}|none"}
             again = " Repeat the flag for more." if how.get("action") == "append" else ""
             text = (spec.help + again).replace("%", "%%")
             required = field.default is field.default_factory is MISSING
@@ -84,7 +86,9 @@ def _given(arguments: argparse.Namespace, specs: dict[str, Spec]) -> dict[str, A
     given = {name: getattr(arguments, name) for name in specs}
     given = {name: value for name, value in given.items() if value is not None}
     for name, value in given.items():
-        if specs[name].kind in ("widths", "types"):
+        if value is _NONE:
+            given[name] = None
+        elif specs[name].kind in ("widths", "types"):
             given[name] = dict(value)
         elif specs[name].kind == "column_codes":
             given[name] = {column: [c for k, c in value if k == column] for column, _ in value}

@@ -10,9 +10,10 @@ import numpy as np
 
 from ahb.diagnostics.results import Benchmark, BiasBound, EValues, Sensitivity
 from ahb.diagnostics.strengths import covariate_strengths, weight_moment
-from ahb.effects.average import log_ratio_interval
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
+
+_LARGEST_RATIO = 1e12  # JSON has no infinity
 
 
 def sensitivity(fit: Fit) -> Sensitivity:
@@ -97,9 +98,11 @@ def _e_values(fit: Fit) -> EValues | None:
     effect, ratio = fit.effect, fit.effect.risk_ratio
     if not ratio or (effect.treated_risk or 0) < 1e-9:
         return None
-    _, *ends, _ = log_ratio_interval(fit.matching, fit.estimate, fit.predictions)
-    # A risk near 0 can make the interval too wide for a float.
-    low, high = (ratio * np.exp(np.clip(np.array(ends) - np.log(ratio), -100, 100))).tolist()
+    low, high = effect.ratio_low, effect.ratio_high
+    if low is None or high is None:  # formats 1 and 2 stored no interval for the ratio
+        again = fit.estimate.effect(effect.estimand)
+        low, high = again.ratio_low or 0.0, again.ratio_high or np.inf
+    high = min(high, _LARGEST_RATIO)
     includes_none = low <= 1 <= high or effect.low <= 0 <= effect.high
     return {
         "risk_ratio": ratio,

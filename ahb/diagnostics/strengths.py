@@ -1,4 +1,4 @@
-"""How strong a confounder each observed covariate would be, had it been hidden.
+"""How strong a hidden confounder would be, if it were as strong as each observed covariate.
 
 Refitting the whole stack per covariate would take minutes, so additive models stand in for it.
 """
@@ -8,7 +8,7 @@ from scipy.linalg import pinvh
 from sklearn.linear_model import LogisticRegression, RidgeCV
 
 from ahb.fit.fit import Fit
-from ahb.models.features import feature_matrix
+from ahb.models.basis import additive_basis
 from ahb.models.folds import at_most
 from ahb.models.models import LARGEST_LOGIT
 from ahb.study.estimand import Estimand
@@ -17,7 +17,7 @@ MOST_ROWS_PER_ARM = 10_000
 MOST_COLUMNS = 1_000
 MOST_BENCHMARKS = 15
 FEWEST_ROWS_PER_ARM = 10
-_ROWS_PER_CURVED_COLUMN = 20
+_LARGEST_GAIN = 0.99  # nothing can explain more than all that is left
 
 
 def weight_moment(logit: np.ndarray, estimand: Estimand) -> np.ndarray:
@@ -35,7 +35,7 @@ def covariate_strengths(fit: Fit) -> tuple[dict[str, tuple[float, float]], list[
     t, y = study.t[rows], study.outcome.values[rows]
     if min(t.sum(), (~t).sum()) < FEWEST_ROWS_PER_ARM:
         return {}, [f"Covariates are benchmarked only with {FEWEST_ROWS_PER_ARM} rows in each arm."]
-    basis, owners = _basis(fit, rows)
+    basis, owners = additive_basis(study.covariates, study.x[rows], min(t.sum(), (~t).sum()))
     if not 0 < len(owners) <= MOST_COLUMNS:
         return {}, [f"Covariates are benchmarked only if they make 1 to {MOST_COLUMNS:,} columns."]
     names = list(dict.fromkeys(owners.tolist()))
@@ -63,26 +63,28 @@ def covariate_strengths(fit: Fit) -> tuple[dict[str, tuple[float, float]], list[
 
     whole = moment(np.ones(len(owners), bool))
     strengths = {
-        names[k]: (float(outcome_shares[k]), max(0.0, 1 - moment(~blocks[k]) / whole))
+        names[k]: (_gain(outcome_shares[k]), _upper_end(_gain(1 - moment(~blocks[k]) / whole), t))
         for k in np.argsort(-outcome_shares, kind="stable")[:MOST_BENCHMARKS]
     }
     note = f"Only the {MOST_BENCHMARKS} covariates that best predict the outcome are benchmarked."
     return strengths, [note] if len(names) > MOST_BENCHMARKS else []
 
 
-def _basis(fit: Fit, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Standardised columns and their covariates. With enough rows, numbers bend at their thirds."""
-    matrix, features = feature_matrix(fit.study.covariates, fit.study.x[rows])
-    columns, owners = list(matrix.T), [feature.covariate for feature in features]
-    smaller_arm = min(fit.study.t[rows].sum(), (~fit.study.t[rows]).sum())
-    if smaller_arm >= _ROWS_PER_CURVED_COLUMN * len(columns):
-        for values, feature in zip(matrix.T, features, strict=True):
-            for knot in np.unique(np.quantile(values, [1 / 3, 2 / 3])):
-                if values.min() < knot < values.max() and len(np.unique(values)) > 2:
-                    columns.append(np.maximum(values - knot, 0))
-                    owners.append(feature.covariate)
-    basis = np.column_stack(columns) if columns else matrix
-    return (basis - basis.mean(axis=0)) / basis.std(axis=0), np.array(owners, object)
+def _gain(share: float) -> float:
+    """A share of what is left without the covariate, as a share of what is left with it.
+
+    A second confounder as strong adds as much, and is measured against the smaller remainder.
+    """
+    return float(np.clip(share / max(1 - share, 1e-9), 0, _LARGEST_GAIN))
+
+
+def _upper_end(treatment_share: float, t: np.ndarray) -> float:
+    """Of its 95% interval, since a bound at the estimate would fall short in half of all studies.
+
+    Its root is about a slope in the logit. One that is only noise is at most doubled.
+    """
+    root, se = np.sqrt(treatment_share), np.sqrt(1 / t.sum() + 1 / (~t).sum())
+    return float(min((root + min(root, 1.96 * se)) ** 2, _LARGEST_GAIN))
 
 
 def _left_out_errors(x: np.ndarray, y: np.ndarray, blocks: list[np.ndarray]) -> np.ndarray:

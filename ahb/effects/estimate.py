@@ -1,19 +1,16 @@
-"""An estimate with its influence values, and the one way from those to an interval."""
+"""An estimate with its influence values, and the numbers that are reported from it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.stats import t as student
 
-from ahb.frozen import Frozen
-from ahb.study.outcome import Outcome
+from ahb.effects.risks import Risk, RiskIntervals
+from ahb.effects.variance import Influence, Interval, critical_value, interval
 
 
 @dataclass(frozen=True)
 class Effect:
-    """An average effect with its 95% interval. The risks are given for a binary outcome."""
+    """An average effect with its 95% interval. Risks and their ratio are for a binary outcome."""
 
     estimate: float
     se: float
@@ -22,60 +19,28 @@ class Effect:
     estimand: str
     treated_risk: float | None = None
     control_risk: float | None = None
-    risk_ratio: float | None = None
+    risk_ratio: float | None = None  # None too if the risk without treatment is 0
+    ratio_low: float | None = None
+    ratio_high: float | None = None  # infinite in that case
 
-
-@dataclass(frozen=True, eq=False)
-class Influence(Frozen):
-    """One source of error, independent of the others: each row's share of it.
-
-    Its variance is `correction` times the sum of the squared values.
-    """
-
-    values: np.ndarray
-    degrees_of_freedom: float
-    correction: float = 1.0  # n / (n - 1) where the values are centred on their own mean
-
-    @classmethod
-    def of_mean(cls, values: np.ndarray, rows: np.ndarray) -> Self:
-        """For the mean of `values` over a mask."""
-        n = int(rows.sum())
-        return cls(np.where(rows, values - values[rows].mean(), 0) / n, n - 1, n / (n - 1))
+    def __post_init__(self) -> None:
+        if self.ratio_low is not None and self.ratio_high is None:
+            object.__setattr__(self, "ratio_high", np.inf)
 
     @property
-    def variance(self) -> float:
-        return self.correction * float((self.values**2).sum())
-
-
-class Interval(NamedTuple):
-    se: float
-    low: float
-    high: float
-    degrees_of_freedom: float
-
-
-def interval(value: float, sources: Sequence[Influence]) -> Interval:
-    """Student's 95% interval, with Satterthwaite's degrees of freedom.
-
-    A few heavy matches leave the variance itself uncertain, which a normal interval would miss.
-    """
-    variance = sum(source.variance for source in sources)
-    if not variance > 0:
-        return Interval(0.0, value, value, np.inf)
-    degrees = 1 / sum((each.variance / variance) ** 2 / each.degrees_of_freedom for each in sources)
-    se = float(np.sqrt(variance))
-    margin = float(student.ppf(0.975, degrees)) * se
-    return Interval(se, value - margin, value + margin, degrees)
+    def plain(self) -> dict[str, float | str | None]:
+        """For JSON, which has no infinity."""
+        return {name: None if value == np.inf else value for name, value in vars(self).items()}
 
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
     """The difference between the focal units' mean outcomes with and without treatment."""
 
-    outcome: Outcome
     treated_mean: float
     control_mean: float
-    sources: tuple[Influence, ...]
+    sources: tuple[Influence, ...]  # independent of each other
+    risks: tuple[Risk, Risk] | None = None  # with and without treatment, for a binary outcome
 
     @property
     def value(self) -> float:
@@ -88,13 +53,20 @@ class Estimate:
 
     @property
     def interval(self) -> Interval:
+        """From the influence values alone. That of `effect` also allows for few events."""
         return interval(self.value, self.sources)
 
     def effect(self, estimand: str) -> Effect:
         """The numbers that are reported and stored."""
-        se, low, high, _ = self.interval
-        if not self.outcome.binary:
+        se, low, high, degrees_of_freedom = self.interval
+        if self.risks is None:
             return Effect(self.value, se, low, high, estimand)
-        treated, control = float(self.treated_mean), float(self.control_mean)
-        ratio = treated / control if control > 1e-12 and treated >= 0 else None
-        return Effect(self.value, se, low, high, estimand, treated, control, ratio)
+        critical = critical_value(degrees_of_freedom)
+        found = RiskIntervals.of(*self.risks, se**2, critical)
+        low, high = found.difference
+        low, high = min(low, self.value), max(high, self.value)
+        treated, control = found.treated.risk, found.control.risk
+        ratio = treated / control if control > 1e-12 else None
+        # The standard error follows the interval, or it would claim the precision that it lacks.
+        se = (high - low) / (2 * critical)
+        return Effect(self.value, se, low, high, estimand, treated, control, ratio, *found.ratio)

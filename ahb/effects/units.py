@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.stats import norm
 
 from ahb.boxes.box_set import BoxSet, BoxStatus
+from ahb.effects.variance import cluster_sums
 from ahb.matching.matching import Matching
 from ahb.models.models import Predictions
 from ahb.study.outcome import Outcome
@@ -16,6 +17,7 @@ _PRIOR_ROWS = 10
 # Both are set by coverage over the simulated designs, not derived.
 _VARIATION_SHARE = 0.4
 _MODEL_TERMS = 5
+_Z = norm.ppf(0.975)
 
 MATCH_COLUMNS = ("difference", "matched_outcome", "adjustment")
 GROUP_COLUMNS = (
@@ -57,7 +59,8 @@ def unit_effects(
 ) -> pd.DataFrame:
     """A line for each unit, which must have a box. `cate` is `cate_raw + correction + clipping`."""
     focal, y, f0, f1 = boxes.rows, outcome.values, predictions.f0, predictions.f1
-    squares = predictions.residuals(t, outcome) ** 2
+    residuals = predictions.residuals(t, outcome)
+    squares = residuals**2
     modelled = f1 - f0 - (f1 - f0).mean()
     by_arm = [arm * value for arm, f in ((t, f1), (~t, f0)) for value in (1.0, y, f, squares)]
     sums = boxes.sums(*by_arm, modelled, modelled**2)
@@ -70,11 +73,15 @@ def unit_effects(
     noise1 = (squares1 + _PRIOR_ROWS * squares[t].mean()) / (n1 + _PRIOR_ROWS)
     noise0 = (squares0 + _PRIOR_ROWS * squares[~t].mean()) / (n0 + _PRIOR_ROWS)
     variation = np.maximum(second / (n0 + n1) - (first / (n0 + n1)) ** 2, 0)
-    model = _MODEL_TERMS * sum(squares[arm].mean() / arm.sum() for arm in (t, ~t))
-    se = np.sqrt(noise1 / n1 + noise0 / n0 + _VARIATION_SHARE * variation + model)
+    model = _MODEL_TERMS * sum(_variance_of_mean(residuals, arm, outcome) for arm in (t, ~t))
+    sampling = sum(
+        np.maximum(noise / n, outcome.binary * _variance_without_events(n))
+        for noise, n in ((noise1, n1), (noise0, n0))
+    )
+    se = np.sqrt(sampling + _VARIATION_SHARE * variation + model)
     largest = 1.0 if outcome.binary else np.inf
     cate = np.clip(raw + correction, -largest, largest)
-    margin = norm.ppf(0.975) * se
+    margin = _Z * se
     return pd.DataFrame(
         {
             "cate": cate,
@@ -100,3 +107,12 @@ def unit_effects(
         },
         index=focal,
     )
+
+
+def _variance_of_mean(residuals: np.ndarray, rows: np.ndarray, outcome: Outcome) -> float:
+    return float((cluster_sums(residuals * rows / rows.sum(), outcome.clusters) ** 2).sum())
+
+
+def _variance_without_events(rows: np.ndarray) -> np.ndarray:
+    """That which gives the upper end of Wilson's interval."""
+    return (_Z / (rows + _Z**2)) ** 2

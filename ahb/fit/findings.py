@@ -79,8 +79,8 @@ def match_findings(
 ) -> list[Finding]:
     weights = matching.weights
     smd, term = worst_smd(study, weights)
-    # A placebo's findings go into reports, so this names the covariate: a level may be rare.
-    name = str(term and term.covariate)
+    # A placebo's findings go into reports, where a level may be too rare to name.
+    name = str(term and (term.covariate if term.kind == "level" else term.name))
     findings = [
         balance_finding(name, smd, adjusted) if smd > WORST_GOOD_SMD else None,
         overlap_finding(study.t, logit, np.flatnonzero(matching.is_focal)),

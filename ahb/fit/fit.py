@@ -121,8 +121,7 @@ class Fit:
 
     @property
     def wanted(self) -> int:
-        """How many units the estimand is about."""
-        return int(self.study.estimand.is_focal(self.study.t).sum())
+        return self.study.wanted
 
     @property
     def population(self) -> str:

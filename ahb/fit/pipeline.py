@@ -21,6 +21,7 @@ from ahb.findings import Finding
 from ahb.fit.distance import gamma_rule, max_widths, measure_scale, study_index, study_problem
 from ahb.fit.findings import data_findings, match_findings
 from ahb.fit.fit import Fit, Provenance, Training
+from ahb.fit.preparation import prepare_study, without_incomplete
 from ahb.fit.sources import in_table_order, outcome_source, split_training
 from ahb.frozen import FrozenDict
 from ahb.matching.balancing import balancing
@@ -34,8 +35,8 @@ from ahb.progress import Progress, silent
 from ahb.roles import Roles
 from ahb.settings import Settings
 from ahb.study.checks import check_study
-from ahb.study.encoding import build_study
-from ahb.study.estimand import ARM_NOUNS, ESTIMANDS
+from ahb.study.encoding import whole_study
+from ahb.study.estimand import ARM_NOUNS
 from ahb.study.study import Study
 from ahb.tables.names import label_table
 
@@ -63,7 +64,7 @@ class Origin(NamedTuple):
 
 def check_inputs(table: pd.DataFrame, roles: Roles, settings: Settings) -> Study:
     """Make every refusal of a plain run that needs no fitting, and return the whole study."""
-    study = build_study(label_table(table, roles.id_column), roles, ESTIMANDS[settings.estimand])
+    study, _ = prepare_study(label_table(table, roles.id_column), roles, settings)
     _check(*split_training(study, None, settings), settings, FEWEST_TO_TRAIN)
     return study
 
@@ -83,7 +84,7 @@ def run_match(
     progress("Checking the data", 0)
     predictions = in_table_order(table, predictions)
     table = label_table(table, roles.id_column)
-    whole = build_study(table, roles, ESTIMANDS[settings.estimand])
+    whole, decisions = prepare_study(table, roles, settings)
     study, training_study = split_training(whole, training, settings)
     outcomes, model_name = outcome_source(table, study, model, predictions, training, settings)
     fewest = FEWEST_TO_TRAIN if predictions is None else _FEWEST_FOR_A_VARIANCE
@@ -97,7 +98,8 @@ def run_match(
             study, training_study, outcomes, settings.seed, settings.n_jobs, report
         )
         predicted = predicted.shared_in_cells(study.x, outcomes_too=predictions is None)
-        origin = Origin(model_name, started, training is not None, models, data_findings(whole))
+        findings = [*data_findings(whole), *decisions]
+        origin = Origin(model_name, started, training is not None, models, findings)
         fit = match_predicted(table, study, predicted, settings, origin, progress)
     progress("Averaging", 1)
     return fit
@@ -134,7 +136,7 @@ def match_predicted(
     in_boxes = BoxMatching.of(t, boxes)
     closest = find_closest(study, boxes, problem.importance, settings.n_matches)
     balanced = closest.balanced(balancing(study, predictions))
-    label = estimand.label(len(boxes.found), int(wanted.sum()))
+    label = estimand.label(len(boxes.found), study.wanted)
     steps = {
         "unmatched": difference_in_means(t, outcome).effect(UNMATCHED),
         "boxes": weighted_estimate(in_boxes, outcome, predictions, False).effect(label),
@@ -197,7 +199,10 @@ def models_of(fit: Fit) -> Models:
         raise InputError(
             "A saved run keeps neither your own model nor a training table. Match again."
         )
-    study, training = split_training(build_study(fit.table, fit.study.roles), None, settings)
+    study, training = fit.study, None
+    if settings.holdout:
+        whole, _ = without_incomplete(whole_study(study, fit.table), settings)
+        study, training = split_training(whole, None, settings)
     outcomes, _ = outcome_source(fit.table, study, None, None, None, settings)
     with threadpool_limits(1, "blas"):
         return fit_models(study, training, outcomes, settings.seed, -1, partial(silent, ""))[0]

@@ -24,7 +24,7 @@ def split_training(
         return study, encode_like(study, training)
     if not settings.holdout:
         return study, None
-    held = held_out(study.t, settings.holdout, settings.seed)
+    held = held_out(study, settings.holdout, settings.seed)
     return study.without(held, "held out"), study.without(~held, "matched")
 
 

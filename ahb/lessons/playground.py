@@ -119,7 +119,7 @@ def quick_predictions(study: Study, seed: int) -> Predictions:
     """Ridge and logistic regression alone, for speed. Covariates must be complete numbers."""
     t = study.t
     inputs = make_inputs(study.x)[0]
-    folds = assign_folds(study.t, seed)
+    folds = assign_folds(study, seed)
     outcomes, logit = np.empty((len(study), 2)), np.empty(len(study))
     for fold in range(FOLDS):
         new, train = folds == fold, folds != fold

@@ -37,12 +37,12 @@ def fit_models(
     `outcomes` is a learner, ready-made predictions (rows by arm), or None for the stack.
     """
     x, t, y = study.x, study.t, study.outcome.values
-    folds = assign_folds(t, seed)
+    folds = assign_folds(study, seed)
     if training is not None:
         x = np.vstack([x, training.x])
         t = np.append(t, training.t)
         y = np.append(y, training.outcome.values)
-        folds = np.append(np.full(len(study), TARGET), assign_folds(training.t, seed))
+        folds = np.append(np.full(len(study), TARGET), assign_folds(training, seed))
     matrix, features = feature_matrix(study.covariates, x)
     if not features:
         raise InputError(

@@ -21,7 +21,7 @@ _MODELS = {
 
 
 def methods_paragraph(fit: Fit) -> str:
-    parts = (_question, _models, _boxes, _limits, _solver, _average, _software)
+    parts = (_question, _covariates, _models, _boxes, _limits, _solver, _average, _software)
     return " ".join(filter(None, (part(fit) for part in parts)))
 
 
@@ -30,14 +30,30 @@ def _question(fit: Fit) -> str:
     outcome = "the risk that " * fit.outcome.binary + fit.outcome.label
     # With units trimmed or unmatched, the effect is no longer the estimand that was asked for.
     estimand = "" if len(fit.focal) < fit.wanted else f" ({fit.settings.estimand})"
-    missing = ""
-    if np.isnan(fit.study.x).any():
-        missing = " Rows with a missing covariate were kept, and each box takes or leaves them."
     return (
         f"We estimated the average effect of {treatment_phrase(fit)} on {outcome} among "
         f"{fit.population}{estimand} by Adaptive Hyper-Box matching (Morucci et al., 2020) on "
-        f"{', '.join(roles.covariates)}. There were {row_counts(fit)}{missing}"
+        f"{', '.join(roles.covariates)}. There were {row_counts(fit)}"
     )
+
+
+def _covariates(fit: Fit) -> str:
+    def columns(code: str) -> str:
+        return ", ".join(
+            name for each in fit.findings if each.code == code for name in each.columns
+        )
+
+    sentences = []
+    if codes := columns("data.codes"):
+        sentences.append(f"Whole-number codes ({codes}) were treated as categories.")
+    if lacking := columns("data.incomplete"):
+        sentences.append(f"Rows that lacked a confounder ({lacking}) were left out.")
+    if np.isnan(fit.study.x).any():
+        which = "Other rows" if lacking else "Rows"
+        sentences.append(
+            f"{which} with a missing covariate were kept, and each box takes or leaves them."
+        )
+    return " ".join(sentences)
 
 
 def _models(fit: Fit) -> str:
@@ -131,7 +147,12 @@ def _average(fit: Fit) -> str:
             "predictions and the leading confounders' interactions, and the mean difference from "
             "the matches was corrected by the outcome predictions for the gaps that remained."
         )
-    return f"{matches} {estimate} The 95% interval allows for matches that serve several units."
+    interval = "The 95% interval allows for matches that serve several units"
+    if fit.study.clusters is not None:
+        interval += ", and is cluster-robust with degrees of freedom from the clusters"
+    if fit.effect.ratio_low is not None:
+        interval += "; it combines the two risks' Wilson intervals by Newcombe's method"
+    return f"{matches} {estimate} {interval}."
 
 
 def _software(fit: Fit) -> str:

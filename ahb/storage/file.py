@@ -71,6 +71,8 @@ def save_file(path: str | os.PathLike[str], fit: Fit, annotations: Annotations) 
         "no_box": np.isin(row, boxes.rows[boxes.status == BoxStatus.NO_BOX]),
         **{f"x{k}": values for k, values in enumerate(study.x.T)},
     }
+    if study.clusters is not None:
+        rows["cluster"] = study.clusters
     frames = {
         "table": table,
         "rows": pd.DataFrame(rows),
@@ -79,7 +81,7 @@ def save_file(path: str | os.PathLike[str], fit: Fit, annotations: Annotations) 
     }
     if fit.closest and isinstance(fit.balanced, ClosestMatching):
         frames["matches"] = pack_matches(fit.closest, fit.balanced)
-    manifest_text = json.dumps(asdict(manifest), indent=1)
+    manifest_text = json.dumps(manifest.stored, indent=1)
     with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr("manifest.json", manifest_text, zipfile.ZIP_DEFLATED)
         for name, frame in frames.items():
@@ -140,13 +142,14 @@ def _read_fit(archive: zipfile.ZipFile, manifest: Manifest) -> Fit:
         return rows[name].to_numpy(dtype, copy=True)
 
     roles, scale = manifest.roles, manifest.scale
+    clusters = None if roles.cluster is None else column("cluster", np.int64)
     study = Study(
         roles=roles,
         estimand=ESTIMANDS[manifest.settings.estimand],
         covariates=manifest.covariates,
         x=np.column_stack([column(f"x{k}") for k in range(len(manifest.covariates))]),
         t=column("t", bool),
-        outcome=Outcome(roles.outcome, column("y"), roles.event, roles.outcome_unit),
+        outcome=Outcome(roles.outcome, column("y"), roles.event, roles.outcome_unit, clusters),
         positions=column("position", np.int64),
         left_out=manifest.left_out,
     )
@@ -160,6 +163,7 @@ def _read_fit(archive: zipfile.ZipFile, manifest: Manifest) -> Fit:
         and sorted(roles.covariates) == sorted(study.names)
         and all(np.isfinite(values).all() for values in numbers)
         and scale.spread > 0
+        and (clusters is None or 0 <= clusters.min() <= clusters.max() < len(table))
     ):
         raise ValueError("its parts do not agree")
     in_boxes = BoxMatching.of(

@@ -3,7 +3,7 @@
 import json
 import re
 import zipfile
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cache
 
 from pydantic import TypeAdapter, ValidationError
@@ -18,7 +18,7 @@ from ahb.storage.table import TableDescription
 from ahb.study.study import RowCount
 from ahb.tables.covariate import Covariate
 
-FORMAT = 2
+FORMAT = 3
 # Some format 1 files hold only the texts of their findings. These are those texts, which must
 # stay as they are here however the product's own are reworded.
 _CODES_OF_STORED_TEXTS: tuple[tuple[str, str, Severity], ...] = (
@@ -55,6 +55,10 @@ class Manifest:
         return self.steps["balanced" if self.settings.adjust else "boxes"]
 
     @property
+    def stored(self) -> dict[str, object]:
+        return asdict(self) | {"steps": {name: step.plain for name, step in self.steps.items()}}
+
+    @property
     def coded_findings(self) -> tuple[Finding, ...]:
         return tuple(map(_finding_of, self.warnings)) if self.findings is None else self.findings
 
@@ -70,6 +74,9 @@ def read_manifest(archive: zipfile.ZipFile) -> Manifest:
         raise NewerFormatError(stored["format"])
     stored["settings"]["scheduler"] = None  # a file must not make a rerun call an address
     stored["settings"].setdefault("max_conditions", None)  # format 1 had no limit
+    # Formats 1 and 2 had no clusters, and kept every row that lacked a covariate.
+    stored["roles"].setdefault("cluster", None)
+    stored["settings"].setdefault("incomplete", "keep")
     try:
         return _adapter().validate_python(stored)
     except ValidationError as error:

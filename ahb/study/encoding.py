@@ -8,10 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ahb.errors import InputError
-from ahb.roles import Roles
+from ahb.roles import AUTO, Roles
 from ahb.study.arms import Arms, split_arms
+from ahb.study.clusters import cluster_cells, cluster_codes, find_cluster, numbered
 from ahb.study.estimand import ATT, Estimand
 from ahb.study.outcome import Outcome, encode_outcome
+from ahb.study.response import response_is_selective
+from ahb.study.screening import copied_rows, row_contents
 from ahb.study.study import RowCount, Study
 from ahb.tables.columns import Column
 from ahb.tables.covariate import encode_covariate
@@ -24,10 +27,17 @@ def build_study(table: pd.DataFrame, roles: Roles, estimand: Estimand = ATT) -> 
     return _encode(table, _checked(roles), estimand, None)
 
 
+def whole_study(study: Study, table: pd.DataFrame) -> Study:
+    """A study's table again, with the rows that were held out or lack a confounder."""
+    return _encode(table, study.roles, study.estimand, study)
+
+
 def encode_like(study: Study, training_table: pd.DataFrame) -> Study:
     """Another table under the study's roles and levels. A level new to the study is missing."""
+    require_frame(training_table)
+    cluster = study.roles.cluster if study.roles.cluster in set(map(str, training_table)) else None
     try:
-        return _encode(training_table, study.roles, study.estimand, study)
+        return _encode(training_table, replace(study.roles, cluster=cluster), study.estimand, study)
     except InputError as error:
         raise InputError(f"In the training table: {error}") from None
 
@@ -40,6 +50,8 @@ def _checked(roles: Roles) -> Roles:
     for role, name in (("treatment", treatment), ("outcome", outcome)):
         if name in covariates:
             raise InputError(f'"{name}" is the {role}. Remove it from the covariates.')
+        if name == roles.cluster_column:
+            raise InputError(f'"{name}" is the {role}, so it cannot be the cluster too.')
     if not covariates:
         raise InputError("There are no covariates. Choose at least one column to match on.")
     return replace(roles, covariates=covariates)
@@ -55,7 +67,9 @@ def _encode(table: pd.DataFrame, roles: Roles, estimand: Estimand, like: Study |
 
     arms = split_arms(Column(columns[roles.treatment]), roles.treated, roles.control)
     in_arms = np.flatnonzero(arms.treated | arms.control)
-    outcome = encode_outcome(Column(columns[roles.outcome], in_arms), roles.event)
+    outcome = encode_outcome(
+        Column(columns[roles.outcome], in_arms), roles.event, like.outcome if like else None
+    )
     has_outcome = ~np.isnan(outcome.values)
     if not has_outcome.any():
         raise InputError(
@@ -71,7 +85,8 @@ def _encode(table: pd.DataFrame, roles: Roles, estimand: Estimand, like: Study |
         covariate, encoded = encode_covariate(Column(columns[name], positions), known)
         covariates.append(covariate)
         values.append(encoded)
-    order = _content_order([*values, t, y])
+    cluster, codes = _clusters(table, roles, positions, t, y)
+    order = _content_order([*values, t, y, *([] if codes is None else [codes])])
     x = np.empty((len(order), len(names)))
     for position, encoded in enumerate(values):
         x[:, position] = encoded[order]
@@ -80,11 +95,48 @@ def _encode(table: pd.DataFrame, roles: Roles, estimand: Estimand, like: Study |
         roles = replace(
             roles, treated=arms.treated_level, control=arms.control_level, event=outcome.event
         )
-    left_out = _left_out(arms, in_arms[~has_outcome])
-    outcome = Outcome(roles.outcome, y[order], roles.event, roles.outcome_unit)
-    return Study(
-        roles, estimand, tuple(covariates), x, t[order], outcome, positions[order], left_out
+    focal = estimand.is_focal(arms.treated[in_arms])
+    among_focal = (Column(columns[name], in_arms[focal]) for name in names)
+    selective = response_is_selective(among_focal, has_outcome[focal])
+    study = Study(
+        replace(roles, cluster=cluster),
+        estimand,
+        tuple(covariates),
+        x,
+        t[order],
+        Outcome(roles.outcome, y[order], roles.event, roles.outcome_unit),
+        positions[order],
+        _left_out(arms, in_arms[~has_outcome], selective),
     )
+    if codes is not None:
+        return _clustered(study, numbered(codes[order]))
+    if roles.cluster == AUTO and copied_rows(study):
+        copies = numbered(pd.factorize(row_contents(study, study.outcome.values))[0])
+        return _clustered(replace(study, roles=roles), copies)
+    return study
+
+
+def _clusters(
+    table: pd.DataFrame, roles: Roles, positions: np.ndarray, t: np.ndarray, y: np.ndarray
+) -> tuple[str | None, np.ndarray | None]:
+    """The cluster's column, and its codes for the rows at `positions`."""
+    name = roles.cluster
+    if name == AUTO:
+        found = find_cluster(
+            table,
+            positions,
+            t,
+            y,
+            skip=(roles.treatment, roles.outcome),
+            covariates=roles.covariates,
+            id_column=roles.id_column,
+        )
+        name = found.name if found else None
+    return name, None if name is None else cluster_codes(cluster_cells(table, name), positions)
+
+
+def _clustered(study: Study, clusters: np.ndarray) -> Study:
+    return replace(study, outcome=replace(study.outcome, clusters=clusters))
 
 
 def _content_order(keys: list[np.ndarray]) -> np.ndarray:
@@ -94,12 +146,12 @@ def _content_order(keys: list[np.ndarray]) -> np.ndarray:
     return order.to_numpy().astype(np.intp)
 
 
-def _left_out(arms: Arms, without_outcome: np.ndarray) -> tuple[RowCount, ...]:
+def _left_out(arms: Arms, without_outcome: np.ndarray, selective: bool) -> tuple[RowCount, ...]:
     treated = int(arms.treated[without_outcome].sum())
     other_level = ~(arms.treated | arms.control | arms.missing)
     counts = (
         RowCount("missing treatment", 0, 0, int(arms.missing.sum())),
         RowCount("other treatment level", 0, 0, int(other_level.sum())),
-        RowCount("missing outcome", treated, len(without_outcome) - treated),
+        RowCount("missing outcome", treated, len(without_outcome) - treated, 0, selective),
     )
     return tuple(count for count in counts if count.total)

@@ -19,6 +19,7 @@ class Outcome(Frozen):
     values: np.ndarray  # float64; in a study, one for each row and none missing
     event: Level | None = None  # the level that counts as 1, if the outcome is binary
     symbol: str | None = None  # such as "$" or "kg"
+    clusters: np.ndarray | None = None  # a number for each row; rows with one share their noise
 
     @property
     def binary(self) -> bool:
@@ -35,17 +36,23 @@ class Outcome(Frozen):
         return Covariate(self.name, "number")
 
     def take(self, rows: np.ndarray) -> Self:
-        return replace(self, values=self.values[rows])
+        clusters = None if self.clusters is None else self.clusters[rows]
+        return replace(self, values=self.values[rows], clusters=clusters)
 
 
-def encode_outcome(column: Column, event: Level | None) -> Outcome:
+def encode_outcome(column: Column, event: Level | None, like: Outcome | None = None) -> Outcome:
+    """Two values make a binary outcome, unless the outcome that it is `like` is a quantity."""
     subject = f'Outcome column "{column.name}"'
     kind = column.kind
     if kind == "date":
         raise InputError(f"{subject} holds dates. Convert it to numbers, such as a count of days.")
     if kind == "number" and event is None:
         y = column.numbers()
-        return Outcome(column.name, y, 1 if np.isin(y[~np.isnan(y)], (0, 1)).all() else None)
+        seen = y[~np.isnan(y)]
+        if like is None and np.isin(seen, (0, 1)).all():
+            return Outcome(column.name, y, 1)
+        if like or not np.ptp(seen) or not np.isin(seen, (seen.min(), seen.max())).all():
+            return Outcome(column.name, y)
     levels = column.role_levels()
     has = f"{subject} has {len(levels):,} value{'s' * (len(levels) != 1)}: {levels.listing()}."
     if len(levels) > 2:

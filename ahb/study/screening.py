@@ -102,20 +102,35 @@ def looks_like_id(covariate: Covariate, values: np.ndarray) -> bool:
     return count <= span and ties_expected >= 10 and len(pd.unique(values)) == count
 
 
-def repeated_rows(study: Study) -> list[Finding]:
-    """A finding, if many outcome values occur several times but only in identical rows.
+def row_contents(study: Study, *more: np.ndarray) -> pd.Series:
+    """A hash of each row's covariates and arm."""
+    columns = pd.DataFrame(np.column_stack([study.x, study.t, *more]))
+    return pd.util.hash_pandas_object(columns, index=False)
+
+
+def copied_rows(study: Study) -> int:
+    """How many, if many outcome values occur several times but only in identical rows.
 
     Distinct people who agree by chance do so at common values, such as 0, which others share.
     """
-    content = pd.util.hash_pandas_object(pd.DataFrame(study.x).assign(t=study.t), index=False)
-    by_outcome = content.groupby(study.outcome.values).agg(["size", "nunique"])
+    y = study.outcome.values
+    distinct = len(pd.unique(y))
+    if distinct < _FEWEST_REPEATED or len(y) - distinct < _LEAST_SHARE * len(y):
+        return 0
+    by_outcome = row_contents(study).groupby(y).agg(["size", "nunique"])
     sizes = by_outcome["size"][(by_outcome["size"] > 1) & (by_outcome["nunique"] == 1)]
     copies = int((sizes - 1).sum())
-    if len(sizes) < _FEWEST_REPEATED or copies < _LEAST_SHARE * len(study):
+    return copies if len(sizes) >= _FEWEST_REPEATED and copies >= _LEAST_SHARE * len(y) else 0
+
+
+def repeated_rows(study: Study) -> list[Finding]:
+    if not (copies := copied_rows(study)):
         return []
+    clustered = study.clusters is not None
+    harm = "they give those units more weight" if clustered else "they make the interval too narrow"
     text = (
         f"At least {copies:,} of {len(study):,} rows repeat another row's treatment, covariates "
         "and outcome exactly. If they are the same units, as after a join, remove the copies: "
-        "they make the interval too narrow."
+        f"{harm}."
     )
-    return [Finding("data.repeated_rows", "problem", text)]
+    return [Finding("data.repeated_rows", "caution" if clustered else "problem", text)]

@@ -19,6 +19,7 @@ class RowCount:
     treated: int
     control: int
     neither: int = 0
+    selective: bool = False  # the rows that remain do not stand for these
 
     @property
     def total(self) -> int:
@@ -32,7 +33,9 @@ class Study(Frozen):
     So nothing computed from a study depends on the order of the table's rows or columns.
     """
 
-    roles: Roles  # with `treated`, `control` and, for a binary outcome, `event` filled in
+    # With `treated`, `control` and a binary outcome's `event` filled in, and `cluster` decided.
+    # That is still "auto" only where the clusters are sets of identical rows.
+    roles: Roles
     estimand: Estimand
     covariates: tuple[Covariate, ...]
     x: np.ndarray  # float64, rows by covariates; NaN where missing
@@ -47,6 +50,17 @@ class Study(Frozen):
     @property
     def names(self) -> list[str]:
         return [covariate.name for covariate in self.covariates]
+
+    @property
+    def clusters(self) -> np.ndarray | None:
+        return self.outcome.clusters
+
+    @property
+    def wanted(self) -> int:
+        """How many units the estimand is about, with those that were left out selectively."""
+        arms, lost = self.estimand.focal_arms, (each for each in self.left_out if each.selective)
+        absent = sum(count.treated if arm else count.control for count in lost for arm in arms)
+        return int(self.estimand.is_focal(self.t).sum()) + absent
 
     def covariate(self, name: str) -> Covariate:
         return self.covariates[self.names.index(name)]
@@ -63,7 +77,7 @@ class Study(Frozen):
         """Count the rows of a mask by arm."""
         return RowCount(stage, int((rows & self.t).sum()), int((rows & ~self.t).sum()))
 
-    def without(self, rows: np.ndarray, reason: str) -> "Study":
+    def without(self, rows: np.ndarray, reason: str, selective: bool = False) -> "Study":
         """The study less the rows of a mask, which are counted under `reason`."""
         if not rows.any():
             return self
@@ -74,5 +88,5 @@ class Study(Frozen):
             t=self.t[keep],
             outcome=self.outcome.take(keep),
             positions=self.positions[keep],
-            left_out=(*self.left_out, self.count(reason, rows)),
+            left_out=(*self.left_out, replace(self.count(reason, rows), selective=selective)),
         )

@@ -7,8 +7,9 @@ import pandas as pd
 
 from ahb.errors import InputError
 from ahb.findings import Finding
-from ahb.roles import Level
+from ahb.roles import Level, Roles
 from ahb.study.arms import split_arms
+from ahb.study.clusters import PLAINLY_SHARED, Candidate, find_cluster
 from ahb.study.outcome import encode_outcome
 from ahb.study.screening import id_finding, looks_like_id, name_words, named_like_id, screen_columns
 from ahb.tables.columns import Column
@@ -22,6 +23,7 @@ _TREATMENT_WORDS = (
 )
 _OUTCOME_WORDS = ("outcome", "y", "response", "result", "target", "earnings", "income", "revenue")
 _MOST_ARMS = 5
+_ROWS_TO_MATCH_WITHIN = 10
 # A wider table is a whole survey or export, and likely to hold columns from after the treatment.
 MOST_COLUMNS_TO_GUESS_AMONG = 20
 
@@ -90,10 +92,12 @@ def suggest_roles(
         placed = names[-1] if names[-1] in measures else next(iter(measures), None)
         outcome = _named(measures + two_valued, _OUTCOME_WORDS) or placed
 
-    rows, t = _arms(table, treatment, treated, control)
-    y = _outcome(table, outcome, rows, event)
-    if y is not None:
-        rows, t, y = (each[~np.isnan(y)] for each in (rows, t, y))
+    rows, t, y = _analysed(table, treatment, outcome, treated, control, event)
+    cluster = find_cluster(table, rows, t, y, skip=(treatment, outcome), id_column=id_column)
+    if cluster and cluster.name in usable and _only_names_groups(table, cluster):
+        text = f'"{cluster.name}" says which rows belong together, so it is the cluster instead.'
+        flagged[cluster.name] = Finding("data.clusters", "note", text, (cluster.name,))
+        usable.remove(cluster.name)
     columns = (encode_covariate(Column(column_named(table, name), rows)) for name in free(usable))
     flagged |= {name: found for found in screen_columns(columns, t, y) for name in found.columns}
     covariates = tuple(name for name in free(names) if name not in flagged)
@@ -104,6 +108,25 @@ def suggest_roles(
     if wide:
         return Suggestion(treatment, outcome, id_column, (), findings, withheld=covariates)
     return Suggestion(treatment, outcome, id_column, covariates, findings)
+
+
+def suggest_cluster(table: pd.DataFrame, roles: Roles) -> str | None:
+    """The column that "auto" would take. Levels that do not fit are left for the run to refuse."""
+    rows, t, y = _analysed(
+        table, roles.treatment, roles.outcome, roles.treated, roles.control, roles.event
+    )
+    skip, id_column = (roles.treatment, roles.outcome), roles.id_column
+    found = find_cluster(
+        table, rows, t, y, skip=skip, covariates=roles.covariates, id_column=id_column
+    )
+    return found.name if found else None
+
+
+def _only_names_groups(table: pd.DataFrame, cluster: Candidate) -> bool:
+    """A school's size is still a covariate, and so is a hospital with many rows of both arms."""
+    is_label = cluster.is_named or Column(column_named(table, cluster.name)).kind == "category"
+    are_small = len(table) < _ROWS_TO_MATCH_WITHIN * cluster.groups
+    return is_label and (are_small or cluster.correlation >= PLAINLY_SHARED)
 
 
 def _named(names: list[str], words: tuple[str, ...]) -> str | None:
@@ -118,7 +141,8 @@ def _guess_id(table: pd.DataFrame, names: list[str], flagged: dict[str, Finding]
     first = [name for name in names[:1] if name in flagged]
     for name in named + first + [name for name in names if flagged.get(name) == id_finding(name)]:
         try:
-            label_table(table, name)
+            if not column_named(label_table(table, name), name).is_unique:
+                continue  # it may be the cluster
         except InputError:
             continue
         if name in named or Column(column_named(table, name)).kind == "category":
@@ -133,6 +157,21 @@ def _guess_treatment(table: pd.DataFrame, distinct: dict[str, int]) -> str | Non
     two = [name for name in few if distinct[name] == 2 and not _named([name], _OUTCOME_WORDS)]
     yes_or_no = (n for n in two if Column(column_named(table, n)).role_levels().no_and_yes())
     return _named(few, _TREATMENT_WORDS) or next(yes_or_no, None)
+
+
+def _analysed(
+    table: pd.DataFrame,
+    treatment: str | None,
+    outcome: str | None,
+    treated: Level | None,
+    control: Level | None,
+    event: Level | None,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+    """The rows, their arms, and their outcomes if those are known."""
+    rows, t = _arms(table, treatment, treated, control)
+    y = _outcome(table, outcome, rows, event)
+    known = np.ones(len(rows), bool) if y is None else ~np.isnan(y)
+    return rows[known], t[known], None if y is None else y[known]
 
 
 def _arms(
@@ -160,7 +199,8 @@ def _outcome(
     if outcome is None:
         return None
     column = Column(column_named(table, outcome), rows)
-    if column.kind == "category" and len(levels := column.role_levels()) == 2:
+    may_be_two = column.kind == "category" or column.cells.nunique() == 2
+    if may_be_two and len(levels := column.role_levels()) == 2:
         event = levels.values[0]
     try:
         return encode_outcome(column, event).values

@@ -9,6 +9,8 @@ from ahb.amounts import Amounts
 from ahb.diagnostics.results import MethodResult
 from ahb.effects.estimate import Effect
 from ahb.fit.fit import Fit
+from ahb.study.clusters import count_clusters
+from ahb.study.study import Study
 
 STEP_LABELS = {
     "unmatched": "Unmatched",
@@ -59,17 +61,34 @@ def risks_sentence(effect: Effect) -> str | None:
     if effect.treated_risk is None or effect.control_risk is None:
         return None
     ratio = "" if effect.risk_ratio is None else f", a ratio of {effect.risk_ratio:.2f}"
+    if ends := ratio_interval(effect.ratio_low, effect.ratio_high):
+        ratio += f" (95% interval {ends})" if ratio else f" (95% interval for their ratio: {ends})"
+    decimals = 2 if 0 < min(effect.treated_risk, effect.control_risk) < 0.01 else 1
     return (
-        f"The risk is {effect.treated_risk:.1%} with treatment and {effect.control_risk:.1%} "
-        f"without{ratio}."
+        f"The risk is {effect.treated_risk:.{decimals}%} with treatment and "
+        f"{effect.control_risk:.{decimals}%} without{ratio}."
     )
+
+
+def ratio_interval(low: float | None, high: float | None) -> str | None:
+    if low is None:
+        return None
+    return f"{low:,.2f} or more" if high is None or high > 1e6 else f"{low:,.2f} to {high:,.2f}"
 
 
 def row_counts(fit: Fit) -> str:
     read, *left_out, analysed = fit.flow
     text = f"{analysed.treated:,} treated and {analysed.control:,} controls analysed"
+    text += f" in {clusters}" if (clusters := clusters_phrase(fit.study)) else ""
     reasons = [f"{c.total:,} {c.stage}" for c in left_out]
     return f"{text}, of {read.total:,} rows ({', '.join(reasons)})." if reasons else f"{text}."
+
+
+def clusters_phrase(study: Study) -> str | None:
+    if study.clusters is None:
+        return None
+    name = study.roles.cluster_column
+    return f"{count_clusters(study.clusters):,} clusters {f'by {name}' if name else 'of copies'}"
 
 
 def proof_sentence(fit: Fit) -> str:

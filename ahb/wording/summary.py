@@ -16,7 +16,7 @@ def summary(fit: Fit) -> str:
         for step, effect in fit.steps.items()
     ]
     lines = [
-        *(f"Warning: {finding.text}" for finding in fit.findings),
+        *(f"{finding.label}: {finding.text}" for finding in fit.findings),
         sentences.headline_sentence(fit),
         sentences.risks_sentence(fit.effect),
         sentences.row_counts(fit),

@@ -6,13 +6,15 @@ import pandas as pd
 from dash import Input, Output, State, callback, ctx, no_update
 from dash.exceptions import PreventUpdate
 
-from ahb.study.suggest import suggest_roles
+from ahb.roles import AUTO, Roles
+from ahb.study.suggest import suggest_cluster, suggest_roles
 from ahb.tables.profile import levels_of
 from callbacks.setup.reading import open_reading
-from layouts.setup.roles import left_out, level_options, role_id
+from layouts.setup.roles import cluster_options, left_out, level_options, role_id
 
 TableRead = dict[str, Any] | None
 _COLUMN_ROLES = ("treatment", "outcome", "id_column")
+_BEAR_ON_CLUSTER = (*_COLUMN_ROLES, "treated", "control", "covariates")
 
 
 def table_on_show(read: TableRead) -> pd.DataFrame:
@@ -135,6 +137,27 @@ def offer_covariates(
     explained = suggestion.withheld and suggested_before is not None
     take_all = f"Select all {len(suggestion.withheld):,} anyway"
     return free, kept, suggested_before, left_out(findings), not explained, take_all
+
+
+@callback(
+    Output(role_id("cluster"), "data"),
+    Output(role_id("cluster"), "value"),
+    Output("suggested-cluster", "data"),
+    Input("table-read", "data"),
+    [Input(role_id(role), "value") for role in _BEAR_ON_CLUSTER],
+    State(role_id("cluster"), "value"),
+    State("suggested-cluster", "data"),
+)
+def offer_cluster(read: TableRead, *values: Any) -> tuple[Any, ...]:
+    """The suggestion follows the other roles, until the user edits it."""
+    table, (*others, chosen, suggested_before) = table_on_show(read), values
+    roles, options = dict(zip(_BEAR_ON_CLUSTER, others, strict=True)), cluster_options(list(table))
+    if chosen != suggested_before and (chosen in (None, AUTO) or chosen in table):
+        return options, no_update, no_update
+    ready = roles["treatment"] in table and roles["outcome"] in table
+    found = suggest_cluster(table, Roles(**roles)) if ready else None
+    suggested = found if found in table else AUTO
+    return options, no_update if suggested == chosen else suggested, suggested
 
 
 def _has_many_values(cells: pd.Series) -> bool:

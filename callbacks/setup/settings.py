@@ -37,6 +37,7 @@ def disable_other_solvers_settings(solver: str) -> list[bool]:
 
 @callback(
     Output(setting_id("exact_on"), "data"),
+    Output(setting_id("quantities"), "data"),
     Output("widths", "children"),
     Output("drafted-widths", "data"),
     Input(role_id("covariates"), "value"),
@@ -48,4 +49,4 @@ def offer_limits(
     covariates: list[str], read: TableRead, drafted: dict[str, Any] | None, _widths: list[Any]
 ) -> tuple[Any, ...]:
     ordered = [name for name in covariates if not read or name not in read["categories"]]
-    return covariates, width_fields(ordered, drafted or typed_widths()), None
+    return covariates, ordered, width_fields(ordered, drafted or typed_widths()), None

@@ -37,7 +37,7 @@ def headline(fit: Fit) -> html.Div:
         html.P([*facts, *explained(_ASSUMPTION)], className="caption"),
     ]
     result = [html.Div(figure, className="figure"), html.Div([*text, _account(fit)]), _steps(fit)]
-    notices = [notice("warning", finding.text) for finding in fit.findings]
+    notices = [notice("info" if f.level == "note" else "warning", f.text) for f in fit.findings]
     if not fit.has_matches:
         notices.append(notice("info", NO_MATCHES))
     return div(

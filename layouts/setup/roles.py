@@ -6,6 +6,7 @@ import dash_mantine_components as dmc
 from dash import dcc, html
 
 from ahb.findings import Finding
+from ahb.roles import AUTO
 from ahb.tables.profile import LevelChoice
 from layouts.parts import folded, notice, searchable
 from layouts.view import id_maker
@@ -70,7 +71,26 @@ def role_fields(draft: dict[str, Any]) -> list[Any]:
             clearable=True,
             **searchable(),
         ),
+        # The suggestion that the field holds. A form that came filled in holds a choice instead.
+        dcc.Store("suggested-cluster", data=AUTO),
+        dmc.Select(
+            id=role_id("cluster"),
+            label="Cluster",
+            description="Rows that belong together: a school's pupils, a person's visits.",
+            placeholder="None: the rows are independent",
+            value=(cluster := draft.get("cluster", AUTO)),
+            data=cluster_options([] if cluster is None else [cluster]),
+            clearable=True,
+            allowDeselect=False,
+            clearButtonProps={"aria-label": "Use no cluster"},
+            **searchable(),
+        ),
     ]
+
+
+def cluster_options(names: list[str]) -> list[Any]:
+    columns = [{"value": name, "label": name} for name in names if name != AUTO]
+    return [{"value": AUTO, "label": "Look for one"}, *columns]
 
 
 def _wide_table_note() -> html.Div:

@@ -11,10 +11,10 @@ from tests.diagnostics.studies import quick_match, variant
 
 
 def planted(covariates, estimand, n=2000, seed=0):
-    """No effect at all, and a confounder u."""
+    """No effect at all, and a confounder u that is as strong as x."""
     rng = np.random.default_rng(seed)
     x, noise, u = rng.uniform(-1.7, 1.7, (3, n))
-    t = rng.random(n) < expit(0.4 * x + 0.7 * u - 0.5)
+    t = rng.random(n) < expit(0.5 * (x + u) - 0.5)
     table = pd.DataFrame({"x": x, "noise": noise, "u": u, "t": t, "y": x + u + rng.normal(size=n)})
     design = np.column_stack([np.ones(n), table[covariates]])
     for arm in (0, 1):
@@ -23,17 +23,18 @@ def planted(covariates, estimand, n=2000, seed=0):
 
 
 @pytest.mark.parametrize("estimand", ["ATT", "ATC", "ATE"])
-def test_the_bound_at_a_planted_confounders_strength_holds_its_bias(estimand):
+def test_the_bound_for_a_hidden_confounder_as_strong_as_a_covariate_holds_its_bias(estimand):
     seen, hidden = planted(["x", "noise", "u"], estimand), planted(["x", "noise"], estimand)
-    benchmarks = {b["covariate"]: b for b in seen.sensitivity()["benchmarks"]}
-    assert next(iter(benchmarks)) == "u"
-    assert benchmarks["u"]["outcome_share"] == pytest.approx(0.5, abs=0.07)
+    benchmarks = {b["covariate"]: b for b in hidden.sensitivity()["benchmarks"]}
+    twin, bias = benchmarks["x"], hidden.effect.estimate - seen.effect.estimate
+    # u is half of what x leaves in the outcome. x is a third of what is left without it.
+    assert twin["outcome_share"] == pytest.approx(0.5, abs=0.12)
     assert benchmarks["noise"]["bias"] < 0.02
-    shares = benchmarks["u"]["outcome_share"], benchmarks["u"]["treatment_share"]
-    bound, bias = hidden.bias_bound(*shares), hidden.effect.estimate - seen.effect.estimate
-    assert hidden.effect.low > 0 > bound["low"]
-    assert 0.9 * bias < bound["bias"] < 2 * bias
-    assert not hidden.bias_bound(shares[0] / 4, shares[1] / 4)["erases_interval"]
+    shares = twin["outcome_share"], twin["treatment_share"]
+    assert hidden.bias_bound(*shares)["bias"] == twin["bias"]
+    assert hidden.effect.low > 0 > twin["low"] and twin["erases_estimate"]
+    assert bias < twin["bias"] < 2.5 * bias
+    assert not hidden.bias_bound(shares[0] / 5, shares[1] / 5)["erases_interval"]
 
 
 def test_the_robustness_values_are_where_the_bound_reaches_zero():

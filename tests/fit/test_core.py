@@ -95,10 +95,9 @@ def test_one_matching_serves_any_outcome(result):
 
 
 def test_the_influence_values_give_the_standard_error(result):
-    estimate, n = result.fit.estimate, len(result.units)
+    estimate = result.fit.estimate
     assert estimate.effect("ATT") == result.effect
-    squares, t = estimate.influence**2, result.fit.study.t
-    assert squares[t].sum() * n / (n - 1) + squares[~t].sum() == pytest.approx(result.effect.se**2)
+    assert (estimate.influence**2).sum() == pytest.approx(result.effect.se**2)
 
 
 def test_the_interval_of_a_difference_in_means_is_welchs():

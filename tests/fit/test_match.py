@@ -118,8 +118,9 @@ def test_the_ate_is_the_att_and_the_atc_weighted_by_arm(table):
     arms = (table.t == 0, table.t == 1)
     as_match = pd.concat(uses[arm] * less_the_others(left[arm], uses[arm]) for arm in arms)
     own = f1 - f0 + (2 * table.t - 1) * left
-    psi = own - own.mean() + (2 * table.t - 1) * as_match
-    assert ate.effect.se == pytest.approx(np.sqrt((psi**2).mean() / (len(table) - 1)))
+    n = len(table)
+    psi = (own - own.mean()) * np.sqrt(n / (n - 1)) + (2 * table.t - 1) * as_match
+    assert ate.effect.se == pytest.approx(np.sqrt((psi**2).mean() / n))
 
 
 def test_the_atc_mirrors_the_att(table):

@@ -1,6 +1,6 @@
 import json
 import zipfile
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import ahb
+from ahb.effects.estimate import Effect
 from tests.invariants import check_invariants
 from tests.studies import mixed_table, quick_match
 
@@ -73,7 +74,7 @@ def test_format_1_keeps_every_stored_number_and_says_how_to_get_matches(tmp_path
         units, rows = (pd.read_parquet(archive.open(f"{n}.parquet")) for n in ("units", "rows"))
     ahb.load(FORMAT_1).save(tmp_path / "again.ahb")
     for result in (ahb.load(FORMAT_1), ahb.load(tmp_path / "again.ahb")):
-        assert {step: asdict(effect) for step, effect in result.fit.steps.items()} == steps
+        assert result.fit.steps == {step: Effect(**numbers) for step, numbers in steps.items()}
         np.testing.assert_array_equal(result.fit.units, units[result.units.columns])
         np.testing.assert_array_equal(result.fit.weights, rows["balanced_weight"])
         assert "A rerun gives each unit its closest matches" in repr(result)

@@ -228,11 +228,14 @@ def test_binary_outcomes(people, study_of, one, zero, event):
     assert in_table_order(study, study.outcome.values) == [1, 0, 0] * 30
 
 
-def test_two_words_need_an_event_and_two_numbers_stay_numbers(people, study_of):
+@pytest.mark.parametrize("values", [["died", "lived"], [1, 2], [-1.0, 1.0], ["1", "2"]])
+def test_two_values_are_binary_and_need_an_event(people, study_of, values):
+    table = people.assign(income=values * 60)
     with pytest.raises(InputError, match="which of them is the event"):
-        study_of(people.assign(income=["died", "lived"] * 60))
-    study = study_of(people.assign(income=[1, 2] * 60))
-    assert (study.outcome.binary, set(study.outcome.values)) == (False, {1, 2})
+        study_of(table)
+    study = study_of(table, event=values[0])
+    assert study.outcome.binary
+    assert (study.outcome.values == (table.income.to_numpy()[study.positions] == values[0])).all()
 
 
 def test_odd_column_names(people):

@@ -1,0 +1,83 @@
+"""How much one covariate confounds, by quick regressions that run before the models."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.linalg import pinvh
+
+from ahb.models.basis import additive_basis
+from ahb.models.folds import at_most
+from ahb.study.study import Study
+
+_MOST_ROWS_PER_ARM = 10_000
+_MOST_COLUMNS = 80
+_ROWS_PER_COLUMN = 10
+_FARTHEST_OUTLIER = 5  # standard deviations
+
+
+class Bias(NamedTuple):
+    """From ignoring some columns. It is real only if both of its causes are beyond chance."""
+
+    size: float  # in the outcome's standard deviations
+    z_outcome: float  # for their bearing on the outcome
+    z_treatment: float  # for the arms' difference in that bearing
+    se: float  # of the effect that ignores them
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A study's rows, or some of very many, with the columns that bear most on arm and outcome."""
+
+    rows: np.ndarray
+    t: np.ndarray
+    y: np.ndarray  # standardised, with far outliers drawn in
+    basis: np.ndarray
+    owners: np.ndarray  # each column's covariate
+    ranking: list[str]  # all covariates that vary, the most relevant first
+
+    @classmethod
+    def of(cls, study: Study) -> Self:
+        # No seed enters, so that the rows and types of a study are the same under every seed.
+        rows = np.flatnonzero(at_most(study.t, _MOST_ROWS_PER_ARM, 0))
+        t, y = 1.0 * study.t[rows], tamed(study.outcome.values[rows])
+        basis, owners = additive_basis(study.covariates, study.x[rows], len(rows))
+        basis = np.clip(basis, -_FARTHEST_OUTLIER, _FARTHEST_OUTLIER)
+        order = np.argsort(-np.abs(y @ basis) - np.abs(tamed(t) @ basis), kind="stable")
+        kept = order[: min(_MOST_COLUMNS, len(rows) // _ROWS_PER_COLUMN)]
+        return cls(rows, t, y, basis[:, kept], owners[kept], list(dict.fromkeys(owners[order])))
+
+    def others(self, name: str, rows: np.ndarray) -> np.ndarray:
+        """The other covariates' columns and a constant, for a mask of the sample's rows."""
+        return np.column_stack([np.ones(rows.sum()), self.basis[rows][:, self.owners != name]])
+
+
+def tamed(values: np.ndarray) -> np.ndarray:
+    scores = (values - values.mean()) / (values.std() or 1.0)
+    return np.clip(scores, -_FARTHEST_OUTLIER, _FARTHEST_OUTLIER)
+
+
+def residuals(values: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Of least squares, for one column of `values` or several."""
+    return values - columns @ (pinvh(columns.T @ columns, rtol=1e-10) @ (columns.T @ values))
+
+
+def omitted_bias(t: np.ndarray, y: np.ndarray, block: np.ndarray, given: np.ndarray) -> Bias | None:
+    """How far the arm's coefficient moves if `block` is left out. None if the rows cannot tell."""
+    rest = residuals(np.column_stack([t, y, block]), given)
+    t, y, block = rest[:, 0], rest[:, 1], rest[:, 2:]
+    spare, arms = len(y) - given.shape[1] - block.shape[1] - 1, t @ t
+    if spare < _ROWS_PER_COLUMN or arms < 1e-6 or not block.size:
+        return None
+    gaps = t @ block / arms
+    y, block = y - t * (t @ y) / arms, block - np.outer(t, gaps)
+    inverse = pinvh(block.T @ block, atol=1e-8)
+    slopes = inverse @ (block.T @ y)
+    bearing, size = block @ slopes, float(gaps @ slopes)
+    # Both errors are robust ones, since a rare level or a rare arm has its own spread.
+    of_outcome = np.linalg.norm((block @ (inverse @ gaps)) * (y - bearing)) * np.sqrt(
+        len(y) / spare
+    )
+    of_treatment = np.linalg.norm(t * bearing) / arms
+    z_outcome, z_treatment = (abs(size) / max(se, 1e-12) for se in (of_outcome, of_treatment))
+    return Bias(size, z_outcome, z_treatment, float(np.linalg.norm(t * y) / arms))
