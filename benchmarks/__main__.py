@@ -11,7 +11,16 @@ import pandas as pd
 import psutil
 
 import ahb
-from benchmarks import accuracy, intervals, lalonde, likeness, scale, solvers, viewers
+from benchmarks import (
+    accuracy,
+    false_findings,
+    intervals,
+    lalonde,
+    likeness,
+    scale,
+    solvers,
+    viewers,
+)
 
 SPEED = {
     "solvers": solvers.measure,
@@ -24,8 +33,14 @@ ESTIMATES = {
     "simulated": accuracy.simulated,
     "lalonde": lalonde.measure,
     "intervals": intervals.measure,
+    "traps": false_findings.intervals,
+    "hidden": false_findings.hidden,
 }
-ON_PUBLIC_DATA = {"public": accuracy.public, "likeness": likeness.measure}
+ON_PUBLIC_DATA = {
+    "public": accuracy.public,
+    "likeness": likeness.measure,
+    "untouched": false_findings.left_alone,
+}
 
 
 def markdown(table: pd.DataFrame) -> str:
