@@ -59,7 +59,7 @@ def created_words(item: Run | Upload) -> str:
 
 
 def damage_words(parts: Sequence[str]) -> str:
-    return f"Damaged: its {', '.join(parts)}"
+    return f"Damaged: {', '.join(parts)}"
 
 
 def _damage_notice(run: Run) -> html.Div | None:

@@ -7,7 +7,7 @@ _NOUNS = {"placebos": "placebo tests", "stability": "stability check"}
 
 
 def damaged_parts(run: Run) -> list[str]:
-    """Each as a noun that follows "its"."""
+    """By the names that the pages give them."""
     parts = ["record"] * run.record.damaged
     parts += [_NOUNS.get(key, key) for key in run.damaged_annotations()]
     parts += ["link"] * link_is_damaged(run)

@@ -60,10 +60,10 @@ def test_a_run_with_a_damaged_file_is_marked_opens_and_can_be_deleted(site, fit,
     for content in CONTENTS:
         overwrite(run, name, content)
         listed = runs_page(owner)
-        assert listed.count("Damaged: ") == 1 and f"Damaged: its {PARTS[name]}" in listed
+        assert listed.count("Damaged: ") == 1 and f"Damaged: {PARTS[name]}" in listed
         assert whole.id in listed and run.id in listed and "Cannot be opened" not in listed
     page = owner.show(f"/runs/{run.id}/share").text
-    assert "Download the report" in page and f"Damaged: its {PARTS[name]}" in page
+    assert "Download the report" in page and f"Damaged: {PARTS[name]}" in page
     for route in (f"/runs/{run.id}/explore/pins.json", f"/api/runs/{run.id}/run.ahb"):
         assert owner.get(route).ok
     for each in workspace.every(Run):
@@ -95,7 +95,7 @@ def test_a_damaged_run_without_a_result_and_a_damaged_upload_are_listed(site):
     for item in (run, upload):
         (item.folder / item.RECORD).write_bytes(b"")
     (upload.folder / "draft-roles.json").write_bytes(b"")
-    assert runs_page(owner).count("Damaged: its record") == 2
+    assert runs_page(owner).count("Damaged: record") == 2
     assert "The question" in owner.show(setup_address(upload)).text
     with pytest.raises(InputError, match="is damaged"):
         workspace.give_upload(run)
