@@ -1,6 +1,5 @@
 """The `.ahb` file: a zip of one JSON manifest and some Parquet tables. See docs/format.md."""
 
-import io
 import json
 import os
 import zipfile
@@ -26,11 +25,12 @@ from ahb.storage.annotations import Annotations
 from ahb.storage.boxes import pack_boxes, unpack_boxes
 from ahb.storage.manifest import FORMAT, Manifest, NewerFormatError, read_manifest
 from ahb.storage.matches import pack_matches, unpack_matches
+from ahb.storage.parquet import checked_member, read_member
 from ahb.storage.table import pack_table, unpack_table
 from ahb.study.estimand import ESTIMANDS
 from ahb.study.outcome import Outcome
 from ahb.study.study import Study
-from ahb.tables.limits import check_unpacked_size
+from ahb.tables.limits import LimitError, check_unpacked_size
 
 ANNOTATIONS_MEMBER = "attachments.json"  # optional
 
@@ -85,7 +85,8 @@ def save_file(path: str | os.PathLike[str], fit: Fit, annotations: Annotations) 
     with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr("manifest.json", manifest_text, zipfile.ZIP_DEFLATED)
         for name, frame in frames.items():
-            archive.writestr(f"{name}.parquet", frame.to_parquet(index=False, compression="zstd"))
+            content = frame.to_parquet(index=False, compression="zstd")
+            archive.writestr(f"{name}.parquet", checked_member(name, content))
         if annotations.stored:
             archive.writestr(ANNOTATIONS_MEMBER, annotations_text, zipfile.ZIP_DEFLATED)
 
@@ -121,6 +122,8 @@ def opened(path: str | os.PathLike[str], name: str) -> Iterator[zipfile.ZipFile]
             f'"{name}" is in format {newer}, and this version of AHB reads up to format {FORMAT}. '
             "Upgrade AHB to open it."
         ) from None
+    except LimitError as limit:
+        raise LimitError(f'"{name}" is too large to open. {limit}') from None
     except Exception as error:  # on damaged bytes, zip and Parquet raise almost any type
         raise InputError(f'"{name}" is damaged, or is not an AHB result ({error}).') from error
 
@@ -133,7 +136,7 @@ def load_file(path: str | os.PathLike[str], name: str | None = None) -> tuple[Fi
 
 def _read_fit(archive: zipfile.ZipFile, manifest: Manifest) -> Fit:
     def frame(name: str) -> pd.DataFrame:
-        return pd.read_parquet(io.BytesIO(archive.read(f"{name}.parquet")))
+        return read_member(name, archive.read(f"{name}.parquet"))
 
     table, rows, units, boxes = map(frame, ("table", "rows", "units", "boxes"))
     has_matches = "matches" in manifest.steps
