@@ -54,6 +54,7 @@ def placebo(
     settings = replace(
         settings,
         exact_on=tuple(name for name in settings.exact_on if name in kept),
+        quantities=tuple(name for name in settings.quantities if name in kept),
         max_width=widths or None,
         outcome_model=settings.outcome_model if model is None else "stack",
     )

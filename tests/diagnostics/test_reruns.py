@@ -22,7 +22,9 @@ def table():
 
 
 def test_a_placebo_fails_under_hidden_confounding_and_leaves_the_covariates(table):
-    result = quick_match(table, ["x", "before"], max_width={"before": 3}, gamma=0.5)
+    result = quick_match(
+        table, ["x", "before"], max_width={"before": 3}, quantities=["before"], gamma=0.5
+    )
     heard = []
     found = result.placebo("before", progress=lambda stage, share: heard.append(share))
     assert json.loads(json.dumps(found, allow_nan=False)) == found

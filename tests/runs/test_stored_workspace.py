@@ -50,7 +50,7 @@ def test_a_run_keeps_its_numbers_pins_checks_verdict_and_link(workspace, tmp_pat
         assert len(result.annotations.comparison) == 7
         assert [finding.code for finding in result.findings] == ["data.missing_code"]
         verdict = result.verdict()
-        assert verdict["headline"] == "No check failed. 4 checks call for care."
+        assert verdict["headline"] == "No check failed. 5 checks call for care."
         topics = [finding["topic"] for finding in verdict["findings"]]
         assert [topics.count(check) for check in ("placebo", "sensitivity", "stability")] == [1] * 3
         # The file does not say whether a box was ruled out for the 11 units without one.
