@@ -1,5 +1,7 @@
 """How strong a hidden confounder would be, if it were as strong as each observed covariate.
 
+It would add as much as the covariate does, out of what is left *with* the covariate: the gain.
+That is s / (1 - s), where s is the covariate's share of what is left without it.
 Refitting the whole stack per covariate would take minutes, so additive models stand in for it.
 """
 
@@ -49,8 +51,9 @@ def covariate_strengths(fit: Fit) -> tuple[dict[str, tuple[float, float]], list[
         ],
         axis=0,
     )
-    kept = np.divide(errors[0], errors[1:], out=np.ones(len(blocks)), where=errors[1:] > 0)
-    outcome_shares = np.clip(1 - kept, 0, 1)
+    # The bound's scale has the fit's own residuals, which are smaller where it finds interactions.
+    left = min(errors[0], np.sum(fit.residuals[study.estimand.can_match(study.t)] ** 2))
+    outcome_gains = (errors[1:] - errors[0]) / max(left, 1e-12 * errors.max(), 1e-300)
 
     focal = np.isin(rows, fit.focal)
     if not focal.any():
@@ -63,19 +66,14 @@ def covariate_strengths(fit: Fit) -> tuple[dict[str, tuple[float, float]], list[
 
     whole = moment(np.ones(len(owners), bool))
     strengths = {
-        names[k]: (_gain(outcome_shares[k]), _upper_end(_gain(1 - moment(~blocks[k]) / whole), t))
-        for k in np.argsort(-outcome_shares, kind="stable")[:MOST_BENCHMARKS]
+        names[k]: (
+            float(np.clip(outcome_gains[k], 0, _LARGEST_GAIN)),
+            _upper_end(max(whole / moment(~blocks[k]) - 1, 0), t),
+        )
+        for k in np.argsort(-outcome_gains, kind="stable")[:MOST_BENCHMARKS]
     }
     note = f"Only the {MOST_BENCHMARKS} covariates that best predict the outcome are benchmarked."
     return strengths, [note] if len(names) > MOST_BENCHMARKS else []
-
-
-def _gain(share: float) -> float:
-    """A share of what is left without the covariate, as a share of what is left with it.
-
-    A second confounder as strong adds as much, and is measured against the smaller remainder.
-    """
-    return float(np.clip(share / max(1 - share, 1e-9), 0, _LARGEST_GAIN))
 
 
 def _upper_end(treatment_share: float, t: np.ndarray) -> float:

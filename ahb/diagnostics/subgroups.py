@@ -1,7 +1,6 @@
 """Average effects in parts of the study, or only counts where an estimate would mislead."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -24,13 +23,14 @@ from ahb.matching.matching import effective_size
 from ahb.matching.smd import worst_smd
 from ahb.models.models import Predictions
 from ahb.options import Spec
+from ahb.study.clusters import FEWEST_PER_ARM, count_clusters
 from ahb.study.study import Study
 
 FEWEST_UNITS = 10
 FEWEST_EFFECTIVE_UNITS = 5  # in each arm
 NUMBERS = (
     *("estimate", "se", "low", "high", "treated_risk", "control_risk", "risk_ratio"),
-    *("effective_size", "worst_smd"),
+    *("ratio_low", "ratio_high", "effective_size", "worst_smd"),
 )
 _BANDS = Spec("Bands", "integer", ge=2, le=50)
 _UNKNOWN = (
@@ -108,6 +108,8 @@ def _record(fit: Fit, rows: np.ndarray, reason: str | None, within: bool) -> Sub
         return record | own_counts() | {"reason": reason}
     if count < FEWEST_UNITS:
         return counts_only(f"an interval needs {FEWEST_UNITS} matched units, and there are {count}")
+    if _in_one_cluster(fit.study, fit.focal[chosen]):
+        return counts_only("these units lie in one cluster, and an interval needs two")
     # As in the run itself. On a busy computer, more BLAS threads only wait for each other.
     with threadpool_limits(1, "blas"):
         if not within:
@@ -125,6 +127,8 @@ def _record(fit: Fit, rows: np.ndarray, reason: str | None, within: bool) -> Sub
     size, fewest = min(effective_size(weights[arm]) for arm in (t, ~t)), FEWEST_EFFECTIVE_UNITS
     if size < fewest:
         return counts_only(f"one arm amounts to {size:.1f} units, and an interval needs {fewest}")
+    if any(_in_one_cluster(fit.study, arm & (weights > 0)) for arm in (t, ~t)):
+        return counts_only("one arm lies in one cluster, and an interval needs two")
     if not np.ptp(fit.outcome.values[weights > 0]):
         return counts_only("the outcome never varies among these units and their matches")
     worst, term = worst_smd(fit.study, weights)
@@ -133,9 +137,13 @@ def _record(fit: Fit, rows: np.ndarray, reason: str | None, within: bool) -> Sub
         notes.append(f"This is the effect among the {matched:,} of {count:,} that have matches.")
     if term and worst > WORST_GOOD_SMD:
         notes.append(f'"{term.name}" still differs by {worst:.2f} standard deviations.')
-    record |= {k: v for k, v in asdict(estimate.effect("")).items() if k in NUMBERS}
+    record |= {k: v for k, v in estimate.effect("").plain.items() if k in NUMBERS}
     record |= _arm_counts(t, weights > 0)
     return record | {"effective_size": size, "worst_smd": worst, "note": " ".join(notes) or None}
+
+
+def _in_one_cluster(study: Study, rows: np.ndarray) -> bool:
+    return study.clusters is not None and count_clusters(study.clusters[rows]) < FEWEST_PER_ARM
 
 
 def _arm_counts(t: np.ndarray, used: np.ndarray) -> dict[str, int]:
@@ -170,4 +178,6 @@ def _within(fit: Fit, rows: np.ndarray) -> tuple[BoxSet, Study, Predictions] | N
             problem, boxes.rows[~matched], gamma_rule(fit.scale, settings), settings
         )
         boxes, matched[~matched] = boxes.updated(solved), solved.has_box
-    return (boxes.take(matched), study, predictions) if matched.sum() >= FEWEST_UNITS else None
+    if matched.sum() < FEWEST_UNITS or _in_one_cluster(study, boxes.rows[matched]):
+        return None
+    return boxes.take(matched), study, predictions

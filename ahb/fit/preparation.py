@@ -63,7 +63,7 @@ def without_incomplete(study: Study, settings: Settings) -> tuple[Study, list[Fi
 def _blank_finding(name: str) -> Finding:
     text = (
         f'"{name}" is blank in most rows, and a blank is matched as a level that means none. If it '
-        "means unknown, those rows stay confounded by it: match the other rows alone to compare."
+        "means unknown, those rows stay confounded by it. To check, match only the other rows."
     )
     return Finding("data.blank_level", "note", text, (name,))
 

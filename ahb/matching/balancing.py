@@ -1,6 +1,7 @@
 """What the tilt balances: the covariates, and with less priority the predictions and curves."""
 
 import numpy as np
+from scipy.special import expit
 
 from ahb.matching.interactions import confounder_terms
 from ahb.matching.matching import Matching, effective_size
@@ -20,13 +21,14 @@ _MATCHES_FOR_TERMS = 100
 
 def balancing(study: Study, predictions: Predictions) -> Balancing:
     features, _ = feature_matrix(study.covariates, study.x)
+    errors = study.t - expit(predictions.logit), predictions.residuals(study.t, study.outcome)
 
     def z(matching: Matching, arm: bool) -> np.ndarray:
         unseen, size = (
             predictions.under(not arm),
             effective_size(matching.match_weights[study.t != arm]),
         )
-        terms = confounder_terms(features, unseen, predictions.logit)
+        terms = confounder_terms(features, unseen, predictions.logit, errors)
         columns = np.column_stack([features, unseen, predictions.logit, terms])
         share = _TERMS_PRIORITY * min(1, size / _MATCHES_FOR_TERMS)
         counts = [features.shape[1], 1, 1, terms.shape[1]]
