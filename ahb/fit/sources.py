@@ -8,10 +8,12 @@ import pandas as pd
 
 from ahb.errors import InputError
 from ahb.models.folds import held_out
-from ahb.models.single import Learner, bart, per_arm
+from ahb.models.own import per_arm
+from ahb.models.single import Learner, bart
 from ahb.settings import Settings
 from ahb.study.encoding import encode_like
 from ahb.study.study import Study
+from ahb.tables.names import column_named
 
 
 def split_training(
@@ -50,7 +52,8 @@ def outcome_source(
             raise InputError("Ready-made predictions need no training table. Give only one.")
         return _supplied(table, study, predictions), "supplied"
     if model is not None:
-        return per_arm(model), type(model).__name__
+        dtypes = {name: column_named(table, name).dtype for name in study.roles.covariates}
+        return per_arm(model, study.covariates, dtypes), type(model).__name__
     return (bart() if settings.outcome_model == "bart" else None), settings.outcome_model
 
 

@@ -75,8 +75,8 @@ def fit_models(
 
     def fit_learner(learner: Learner, fold: int) -> tuple[Predictor, np.ndarray]:
         train, new = split(fold)
-        predictor = learner(matrix[train], t[train], y[train], seed)
-        return predictor, predictor(matrix[new])
+        predictor = learner(features, x[train], t[train], y[train], seed)
+        return predictor, predictor(x[new])
 
     pairs = fold_pairs(folds) if can_train else []
     learner_folds = [TARGET] if training is not None else range(FOLDS)

@@ -65,11 +65,10 @@ class Models:
         """
         if self.outcomes is None:
             raise InputError("The predictions were supplied, so no model can predict other rows.")
-        features = feature_values(self.features, x)
-        inputs = self.inputs_of(features)
+        inputs = self.inputs_of(feature_values(self.features, x))
         if isinstance(self.outcomes, Stack):
             outcomes = self.outcomes(inputs)
         else:
-            outcomes = np.mean([predictor(features) for predictor in self.outcomes], axis=0)
+            outcomes = np.mean([predictor(x) for predictor in self.outcomes], axis=0)
         logit = self.propensity(inputs) if callable(self.propensity) else self.propensity
         return Predictions.bounded(outcomes, np.broadcast_to(logit, len(x)), self.binary)
