@@ -33,3 +33,12 @@ def quick_match(table, covariates=COVARIATES, outcome="y", **options):
     """With the true outcome surfaces as predictions."""
     predictions = (table["f0"], table["f0"] + 2)
     return checked_match(table, "t", outcome, covariates, predictions=predictions, **options)
+
+
+def schools(seed=0, count=24, name="school_id"):
+    """A third of the schools are treated, to no effect."""
+    rng = np.random.default_rng(seed)
+    school = np.repeat(range(count), rng.integers(6, 30, count))
+    x, t = rng.normal(size=len(school)), rng.permutation(count)[school] < count / 3
+    y = x + rng.normal(size=count)[school] + rng.normal(size=len(school))
+    return pd.DataFrame({name: school, "x": x, "t": 1 * t, "y": y})

@@ -13,6 +13,8 @@ from tqdm import tqdm
 
 from ahb.atomic import check_destination
 from ahb.cli.options import add_flags, chosen
+from ahb.cli.verdict import verdict_text
+from ahb.diagnostics.verdict import verdict
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.fit.pipeline import run_match
@@ -20,7 +22,7 @@ from ahb.progress import Progress
 from ahb.storage.annotations import Annotations
 from ahb.storage.file import save_file
 from ahb.tables.reading import read_file
-from ahb.tables.reading.record import given, with_training
+from ahb.tables.reading.record import given
 from ahb.wording.summary import summary
 
 
@@ -44,9 +46,8 @@ def run(arguments: argparse.Namespace) -> None:
         if arguments.output.exists() and any(map(arguments.output.samefile, files)):
             raise InputError(f'"{arguments.output}" is the data file. Save under another name.')
     training = readings[1].table if arguments.training else None
-    table = with_training(readings[0].table, training)
     with _progress_bar() as progress:
-        fit = run_match(table, roles, settings, training=training, progress=progress)
+        fit = run_match(readings[0].table, roles, settings, training=training, progress=progress)
     if arguments.output:
         save_file(arguments.output, fit, Annotations())
 
@@ -54,10 +55,13 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.json:
         reading = {"corrections": given(options), "notes": readings[0].notes}
         print(json.dumps(_as_json(fit, cautions) | {"reading": reading}))
-        for warning in (*cautions, *(finding.text for finding in fit.findings)):
-            print(f"Warning: {warning}", file=sys.stderr)
+        for caution in cautions:
+            print(f"Warning: {caution}", file=sys.stderr)
+        for finding in fit.findings:
+            print(f"{finding.label}: {finding.text}", file=sys.stderr)
     else:
         print(*(f"Warning: {caution}" for caution in cautions), summary(fit), sep="\n")
+        print(verdict_text(verdict(fit)))
 
 
 @contextmanager
@@ -76,11 +80,12 @@ def _progress_bar() -> Iterator[Progress]:
 def _as_json(fit: Fit, cautions: list[str]) -> dict[str, Any]:
     analysed = fit.flow[-1]
     return {
-        **{name: value for name, value in asdict(fit.effect).items() if value is not None},
+        **{name: value for name, value in fit.effect.plain.items() if value is not None},
         "n_treated": analysed.treated,
         "n_control": analysed.control,
         "steps": {step: effect.estimate for step, effect in fit.steps.items()},
         "share_optimal": float(fit.units["optimal"].mean()),
         "flow": [asdict(count) for count in fit.flow],
+        "verdict": verdict(fit),
         "warnings": [*cautions, *(finding.text for finding in fit.findings)],
     }

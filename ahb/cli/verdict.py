@@ -5,6 +5,6 @@ from ahb.diagnostics.results import Verdict
 
 def verdict_text(verdict: Verdict) -> str:
     """The headline, and the findings behind it."""
-    concerns = [each for each in verdict["findings"] if each["level"] != "ok"]
+    concerns = [each for each in verdict["findings"] if each["level"] in ("problem", "caution")]
     lines = [f"  {each['level'].capitalize()}: {each['text']}" for each in concerns]
     return "\n".join([f"Verdict: {verdict['headline']}", *lines])

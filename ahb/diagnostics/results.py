@@ -1,7 +1,6 @@
 """The checks' results. They are plain dictionaries, which survive `json.dumps`."""
 
-from dataclasses import asdict
-from typing import Literal, cast
+from typing import Literal, NotRequired, cast
 
 from typing_extensions import TypedDict
 
@@ -23,6 +22,8 @@ class EffectRecord(Estimated):
     treated_risk: float | None
     control_risk: float | None
     risk_ratio: float | None
+    ratio_low: NotRequired[float | None]  # formats 1 and 2 lack these two
+    ratio_high: NotRequired[float | None]  # None where the interval has no upper end
 
 
 class Placebo(EffectRecord):
@@ -102,6 +103,8 @@ class Subgroup(TypedDict):
     treated_risk: float | None
     control_risk: float | None
     risk_ratio: float | None
+    ratio_low: float | None
+    ratio_high: float | None  # None too where the interval has no upper end
     effective_size: float | None
     worst_smd: float | None
     reason: str | None
@@ -152,4 +155,4 @@ def estimated(effect: Effect) -> Estimated:
 
 
 def effect_record(effect: Effect) -> EffectRecord:
-    return cast(EffectRecord, asdict(effect))
+    return cast(EffectRecord, effect.plain)

@@ -127,9 +127,14 @@ def _weights(fit: Fit) -> Iterator[Finding]:
 
 def _rows(fit: Fit) -> Iterator[Finding]:
     if len(fit.focal) < fit.wanted:
+        rest = [f"{count:,} {stage}" for stage, count in fit.study.unrepresented.items()]
+        rest += [
+            f"{len(rows):,} {what}"
+            for rows, what in ((fit.trimmed, "trimmed"), (fit.unmatched, "without a match"))
+            if len(rows)
+        ]
         text = (
-            f"The effect is for {fit.population}: {len(fit.trimmed):,} were trimmed and "
-            f"{len(fit.unmatched):,} have no match. It may not hold for those."
+            f"The effect is for {fit.population}. It may not hold for the rest: {', '.join(rest)}."
         )
         yield Finding("rows.dropped", "caution", text)
     read = fit.flow[0]

@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ahb.fit.confounding import Sample, omitted_bias, residuals
+from ahb.fit.confounding import Bias, Sample, omitted_bias, residuals
 from ahb.models.basis import additive_basis
 from ahb.study.study import Study
 
 _BEYOND_CHANCE = 2.33  # a z that chance passes in 2% of studies
+_FAR_BEYOND_CHANCE = 3.3
+_MOST_PARTNERS = 6
 _MATERIAL = 0.3  # standard errors: such a bias takes a 95% interval's coverage to 94%
 _MOST_TESTED = 50
 
@@ -30,13 +32,8 @@ def judge_gaps(study: Study) -> Gaps:
     sample, expected = Sample.of(study), {}
     se = _standard_error(study, sample)
     for name in [name for name in sample.ranking if shares[name]][:_MOST_TESTED]:
-        covariate, values = study.covariate(name), study.values(name)[sample.rows]
-        seen = ~np.isnan(values)
-        if not seen.any():
-            continue
-        block, _ = additive_basis((covariate,), values[seen, None], seen.sum())
-        bias = omitted_bias(sample.t[seen], sample.y[seen], block, sample.others(name, seen))
-        if bias is None or min(bias.z_outcome, bias.z_treatment) < _BEYOND_CHANCE:
+        covariate, seen = study.covariate(name), ~np.isnan(study.values(name)[sample.rows])
+        if not seen.any() or (bias := _bias_where_seen(study, sample, name, seen)) is None:
             continue
         size = bias.size * shares[name]
         # A category that is mostly blank, such as a second diagnosis, tends to mean "none". Most
@@ -50,6 +47,21 @@ def judge_gaps(study: Study) -> Gaps:
         gaps.biasing.append(max(expected, key=lambda name: expected[name] * total))
         del expected[gaps.biasing[-1]]
     return gaps
+
+
+def _bias_where_seen(study: Study, sample: Sample, name: str, seen: np.ndarray) -> Bias | None:
+    """From ignoring the covariate, alone or else with its interactions, if beyond chance."""
+    values = study.values(name)[sample.rows][seen, None]
+    alone, _ = additive_basis((study.covariate(name),), values, seen.sum())
+    others = sample.others(name, seen)
+    _, firsts = np.unique(sample.owners[sample.owners != name], return_index=True)
+    partners = others[:, 1 + np.sort(firsts)[:_MOST_PARTNERS]]
+    jointly = np.hstack([alone, alone[:, :1] * partners]) if alone.size else alone
+    for block, least in ((alone, _BEYOND_CHANCE), (jointly, _FAR_BEYOND_CHANCE)):
+        bias = omitted_bias(sample.t[seen], sample.y[seen], block, others)
+        if bias and min(bias.z_outcome, bias.z_treatment) > least:
+            return bias
+    return None
 
 
 def _standard_error(study: Study, sample: Sample) -> float:

@@ -21,7 +21,7 @@ from ahb.findings import Finding
 from ahb.fit.distance import gamma_rule, max_widths, measure_scale, study_index, study_problem
 from ahb.fit.findings import data_findings, match_findings
 from ahb.fit.fit import Fit, Provenance, Training
-from ahb.fit.preparation import prepare_study, without_incomplete
+from ahb.fit.preparation import Prepared, prepare_study, without_incomplete
 from ahb.fit.sources import in_table_order, outcome_source, split_training
 from ahb.frozen import FrozenDict
 from ahb.matching.balancing import balancing
@@ -39,6 +39,7 @@ from ahb.study.encoding import whole_study
 from ahb.study.estimand import ARM_NOUNS
 from ahb.study.study import Study
 from ahb.tables.names import label_table
+from ahb.tables.reading.record import with_training
 
 STAGES = (
     "Checking the data",
@@ -62,11 +63,11 @@ class Origin(NamedTuple):
     findings: Sequence[Finding] = ()
 
 
-def check_inputs(table: pd.DataFrame, roles: Roles, settings: Settings) -> Study:
-    """Make every refusal of a plain run that needs no fitting, and return the whole study."""
-    study, _ = prepare_study(label_table(table, roles.id_column), roles, settings)
-    _check(*split_training(study, None, settings), settings, FEWEST_TO_TRAIN)
-    return study
+def check_inputs(table: pd.DataFrame, roles: Roles, settings: Settings) -> Prepared:
+    """Make every refusal of a plain run that needs no fitting."""
+    prepared = prepare_study(label_table(table, roles.id_column), roles, settings)
+    _check(*split_training(prepared.study, None, settings), settings, FEWEST_TO_TRAIN)
+    return prepared
 
 
 def run_match(
@@ -83,7 +84,7 @@ def run_match(
     started = time.perf_counter()
     progress("Checking the data", 0)
     predictions = in_table_order(table, predictions)
-    table = label_table(table, roles.id_column)
+    table = label_table(with_training(table, training), roles.id_column)
     whole, decisions = prepare_study(table, roles, settings)
     study, training_study = split_training(whole, training, settings)
     outcomes, model_name = outcome_source(table, study, model, predictions, training, settings)

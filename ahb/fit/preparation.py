@@ -1,5 +1,7 @@
 """From a table to the study that is matched, with a finding for each thing decided on the way."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
@@ -16,12 +18,13 @@ from ahb.study.encoding import build_study
 from ahb.study.estimand import ESTIMANDS
 from ahb.study.study import Study
 
-MISSING_CONFOUNDER = "missing confounder"
+
+class Prepared(NamedTuple):
+    study: Study
+    decisions: list[Finding]
 
 
-def prepare_study(
-    table: pd.DataFrame, roles: Roles, settings: Settings
-) -> tuple[Study, list[Finding]]:
+def prepare_study(table: pd.DataFrame, roles: Roles, settings: Settings) -> Prepared:
     study = build_study(table, roles, ESTIMANDS[settings.estimand])
     check_study(study, fewest_per_arm=1)
     for name in settings.quantities:
@@ -34,14 +37,14 @@ def prepare_study(
     findings = [*for_gaps, *(_codes_finding(study, name) for name in codes)]
     if roles.cluster == AUTO and study.clusters is not None:
         findings.append(_cluster_finding(study))
-    return study, findings
+    return Prepared(study, findings)
 
 
-def without_incomplete(study: Study, settings: Settings) -> tuple[Study, list[Finding]]:
+def without_incomplete(study: Study, settings: Settings) -> Prepared:
     names, meaning_none = judge_gaps(study) if settings.incomplete == AUTO else ([], [])
     notes = [_blank_finding(name) for name in meaning_none]
     if not names:
-        return study, notes
+        return Prepared(study, notes)
     rows = np.any([np.isnan(study.values(name)) for name in names], axis=0)
     lacking = (
         f"{rows.sum():,} of {len(study):,} rows lack {'one of ' * (len(names) > 1)}{quoted(names)}"
@@ -50,14 +53,14 @@ def without_incomplete(study: Study, settings: Settings) -> tuple[Study, list[Fi
         "If whoever chose the treatment did not know the value either, or a blank means none, "
         'set incomplete to "keep".'
     )
-    complete = study.without(rows, MISSING_CONFOUNDER, selective=True)
+    complete = study.without(rows, "missing confounder", selective=True)
     if complete.t.all() or not complete.t.any():
         raise InputError(f"{lacking}, and those that remain are all of one arm. {way_out}")
     text = (
         f"{lacking}, which bear{'s' * (len(names) == 1)} on both treatment and outcome. They "
         f"would bias the estimate, so they are left out, and the effect is for the rest. {way_out}"
     )
-    return complete, [Finding("data.incomplete", "caution", text, tuple(names)), *notes]
+    return Prepared(complete, [Finding("data.incomplete", "caution", text, tuple(names)), *notes])
 
 
 def _blank_finding(name: str) -> Finding:

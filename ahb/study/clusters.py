@@ -17,9 +17,9 @@ FEWEST_PER_ARM = 2
 _MOSTLY = 0.7  # of the rows; a school's size ties with another's now and then
 _MANY_GROUPS = 20
 _FEWEST_UNNAMED = 8
-PLAINLY_SHARED, _PLAINLY_SHARED_BY_MANY = 0.5, 0.25
+PLAINLY_SHARED, _SHARED_BY_CODES = 0.5, 0.1  # intraclass correlations
 _BY_CHANCE, _OUTCOME_BY_CHANCE = 1e-3, 0.05
-_ROUGH = 0.5
+_ROUGH = 0.3
 
 _PEOPLE = {"person", "patient", "subject", "participant", "respondent", "individual", "student"}
 _PEOPLE |= {"pupil", "child", "customer", "user", "employee", "pt", "pat", "subj", "cluster"}
@@ -97,7 +97,7 @@ def find_cluster(
     if not found:
         return None
     most = max(each.correlation for each in found)
-    if most < _PLAINLY_SHARED_BY_MANY:
+    if most < _SHARED_BY_CODES:
         return min(found, key=lambda each: (each.name != id_column, -each.correlation, each.name))
     # Of pupils in classes in schools, the largest groups that share it were given the treatment.
     found = [each for each in found if each.correlation >= 0.9 * most]
@@ -153,26 +153,42 @@ def _judge(
     if is_named and shared.correlation >= PLAINLY_SHARED:
         return candidate
 
-    plainly = _PLAINLY_SHARED_BY_MANY if len(values) >= _MANY_GROUPS else PLAINLY_SHARED
-    if len(values) < _FEWEST_UNNAMED or (shared.correlation < plainly and not is_named):
+    is_category = Column(cells, positions).kind == "category"
+    are_codes = len(values) >= _MANY_GROUPS and (is_named or is_category or _are_serial(values))
+    least = _SHARED_BY_CODES if are_codes else PLAINLY_SHARED
+    if is_named and (are_codes or is_category):
+        least = 0.0
+    if len(values) < _FEWEST_UNNAMED or shared.correlation < least:
         return None
     if not _spans_both_arms(codes, t):
         return None
-    if Column(cells, positions).kind == "category":
+    if is_category:
         return candidate
     # A dose or a score goes with the treatment too, but along a trend. Then its groups are
-    # clusters only if they also share something of the outcome that their neighbours do not.
+    # clusters only if they are numbered in turn, or share an outcome that neighbours do not.
     ordered = cluster_codes(cells, positions)
     known = ordered >= 0
     if sharing(1.0 * t[known], ordered[known]).roughness >= _ROUGH:
         return candidate
-    if y is None or not is_assigned:
+    if not is_assigned:
+        return None
+    if are_codes and not is_covariate:
+        return candidate
+    if y is None:
         return None
     ranks = pd.Series(y).groupby(t).rank(pct=True).to_numpy()
     outcome = sharing(ranks[known], ordered[known])
     return (
         candidate if outcome.p_value < _OUTCOME_BY_CHANCE and outcome.roughness > _ROUGH else None
     )
+
+
+def _are_serial(values: pd.Index) -> bool:
+    """As 1, 2, 3 or 101, 102, 103 are, and ages are not."""
+    if values.dtype.kind not in "iuf":
+        return False
+    ordered = np.sort(values.to_numpy(float))
+    return ordered[0] % 100 in (0, 1) and bool((np.diff(ordered) == 1).all())
 
 
 def _spans_both_arms(codes: np.ndarray, t: np.ndarray) -> bool:

@@ -56,11 +56,16 @@ class Study(Frozen):
         return self.outcome.clusters
 
     @property
-    def wanted(self) -> int:
-        """How many units the estimand is about, with those that were left out selectively."""
+    def unrepresented(self) -> dict[str, int]:
+        """Focal units that were left out selectively, by reason."""
         arms, lost = self.estimand.focal_arms, (each for each in self.left_out if each.selective)
-        absent = sum(count.treated if arm else count.control for count in lost for arm in arms)
-        return int(self.estimand.is_focal(self.t).sum()) + absent
+        counts = {c.stage: sum(c.treated if arm else c.control for arm in arms) for c in lost}
+        return {stage: count for stage, count in counts.items() if count}
+
+    @property
+    def wanted(self) -> int:
+        """How many units the estimand is about."""
+        return int(self.estimand.is_focal(self.t).sum()) + sum(self.unrepresented.values())
 
     def covariate(self, name: str) -> Covariate:
         return self.covariates[self.names.index(name)]

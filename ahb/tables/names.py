@@ -3,10 +3,14 @@
 import pandas as pd
 
 from ahb.errors import InputError, require_name
+from ahb.tables.levels import plain
 
 
 def label_table(table: pd.DataFrame, id_column: str | None = None) -> pd.DataFrame:
-    """The table under unique row labels: its ID column's if one is named, else its own index."""
+    """The table under unique row labels: its ID column's if one is named, else its own index.
+
+    Where IDs repeat, each one's rows are numbered in the table's order: "p7 (1)", "p7 (2)".
+    """
     require_frame(table)
     if id_column is None:
         if not table.index.is_unique:
@@ -21,16 +25,15 @@ def label_table(table: pd.DataFrame, id_column: str | None = None) -> pd.DataFra
     absent = ids.isna().to_numpy()
     if not pd.api.types.is_numeric_dtype(ids):
         absent = absent | (ids.astype("str").str.strip() == "").to_numpy()
-    way_out = "Give every row its own ID, or use no ID column."
     if absent.any():
         raise InputError(
             f'ID column "{id_column}" is empty in {row_name(table.index, int(absent.argmax()))}. '
-            + way_out
+            "Give every row an ID, or use no ID column."
         )
-    labels = pd.Index(ids, name=str(id_column), tupleize_cols=False)
-    if not labels.is_unique:
-        raise InputError(f'ID column "{id_column}" repeats {_first_repeat(labels)}. {way_out}')
-    return table.set_axis(labels)
+    if not ids.is_unique:
+        text = ids.map(plain).astype("str").reset_index(drop=True)
+        ids = text + " (" + (text.groupby(text).cumcount() + 1).astype("str") + ")"
+    return table.set_axis(pd.Index(ids, name=str(id_column), tupleize_cols=False))
 
 
 def require_frame(table: object) -> None:

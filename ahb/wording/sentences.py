@@ -73,7 +73,7 @@ def risks_sentence(effect: Effect) -> str | None:
 def ratio_interval(low: float | None, high: float | None) -> str | None:
     if low is None:
         return None
-    return f"{low:,.2f} or more" if high is None or high > 1e6 else f"{low:,.2f} to {high:,.2f}"
+    return f"{low:,.2f} or more" if high is None or not high < 1e6 else f"{low:,.2f} to {high:,.2f}"
 
 
 def row_counts(fit: Fit) -> str:

@@ -12,7 +12,12 @@ from layouts import remembered
 from layouts.facts import line, table
 from layouts.parts import caption, card, div, holder, icon
 
-_LEVELS = {"problem": ("error", "Problem"), "caution": ("warning", "Caution"), "ok": ("good", "OK")}
+_LEVELS = {
+    "problem": ("error", "Problem"),
+    "caution": ("warning", "Caution"),
+    "ok": ("good", "OK"),
+    "note": ("info", "Note"),
+}
 # A topic's name, and the card that has its evidence.
 _TOPICS = {
     "data": ("Data", None),
@@ -87,7 +92,7 @@ def flow_card(fit: Fit) -> Any:
         )
 
     rows = [counted(read, ""), *(counted(c, "loss") for c in losses), counted(analysed, "chosen")]
-    dropped = len(fit.focal) < fit.wanted
+    dropped = bool(len(fit.trimmed) or len(fit.unmatched))
     return card(
         "Flow of rows",
         table("flow", "Flow of rows", ["Rows", *arms.values()], rows),

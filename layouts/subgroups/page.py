@@ -11,6 +11,7 @@ from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
 from ahb.plots.forests import subgroup_plot
 from ahb.runs.run import Run
+from ahb.wording.sentences import ratio_interval
 from layouts import remembered
 from layouts.facts import flagged, line, number, risk_note, table, words
 from layouts.glossary import term
@@ -96,7 +97,8 @@ def _line(fit: Fit, label: Hashable, group: dict[Any, Any], numbers: int) -> htm
         cells = [show(group["estimate"], signed=True), show.interval(group["low"], group["high"])]
         if fit.outcome.binary:
             cells += [number(group[risk], ".1%") for risk in ("treated_risk", "control_risk")]
-            cells.append(number(group["risk_ratio"]))
+            ends = ratio_interval(group["ratio_low"], group["ratio_high"])
+            cells.append(f"{number(group['risk_ratio'])} ({ends})")
         worst = group["worst_smd"]
         cells += [f"{group['effective_size']:,.0f}", flagged(number(worst), worst > WORST_GOOD_SMD)]
     absent = [words("Counts only", numbers)] if numbers else []

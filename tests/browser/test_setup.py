@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 import ahb
+from tests.studies import schools
 
 
 @pytest.fixture
@@ -168,3 +169,30 @@ def test_what_cannot_be_opened_gets_a_message(dashboard, tmp_path):
     for address, message in (("/runs/" + "0" * 32, "no such run"), ("/nowhere", "no page")):
         page.evaluate("address => ahb.goTo(address)", address)
         expect(page.get_by_role("alert")).to_contain_text(message)
+
+
+def test_the_cluster_is_preselected_and_every_decision_is_told(dashboard, tmp_path):
+    page, table = dashboard.page, schools().rename(columns={"t": "treated"})
+    table["score"] = (table["y"] + 2 * table["treated"] + table["x"]).mask(table.index % 3 == 0)
+    table[["school_id", "treated", "x", "score", "y"]].to_csv(tmp_path / "schools.csv", index=False)
+    dashboard.upload(tmp_path / "schools.csv")
+    expect(dashboard.field("Cluster")).to_have_value("school_id")
+    expect(page.locator(".covariates .mantine-Pill-label")).to_have_text(["x", "score"])
+    dashboard.expect_check("They lie in 24 clusters by school_id.")
+    dashboard.expect_check('rows lack "score"')
+
+    page.get_by_label("Use no cluster").click()
+    expect(page.locator("#checks")).not_to_contain_text("clusters")
+    page.reload()
+    dashboard.expect_check("on 2 covariates. Left out")
+    expect(dashboard.field("Cluster")).to_have_value("")
+
+    dashboard.choose("Cluster", "Look for one")
+    dashboard.expect_check("24 clusters")
+    dashboard.run()
+    expect(page.locator("#row-counts")).to_contain_text("in 24 clusters by school_id")
+    with pytest.warns(ahb.MatchWarning):
+        expected = ahb.match(table, "treated", "y", ["x", "score"]).effect
+    assert dashboard.result().effect.plain == pytest.approx(expected.plain)
+    page.get_by_role("link", name="Diagnostics").click()
+    expect(page.locator("#verdict-card")).to_contain_text('Rows with the same "school_id"')

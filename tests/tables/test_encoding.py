@@ -128,8 +128,6 @@ def test_ids_stay_as_typed_and_twins_stay_two(people, study_of):
 def test_labels_that_cannot_tell_rows_apart_are_refused(people):
     with pytest.raises(InputError, match='index repeats the label "5"'):
         label_table(people.rename(index={6: 5}), None)
-    with pytest.raises(InputError, match='"id" repeats "001"'):
-        label_table(people.replace({"id": {"002": "001"}}), "id")
     with pytest.raises(InputError, match='"id" is empty in data row 2'):
         label_table(people.replace({"id": {"002": " "}}), "id")
     with pytest.raises(InputError, match="DataFrame, not dict"):
