@@ -128,11 +128,12 @@ def _weights(fit: Fit) -> Iterator[Finding]:
 def _rows(fit: Fit) -> Iterator[Finding]:
     if len(fit.focal) < fit.wanted:
         rest = [f"{count:,} {stage}" for stage, count in fit.study.unrepresented.items()]
-        rest += [
-            f"{len(rows):,} {what}"
-            for rows, what in ((fit.trimmed, "trimmed"), (fit.unmatched, "without a match"))
-            if len(rows)
-        ]
+        counts = {
+            "trimmed": len(fit.trimmed),
+            "without a match": len(fit.unmatched) - len(fit.undecided),
+            "undecided (a higher max_nodes may match them)": len(fit.undecided),
+        }
+        rest += [f"{count:,} {what}" for what, count in counts.items() if count]
         text = (
             f"The effect is for {fit.population}. It may not hold for the rest: {', '.join(rest)}."
         )

@@ -31,7 +31,7 @@ def rows_sheet(fit: Fit) -> Sheet:
     study, table = fit.study, fit.table
     status = np.full(len(study), "no box of its own", object)
     status[fit.focal], status[fit.trimmed] = "matched", "trimmed"
-    status[fit.unmatched] = "unmatched"
+    status[fit.unmatched], status[fit.undecided] = "unmatched", "undecided"
 
     def spread(values: np.ndarray, left_out: Any = None) -> np.ndarray:
         whole = np.full(len(table), left_out, object)

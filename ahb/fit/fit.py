@@ -112,7 +112,16 @@ class Fit:
 
     @property
     def unmatched(self) -> np.ndarray:
+        """The units without a box, the `undecided` included."""
         return self.boxes.rows[~self.boxes.has_box]
+
+    @property
+    def undecided(self) -> np.ndarray:
+        """The units for which no box was found, and none was ruled out.
+
+        A run from format 1 keeps the counts that it had, in which these are only unmatched.
+        """
+        return self.boxes.rows[self.boxes.undecided & self.has_matches]
 
     @property
     def trimmed(self) -> np.ndarray:
@@ -190,7 +199,9 @@ class Fit:
         """From the rows "read", through each reason to leave some out, to those "analysed"."""
         study, rows = self.study, np.arange(len(self.study))
         trimmed, unmatched = np.isin(rows, self.trimmed), np.isin(rows, self.unmatched)
-        dropped = [("trimmed", trimmed), ("unmatched", unmatched)]
+        undecided = np.isin(rows, self.undecided)
+        dropped = [("trimmed", trimmed), ("unmatched", unmatched & ~undecided)]
+        dropped.append(("undecided", undecided))
         stages = [
             *study.left_out,
             *(study.count(stage, mask) for stage, mask in dropped if mask.any()),

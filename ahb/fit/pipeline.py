@@ -131,6 +131,8 @@ def match_predicted(
     problem = study_problem(study, study_index(study), predictions, scale, settings)
     boxes = solve_boxes(problem, focal, gamma_rule(scale, settings), settings, progress)
     way_out = "Loosen exact_on or max_width, or lower min_matches."
+    if undecided := boxes.undecided.sum():
+        way_out = f"Another {undecided:,} are undecided: raise max_nodes. {way_out}"
     require_units(len(boxes.found), f"have a box within the limits. {way_out}")
 
     progress("Averaging", 0)

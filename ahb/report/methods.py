@@ -107,8 +107,10 @@ def _limits(fit: Fit) -> str:
     for name, width in (settings.max_width or {}).items():
         days = " days" * (fit.study.covariate(name).kind == "date")
         sentences.append(f"Boxes were at most {width:g}{days} wide on {name}.")
-    if len(fit.unmatched):
-        sentences.append(f"Units left out for want of such a box: {len(fit.unmatched):,}.")
+    if without := len(fit.unmatched) - len(fit.undecided):
+        sentences.append(f"Units left out for want of such a box: {without:,}.")
+    if undecided := len(fit.undecided):
+        sentences.append(f"Units left out with no box found and none ruled out: {undecided:,}.")
     if settings.trim:
         sentences.append(
             f"Units with a propensity outside the other arm's range ({len(fit.trimmed):,}) were "

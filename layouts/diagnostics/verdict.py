@@ -99,7 +99,9 @@ def flow_card(fit: Fit) -> Any:
         caption(
             "Held-out rows only train the models. Trimmed units lie outside the overlap. "
             "Unmatched ones have no box within the limits."
-            + " Both can still lie in other units' boxes, so the cards below count them."
+            + " For undecided ones, no box was found and none was ruled out."
+            * bool(len(fit.undecided))
+            + " These units can still lie in other units' boxes, so the cards below count them."
             * dropped
         ),
         id="flow-card",

@@ -70,7 +70,7 @@ def _facts(fit: Fit, row: int) -> list[Any]:
     try:
         match, box = unit_match(fit, row), unit_box(fit, row)
     except InputError:
-        return ["It has no box", *["", ""] * (1 + fit.has_matches), outcome, *values.values()]
+        return ["No box was found", *["", ""] * (1 + fit.has_matches), outcome, *values.values()]
     effect = match.effect
     aside = None if match.in_average else html.Small("not in the average")
     return [

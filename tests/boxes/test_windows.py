@@ -66,3 +66,22 @@ def test_max_nodes_stops_the_search_and_leaves_units_undecided():
     assert not whole.undecided.any() and whole.has_box.any()
     assert (stopped.undecided & whole.has_box).any()
     assert (whole.status[stopped.status == BoxStatus.NO_BOX] == BoxStatus.NO_BOX).all()
+
+
+def test_undecided_units_are_counted_apart_from_those_with_no_box(tmp_path):
+    draw, names = np.random.default_rng(1), list("abcdef")
+    x, t = draw.random((2000, 6)), np.arange(2000) < 60
+    f = x.sum(axis=1)
+    table = pd.DataFrame(x, columns=names).assign(t=t, y=f + draw.normal(size=2000))
+    limits = {"max_width": dict.fromkeys(names, 0.5), "min_matches": 45, "max_nodes": 200}
+    result = checked_match(table, "t", "y", names, predictions=(f, f), **limits)
+    status = result.fit.boxes.status
+    without, undecided = ((status == s).sum() for s in (BoxStatus.NO_BOX, BoxStatus.UNDECIDED))
+    flow = {count.stage: count.treated for count in result.fit.flow}
+    assert (flow["unmatched"], flow["undecided"]) == (without, undecided)
+    result.report(tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert f"{without} without a match, {undecided} undecided" in page
+    assert f"for want of such a box: {without}." in page
+    result.export("rows", tmp_path / "rows.csv")
+    assert (pd.read_csv(tmp_path / "rows.csv").ahb_status == "undecided").sum() == undecided

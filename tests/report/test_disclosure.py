@@ -26,7 +26,7 @@ def test_the_default_report_holds_no_one(tmp_path):
     result.report(tmp_path / "report.html")
     text, numbers = contents(tmp_path / "report.html")
 
-    assert "(rare level 1)" in text and "Seed 1 gave no estimate." in text
+    assert "a rare level (pooled)" in text and "Seed 1 gave no estimate." in text
     assert not ids_in(text, result)
     secrets = (planted.RARE_LEVEL, planted.OUTSIDE_COLUMN, planted.OUTSIDE_VALUE)
     assert [s for s in (*secrets, "a private note", "Narnia") if s in text] == []
