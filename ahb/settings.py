@@ -49,12 +49,10 @@ class Settings(Options):
     """The widest that a box may be on a covariate, in its own units (days for a date)."""
     trim: bool = option("Trim to the overlap", "flag", default=False)
     """Leave out units whose chance of treatment lies outside the other arm's range."""
-    incomplete: str = option(
-        "Rows that lack a confounder", "choice", named("auto", "keep"), default="auto"
-    )
-    """auto leaves them out where they would bias the estimate. keep suits a value that was also
-    unknown to whoever chose the treatment."""
-    quantities: tuple[str, ...] = option("Always a quantity", "columns", default=())
+    incomplete: str = option("Incomplete rows", "choice", named("auto", "keep"), default="auto")
+    """auto leaves out rows that lack a confounder, where they would bias the estimate. keep suits a
+    value that was also unknown to whoever chose the treatment."""
+    quantities: tuple[str, ...] = option("Quantities", "columns", default=())
     """Covariates that stay numbers, even if their values act like the codes of a category."""
     max_nodes: int | None = option(
         "Search nodes per unit",
