@@ -10,10 +10,9 @@ from ahb.diagnostics.reruns import one_of, rerun_settings
 from ahb.diagnostics.results import Placebo, effect_record
 from ahb.errors import InputError, require_name
 from ahb.fit.fit import Fit
-from ahb.fit.pipeline import run_match
+from ahb.fit.pipeline import run_match, with_held_out
 from ahb.progress import Progress, silent
 from ahb.roles import Level
-from ahb.study.encoding import whole_study
 from ahb.tables.names import column_named
 
 
@@ -62,7 +61,7 @@ def placebo(
         settings = replace(settings, gamma=None, relative_gamma=settings.gamma / fit.scale.spread)
         notes.append("Gamma was in the real outcome's units, so it is rescaled to the placebo's.")
     # The real run's rows, held-out ones included, less those without the placebo outcome.
-    table = fit.table.iloc[np.sort(whole_study(fit.study, fit.table).positions)]
+    table = fit.table.iloc[np.sort(with_held_out(fit).positions)]
     placebo_roles = replace(roles, outcome=outcome, covariates=kept, event=event, outcome_unit=None)
     report = one_of(progress, f"Placebo run on {outcome}", 0, 1)
     run = run_match(table, placebo_roles, settings, model=model, progress=report)

@@ -5,9 +5,9 @@ import pandas as pd
 from scipy.stats import norm
 
 from ahb.boxes.box_set import BoxSet, BoxStatus
-from ahb.effects.variance import cluster_sums
 from ahb.matching.matching import Matching
 from ahb.models.models import Predictions
+from ahb.study.clusters import cluster_sums
 from ahb.study.outcome import Outcome
 
 # A group's own residuals estimate its noise, with the whole arm's counting as this many rows.

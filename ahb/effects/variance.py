@@ -10,6 +10,7 @@ from scipy.stats import t as student
 from ahb.errors import InputError
 from ahb.frozen import Frozen
 from ahb.matching.matching import effective_size
+from ahb.study.clusters import cluster_sums
 
 Clusters = np.ndarray | None  # each row's cluster, counted from 0; None for independent rows
 
@@ -100,10 +101,6 @@ def total_variance(sources: Sequence[Influence]) -> float:
 
 def critical_value(degrees_of_freedom: float) -> float:
     return float(student.ppf(0.975, degrees_of_freedom))
-
-
-def cluster_sums(values: np.ndarray, clusters: Clusters) -> np.ndarray:
-    return values if clusters is None else np.bincount(clusters, values)
 
 
 def _own_cluster(values: np.ndarray, clusters: Clusters) -> np.ndarray:

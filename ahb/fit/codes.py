@@ -71,8 +71,7 @@ def _acts_as_codes(study: Study, sample: Sample, name: str) -> bool:
     if assigned_by(levels, t):
         return False  # as a category, it would leave nobody to match
     # A cluster's rows share its luck, so each counts once in a level.
-    clusters = study.clusters if name != study.roles.cluster else None
-    units = np.arange(len(t)) if clusters is None else clusters[sample.rows][seen]
+    units = np.arange(len(t)) if name == study.roles.cluster else sample.clusters[seen]
     cells = pd.factorize(units * len(distinct) + levels)[0]
     sizes = np.bincount(cells)
     cell_levels = np.rint(np.bincount(cells, levels) / sizes).astype(int)
@@ -95,7 +94,7 @@ def _acts_as_codes(study: Study, sample: Sample, name: str) -> bool:
     if min(outcome.p_value, arm.p_value) >= _PLAIN and max(outcome.p_value, arm.p_value) >= _LIKELY:
         return False
     indicators = 1.0 * np.equal.outer(levels, range(1, len(distinct)))
-    bias = omitted_bias(t, y, indicators, np.hstack([others, outcome_trend, arm_trend]))
+    bias = omitted_bias(t, y, indicators, np.hstack([others, outcome_trend, arm_trend]), units)
     if bias is None or min(bias.z_outcome, bias.z_treatment) < _BEYOND_CHANCE:
         return False
     return abs(bias.size) > _MATERIAL * bias.se * np.sqrt(len(sample.t) / len(study))

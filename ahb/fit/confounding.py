@@ -8,6 +8,7 @@ from scipy.linalg import pinvh
 
 from ahb.models.basis import additive_basis
 from ahb.models.folds import at_most
+from ahb.study.clusters import cluster_sums, count_clusters
 from ahb.study.study import Study
 
 _MOST_ROWS_PER_ARM = 10_000
@@ -32,6 +33,7 @@ class Sample:
     rows: np.ndarray
     t: np.ndarray
     y: np.ndarray  # standardised, with far outliers drawn in
+    clusters: np.ndarray  # a row's own number, where rows are independent
     basis: np.ndarray
     owners: np.ndarray  # each column's covariate
     ranking: list[str]  # all covariates that vary, the most relevant first
@@ -45,7 +47,9 @@ class Sample:
         basis = np.clip(basis, -_FARTHEST_OUTLIER, _FARTHEST_OUTLIER)
         order = np.argsort(-np.abs(y @ basis) - np.abs(tamed(t) @ basis), kind="stable")
         kept = order[: min(_MOST_COLUMNS, len(rows) // _ROWS_PER_COLUMN)]
-        return cls(rows, t, y, basis[:, kept], owners[kept], list(dict.fromkeys(owners[order])))
+        clusters = np.arange(len(rows)) if study.clusters is None else study.clusters[rows]
+        ranking = list(dict.fromkeys(owners[order]))
+        return cls(rows, t, y, clusters, basis[:, kept], owners[kept], ranking)
 
     def others(self, name: str, rows: np.ndarray) -> np.ndarray:
         """The other covariates' columns and a constant, for a mask of the sample's rows."""
@@ -62,7 +66,9 @@ def residuals(values: np.ndarray, columns: np.ndarray) -> np.ndarray:
     return values - columns @ (pinvh(columns.T @ columns, rtol=1e-10) @ (columns.T @ values))
 
 
-def omitted_bias(t: np.ndarray, y: np.ndarray, block: np.ndarray, given: np.ndarray) -> Bias | None:
+def omitted_bias(
+    t: np.ndarray, y: np.ndarray, block: np.ndarray, given: np.ndarray, clusters: np.ndarray
+) -> Bias | None:
     """How far the arm's coefficient moves if `block` is left out. None if the rows cannot tell."""
     rest = residuals(np.column_stack([t, y, block]), given)
     t, y, block = rest[:, 0], rest[:, 1], rest[:, 2:]
@@ -75,9 +81,13 @@ def omitted_bias(t: np.ndarray, y: np.ndarray, block: np.ndarray, given: np.ndar
     slopes = inverse @ (block.T @ y)
     bearing, size = block @ slopes, float(gaps @ slopes)
     # Both errors are robust ones, since a rare level or a rare arm has its own spread.
-    of_outcome = np.linalg.norm((block @ (inverse @ gaps)) * (y - bearing)) * np.sqrt(
-        len(y) / spare
-    )
-    of_treatment = np.linalg.norm(t * bearing) / arms
+    spare = max(min(spare, count_clusters(clusters) - block.shape[1] - 2), 1)
+    correction = np.sqrt(count_clusters(clusters) / spare)
+    of_outcome = correction * robust_error((block @ (inverse @ gaps)) * (y - bearing), clusters)
+    of_treatment = robust_error(t * bearing / arms, clusters)
     z_outcome, z_treatment = (abs(size) / max(se, 1e-12) for se in (of_outcome, of_treatment))
-    return Bias(size, z_outcome, z_treatment, float(np.linalg.norm(t * y) / arms))
+    return Bias(size, z_outcome, z_treatment, robust_error(t * y / arms, clusters))
+
+
+def robust_error(influence: np.ndarray, clusters: np.ndarray) -> float:
+    return float(np.linalg.norm(cluster_sums(influence, clusters)))

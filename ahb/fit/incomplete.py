@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ahb.fit.confounding import Bias, Sample, omitted_bias, residuals
+from ahb.fit.confounding import Bias, Sample, omitted_bias, residuals, robust_error
 from ahb.models.basis import additive_basis
 from ahb.study.study import Study
 
@@ -58,7 +58,7 @@ def _bias_where_seen(study: Study, sample: Sample, name: str, seen: np.ndarray) 
     partners = others[:, 1 + np.sort(firsts)[:_MOST_PARTNERS]]
     jointly = np.hstack([alone, alone[:, :1] * partners]) if alone.size else alone
     for block, least in ((alone, _BEYOND_CHANCE), (jointly, _FAR_BEYOND_CHANCE)):
-        bias = omitted_bias(sample.t[seen], sample.y[seen], block, others)
+        bias = omitted_bias(sample.t[seen], sample.y[seen], block, others, sample.clusters[seen])
         if bias and min(bias.z_outcome, bias.z_treatment) > least:
             return bias
     return None
@@ -69,6 +69,6 @@ def _standard_error(study: Study, sample: Sample) -> float:
     given = sample.others("", np.ones(len(sample.t), bool))
     t, y = residuals(np.column_stack([sample.t, sample.y]), given).T
     arms = max(t @ t, 1e-6)
-    se = np.linalg.norm(t * (y - t * (t @ y) / arms)) / arms
+    se = robust_error(t * (y - t * (t @ y) / arms) / arms, sample.clusters)
     whole, part = (1 / arm.sum() + 1 / (1 - arm).sum() for arm in (1.0 * study.t, sample.t))
     return float(se * np.sqrt(whole / part))

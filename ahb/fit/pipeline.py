@@ -202,13 +202,17 @@ def models_of(fit: Fit) -> Models:
         raise InputError(
             "A saved run keeps neither your own model nor a training table. Match again."
         )
-    study, training = fit.study, None
-    if settings.holdout:
-        whole, _ = without_incomplete(whole_study(study, fit.table), settings)
-        study, training = split_training(whole, None, settings)
+    study, training = split_training(with_held_out(fit), None, settings)
     outcomes, _ = outcome_source(fit.table, study, None, None, None, settings)
     with threadpool_limits(1, "blas"):
         return fit_models(study, training, outcomes, settings.seed, -1, partial(silent, ""))[0]
+
+
+def with_held_out(fit: Fit) -> Study:
+    """The fit's study, and the rows that only trained its models."""
+    if not fit.settings.holdout:
+        return fit.study
+    return without_incomplete(whole_study(fit.study, fit.table), fit.settings).study
 
 
 def _provenance(origin: Origin, settings: Settings) -> Provenance:
@@ -229,6 +233,8 @@ def _check(study: Study, training: Study | None, settings: Settings, fewest: int
             raise InputError(
                 f"The models would be trained on {treated:,} treated and {controls:,} controls, "
                 f"and need {FEWEST_TO_TRAIN} of each. Train on more rows, or use cross-fitting."
+                + " A holdout takes whole clusters, and too few make up its share."
+                * bool(settings.holdout and study.clusters is not None)
             )
         fewest = _FEWEST_FOR_A_VARIANCE
     check_study(study, fewest_per_arm=fewest)

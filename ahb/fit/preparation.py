@@ -13,7 +13,7 @@ from ahb.fit.incomplete import judge_gaps
 from ahb.roles import AUTO, Roles
 from ahb.settings import Settings
 from ahb.study.checks import check_study
-from ahb.study.clusters import count_clusters
+from ahb.study.clusters import cluster_cells, cluster_codes, count_clusters
 from ahb.study.encoding import build_study
 from ahb.study.estimand import ESTIMANDS
 from ahb.study.study import Study
@@ -37,7 +37,7 @@ def prepare_study(table: pd.DataFrame, roles: Roles, settings: Settings) -> Prep
     findings = [*for_gaps, *(_codes_finding(study, name) for name in codes)]
     if roles.cluster == AUTO and study.clusters is not None:
         findings.append(_cluster_finding(study))
-    return Prepared(study, findings)
+    return Prepared(study, [*findings, *_blank_clusters(table, study)])
 
 
 def without_incomplete(study: Study, settings: Settings) -> Prepared:
@@ -88,3 +88,11 @@ def _cluster_finding(study: Study) -> Finding:
         "separate rows. If the rows are independent, set the cluster to none."
     )
     return Finding("data.clusters", "note", text, (name,) if name else ())
+
+
+def _blank_clusters(table: pd.DataFrame, study: Study) -> list[Finding]:
+    if (name := study.roles.cluster_column) is None:
+        return []
+    blanks = (cluster_codes(cluster_cells(table, name), study.positions) < 0).sum()
+    text = f'{blanks:,} rows have no "{name}", and each counts as a cluster of its own.'
+    return [Finding("data.blank_cluster", "caution", text, (name,))] if blanks else []

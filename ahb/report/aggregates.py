@@ -13,7 +13,7 @@ from ahb.fit.fit import Fit
 from ahb.plots.forests import comparison_plot, stability_plot
 from ahb.plots.sensitivity import sensitivity_plot
 from ahb.report.balance import WITHHELD, balance_section
-from ahb.report.disclosure import FEWEST_PEOPLE, mean_is_safe, rerun_notes, without_names
+from ahb.report.disclosure import fewest_rows, mean_is_safe, rerun_notes, without_names
 from ahb.report.histograms import effects_histogram, overlap_histogram
 from ahb.report.methods import CITATION, methods_paragraph
 from ahb.report.summary import headline
@@ -23,22 +23,23 @@ from ahb.wording.sentences import method_cells
 
 def aggregates(fit: Fit, annotations: Annotations) -> dict[str, Any]:
     experiment = experimental_effect(fit)
-    fit = without_names(fit)
+    fewest = fewest_rows(fit)
+    fit = without_names(fit, fewest)
     placebos = annotations.placebos
     stability = annotations.stability
     comparison = annotations.comparison
-    balance, hidden = balance_section(fit), sensitivity(fit)
+    balance, hidden = balance_section(fit, fewest), sensitivity(fit)
     figures = {
-        "effects": effects_histogram(fit),
+        "effects": effects_histogram(fit, fewest),
         "balance": balance.figure,
-        "overlap": overlap_histogram(fit),
+        "overlap": overlap_histogram(fit, fewest),
         "sensitivity": sensitivity_plot(hidden),
         "comparison": comparison_plot(fit, comparison, experiment) if comparison else None,
         "stability": stability_plot(fit, stability) if stability else None,
     }
     return {
         **headline(fit),
-        **({} if _outcome_means_are_safe(fit) else {"account": None}),
+        **({} if _outcome_means_are_safe(fit, fewest) else {"account": None}),
         "roles": fit.study.roles,
         "verdict": verdict(fit, placebo=placebos, sensitivity=hidden, stability=stability),
         "flow": fit.flow,
@@ -53,15 +54,15 @@ def aggregates(fit: Fit, annotations: Annotations) -> dict[str, Any]:
         "methods": methods_paragraph(fit),
         "citation": CITATION,
         "provenance": fit.provenance,
-        "fewest": FEWEST_PEOPLE,
+        "fewest": fewest,
         "withheld": WITHHELD,
         "figures": {name: json.loads(each.to_json()) for name, each in figures.items() if each},
     }
 
 
-def _outcome_means_are_safe(fit: Fit) -> bool:
+def _outcome_means_are_safe(fit: Fit, fewest: int) -> bool:
     y, t = fit.outcome.values, fit.study.t
-    return all(mean_is_safe(y[arm], fit.weights[arm]) for arm in (t, ~t))
+    return all(mean_is_safe(y[arm], fit.weights[arm], fewest) for arm in (t, ~t))
 
 
 def _method_row(fit: Fit, method: MethodResult | SkippedMethod) -> dict[str, object]:

@@ -12,7 +12,7 @@ from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
 from ahb.matching.smd import Term
 from ahb.plots.balance import love_plot
-from ahb.report.disclosure import FEWEST_PEOPLE, mean_is_safe
+from ahb.report.disclosure import mean_is_safe
 from ahb.report.pooling import pooled_terms
 
 WITHHELD = "withheld"
@@ -24,27 +24,27 @@ class BalanceSection(NamedTuple):
     term_count: int
 
 
-def balance_section(fit: Fit) -> BalanceSection:
+def balance_section(fit: Fit, fewest: int) -> BalanceSection:
     """The plot is pooled too, since a small level's exact SMD would give its counts away."""
-    table = balance(fit, pooled_terms(fit))
-    return BalanceSection(love_plot(table), _balance_rows(fit, table), len(table))
+    table = balance(fit, pooled_terms(fit, fewest))
+    return BalanceSection(love_plot(table), _balance_rows(fit, table, fewest), len(table))
 
 
-def _balance_rows(fit: Fit, table: pd.DataFrame) -> list[dict[str, Any]]:
+def _balance_rows(fit: Fit, table: pd.DataFrame, fewest: int) -> list[dict[str, Any]]:
     """The terms that the Love plot shows, in the user's order."""
     shown = telling_terms(table)
     arms = {"treated": fit.study.t, "control": ~fit.study.t}
     stages = {"before": np.ones(len(fit.study)), "after": fit.weights}
     withheld = {
         (_told_with(fit, term), stage, arm)
-        for term in pooled_terms(fit)
+        for term in pooled_terms(fit, fewest)
         for stage, weights in stages.items()
         for arm, ours in arms.items()
-        if not mean_is_safe(term.values[ours], weights[ours])
-        or _counts_a_few_left_out(term, ours, weights)
+        if not mean_is_safe(term.values[ours], weights[ours], fewest)
+        or _counts_a_few_left_out(term, ours, weights, fewest)
     }
     rows = []
-    for term in pooled_terms(fit):
+    for term in pooled_terms(fit, fewest):
         if term.name not in shown:
             continue
         line, cells = table.loc[term.name], []
@@ -59,12 +59,12 @@ def _balance_rows(fit: Fit, table: pd.DataFrame) -> list[dict[str, Any]]:
     return rows
 
 
-def _counts_a_few_left_out(term: Term, arm: np.ndarray, weights: np.ndarray) -> bool:
+def _counts_a_few_left_out(term: Term, arm: np.ndarray, weights: np.ndarray, fewest: int) -> bool:
     """At equal weights a share is a count, and the count before less it is of those left out."""
     if term.kind not in ("level", "missing") or np.ptp(weights[arm & (weights > 0)]):
         return False
     counts = np.bincount(term.values[arm & (weights == 0)].astype(int))
-    return bool(((counts > 0) & (counts < FEWEST_PEOPLE)).any())
+    return bool(((counts > 0) & (counts < fewest)).any())
 
 
 def _told_with(fit: Fit, term: Term) -> str:

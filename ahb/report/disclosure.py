@@ -9,29 +9,48 @@ import pandas as pd
 from ahb.diagnostics.results import Stability
 from ahb.fit.fit import Fit
 from ahb.matching.matching import effective_size
+from ahb.study.cluster_search import MANY_GROUPS
+from ahb.study.clusters import cluster_codes, numbered
+from ahb.study.naming import names_a_person, names_a_place
 from ahb.tables.covariate import Covariate
 
 FEWEST_PEOPLE = 10
+_MOST_ROWS_OF_A_PERSON = 15  # in the median cluster, if its name does not say what it is
 _MOST_CELLS = 24
 _FAILED_RERUN = " gave no estimate."
 
 
-def without_names(fit: Fit) -> Fit:
+def fewest_rows(fit: Fit) -> int:
+    """So many rows hold `FEWEST_PEOPLE` people, even where a person has several."""
+    study, people = fit.study, [np.ones(FEWEST_PEOPLE, int)]
+    for label, cells in fit.table.items():
+        if (is_id := str(label) == study.roles.id_column) or names_a_person(str(label)):
+            sizes = np.bincount(numbered(cluster_codes(cells, study.positions)))
+            people += [sizes] if is_id or len(sizes) >= MANY_GROUPS else []
+    if study.clusters is not None and not names_a_place(name := str(study.roles.cluster)):
+        sizes = np.unique(study.clusters, return_counts=True)[1]
+        people += [sizes] * bool(names_a_person(name) or np.median(sizes) <= _MOST_ROWS_OF_A_PERSON)
+    return 1 + max(int(np.sort(sizes)[1 - FEWEST_PEOPLE :].sum()) for sizes in people)
+
+
+def without_names(fit: Fit, fewest: int) -> Fit:
     """The same numbers, without the user's table, its labels or the names of rare levels.
 
     The aggregate sections see only this, so no sentence or figure of theirs can hold those.
     """
     study = fit.study
-    covariates = tuple(map(_without_rare_levels, study.covariates, study.x.T))
+    covariates = tuple(
+        _without_rare_levels(c, study.values(c.name), fewest) for c in study.covariates
+    )
     blank = pd.DataFrame(index=pd.RangeIndex(len(fit.table)))
     return replace(fit, table=blank, study=replace(study, covariates=covariates))
 
 
-def _without_rare_levels(covariate: Covariate, codes: np.ndarray) -> Covariate:
+def _without_rare_levels(covariate: Covariate, codes: np.ndarray, fewest: int) -> Covariate:
     if covariate.kind != "category":
         return covariate
     counts = np.bincount(codes[~np.isnan(codes)].astype(int), minlength=len(covariate.levels))
-    rare = counts < FEWEST_PEOPLE
+    rare = counts < fewest
     levels = (
         f"(rare level {number})" if is_rare else level
         for level, is_rare, number in zip(covariate.levels, rare, np.cumsum(rare), strict=True)
@@ -44,13 +63,13 @@ def rerun_notes(stability: Stability) -> list[str]:
     return ["".join(note.partition(_FAILED_RERUN)[:2]) for note in stability["notes"]]
 
 
-def mean_is_safe(values: np.ndarray, weights: np.ndarray) -> bool:
+def mean_is_safe(values: np.ndarray, weights: np.ndarray, fewest: int) -> bool:
     """A mean gives people away if a few carry its weight, or if all but a few share one value."""
     used = (weights > 0) & ~np.isnan(values)
-    if effective_size(weights[used]) < FEWEST_PEOPLE:
+    if effective_size(weights[used]) < fewest:
         return False
     commonest = np.unique(values[used], return_counts=True)[1].max()
-    return bool(used.sum() - commonest >= FEWEST_PEOPLE)
+    return bool(used.sum() - commonest >= fewest)
 
 
 class Bar(NamedTuple):
@@ -59,35 +78,35 @@ class Bar(NamedTuple):
     rows: np.ndarray  # a mask
 
 
-def round_edges(values: np.ndarray) -> np.ndarray | None:
+def round_edges(values: np.ndarray, fewest: int) -> np.ndarray | None:
     """Even steps at round numbers, which the most extreme values do not move."""
-    if len(values) < 2 * FEWEST_PEOPLE:
+    if len(values) < 2 * fewest:
         return None
-    low, high = np.sort(values)[[FEWEST_PEOPLE - 1, -FEWEST_PEOPLE]]
+    low, high = np.sort(values)[[fewest - 1, -fewest]]
     if high - low <= 1e-9 * max(abs(low), abs(high)):
         return None
-    least = (high - low) / min(_MOST_CELLS, len(values) / FEWEST_PEOPLE)
+    least = (high - low) / min(_MOST_CELLS, len(values) / fewest)
     power = 10.0 ** np.floor(np.log10(least))
     step = next(factor * power for factor in (1, 2, 5, 10, 20) if factor * power >= least)
     return step * np.arange(np.floor(low / step), np.floor(high / step) + 2)
 
 
-def full_bars(values: np.ndarray, among: np.ndarray, edges: np.ndarray) -> list[Bar]:
+def full_bars(values: np.ndarray, among: np.ndarray, edges: np.ndarray, fewest: int) -> list[Bar]:
     """Cells, joined until each bar holds enough people. The end cells take what lies beyond.
 
     `among` is a mask, or one for each of several groups, which all need enough in every bar.
     """
     groups = np.atleast_2d(among)
     cells = np.clip(np.searchsorted(edges, values, "right") - 1, 0, len(edges) - 2)
-    if groups.sum(axis=1).min() < FEWEST_PEOPLE:
+    if groups.sum(axis=1).min() < fewest:
         return []
-    ends = [np.sort(cells[group])[[FEWEST_PEOPLE - 1, -FEWEST_PEOPLE]] for group in groups]
+    ends = [np.sort(cells[group])[[fewest - 1, -fewest]] for group in groups]
     first, last = int(np.min(ends)), int(np.max(ends))
     cells, anyone = np.clip(cells, first, last), groups.any(axis=0)
     counts = np.transpose([np.bincount(cells[group], minlength=len(edges) - 1) for group in groups])
     cuts = [first]
     for cut in range(first + 1, last + 1):
-        if min(*counts[cuts[-1] : cut].sum(axis=0), *counts[cut:].sum(axis=0)) >= FEWEST_PEOPLE:
+        if min(*counts[cuts[-1] : cut].sum(axis=0), *counts[cut:].sum(axis=0)) >= fewest:
             cuts.append(cut)
     return [
         Bar(float(edges[start]), float(edges[end]), anyone & (start <= cells) & (cells < end))

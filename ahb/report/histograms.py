@@ -12,12 +12,12 @@ from ahb.report.disclosure import full_bars, round_edges
 from ahb.wording.sentences import effect_scale
 
 
-def effects_histogram(fit: Fit) -> go.Figure | None:
+def effects_histogram(fit: Fit, fewest: int) -> go.Figure | None:
     """None where there are too few units, or too few different effects, for safe bars."""
     effects, show = fit.units["cate"].to_numpy(), fit.amounts
-    if (edges := round_edges(effects)) is None:
+    if (edges := round_edges(effects, fewest)) is None:
         return None
-    bars, step = full_bars(effects, np.ones(len(effects), bool), edges), edges[1] - edges[0]
+    bars, step = full_bars(effects, np.ones(len(effects), bool), edges, fewest), edges[1] - edges[0]
     if len(bars) < 2:
         return None
     show = show.for_step(step)
@@ -44,15 +44,15 @@ def effects_histogram(fit: Fit) -> go.Figure | None:
     return with_average(figure, fit)
 
 
-def overlap_histogram(fit: Fit) -> go.Figure | None:
+def overlap_histogram(fit: Fit, fewest: int) -> go.Figure | None:
     """The arms share their bars, or their tails would fold apart and show a gap that is not there.
 
     None where only one bar is safe: it would make any two arms look alike.
     """
     logits, t = fit.predictions.logit, fit.study.t
-    if (edges := round_edges(logits)) is None:
+    if (edges := round_edges(logits, fewest)) is None:
         return None
-    bars = full_bars(logits, np.array([t, ~t]), edges)
+    bars = full_bars(logits, np.array([t, ~t]), edges, fewest)
     if len(bars) < 2:
         return None
     ends = np.array([*(bar.low for bar in bars), bars[-1].high])

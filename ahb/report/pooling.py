@@ -9,12 +9,11 @@ from ahb.diagnostics.balance import fit_terms
 from ahb.fit.fit import Fit
 from ahb.matching.matching import effective_size
 from ahb.matching.smd import Term
-from ahb.report.disclosure import FEWEST_PEOPLE
 
 _MOST_NAMED = 3
 
 
-def pooled_terms(fit: Fit) -> Iterator[Term]:
+def pooled_terms(fit: Fit, fewest: int) -> Iterator[Term]:
     """The terms of the balance table, with each category's small levels replaced by their pool."""
     for name, terms in groupby(fit_terms(fit), lambda term: term.covariate):
         if name is None or fit.study.covariate(name).kind != "category":
@@ -22,38 +21,40 @@ def pooled_terms(fit: Fit) -> Iterator[Term]:
             continue
         # Rows, since a category of many levels would be large as a matrix.
         levels = [(term.name, term.kind, np.flatnonzero(term.values)) for term in terms]
-        small = _to_pool(fit, [rows for *_, rows in levels])
+        small = _to_pool(fit, [rows for *_, rows in levels], fewest)
         pool = [(label, rows) for (label, _, rows), s in zip(levels, small, strict=True) if s]
         shown = [level for level, is_small in zip(levels, small, strict=True) if not is_small]
         if pool:
-            shown.append((_pool_name(name, pool), "level", np.hstack([rows for _, rows in pool])))
+            shown.append(
+                (_pool_name(name, pool, fewest), "level", np.hstack([rows for _, rows in pool]))
+            )
         for label, kind, rows in shown:
             yield Term(label, name, kind, np.bincount(rows, minlength=len(fit.study)).astype(float))
 
 
-def _to_pool(fit: Fit, levels: list[np.ndarray]) -> np.ndarray:
+def _to_pool(fit: Fit, levels: list[np.ndarray], fewest: int) -> np.ndarray:
     """A mask of levels, which is empty where no pool would leave a level to show beside it.
 
     Shares add up to 1, so a pool that is itself small takes in further levels until it is not.
     """
     t = fit.study.t
-    before = [arm for arm in (t, ~t) if arm.sum() >= FEWEST_PEOPLE]
+    before = [arm for arm in (t, ~t) if arm.sum() >= fewest]
     weights = (fit.weights * arm for arm in (t, ~t))
-    after = [each > 0 for each in weights if effective_size(each) >= FEWEST_PEOPLE]
+    after = [each > 0 for each in weights if effective_size(each) >= fewest]
     for columns in filter(None, (before + after, before)):
         counts = np.array([[column[rows].sum() for column in columns] for rows in levels])
-        small = counts.min(axis=1) < FEWEST_PEOPLE
+        small = counts.min(axis=1) < fewest
         for level in np.argsort(counts.sum(axis=1), kind="stable"):
-            if small.any() and counts[small].sum(axis=0).min() < FEWEST_PEOPLE:
+            if small.any() and counts[small].sum(axis=0).min() < fewest:
                 small[level] = True
         if not small.all():
             return small
     return np.zeros(len(levels), bool)
 
 
-def _pool_name(covariate: str, pool: list[tuple[str, np.ndarray]]) -> str:
+def _pool_name(covariate: str, pool: list[tuple[str, np.ndarray]], fewest: int) -> str:
     prefix = f"{covariate}: "
-    names = [label.removeprefix(prefix) for label, rows in pool if len(rows) >= FEWEST_PEOPLE]
+    names = [label.removeprefix(prefix) for label, rows in pool if len(rows) >= fewest]
     if rare := len(pool) - len(names):
         names.append("a rare level" if rare == 1 else f"{rare:,} rare levels")
     listed = " or ".join(names) if len(names) <= _MOST_NAMED else f"{len(pool):,} small levels"

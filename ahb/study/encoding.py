@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 from ahb.errors import InputError
 from ahb.roles import AUTO, Roles
 from ahb.study.arms import Arms, split_arms
-from ahb.study.clusters import cluster_cells, cluster_codes, find_cluster, numbered
+from ahb.study.cluster_search import find_cluster
+from ahb.study.clusters import cluster_cells, cluster_codes, numbered
 from ahb.study.estimand import ATT, Estimand
 from ahb.study.outcome import Outcome, encode_outcome
 from ahb.study.response import response_is_selective
@@ -132,7 +133,12 @@ def _clusters(
             id_column=roles.id_column,
         )
         name = found.name if found else None
-    return name, None if name is None else cluster_codes(cluster_cells(table, name), positions)
+    if name is None:
+        return None, None
+    codes = cluster_codes(cluster_cells(table, name), positions)
+    if (codes < 0).all():
+        raise InputError(f'Cluster column "{name}" is empty. Choose another, or none.')
+    return name, codes
 
 
 def _clustered(study: Study, clusters: np.ndarray) -> Study:

@@ -1,6 +1,5 @@
 """What should not be in a study: IDs, copies of the outcome, stand-ins for the arm, copied rows."""
 
-import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -9,14 +8,13 @@ import pandas as pd
 from ahb.errors import quoted
 from ahb.findings import Finding
 from ahb.study.leaks import FEWEST_ROWS, copies_outcome, formula_parts, separation
+from ahb.study.naming import named_like_id
 from ahb.study.study import Study
 from ahb.tables.covariate import Covariate
 
 _ROWS_SCREENED_PER_ARM = 10_000
 _ROWS_SCREENED_TOGETHER = 1_500
 _NEARLY_SEPARATED = 0.9
-_ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "pid", "seqn", "rownames", "unnamed"}
-_ID_WORDS |= {"identifier", "caseid", "userid", "mrn", "ssn"}
 _FEWEST_REPEATED = 10
 _LEAST_SHARE = 0.1
 
@@ -74,15 +72,6 @@ def id_finding(name: str) -> Finding:
         "Leave it out of the covariates, or make it the ID column."
     )
     return Finding("data.id", "problem", text, (name,))
-
-
-def name_words(name: str) -> set[str]:
-    """The words of "patient_id", "PatientID" and the like, in lower case."""
-    return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
-
-
-def named_like_id(name: str) -> bool:
-    return not _ID_WORDS.isdisjoint(name_words(name))
 
 
 def looks_like_id(covariate: Covariate, values: np.ndarray) -> bool:

@@ -9,9 +9,11 @@ from ahb.errors import InputError
 from ahb.findings import Finding
 from ahb.roles import Level, Roles
 from ahb.study.arms import split_arms
-from ahb.study.clusters import PLAINLY_SHARED, Candidate, find_cluster
+from ahb.study.cluster_search import Candidate, find_cluster
+from ahb.study.clusters import PLAINLY_SHARED
+from ahb.study.naming import name_words, named_like_id
 from ahb.study.outcome import encode_outcome
-from ahb.study.screening import id_finding, looks_like_id, name_words, named_like_id, screen_columns
+from ahb.study.screening import id_finding, looks_like_id, screen_columns
 from ahb.tables.columns import Column
 from ahb.tables.covariate import encode_covariate
 from ahb.tables.names import column_named, label_table, require_frame

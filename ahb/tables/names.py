@@ -14,9 +14,10 @@ def label_table(table: pd.DataFrame, id_column: str | None = None) -> pd.DataFra
     require_frame(table)
     if id_column is None:
         if not table.index.is_unique:
+            reset = "reset_index()" if any(table.index.names) else "reset_index(drop=True)"
             raise InputError(
                 f"The table's index repeats the label {_first_repeat(table.index)}, so its rows "
-                "cannot be told apart. Use reset_index(drop=True), or name an ID column."
+                f"cannot be told apart. Use {reset}, or name an ID column."
             )
         return table.copy(deep=False)
     ids = column_named(table, id_column)
@@ -33,7 +34,17 @@ def label_table(table: pd.DataFrame, id_column: str | None = None) -> pd.DataFra
     if not ids.is_unique:
         text = ids.map(plain).astype("str").reset_index(drop=True)
         ids = text + " (" + (text.groupby(text).cumcount() + 1).astype("str") + ")"
-    return table.set_axis(pd.Index(ids, name=str(id_column), tupleize_cols=False))
+    labelled = table.set_axis(pd.Index(ids, name=str(id_column), tupleize_cols=False))
+    for name, cells in index_levels(table).items():  # they may say which rows belong together
+        labelled[name] = cells.array
+    return labelled
+
+
+def index_levels(table: pd.DataFrame) -> pd.DataFrame:
+    """The named levels of the index, less those that are columns too."""
+    index, taken = table.index, set(map(str, table.columns))
+    named = {str(name): k for k, name in enumerate(index.names) if name is not None}
+    return pd.DataFrame({n: index.get_level_values(k) for n, k in named.items() if n not in taken})
 
 
 def require_frame(table: object) -> None:

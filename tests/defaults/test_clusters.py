@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import ahb
@@ -206,3 +207,75 @@ def test_the_command_line_finds_takes_or_ignores_the_cluster(tmp_path, capsys):
         return json.loads(capsys.readouterr().out)["se"]
 
     assert se() == se("--cluster", "school_id") > 2 * se("--cluster", "none")
+
+
+def panel(seed=0):
+    """80 people over 20 months. Most of them begin the treatment in month 10."""
+    rng, person, month = np.random.default_rng(seed), *np.divmod(np.arange(1600), 20)
+    t, x = (rng.random(80) < 0.7)[person] & (month >= 10), rng.normal(size=1600)
+    y = x + rng.normal(size=80)[person] + rng.normal(size=1600) / 2
+    return pd.DataFrame(
+        {"patient": person, "month": [f"m{k}" for k in month], "x": x, "t": t, "y": y}
+    )
+
+
+def test_of_columns_that_cross_the_one_that_matters_more_is_chosen():
+    assert {found(panel(seed)) for seed in range(5)} == {"patient"}
+    table = schools(name="g")
+    table["interviewer_id"] = np.random.default_rng(0).integers(0, 25, len(table))
+    assert found(table) == "g"
+
+
+def test_a_persons_id_does_not_hide_their_school():
+    table, rng = schools(), np.random.default_rng(0)
+    table["t"] ^= rng.random(len(table)) < 0.07
+    twice = pd.concat([table, table.assign(y=table["y"] + rng.normal(size=len(table)))])
+    assert found(twice.reset_index(names="pupil_id")) == "school_id"
+    table["funding"] = np.where(rng.random(24) < 0.4, np.nan, rng.random(24))[table["school_id"]]
+    assert found(table) == "school_id"
+
+
+def test_a_cluster_in_the_index_outlives_an_id_column():
+    table = schools().reset_index(names="pupil").set_index("school_id")
+    assert quick(table, id_column="pupil").fit.study.roles.cluster == "school_id"
+    with pytest.raises(ahb.InputError, match=r"Use reset_index\(\)"):
+        quick(table)
+
+
+def test_placeholders_bands_and_unreadable_columns_are_no_clusters():
+    rng = np.random.default_rng(0)
+    x, serial = rng.normal(size=1000), np.arange(1, 1001)
+    t = rng.logistic(size=1000) < 1.5 * x
+    table = pd.DataFrame({"x": x, "t": t, "y": x + rng.normal(size=1000)})
+    others = {
+        "referrer_id": np.where(rng.random(1000) < 0.9, 0, serial),
+        "patient_id": np.where(rng.random(1000) < 0.4, "unknown", serial),
+        "drug_id": 1 + 2 * t + rng.integers(0, 2, 1000),
+        "band": pd.qcut(x, 20).astype(str),
+        "tags": pd.arrays.ArrowExtensionArray(pa.array([["a"]] * 1000)),
+        "blob": [bytes([200, k % 40 + 50 * arm]) for k, arm in enumerate(t.tolist())],
+    }
+    assert [name for name, cells in others.items() if found(table.assign(**{name: cells}))] == []
+
+
+def test_rows_without_a_cluster_are_counted_and_an_empty_column_is_refused():
+    table = schools()
+    result = quick(table.assign(school_id=table["school_id"].mask(table.index < 7)))
+    assert any('7 rows have no "school_id"' in warning for warning in result.warnings)
+    with pytest.raises(ahb.InputError, match="is empty"):
+        quick(table.assign(school_id=None), cluster="school_id")
+
+
+@pytest.mark.parametrize("roles", [{}, {"id_column": "patient"}, {"cluster": None}])
+def test_the_report_counts_people_and_not_their_rows(roles, tmp_path):
+    table = panel()
+    one = table["patient"] == table.loc[table["t"], "patient"].iloc[0]
+    table = table.assign(debt=48_250 * one, job=np.where(one, "Astronaut", ["A", "B"] * 800))
+    both = table["x"], table["x"]
+    result = checked_match(
+        table, "t", "y", ["x", "debt", "job"], predictions=both, gamma=1, **roles
+    )
+    result.report(tmp_path / "report.html")
+    text = (tmp_path / "report.html").read_text()
+    assert "Astronaut" not in text
+    assert f">{table.loc[table['t'], 'debt'].mean():,.0f}<" not in text

@@ -7,6 +7,7 @@ from ahb.fit.pipeline import check_inputs
 from ahb.roles import Roles
 from ahb.settings import Settings
 from tests.invariants import checked_match
+from tests.studies import schools
 
 
 def table_of(seed=0, on_treatment=1.0, on_outcome=2.0, n=600):
@@ -105,3 +106,20 @@ def test_an_imbalance_in_being_missing_is_named_as_that():
     table = pd.DataFrame({"income": income, "z": z, "t": t, "y": z + rng.normal(size=400)})
     result = checked_match(table, "t", "y", ["income", "z"], predictions=(z, z))
     assert any('"income: missing" still differs' in warning for warning in result.warnings)
+
+
+def test_a_harmless_gap_in_a_schools_covariate_costs_no_school():
+    def keeps_all(seed):
+        table, rng = schools(seed, count=40), np.random.default_rng([seed, 1])
+        funding = np.where(rng.random(40) < 0.25, np.nan, rng.normal(size=40))
+        table["funding"] = funding[table["school_id"]]
+        return rows_kept(table, ("x", "funding")) == len(table)
+
+    assert sum(map(keeps_all, range(30))) >= 28
+
+
+@pytest.mark.parametrize("holdout", [0, 0.3])
+def test_a_placebo_is_on_the_runs_own_rows(holdout):
+    table = table_of().assign(before=np.random.default_rng(5).normal(size=600))
+    result = checked_match(table, "t", "y", ["x", "z"], solver="fast", holdout=holdout)
+    assert result.placebo("before")["units"] == len(result.units) < table.dropna()["t"].sum() + 1

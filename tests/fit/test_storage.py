@@ -9,10 +9,11 @@ import pytest
 
 import ahb
 from ahb.effects.estimate import Effect
+from ahb.tables.reading.record import record_of
 from tests.invariants import check_invariants
 from tests.studies import mixed_table, quick_match
 
-FORMAT_1, FORMAT_2 = (Path(__file__).parent / f"format-{number}.ahb" for number in (1, 2))
+FORMAT_1, FORMAT_2, FORMAT_3 = (Path(__file__).parent / f"format-{k}.ahb" for k in (1, 2, 3))
 
 
 @pytest.fixture(scope="module")
@@ -66,6 +67,20 @@ def test_format_2_opens():
         {"027": 0.576096, "041": 0.384624}, abs=1e-6
     )
     assert (result.settings.max_conditions, result.settings.n_matches) == (2, 4)
+    assert (result.fit.study.roles.cluster, result.settings.incomplete) == (None, "keep")
+
+
+def test_format_3_opens():
+    """Nor is this one."""
+    result = ahb.load(FORMAT_3)
+    check_invariants(result, most_units=100)
+    assert result.effect.estimand == "effect among 37 of 50 treated"
+    assert (result.effect.estimate, result.effect.ratio_high) == pytest.approx(
+        (0.0392362, 2.250238)
+    )
+    assert result.subgroups("x", 2).se.tolist() == pytest.approx([0.12096295, 0.10735009])
+    assert result.units.index[0] == "4 (2)" and list(result.placebos) == ["x"]
+    assert record_of(result.fit.table).corrections
 
 
 def test_format_1_keeps_every_stored_number_and_says_how_to_get_matches(tmp_path):

@@ -103,25 +103,25 @@ def test_a_slip_adds_no_records(tmp_path, slip):
 @pytest.mark.parametrize("size", [20, 57, 3000])
 def test_bars_are_full_and_an_outlier_moves_no_edge(size):
     values = np.random.default_rng(size).lognormal(size=size)
-    edges = round_edges(values)
-    bars = full_bars(values, np.ones(size, bool), edges)
+    edges = round_edges(values, 10)
+    bars = full_bars(values, np.ones(size, bool), edges, 10)
     assert min(bar.rows.sum() for bar in bars) >= FEWEST_PEOPLE
     assert (np.sum([bar.rows for bar in bars], axis=0) == 1).all()
     for bar in bars[1:-1]:
         assert (bar.rows == ((bar.low <= values) & (values < bar.high))).all()
     values[values.argmax()] = 1e9
-    assert (round_edges(values) == edges).all()
+    assert (round_edges(values, 10) == edges).all()
 
 
 def test_a_mean_of_a_few_is_withheld():
     values, equal = np.arange(40.0), np.ones(40)
-    assert mean_is_safe(values, equal)
-    assert not mean_is_safe(values, np.where(values == 3, 1000, equal))
-    assert not mean_is_safe(np.where(values < 3, values, np.nan), equal)
-    assert not mean_is_safe(np.where(values == 3, 9999, 0.0), equal)
+    assert mean_is_safe(values, equal, 10)
+    assert not mean_is_safe(values, np.where(values == 3, 1000, equal), 10)
+    assert not mean_is_safe(np.where(values < 3, values, np.nan), equal, 10)
+    assert not mean_is_safe(np.where(values == 3, 9999, 0.0), equal, 10)
 
 
 def test_one_unit_far_from_its_arm_moves_no_edge():
     values, edges = np.append(np.linspace(0.5, 0.9, 60), 0.02), np.linspace(0, 1, 11)
-    bars = full_bars(values, np.ones(61, bool), edges)
+    bars = full_bars(values, np.ones(61, bool), edges, 10)
     assert bars[0].low == 0.5 and sum(bar.rows.sum() for bar in bars) == 61

@@ -21,7 +21,7 @@ def city_rows(counts, **options):
     pairs = [(city, 1 - arm) for city, n in counts.items() for arm in (0, 1) for _ in range(n[arm])]
     table = pd.DataFrame(pairs, columns=["city", "t"])
     table["x"] = np.random.default_rng(0).normal(size=len(table))
-    section = balance_section(without_names(matched(table, ["x", "city"], **options).fit))
+    section = balance_section(without_names(matched(table, ["x", "city"], **options).fit, 10), 10)
     assert set(section.figure.data[0].customdata) == {row["name"] for row in section.rows}
     return {row["name"]: row["cells"] for row in section.rows if row["name"].startswith("city")}
 
@@ -64,7 +64,7 @@ def test_the_table_keeps_the_confounders_among_many_terms():
     table["t"] = table["x"] + draw.logistic(size=500) > 0.5
     result = matched(table, names)
     gaps = result.balance()[["smd_before", "smd_after"]].abs().max(axis=1)
-    shown = {row["name"] for row in balance_section(result.fit).rows}
+    shown = {row["name"] for row in balance_section(result.fit, 10).rows}
     assert {"x", *gaps.index[gaps > 0.1]} <= shown < set(gaps.index)
 
 
@@ -73,7 +73,7 @@ def test_both_arms_share_the_overlap_figures_bars(treated):
     t = np.arange(900) < treated
     table = pd.DataFrame({"t": t, "x": np.random.default_rng(0).normal(size=900) + t})
     fit = matched(table, ["x"]).fit
-    traces = overlap_histogram(fit).data
+    traces = overlap_histogram(fit, 10).data
     ends = np.unique(traces[0].x)
     assert len(ends) > 2 and all(np.array_equal(trace.x, traces[0].x) for trace in traces)
     for arm, trace in zip((False, True), traces, strict=False):
@@ -87,4 +87,4 @@ def test_both_arms_share_the_overlap_figures_bars(treated):
 def test_arms_that_barely_meet_are_not_drawn_as_one_bar():
     t = np.arange(200) < 80
     table = pd.DataFrame({"t": t, "x": np.random.default_rng(0).normal(size=200) + 4 * t})
-    assert overlap_histogram(matched(table, ["x"]).fit) is None
+    assert overlap_histogram(matched(table, ["x"]).fit, 10) is None
