@@ -33,7 +33,6 @@ def _draw(design: str, n: int, effect_scale: float, seed: int) -> dict[str, floa
         "error": effect.estimate - truth.mean(),
         "se": effect.se,
         "width": effect.high - effect.low,
-        "flagged": result.verdict()["level"] != "ok",
         "units": truth.between(units["low"], units["high"]).mean(),
     }
 
@@ -53,5 +52,4 @@ def measure() -> Iterator[dict[str, str]]:
             "Mean SE": f"{draws['se'].mean():.3f}",
             "Mean width": f"{draws['width'].mean():.3f}",
             "Unit intervals cover": f"{draws['units'].mean():.1%}",
-            "Verdict not ok": f"{draws['flagged'].mean():.0%}",
         }
