@@ -2,7 +2,7 @@
 
 import json
 import re
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -118,7 +118,7 @@ def test_a_brush_that_ends_at_midnight_does_not_take_the_rest_of_the_day():
         assert (selected(fit, filters) == (axis.slot <= slot)).all()
 
 
-@pytest.mark.parametrize("figure", [unit_effects, effects_histogram])
+@pytest.mark.parametrize("figure", [unit_effects, partial(effects_histogram, fewest=10)])
 def test_a_bar_of_effects_holds_the_units_that_its_words_name(figure):
     """The outcome is so noisy that the headline has fewer decimals than the bars need."""
     draw = np.random.default_rng(0)
