@@ -10,7 +10,7 @@ from typing import BinaryIO, TypeVar
 
 from ahb.errors import InputError
 
-Outcome = TypeVar("Outcome")
+Answer = TypeVar("Answer")
 PATIENCE_SECONDS = 3.0
 _PAUSE_SECONDS = 0.02
 
@@ -19,7 +19,7 @@ class FileInUseError(InputError, PermissionError):
     """A refusal for the user, and still an OSError for code that can do without the file."""
 
 
-def patiently(action: Callable[[], Outcome], seconds: float | None = None) -> Outcome:
+def patiently(action: Callable[[], Answer], seconds: float | None = None) -> Answer:
     """Try again on PermissionError.
 
     Windows raises it for a file that another process, such as a virus scanner, has open or is

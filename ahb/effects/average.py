@@ -1,7 +1,5 @@
 """From a matching and an outcome to the estimate of an average effect."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from ahb.effects.estimate import Estimate
@@ -14,16 +12,18 @@ from ahb.study.outcome import Outcome
 
 UNMATCHED = "difference in means"  # in place of an estimand
 
-_Arm = tuple[float, Sequence[Influence], np.ndarray]  # a mean, its errors and the rows' weights
-
 
 def difference_in_means(t: np.ndarray, outcome: Outcome) -> Estimate:
     y = outcome.values
     treated, control = (
         Influence.of_mean(values, arm, outcome.clusters) for values, arm in ((y, t), (-y, ~t))
     )
-    arms = (y[t].mean(), [treated], 1.0 * t), (y[~t].mean(), [control], 1.0 * ~t)
-    return _estimate(outcome, treated.beside(control), *arms)
+    means = float(y[t].mean()), float(y[~t].mean())
+    risks = (
+        Risk(means[0], treated.variance, int(t.sum())),
+        Risk(means[1], control.variance, int((~t).sum())),
+    )
+    return Estimate(*means, treated.beside(control), risks if outcome.binary else None)
 
 
 def weighted_estimate(
@@ -37,19 +37,18 @@ def weighted_estimate(
     t, focal, weights, n = matching.t, matching.is_focal, matching.weights, matching.is_focal.sum()
     residuals = predictions.residuals(t, outcome)
 
-    def arm(level: bool) -> _Arm:
-        rows, predicted = t == level, predictions.under(level)
-        total = predicted[focal].sum() + (weights * residuals)[rows].sum()
-        mean = (total if adjust else (weights * outcome.values)[rows].sum()) / n
-        return (
-            mean,
-            _errors(matching, predicted, rows * residuals, outcome.clusters),
-            weights * rows,
-        )
+    def mean(arm: bool) -> float:
+        total = predictions.under(arm)[focal].sum() + (weights * residuals)[t == arm].sum()
+        return float((total if adjust else (weights * outcome.values)[t == arm].sum()) / n)
+
+    def risk(arm: bool) -> Risk:
+        errors = _errors(matching, predictions.under(arm), (t == arm) * residuals, outcome.clusters)
+        return Risk(mean(arm), total_variance(errors), effective_size(weights * (t == arm)))
 
     signed = np.where(t, residuals, -residuals)
     sources = _errors(matching, predictions.f1 - predictions.f0, signed, outcome.clusters)
-    return _estimate(outcome, sources, arm(True), arm(False))
+    risks = (risk(True), risk(False)) if outcome.binary else None
+    return Estimate(mean(True), mean(False), sources, risks)
 
 
 def paired_estimate(
@@ -71,12 +70,16 @@ def paired_estimate(
         spread = Influence(np.sqrt(focal + squares) * noise, spread.weights, None, 1)
     shared = np.sqrt(np.maximum(uses**2 - squares, 0) + 2 * focal * uses)
 
-    def arm(level: bool, values: np.ndarray) -> _Arm:
-        weights = matching.weights * (t == level) / n
-        return values[focal].mean(), [Influence.of_weighted_mean(y, weights, None)], weights
+    means = {True: float(treated[focal].mean()), False: float(control[focal].mean())}
+
+    def risk(arm: bool) -> Risk:
+        weights = matching.weights * (t == arm) / n
+        variance = Influence.of_weighted_mean(y, weights, None).variance
+        return Risk(means[arm], variance, effective_size(weights))
 
     sources = spread, Influence(shared * noise, shared)
-    return _estimate(outcome, sources, arm(True, treated), arm(False, control)), treated - control
+    risks = (risk(True), risk(False)) if outcome.binary else None
+    return Estimate(means[True], means[False], sources, risks), treated - control
 
 
 def _errors(
@@ -89,14 +92,3 @@ def _errors(
         Influence.of_weighted_mean(residuals, uses * arm, clusters) for arm in (t, ~t)
     )
     return Influence.of_mean(predicted + residuals, focal, clusters).beside(treated + controls)
-
-
-def _estimate(
-    outcome: Outcome, sources: tuple[Influence, ...], treated: _Arm, control: _Arm
-) -> Estimate:
-    with_it, without = (
-        Risk(float(mean), total_variance(errors), effective_size(weights))
-        for mean, errors, weights in (treated, control)
-    )
-    risks = (with_it, without) if outcome.binary else None
-    return Estimate(with_it.mean, without.mean, sources, risks)

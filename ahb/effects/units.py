@@ -7,7 +7,7 @@ from scipy.stats import norm
 from ahb.boxes.box_set import BoxSet, BoxStatus
 from ahb.matching.matching import Matching
 from ahb.models.models import Predictions
-from ahb.study.clusters import cluster_sums
+from ahb.study.clusters import cluster_variance
 from ahb.study.outcome import Outcome
 
 # A group's own residuals estimate its noise, with the whole arm's counting as this many rows.
@@ -73,7 +73,8 @@ def unit_effects(
     noise1 = (squares1 + _PRIOR_ROWS * squares[t].mean()) / (n1 + _PRIOR_ROWS)
     noise0 = (squares0 + _PRIOR_ROWS * squares[~t].mean()) / (n0 + _PRIOR_ROWS)
     variation = np.maximum(second / (n0 + n1) - (first / (n0 + n1)) ** 2, 0)
-    model = _MODEL_TERMS * sum(_variance_of_mean(residuals, arm, outcome) for arm in (t, ~t))
+    of_means = (cluster_variance(residuals * arm / arm.sum(), outcome.clusters) for arm in (t, ~t))
+    model = _MODEL_TERMS * sum(of_means)
     sampling = sum(
         np.maximum(noise / n, outcome.binary * _variance_without_events(n))
         for noise, n in ((noise1, n1), (noise0, n0))
@@ -107,10 +108,6 @@ def unit_effects(
         },
         index=focal,
     )
-
-
-def _variance_of_mean(residuals: np.ndarray, rows: np.ndarray, outcome: Outcome) -> float:
-    return float((cluster_sums(residuals * rows / rows.sum(), outcome.clusters) ** 2).sum())
 
 
 def _variance_without_events(rows: np.ndarray) -> np.ndarray:

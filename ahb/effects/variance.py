@@ -10,7 +10,7 @@ from scipy.stats import t as student
 from ahb.errors import InputError
 from ahb.frozen import Frozen
 from ahb.matching.matching import effective_size
-from ahb.study.clusters import cluster_sums
+from ahb.study.clusters import cluster_sums, cluster_variance
 
 Clusters = np.ndarray | None  # each row's cluster, counted from 0; None for independent rows
 
@@ -64,7 +64,7 @@ class Influence(Frozen):
 
     @property
     def variance(self) -> float:
-        return float((cluster_sums(self.values, self.clusters) ** 2).sum())
+        return cluster_variance(self.values, self.clusters)
 
     @property
     def degrees_of_freedom(self) -> float:

@@ -27,7 +27,7 @@ _MOST_TESTED = 50
 
 def coded_covariates(study: Study, skip: Collection[str]) -> list[str]:
     """Those whose levels confound beyond any smooth trend."""
-    names = {name for name in study.names if name not in skip and _may_be_codes(study, name)}
+    names = [name for name in study.names if name not in skip and _may_be_codes(study, name)]
     if not names:
         return []
     sample = Sample.of(study)

@@ -8,7 +8,7 @@ from scipy.linalg import pinvh
 
 from ahb.models.basis import additive_basis
 from ahb.models.folds import at_most
-from ahb.study.clusters import cluster_sums, count_clusters
+from ahb.study.clusters import cluster_variance, count_clusters
 from ahb.study.study import Study
 
 _MOST_ROWS_PER_ARM = 10_000
@@ -90,4 +90,4 @@ def omitted_bias(
 
 
 def robust_error(influence: np.ndarray, clusters: np.ndarray) -> float:
-    return float(np.linalg.norm(cluster_sums(influence, clusters)))
+    return cluster_variance(influence, clusters) ** 0.5

@@ -14,7 +14,7 @@ from ahb.study.clusters import (
     PLAINLY_SHARED,
     assigned_by,
     cluster_codes,
-    cluster_sums,
+    cluster_variance,
     clusters_by_arm,
     numbered,
 )
@@ -36,10 +36,14 @@ _SAME_LEVEL = 2 / 3  # a column with this share of another's groups differs only
 @dataclass(frozen=True, eq=False)
 class Candidate:
     name: str
-    clusters: np.ndarray
+    codes: np.ndarray  # as from `cluster_codes`
     correlation: float  # of the treatment, between two rows of a group
     is_named: bool  # like an ID or a place
     is_covariate: bool
+
+    @cached_property
+    def clusters(self) -> np.ndarray:
+        return numbered(self.codes)
 
     @property
     def groups(self) -> int:
@@ -89,8 +93,8 @@ def _levels_of_assignment(found: list[Candidate], t: np.ndarray) -> list[Candida
     """Of pupils in classes in schools, the largest groups whose parts share their treatment."""
     kept: list[Candidate] = []
     for outer in sorted(found, key=lambda each: (-each.groups, each.doubts, each.name)):
-        inside = [inner for inner in kept if _homes(inner, outer) is not None]
-        passed = [inner for inner in inside if _gives_way(inner, outer, t)]
+        inside = {inner: homes for inner in kept if (homes := _homes(inner, outer)) is not None}
+        passed = [inner for inner, homes in inside.items() if _gives_way(inner, outer, homes, t)]
         if passed or not inside:
             kept = [*(each for each in kept if each not in passed), outer]
     return kept
@@ -103,14 +107,11 @@ def _homes(inner: Candidate, outer: Candidate) -> np.ndarray | None:
     return homes if (homes[inner.clusters] == outer.clusters).mean() >= _NEARLY_ALL else None
 
 
-def _gives_way(inner: Candidate, outer: Candidate, t: np.ndarray) -> bool:
+def _gives_way(inner: Candidate, outer: Candidate, homes: np.ndarray, t: np.ndarray) -> bool:
     if outer.groups > _SAME_LEVEL * inner.groups:
         return outer.doubts < inner.doubts
-    shares, homes = (
-        np.bincount(inner.clusters, t) / np.bincount(inner.clusters),
-        _homes(inner, outer),
-    )
-    return homes is not None and sharing(shares, homes).p_value < _NESTED_BY_CHANCE
+    shares = np.bincount(inner.clusters, t) / np.bincount(inner.clusters)
+    return sharing(shares, homes).p_value < _NESTED_BY_CHANCE
 
 
 @dataclass(frozen=True)
@@ -128,10 +129,8 @@ class _Search:
         if not 2 * FEWEST_PER_ARM <= count < known.sum():
             return None
         is_measured = values.dtype.kind == "f" and bool((values.to_numpy(float) % 1).any())
-        is_covariate, is_id = (
-            name in self.covariates,
-            not is_measured and names_a_repeatable_id(name),
-        )
+        is_covariate = name in self.covariates
+        is_id = not is_measured and names_a_repeatable_id(name)
         is_unit = not is_measured and (names_a_person(name) or names_a_place(name))
         is_repeated_id = name == self.id_column or (
             is_id and count >= MANY_GROUPS and not is_covariate
@@ -141,9 +140,9 @@ class _Search:
             return None
 
         codes = cluster_codes(cells, self.positions)
-        known, clusters = codes >= 0, numbered(codes)
         is_named = is_id or is_unit or name == self.id_column
-        candidate = Candidate(name, clusters, shared.correlation, is_named, is_covariate)
+        candidate = Candidate(name, codes, shared.correlation, is_named, is_covariate)
+        known, clusters = codes >= 0, candidate.clusters
         if (
             candidate.groups == len(t)
             or min(clusters_by_arm(codes[known], t[known])) < FEWEST_PER_ARM
@@ -175,10 +174,10 @@ class _Search:
 
     def variance(self, candidate: Candidate) -> float:
         """Of the difference in means. Without an outcome, as if all rows erred alike."""
-        t, clusters = self.t, candidate.clusters
+        t = self.t
         errors = 1.0 if self.y is None else self._ranks - 0.5
         influence = errors * np.where(t, 1 / t.sum(), -1 / (~t).sum())
-        return float((cluster_sums(influence, clusters) ** 2).sum())
+        return cluster_variance(influence, candidate.clusters)
 
     @cached_property
     def _ranks(self) -> np.ndarray:

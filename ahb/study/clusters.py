@@ -42,6 +42,11 @@ def cluster_sums(values: np.ndarray, clusters: np.ndarray | None) -> np.ndarray:
     return values if clusters is None else np.bincount(clusters, values)
 
 
+def cluster_variance(influence: np.ndarray, clusters: np.ndarray | None) -> float:
+    """Of a sum whose terms are independent between clusters, and not within one."""
+    return float((cluster_sums(influence, clusters) ** 2).sum())
+
+
 def count_clusters(clusters: np.ndarray | None) -> int:
     return 0 if clusters is None else len(pd.unique(clusters))
 

@@ -112,7 +112,7 @@ def _encode(table: pd.DataFrame, roles: Roles, estimand: Estimand, like: Study |
     if codes is not None:
         return _clustered(study, numbered(codes[order]))
     if roles.cluster == AUTO and copied_rows(study):
-        copies = numbered(pd.factorize(row_contents(study, study.outcome.values))[0])
+        copies = pd.factorize(row_contents(study, study.outcome.values))[0]
         return _clustered(replace(study, roles=roles), copies)
     return study
 
@@ -132,7 +132,7 @@ def _clusters(
             covariates=roles.covariates,
             id_column=roles.id_column,
         )
-        name = found.name if found else None
+        return (found.name, found.codes) if found else (None, None)
     if name is None:
         return None, None
     codes = cluster_codes(cluster_cells(table, name), positions)

@@ -143,8 +143,9 @@ def _guess_id(table: pd.DataFrame, names: list[str], flagged: dict[str, Finding]
     first = [name for name in names[:1] if name in flagged]
     for name in named + first + [name for name in names if flagged.get(name) == id_finding(name)]:
         try:
-            if not column_named(label_table(table, name), name).is_unique:
+            if not column_named(table, name).is_unique:
                 continue  # it may be the cluster
+            label_table(table, name)
         except InputError:
             continue
         if name in named or Column(column_named(table, name)).kind == "category":

@@ -1,4 +1,3 @@
-import runpy
 import subprocess
 import sys
 
@@ -13,16 +12,12 @@ NAME, UNIT = 'age""" \\ $roles é', "'\nraise SystemExit(7)\n"
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch):
-    """Exports a result's script beside its file, and runs it in this process for speed."""
+def run(script, tmp_path):
+    """Runs a result's script beside its saved file."""
 
     def run(result, *arguments):
         result.save(tmp_path / "run.ahb")
-        result.export("script", tmp_path / "run.py")
-        monkeypatch.setattr(sys, "argv", ["run.py", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ending:
-            runpy.run_path(str(tmp_path / "run.py"), run_name="__main__")
-        return ending.value.code
+        return script(result, *arguments)
 
     return run
 

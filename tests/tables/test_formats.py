@@ -108,18 +108,12 @@ def test_formulas_that_were_never_calculated_are_pointed_out(read):
     assert "never have been calculated" in caution
 
 
-@pytest.mark.parametrize("span", [1, 2])
-def test_opendocument(read, span):
+def opendocument(rows):
+    """A file of one sheet, from the XML of its rows."""
     spaces = " ".join(
         f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
         for name in ("office", "table", "text")
     )
-    word = '<table:table-cell office:value-type="string"><text:p>dose</text:p></table:table-cell>'
-    number = (
-        '<table:table-cell office:value-type="float" office:value="1.234" '
-        f'table:number-rows-spanned="{span}"/>'
-    )
-    rows = "".join(f"<table:table-row>{cell}</table:table-row>" for cell in (word, number))
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
@@ -130,7 +124,18 @@ def test_opendocument(read, span):
             f'<table:table table:name="Data">{rows}</table:table>'
             "</office:spreadsheet></office:body></office:document-content>",
         )
-    reading = read(content.getvalue())
+    return content.getvalue()
+
+
+@pytest.mark.parametrize("span", [1, 2])
+def test_opendocument(read, span):
+    word = '<table:table-cell office:value-type="string"><text:p>dose</text:p></table:table-cell>'
+    number = (
+        '<table:table-cell office:value-type="float" office:value="1.234" '
+        f'table:number-rows-spanned="{span}"/>'
+    )
+    rows = "".join(f"<table:table-row>{cell}</table:table-row>" for cell in (word, number))
+    reading = read(opendocument(rows))
     assert reading.table.to_dict("list") == {"dose": [1.234]}
     assert ["merged" in caution for caution in reading.cautions] == [True] * (span - 1)
 

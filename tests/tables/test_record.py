@@ -3,8 +3,6 @@
 import io
 import json
 import pickle
-import runpy
-import sys
 import zipfile
 
 import numpy as np
@@ -51,18 +49,6 @@ def matched(table, **options):
 @pytest.fixture(scope="module")
 def result(file):
     return matched(ahb.read_table(file, **CORRECTIONS))
-
-
-@pytest.fixture
-def script(tmp_path, monkeypatch):
-    def run(result, *arguments):
-        result.export("script", tmp_path / "run.py")
-        monkeypatch.setattr(sys, "argv", ["run.py", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ending:
-            runpy.run_path(str(tmp_path / "run.py"), run_name="__main__")
-        return ending.value.code
-
-    return run
 
 
 def report(result, tmp_path):

@@ -1,14 +1,11 @@
 """Cells and rows that lie outside the data, and those that only seem to."""
 
-import io
-import zipfile
-
 import pandas as pd
 import pytest
 import python_calamine
 
 from ahb.tables.reading import grid
-from tests.tables.test_formats import workbook
+from tests.tables.test_formats import opendocument, workbook
 
 TABLE = pd.DataFrame({"t": [0, 1] * 25, "x": range(50), "y": [k * 1.5 for k in range(50)]})
 ROWS = [list(TABLE), *TABLE.astype(object).to_numpy().tolist()]
@@ -96,21 +93,7 @@ def test_a_stray_cell_in_opendocument_or_csv(read, areas):
     gap = '<table:table-row table:number-rows-repeated="{}">' + blanks + "</table:table-row>"
     rows = gap.format(2) + "".join(row(*each) for each in ROWS)
     rows += gap.format(899_946) + row("note", before=blanks)
-    spaces = " ".join(
-        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
-        for name in ("office", "table", "text")
-    )
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr("META-INF/manifest.xml", "<manifest/>")
-        archive.writestr(
-            "content.xml",
-            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
-            f'<table:table table:name="Data">{rows}</table:table>'
-            "</office:spreadsheet></office:body></office:document-content>",
-        )
-    reading = read(content.getvalue())
+    reading = read(opendocument(rows))
     pd.testing.assert_frame_equal(reading.table, TABLE)
     assert "CV900000" in reading.cautions[0] and reading.options.header_row == 3
     assert max(areas) < 10_000
