@@ -96,6 +96,7 @@ class Spec:
                 dict[_Name, number],
                 f'a mapping such as {{"age": 5}}, with widths {within}',
             ),
+            "labels": (dict[_Name, str], 'a mapping such as {"re78": "Earnings in 1978"}'),
             "codes": (_Codes, "a list of codes"),
             "types": (dict[_Name, choice], f"a mapping from each column to {one_of}"),
             "column_codes": (dict[_Name, _Codes], "a mapping from each column to its codes"),

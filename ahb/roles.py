@@ -1,5 +1,6 @@
 """Which column plays which part. `ahb match` has a flag for each role."""
 
+from collections.abc import Mapping
 from dataclasses import MISSING, dataclass
 
 from ahb.options import Options, option, specs_of
@@ -31,6 +32,15 @@ class Roles(Options):
     cluster: str | None = option("Cluster", "column", default=AUTO, empty="independent rows")
     """A column whose rows belong together, such as a school's pupils or a person's visits. auto
     looks for one."""
+    labels: Mapping[str, str] = option("Labels", "labels", default={})
+    """What to call a column in sentences, figures and tables. COLUMN=LEVEL names an arm, or a
+    level of a two-valued outcome."""
+
+    def label(self, column: str) -> str:
+        return self.labels.get(column) or column
+
+    def level_label(self, column: str, level: object) -> str | None:
+        return self.labels.get(f"{column}={level}") or None
 
     @property
     def columns(self) -> tuple[str, ...]:

@@ -31,7 +31,7 @@ def _line(result: ahb.Result) -> dict[str, str]:
     for unit in result.units.index:
         apart = cdist(z[[fit.row_of(unit)]], z, "cityblock")[0] / z.shape[1]
         weights = result.matches(unit)["weight"]
-        gaps.append(weights @ apart[fit.labels.get_indexer(weights.index)])
+        gaps.append(weights @ apart[fit.unit_ids.get_indexer(weights.index)])
         floors.append(np.partition(apart[~t], _NEAREST)[:_NEAREST].mean())
     return {
         "Gap": f"{np.mean(gaps):.3f}",

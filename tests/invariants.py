@@ -40,7 +40,7 @@ def rows_inside(rows, box):
 
 def check_matches(result, label, others_in_box, close):
     fit, settings, unit = result.fit, result.settings, result.unit(label)
-    matches, labels = result.matches(label), fit.labels
+    matches, labels = result.matches(label), fit.unit_ids
     assert matches.index.is_unique and matches.index.isin(others_in_box).all()
     assert (matches.weight > 0).all() and matches.weight.sum() == pytest.approx(1)
     assert matches.weight.is_monotonic_decreasing and (matches.distance >= 0).all()

@@ -120,7 +120,7 @@ class Checks:
         """Another method's unit `effect` and `weight`, for each analysed row of the table."""
         baseline = run_baseline(self.fit, method)
         columns = {"effect": baseline.unit_effects, "weight": baseline.weights}
-        return pd.DataFrame(columns, self.fit.labels).iloc[np.argsort(self.fit.study.positions)]
+        return pd.DataFrame(columns, self.fit.unit_ids).iloc[np.argsort(self.fit.study.positions)]
 
     def compare_unit(self, unit: Hashable, count: int = 3) -> UnitComparison:
         """The unit's AHB, prognostic and propensity matches, with differing values marked."""
@@ -152,7 +152,7 @@ def _rows(fit: Fit, units: Iterable[Any]) -> np.ndarray:
         )
     if len(unknown := labels[~labels.isin(index)]):
         fit.row_of(unknown.tolist()[0])
-    return np.flatnonzero(fit.labels.isin(labels))
+    return np.flatnonzero(fit.unit_ids.isin(labels))
 
 
 def _require_same_labels(fit: Fit, mask: pd.Series) -> None:

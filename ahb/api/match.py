@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, cast
 
 import pandas as pd
@@ -27,6 +27,7 @@ def match(
     id_column: str | None = None,
     outcome_unit: str | None = None,
     cluster: str | None = AUTO,
+    labels: Mapping[str, str] | None = None,
     preset: str = "default",
     model: Any = None,
     training: pd.DataFrame | None = None,
@@ -44,6 +45,8 @@ def match(
         outcome_unit: Such as "$" or "kg", for sentences and axes.
         cluster: A column whose rows belong together, such as a school or a person. "auto" takes
             a repeated ID, or a column whose groups share their treatment. None takes neither.
+        labels: What to call columns, such as `{"re78": "Earnings in 1978"}`. A key such as
+            `"treat=1"` names an arm, or a level of a two-valued outcome.
         preset: "default", or "published" for the method exactly as published.
         model: A scikit-learn regressor to predict outcomes with, in place of the stack.
         training: A separate table to train the models on, in place of cross-fitting.
@@ -64,6 +67,7 @@ def match(
         id_column=id_column,
         outcome_unit=outcome_unit,
         cluster=cluster,
+        labels=labels or {},
     )
     chosen = make_settings(preset, **settings)
     fit = run_match(df, roles, chosen, model=model, training=training, predictions=predictions)

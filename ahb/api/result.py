@@ -92,7 +92,7 @@ class Result(Checks, Figures, Sharing):
             raise InputError(NO_MATCHES)
         found = unit_match(self.fit, self.fit.row_of(unit))
         columns = {"weight": found.weights, "distance": found.distances}
-        return pd.DataFrame(columns, self.fit.labels[found.matches])
+        return pd.DataFrame(columns, self.fit.unit_ids[found.matches])
 
     def case(self, unit: Hashable) -> Case:
         """The unit above its matches, and the subtraction, to print or to show in a notebook."""
@@ -120,7 +120,7 @@ class Result(Checks, Figures, Sharing):
         weight in the headline: 0 where it is not among the unit's matches.
         """
         served = boxes_served(self.fit, self.fit.row_of(unit))
-        return served.set_axis(self.fit.labels[served.index]).copy()
+        return served.set_axis(self.fit.unit_ids[served.index]).copy()
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the result, with the whole table, as an `.ahb` file."""

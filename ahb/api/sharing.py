@@ -27,7 +27,7 @@ class Sharing:
     def pins(self) -> dict[Hashable, str]:
         """The pinned units' notes, by label."""
         notes = self.annotations.notes
-        return dict(zip(self.fit.labels[list(notes)].tolist(), notes.values(), strict=True))
+        return dict(zip(self.fit.unit_ids[list(notes)].tolist(), notes.values(), strict=True))
 
     def pin(self, unit: Hashable, note: str | None = None) -> None:
         """Keep a unit and a note with the result, for `save` and `report(units=True)`.

@@ -67,7 +67,7 @@ def compare_unit(fit: Fit, row: int, count: int = 3) -> UnitComparison:
     rows = np.concatenate(list(chosen.values()))
     methods = [method for method, matches in chosen.items() for _ in matches]
     index = pd.MultiIndex.from_arrays(
-        [methods, fit.labels[rows].to_flat_index()], names=["method", "unit"]
+        [methods, fit.unit_ids[rows].to_flat_index()], names=["method", "unit"]
     )
     values, differs, marks = {}, {}, differing(fit, row, rows)
     for name in study.roles.covariates:

@@ -47,7 +47,7 @@ def heaviest(fit: Fit, count: int = 10) -> pd.DataFrame:
         "outcome": study.outcome.values[rows],
         "propensity": expit(fit.predictions.logit[rows]),
     }
-    return pd.DataFrame(columns, index=fit.labels[rows])
+    return pd.DataFrame(columns, index=fit.unit_ids[rows])
 
 
 def poorly_matched(fit: Fit) -> pd.DataFrame:
@@ -79,5 +79,5 @@ def poorly_matched(fit: Fit) -> pd.DataFrame:
         "propensity": expit(logit[rows[poor]]),
         "matches_propensity": matching.matched_sums(expit(logit), rows[poor]),
     }
-    table = pd.DataFrame(columns, index=fit.labels[rows[poor]])
+    table = pd.DataFrame(columns, index=fit.unit_ids[rows[poor]])
     return table.replace({"reason": {"both": "outside the overlap, and unlike its matches"}})

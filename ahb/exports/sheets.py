@@ -63,13 +63,13 @@ def rows_sheet(fit: Fit) -> Sheet:
 def effects_sheet(fit: Fit) -> Sheet:
     units = fit.units.iloc[_table_order(fit)]
     rows = units.index.to_numpy()
-    columns = [fit.labels[rows], fit.study.t[rows].astype(int), *(units[c] for c in units)]
+    columns = [fit.unit_ids[rows], fit.study.t[rows].astype(int), *(units[c] for c in units)]
     return _sheet(["unit", "treated", *units], columns)
 
 
 def boxes_sheet(fit: Fit) -> Sheet:
     boxes = fit.boxes.found.take(_table_order(fit))
-    columns: dict[str, Any] = {"unit": fit.labels[boxes.rows]}
+    columns: dict[str, Any] = {"unit": fit.unit_ids[boxes.rows]}
     for name in fit.study.roles.covariates:
         kind = fit.study.covariate(name).kind
         low, high, levels, missing = boxes.conditions(fit.study.names.index(name))
@@ -94,7 +94,7 @@ def matches_sheet(fit: Fit) -> Sheet:
     """One row per unit and match. A run from format 1 has only its groups to give."""
     if not fit.has_matches:
         return groups_sheet(fit)
-    study, labels, y = fit.study, _cells(fit.labels), fit.outcome.values
+    study, labels, y = fit.study, _cells(fit.unit_ids), fit.outcome.values
     unseen, order = fit.predictions.under(~study.t), _table_order(fit)
     header = ["unit", "treated", "unit_outcome", "unit_predicted", "match", *PAIR_COLUMNS]
 
@@ -110,7 +110,7 @@ def matches_sheet(fit: Fit) -> Sheet:
 
 def groups_sheet(fit: Fit) -> Sheet:
     """One row per unit and member of its box. `share` is 1 over the members of that arm."""
-    study, labels = fit.study, _cells(fit.labels)
+    study, labels = fit.study, _cells(fit.unit_ids)
     arms, outcomes = study.t.astype(int).tolist(), study.outcome.values.tolist()
 
     def rows() -> Iterator[Sequence[Any]]:

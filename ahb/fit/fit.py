@@ -1,7 +1,7 @@
 """What the pipeline makes. It cannot be changed, and building one checks that its parts agree."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -51,7 +51,7 @@ class Provenance:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """A *row* is a position in `study`. A *label* is the user's name for it: `table`'s index."""
+    """A *row* is a position in `study`. Its *ID* is the user's name for it: `table`'s index."""
 
     study: Study
     settings: Settings
@@ -68,6 +68,7 @@ class Fit:
     units: FrozenFrame = FrozenFrame()  # a line for each box, indexed by row
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "study", self.study.described())
         study, boxes, units = self.study, self.boxes.found, self.units
         some = slice(0, None, 1 + len(units) // _BOXES_RECOUNTED)
         if not (
@@ -95,6 +96,11 @@ class Fit:
 
     def __getstate__(self) -> dict[str, object]:
         return self.__dict__ | {"models": None}
+
+    def relabelled(self, labels: Mapping[str, str]) -> "Fit":
+        """The same numbers in other words."""
+        roles = replace(self.study.roles, labels=labels)
+        return replace(self, study=replace(self.study, roles=roles))
 
     @property
     def outcome(self) -> Outcome:
@@ -178,9 +184,15 @@ class Fit:
     @property
     @per_fit
     def amounts(self) -> Amounts:
+        """For effects and other differences of outcomes. Of risks, in percentage points."""
         outcome, sd = self.outcome, self.outcome.values.std()
         error = self.effect.se if self.effect.se > 1e-9 * sd else sd / 100
         return Amounts.for_error(error, outcome.binary, outcome.symbol)
+
+    @property
+    def outcome_amounts(self) -> Amounts:
+        """For mean and predicted outcomes. Risks are in percent."""
+        return replace(self.amounts, symbol="%") if self.outcome.binary else self.amounts
 
     @property
     @per_fit
@@ -190,7 +202,7 @@ class Fit:
 
     @property
     @per_fit
-    def labels(self) -> pd.Index:
+    def unit_ids(self) -> pd.Index:
         return self.table.index[self.study.positions]
 
     @property
@@ -212,7 +224,7 @@ class Fit:
 
     def row_of(self, label: Hashable) -> int:
         try:
-            row = self.labels.get_loc(label)
+            row = self.unit_ids.get_loc(label)
         except (KeyError, TypeError, pd.errors.InvalidIndexError):
             row = None
         if isinstance(row, int | np.integer):
@@ -220,5 +232,5 @@ class Fit:
         if isinstance(label, Hashable) and label in self.table.index:
             reasons = ", ".join(count.stage for count in self.study.left_out)
             raise InputError(f"Unit {label!r} was left out of the analysis ({reasons}).")
-        example = self.labels[:1].tolist()[0]
+        example = self.unit_ids[:1].tolist()[0]
         raise InputError(f"There is no unit {label!r}. Units have labels such as {example!r}.")

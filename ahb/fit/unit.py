@@ -68,7 +68,7 @@ def _on_demand(fit: Fit, row: int) -> tuple[BoxSet, ClosestMatching | BoxMatchin
     rule = gamma_rule(fit.scale, settings)
     boxes = fit.boxes.of([row]) if none_exists else solve_one(fit.problem, row, rule)
     if not boxes.has_box[0]:
-        unit, enough = fit.labels[row], f"{settings.min_matches} units of the other arm"
+        unit, enough = fit.unit_ids[row], f"{settings.min_matches} units of the other arm"
         if boxes.undecided[0]:
             raise InputError(
                 f"Unit {unit} is undecided: the search stopped before it found a box with "

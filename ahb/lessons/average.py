@@ -24,7 +24,7 @@ class Averaged:
 
     @property
     def unit(self) -> str:
-        return str(self.fit.labels[self.match.row])
+        return str(self.fit.unit_ids[self.match.row])
 
     @property
     def true_effect(self) -> float:
@@ -41,6 +41,6 @@ def _study() -> tuple[Fit, pd.DataFrame]:
 
 def averaged(unit: object) -> Averaged:
     fit, terms = _study()
-    match = unit_match(fit, chosen_unit(fit.labels.to_numpy(), plane(fit), fit.study.t, unit))
+    match = unit_match(fit, chosen_unit(fit.unit_ids.to_numpy(), plane(fit), fit.study.t, unit))
     before = (fit.closest or fit.matching).matches(match.row)
     return Averaged(fit, terms, match, before[match.matches].to_numpy())

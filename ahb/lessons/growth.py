@@ -60,7 +60,7 @@ def surfaces() -> np.ndarray:
 
 def grow(label: object, gamma: float) -> Growth:
     fit = bowl()
-    return _grow(chosen_unit(fit.labels.to_numpy(), plane(fit), fit.study.t, label), gamma)
+    return _grow(chosen_unit(fit.unit_ids.to_numpy(), plane(fit), fit.study.t, label), gamma)
 
 
 @memoised

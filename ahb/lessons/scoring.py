@@ -86,7 +86,7 @@ class Contest:
 
 
 def contest(fit: Fit, label: object) -> Contest:
-    return _contest(fit, chosen_unit(fit.labels.to_numpy(), plane(fit), fit.study.t, label))
+    return _contest(fit, chosen_unit(fit.unit_ids.to_numpy(), plane(fit), fit.study.t, label))
 
 
 @memoised

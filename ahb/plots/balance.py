@@ -17,8 +17,9 @@ from ahb.fit.fit import Fit
 from ahb.matching.smd import Term
 from ahb.plots import theme
 from ahb.plots.rows import row_figure, short
-from ahb.plots.theme import ARM_COLOURS, ARM_NAMES, escape, new_figure, translucent
+from ahb.plots.theme import ARM_COLOURS, escape, new_figure, translucent
 from ahb.plots.traces import Trace, curve, dots
+from ahb.study.estimand import ARM_NAMES
 from ahb.tables.profile import bin_edges
 
 STATISTIC_TITLES = {

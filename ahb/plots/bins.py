@@ -17,6 +17,7 @@ from ahb.plots.sampling import drawn_rows, sample, sample_note
 from ahb.plots.selection import Selection, selected
 from ahb.plots.spans import box_spans, box_widths, opening_view
 from ahb.plots.traces import Trace, curve, dots, segments
+from ahb.study.estimand import ARM_NAMES
 from ahb.tables.covariate import MICROSECONDS_PER_DAY
 from ahb.wording.names import unit_names
 from ahb.wording.rule import unit_box
@@ -146,7 +147,7 @@ def _widths(fit: Fit, name: str, selection: Selection) -> Trace:
 def _outcome_points(fit: Fit, axis: Axis, rows: np.ndarray, arm: bool) -> Trace:
     y, marker = fit.outcome.values[rows], theme.arm_marker(arm, 5, 0.35)
     outcomes = [f"<br>Outcome {number_text(value)}" for value in y]
-    legend = {"name": theme.ARM_NAMES[arm], "showlegend": True}
+    legend = {"name": ARM_NAMES[arm], "showlegend": True}
     return _unit_dots(fit, axis, rows, y, marker, outcomes) | legend
 
 

@@ -20,6 +20,7 @@ from ahb.plots.sampling import drawn_rows, sample, sample_note
 from ahb.plots.selection import Selection
 from ahb.plots.spans import box_spans, opening_view
 from ahb.plots.traces import Trace, dots
+from ahb.study.estimand import ARM_NAMES
 from ahb.wording.names import unit_names
 
 MOST_BACKGROUND_POINTS = 4_000
@@ -45,7 +46,7 @@ def box_map(
     opacity = {True: 0.55, False: 0.35}
     size = 6 if len(fit.study) < MOST_BACKGROUND_POINTS else 4
     arms = [
-        _points(fit, x, y, drawn[fit.study.t[drawn] == arm], theme.ARM_NAMES[arm])
+        _points(fit, x, y, drawn[fit.study.t[drawn] == arm], ARM_NAMES[arm])
         | {"marker": theme.arm_marker(arm, size + arm, opacity[arm])}
         for arm in (False, True)
     ]
@@ -73,7 +74,7 @@ def map_unit_parts(
         rows = members[fit.study.t[members] == arm]
         size = (10 if len(rows) < 40 else 7 if len(rows) < 400 else 5) + arm
         marker = theme.arm_marker(arm, size) | {"line": {"color": theme.INK, "width": size / 10}}
-        points = _points(fit, x, y, rows, f"{theme.ARM_NAMES[arm]} in box")
+        points = _points(fit, x, y, rows, f"{ARM_NAMES[arm]} in box")
         traces.append(points | {"marker": marker, "legendrank": 1001 + arm})
     marker = theme.arm_marker(own_arm, 15) | {"line": {"color": theme.INK, "width": 2}}
     traces.append(_points(fit, x, y, own, "Selected") | {"marker": marker, "showlegend": False})
@@ -158,7 +159,7 @@ def _points(fit: Fit, x: str, y: str | None, rows: np.ndarray, name: str) -> Tra
     }
     x_name, y_name = (theme.shortened(axis.covariate.name, 40) for axis in (across, up))
     texts = [
-        f"<b>Unit {theme.escape(unit)}</b> · {theme.ARM_NAMES[fit.study.t[row]]}<br>"
+        f"<b>Unit {theme.escape(unit)}</b> · {ARM_NAMES[fit.study.t[row]]}<br>"
         f"{x_name}: {a}<br>{y_name}: {b}<br>{effects.get(row, 'Click to find its box')}"
         for row, unit, a, b in zip(rows, names, across.texts(rows), up.texts(rows), strict=True)
     ]

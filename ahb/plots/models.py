@@ -12,8 +12,9 @@ from ahb.models.folds import at_most
 from ahb.plots import theme
 from ahb.plots.balance import histograms
 from ahb.plots.rows import row_figure, short
-from ahb.plots.theme import ARM_COLOURS, ARM_NAMES, ARM_SYMBOLS, escape, new_figure, translucent
+from ahb.plots.theme import ARM_COLOURS, ARM_SYMBOLS, escape, new_figure, translucent
 from ahb.plots.traces import Trace, curve, dots, segments
+from ahb.study.estimand import ARM_NAMES
 
 _CHANCES = np.array([0.001, 0.01, 0.1, 0.5, 0.9, 0.99, 0.999])
 _CLOSE_CHANCES = np.array([0.001, 0.003, 0.01, 0.03, 0.1, 0.25, 0.5])

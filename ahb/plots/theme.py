@@ -11,7 +11,6 @@ TREATED = "#d55e00"
 CONTROL = "#0072b2"
 ARM_COLOURS = {True: TREATED, False: CONTROL}
 ARM_SYMBOLS = {True: "diamond", False: "circle"}
-ARM_NAMES = {True: "Treated", False: "Control"}
 
 INK = "#1c2733"
 MUTED = "#5b6878"

@@ -16,6 +16,7 @@ from ahb.plots.axis import Axis, Span, covariate_axis, outcome_axis
 from ahb.plots.box_map import default_axes
 from ahb.plots.spans import box_slots, opening_view
 from ahb.report.groups import leading_cells, unit_card
+from ahb.study.estimand import ARM_NAMES
 from ahb.wording.matches import covariate_order, match_header
 
 MOST_ROWS = 20_000
@@ -62,7 +63,7 @@ def explorer_data(fit: Fit) -> dict[str, Any]:
             "template": theme.TEMPLATE.to_plotly_json(),
             "colours": [theme.CONTROL, theme.TREATED],
             "symbols": [theme.ARM_SYMBOLS[False], theme.ARM_SYMBOLS[True]],
-            "names": [theme.ARM_NAMES[False], theme.ARM_NAMES[True]],
+            "names": [ARM_NAMES[False], ARM_NAMES[True]],
             "ink": theme.INK,
             "accent": theme.ACCENT,
             "type": "scattergl" if len(study) > _MOST_SVG_POINTS else "scatter",

@@ -7,7 +7,7 @@ import numpy as np
 from ahb.amounts import Amounts, number_text
 from ahb.fit.fit import Fit
 from ahb.fit.unit import UnitMatch, unit_match
-from ahb.plots.theme import ARM_NAMES
+from ahb.study.estimand import ARM_NAMES
 from ahb.wording.matches import flat_sum, line_values, match_header, match_lines
 from ahb.wording.names import unit_names
 from ahb.wording.rule import unit_rule

@@ -18,7 +18,7 @@ _STEP_MEANINGS = {
 
 
 def headline(fit: Fit) -> dict[str, Any]:
-    effect, show = fit.effect, sentences.headline_amounts(fit)
+    effect, show = fit.effect, fit.amounts
     return {
         "sentence": sentences.headline_sentence(fit),
         "risks": sentences.risks_sentence(effect),

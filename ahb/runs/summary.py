@@ -11,7 +11,7 @@ from ahb.settings import SPECS, Settings
 from ahb.storage.manifest import Manifest, read_manifest
 
 _MOST_NAMES = 4
-_ROLES_TOLD_APART = ("treatment", "outcome", "event", "treated", "control", "covariates")
+_ROLES_TOLD_APART = ("treatment", "outcome", "event", "treated", "control", "covariates", "labels")
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,10 @@ class Manifest:
 
     @property
     def stored(self) -> dict[str, object]:
-        return asdict(self) | {"steps": {name: step.plain for name, step in self.steps.items()}}
+        return asdict(self) | {
+            "steps": {name: step.plain for name, step in self.steps.items()},
+            "covariates": [covariate.stored for covariate in self.covariates],
+        }
 
     @property
     def coded_findings(self) -> tuple[Finding, ...]:

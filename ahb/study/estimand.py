@@ -43,4 +43,5 @@ ATT = Estimand("ATT", (True,), "treated", "controls")
 ATC = Estimand("ATC", (False,), "controls", "treated")
 ATE = Estimand("ATE", (True, False), "units", "units")
 ESTIMANDS = {estimand.name: estimand for estimand in (ATT, ATC, ATE)}
+ARM_NAMES = {True: "Treated", False: "Control"}
 ARM_NOUNS = {True: "treated", False: "controls"}

@@ -20,6 +20,8 @@ class Outcome(Frozen):
     event: Level | None = None  # the level that counts as 1, if the outcome is binary
     symbol: str | None = None  # such as "$" or "kg"
     clusters: np.ndarray | None = None  # a number for each row; rows with one share their noise
+    column_label: str | None = None
+    event_label: str | None = None
 
     @property
     def binary(self) -> bool:
@@ -28,12 +30,13 @@ class Outcome(Frozen):
     @property
     def label(self) -> str:
         """What the values are, such as "died = yes"."""
-        return f"{self.name} = {self.event}" if self.binary else self.name
+        column = self.column_label or self.name
+        return (self.event_label or f"{column} = {self.event}") if self.binary else column
 
     @property
     def as_covariate(self) -> Covariate:
         """For an axis or a filter."""
-        return Covariate(self.name, "number")
+        return Covariate(self.name, "number").described(self.label, self.values)
 
     def take(self, rows: np.ndarray) -> Self:
         clusters = None if self.clusters is None else self.clusters[rows]

@@ -6,7 +6,7 @@ import numpy as np
 
 from ahb.frozen import Frozen
 from ahb.roles import Roles
-from ahb.study.estimand import Estimand
+from ahb.study.estimand import ARM_NAMES, Estimand
 from ahb.study.outcome import Outcome
 from ahb.tables.covariate import Covariate
 
@@ -76,7 +76,25 @@ class Study(Frozen):
     def treatment_column(self) -> tuple[Covariate, np.ndarray]:
         """The arms as a category of the user's own two levels."""
         levels = (str(self.roles.control), str(self.roles.treated))
-        return Covariate(self.roles.treatment, "category", levels), self.t.astype(float)
+        name = self.roles.treatment
+        return Covariate(name, "category", levels, self.roles.label(name)), self.t.astype(float)
+
+    def arm_name(self, treated: bool) -> str:
+        """The user's label for an arm, or else "Treated" or "Control"."""
+        roles = self.roles
+        level = roles.treated if treated else roles.control
+        return roles.level_label(roles.treatment, level) or ARM_NAMES[treated]
+
+    def described(self) -> "Study":
+        """With the roles' labels on its columns, and a format for each column's numbers."""
+        roles, pairs = self.roles, zip(self.covariates, self.x.T, strict=True)
+        outcome = replace(
+            self.outcome,
+            column_label=roles.label(roles.outcome),
+            event_label=roles.level_label(roles.outcome, roles.event),
+        )
+        covariates = tuple(each.described(roles.label(each.name), values) for each, values in pairs)
+        return replace(self, covariates=covariates, outcome=outcome)
 
     def count(self, stage: str, rows: np.ndarray) -> RowCount:
         """Count the rows of a mask by arm."""

@@ -1,11 +1,12 @@
 """A column as numbers, and how to read them back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from ahb.amounts import number_text
+from ahb.amounts import Amounts, number_text
 from ahb.edges import date_edge, number_edge
 from ahb.roles import Level
 from ahb.tables.columns import Column
@@ -27,6 +28,21 @@ class Covariate:
     name: str
     kind: Kind
     levels: tuple[Level, ...] = ()
+    # How it is written. These follow from the labels and the values, and are not stored.
+    label: str = field(default="", compare=False)
+    amounts: Amounts | None = field(default=None, compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "label", self.label or self.name)
+
+    @property
+    def stored(self) -> dict[str, object]:
+        return {"name": self.name, "kind": self.kind, "levels": self.levels}
+
+    def described(self, label: str, values: np.ndarray) -> Self:
+        """With its label, and one format for all of its numbers."""
+        amounts = Amounts.for_column(values) if self.kind == "number" else None
+        return replace(self, label=label, amounts=amounts)
 
     def decoded(self, value: float) -> float | pd.Timestamp | Level | None:
         """A cell as the user knows it; None where it is missing."""
@@ -41,7 +57,7 @@ class Covariate:
         if np.isnan(value):
             return "(missing)"
         if self.kind == "number":
-            return number_text(value)
+            return (self.amounts or number_text)(value)
         text = str(self.decoded(value))
         return text.removesuffix(" 00:00:00") if self.kind == "date" else text
 

@@ -7,7 +7,6 @@ import numpy as np
 from ahb.diagnostics.balance import step_gaps
 from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
-from ahb.wording.sentences import headline_amounts
 
 _MOST_NAMED = 5
 
@@ -28,20 +27,17 @@ def account(fit: Fit) -> Account:
 
 def account_sum(fit: Fit) -> list[tuple[str, str, str]]:
     """Each term's label, sign and amount. Risks are in percent, as the headline has them."""
-    found, count, binary = account(fit), f"{len(fit.focal):,}", fit.outcome.binary
+    found, count = account(fit), f"{len(fit.focal):,}"
     labels = {
         "ATT": (f"The {count} treated averaged", "Their matches averaged"),
         "ATC": ("Their treated matches averaged", f"The {count} controls averaged"),
         "ATE": ("With treatment, own or matched", "Without it, own or matched"),
     }[fit.settings.estimand]
-    show, level, change = headline_amounts(fit), "%" * binary, " points" * binary
-    terms = [
-        (labels[0], "", show(found.treated) + level),
-        (labels[1], "−", show(found.control) + level),
-    ]
+    show, mean = fit.amounts, fit.outcome_amounts
+    terms = [(labels[0], "", mean(found.treated)), (labels[1], "−", mean(found.control))]
     if fit.settings.adjust:
-        terms.append(("Adjustment for what still differs", "+", show(found.adjustment) + change))
-    return [*terms, ("Average effect", "=", show(fit.effect.estimate, signed=True) + change)]
+        terms.append(("Adjustment for what still differs", "+", show(found.adjustment)))
+    return [*terms, ("Average effect", "=", show(fit.effect.estimate, signed=True))]
 
 
 def mending_sentence(fit: Fit) -> str:

@@ -12,7 +12,7 @@ from ahb.memo import per_fit
 @per_fit
 def unit_names(fit: Fit) -> np.ndarray:
     """Each row's label as text, the way a URL or a search box holds it."""
-    return np.array([str(label) for label in fit.labels.tolist()], dtype=object)
+    return np.array([str(label) for label in fit.unit_ids.tolist()], dtype=object)
 
 
 def match_named(fit: Fit, name: str) -> UnitMatch:

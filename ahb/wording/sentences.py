@@ -5,12 +5,13 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ahb.amounts import Amounts
 from ahb.diagnostics.results import MethodResult
 from ahb.effects.estimate import Effect
 from ahb.fit.fit import Fit
+from ahb.memo import per_fit
 from ahb.study.clusters import count_clusters
 from ahb.study.study import Study
+from ahb.tables.levels import find_levels
 
 STEP_LABELS = {
     "unmatched": "Unmatched",
@@ -25,14 +26,11 @@ def treatment_phrase(fit: Fit) -> str:
     return f"{roles.treatment} = {roles.treated} (against {roles.control})"
 
 
-def headline_amounts(fit: Fit) -> Amounts:
-    """As the headline has them: a difference in risk is in percentage points."""
-    return Amounts(fit.amounts.decimals - 2, factor=100) if fit.outcome.binary else fit.amounts
-
-
 def headline_sentence(fit: Fit) -> str:
-    effect, outcome, show = fit.effect, fit.outcome, headline_amounts(fit)
-    size = show(abs(effect.estimate)) + " percentage points" * outcome.binary
+    effect, outcome, show = fit.effect, fit.outcome, fit.amounts
+    size = show(abs(effect.estimate)).replace(
+        " points", " percentage points" if outcome.binary else " points"
+    )
     what = "the chance that " * outcome.binary + outcome.label
     verb = "lower" if effect.estimate < 0 else "raise"
     null = ", which includes no effect" if effect.low <= 0 <= effect.high else ""
@@ -49,7 +47,18 @@ def effect_scale(fit: Fit) -> str:
 
 
 def outcome_text(fit: Fit, value: float) -> str:
-    return ("yes" if value else "no") if fit.outcome.binary else fit.amounts(value)
+    """One unit's outcome. Of a two-valued one, the user's own level."""
+    return outcome_levels(fit)[int(value)] if fit.outcome.binary else fit.amounts(value)
+
+
+@per_fit
+def outcome_levels(fit: Fit) -> tuple[str, str]:
+    """A two-valued outcome's levels, or their labels: without the event, and with it."""
+    roles, without = fit.study.roles, fit.study.positions[fit.outcome.values == 0]
+    column = fit.table.iloc[without, list(map(str, fit.table.columns)).index(roles.outcome)]
+    other = find_levels(column).values[0] if len(without) else "no"
+    no, yes = (roles.level_label(roles.outcome, each) or str(each) for each in (other, roles.event))
+    return no, yes
 
 
 def file_stem(name: str, otherwise: str) -> str:

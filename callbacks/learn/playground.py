@@ -69,7 +69,7 @@ def open_in_explorer(clicks: int | None, unit: object, *settings: object) -> Non
         scenario, gamma = _chosen(*settings)
         fit = full_run(scenario, gamma)
         run = add_own_fit(f"Playground: {SURFACES[scenario.surface].lower()}", fit)
-        go_to(run_address(run, unit=str(fit.labels[contest(fit, unit).unit])))
+        go_to(run_address(run, unit=str(fit.unit_ids[contest(fit, unit).unit])))
 
 
 in_browser("learn.dragged", Input("contest-plot", "relayoutData"))

@@ -10,8 +10,8 @@ from ahb.diagnostics.landmarks import most_constrained
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.fit.unit import unit_match
-from ahb.plots.theme import ARM_NAMES
 from ahb.runs.run import Run
+from ahb.study.estimand import ARM_NAMES
 from ahb.wording.matches import MARKS, difference_sentence, weight_text
 from ahb.wording.names import row_named, unit_names
 from ahb.wording.sentences import outcome_text

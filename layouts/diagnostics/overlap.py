@@ -10,8 +10,8 @@ from ahb.diagnostics.verdict import LARGEST_GOOD_SHARE
 from ahb.fit.findings import FEWEST_EFFECTIVE_MATCHES
 from ahb.fit.fit import Fit
 from ahb.plots.models import overlap_plot
-from ahb.plots.theme import ARM_NAMES
 from ahb.runs.run import Run
+from ahb.study.estimand import ARM_NAMES
 from ahb.wording.sentences import outcome_text
 from layouts import remembered
 from layouts.facts import flagged, line, table, unit_link, words, words_title

@@ -17,7 +17,7 @@ _ASSUMPTION = " The estimate assumes that no [confounder] is missing from the co
 
 
 def headline(fit: Fit) -> html.Div:
-    show, unit = sentences.headline_amounts(fit), "percentage points" * fit.outcome.binary
+    show, unit = fit.amounts, ""
     effect = fit.effect
     estimand = (" (", term(fit.settings.estimand), ")")
     is_whole = effect.estimand == fit.settings.estimand  # not so if units were left without a box
@@ -59,7 +59,7 @@ def _account(fit: Fit) -> html.Div:
 
 
 def _steps(fit: Fit) -> html.Table:
-    show, worst = sentences.headline_amounts(fit), step_gaps(fit).max()
+    show, worst = fit.amounts, step_gaps(fit).max()
     steps = [
         line(
             sentences.STEP_LABELS[name] + " (reported)" * (step is fit.effect),

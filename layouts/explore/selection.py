@@ -12,7 +12,6 @@ from ahb.diagnostics.subgroups import subgroup
 from ahb.fit.fit import Fit
 from ahb.memo import per_fit
 from ahb.plots.selection import MEASURES, Selection, fields, selected
-from ahb.wording.sentences import headline_amounts
 from layouts.explore.filters import filter_text, write_selection
 from layouts.explore.state import Shown
 from layouts.parts import aria, data, div, notice, searchable
@@ -70,7 +69,7 @@ def selection_bar(fit: Fit, shown: Shown) -> list[Any]:
 
 def _effect(fit: Fit, estimate: float, low: float, high: float) -> str:
     """In the headline's own terms."""
-    show, points = headline_amounts(fit), " points" * fit.outcome.binary
+    show, points = fit.amounts, ""
     return f"{show(estimate, True)}{points} ({show.interval(low, high)})"
 
 

@@ -203,7 +203,7 @@ def _sort_keys(fit: Fit, rows: np.ndarray, field: str) -> np.ndarray:
     if field in by_row:
         return by_row[field][rows]
     if field == "name":
-        return (unit_names(fit) if fit.labels.dtype == object else fit.labels.to_numpy())[rows]
+        return (unit_names(fit) if fit.unit_ids.dtype == object else fit.unit_ids.to_numpy())[rows]
     if field not in ("interval", *fit.units.columns) or not np.isin(rows, fit.focal).all():
         raise InputError(f'This table has no column "{field}" to sort by.')
     units = fit.units.loc[rows]

@@ -10,7 +10,7 @@ from ahb.amounts import number_text
 from ahb.fit.fit import Fit
 from ahb.fit.unit import UnitMatch, boxes_served
 from ahb.plots.selection import Selection, selected
-from ahb.plots.theme import ARM_NAMES
+from ahb.study.estimand import ARM_NAMES
 from ahb.wording.matches import SumLine
 from ahb.wording.names import unit_names
 from ahb.wording.rule import unit_box

@@ -35,7 +35,7 @@ def test_a_number_observed_in_one_arm_only_has_no_statistics():
 @pytest.mark.parametrize("name", VARIANTS)
 def test_missing_numbers_are_judged_on_observed_values(name):
     result = variant(name)
-    table = result.fit.table.assign(w=result.weights).loc[result.fit.labels]
+    table = result.fit.table.assign(w=result.weights).loc[result.fit.unit_ids]
     treated, control = (table[table.t == arm].dropna(subset="dose") for arm in (1, 0))
     variances = {"ATT": treated.dose.var(), "ATC": control.dose.var()}
     spread = np.sqrt(variances.get(result.settings.estimand, sum(variances.values()) / 2))

@@ -152,7 +152,7 @@ def test_the_arms_counts_are_of_the_units_and_their_matches(name):
     # With an estimate, too few for one, and chosen in an unknown way.
     for units, chosen_on in ((many, "age"), (many[:3], "age"), (many, None)):
         used = list({*units, *(row for unit in units for row in fit.matching.matches(unit).index)})
-        found = result.subgroup(list(fit.labels[units]), chosen_on=chosen_on)
+        found = result.subgroup(list(fit.unit_ids[units]), chosen_on=chosen_on)
         treated = fit.study.t[used].sum()
         assert (found["n_treated"], found["n_control"]) == (treated, len(used) - treated)
         assert found["units"] == len(units) and 0 < treated < len(used)

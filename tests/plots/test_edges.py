@@ -98,7 +98,7 @@ def test_a_filter_to_a_date_takes_the_whole_period(column, low, high, beyond, te
     selection = read_selection(fit, json.dumps([{"column": column, "low": low, "high": high}]))
     dates = fit.table[column]
     expected = (dates >= pd.Timestamp(low or "1900")) & (dates < pd.Timestamp(beyond))
-    assert set(fit.labels[selected(fit, selection)]) == set(fit.table.index[expected])
+    assert set(fit.unit_ids[selected(fit, selection)]) == set(fit.table.index[expected])
     assert filter_text(fit, selection[0]) == text
     assert read_selection(fit, write_selection(fit, selection)) == selection
 

@@ -40,8 +40,8 @@ def test_a_point_is_in_a_drawn_box_exactly_when_its_value_is(name):
     places, rows = axis.place(np.arange(len(fit.study))), fit.focal[::7]
     for row, spans in zip(rows, box_spans(fit, name, rows), strict=True):
         drawn_inside = np.any([(low <= places) & (places <= high) for low, high in spans], axis=0)
-        condition = result.box(fit.labels[row])[name]
-        assert (drawn_inside == meets(condition, fit.table.loc[fit.labels, name])).all()
+        condition = result.box(fit.unit_ids[row])[name]
+        assert (drawn_inside == meets(condition, fit.table.loc[fit.unit_ids, name])).all()
 
 
 def test_the_box_on_hover_is_the_box_on_selection():
@@ -71,7 +71,7 @@ def test_bins_are_narrow_where_the_curve_is_steep():
     result = steep_result()
     widths = trace(bins.bins(result.fit), "Median width")
     assert widths.y[widths.x > 0.4].min() > 3 * widths.y[widths.x < 0.2].max()
-    box = result.box(result.fit.labels[result.fit.focal[0]])["x1"]
+    box = result.box(result.fit.unit_ids[result.fit.focal[0]])["x1"]
     assert box_widths(result.fit, "x1", result.fit.focal[:1]) == [box.high - box.low]
     curve = trace(bins.bins(result.fit), "Predicted if not")
     assert curve.y == pytest.approx(10 * np.minimum(curve.x / 0.3, 1), abs=0.5)

@@ -24,7 +24,7 @@ def read(fit, *filters):
 
 
 def labels(fit, selection):
-    return set(fit.labels[selected(fit, selection)])
+    return set(fit.unit_ids[selected(fit, selection)])
 
 
 @pytest.mark.parametrize(
@@ -129,7 +129,7 @@ def test_every_figure_follows_a_selection_even_an_empty_one(oldest):
     inside = labels(fit, selection)
     for figure in (box_map.box_map(fit, selection=selection), bins.bins(fit, selection=selection)):
         grey, *arms = ({point[0] for point in trace.customdata} for trace in figure.data[:3])
-        assert (set.union(*arms), grey) == (inside, set(fit.labels) - inside)
+        assert (set.union(*arms), grey) == (inside, set(fit.unit_ids) - inside)
     assert sum(unit_effects.unit_effects(fit, selection=selection).data[1].y) == len(inside)
     whole, part = dimensions.dimensions(fit, selection=selection).data[:2]
     tops = pd.DataFrame({"whole": whole.y, "part": part.y}).dropna()  # y runs downwards
@@ -163,7 +163,7 @@ def test_the_worst_matched_unit_is_furthest_from_its_group_in_predictions():
         sides = (("f1", group.index[group["t"] == 1]), ("f0", group.index[group["t"] == 0]))
         return sum(abs(f[name][unit] - f[name][rows].mean()) for name, rows in sides)
 
-    worst = result.fit.labels[landmarks(result.fit.units)["worst"]]
+    worst = result.fit.unit_ids[landmarks(result.fit.units)["worst"]]
     assert worst == max(result.units.index, key=mismatch)
 
 

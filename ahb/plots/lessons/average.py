@@ -25,7 +25,7 @@ def average_plot(shown: Averaged, stage: str) -> go.Figure:
         yaxis2=axis(anchor="x2", ticklabelstandoff=8, **ticks),
         **layout,
     )
-    labels = shown.fit.labels[shown.fit.focal]
+    labels = shown.fit.unit_ids[shown.fit.focal]
     # The button "Another unit" reads the units from the figure.
     units = dots([None], [None], {}, customdata=[[str(label)] for label in labels])
     figure.add_traces([*traces, units])
@@ -46,7 +46,7 @@ def _weights(shown: Averaged, stage: str) -> tuple[list[Trace], Options]:
         | {"hovertemplate": "%{x:.1%}<extra></extra>"}
         for weights, fill, edge in bars[: 1 + (stage == "weights")]
     ]
-    names = [f"Unit {fit.labels[row]}: y = {fit.outcome.values[row]:.2f}" for row in rows]
+    names = [f"Unit {fit.unit_ids[row]}: y = {fit.outcome.values[row]:.2f}" for row in rows]
     widest = 1.05 * max(match.weights.max(), shown.by_likeness.max())
     title = f"Weight as a match of unit {shown.unit}, closest first"
     return traces, {
@@ -70,7 +70,7 @@ def _differences(shown: Averaged) -> tuple[list[Trace], Options]:
     heights = differences.groupby(bins).rank(method="first").to_numpy()
     xy, top = np.column_stack([(edges[bins] + edges[bins + 1]) / 2, heights]), heights.max() + 2
     traces = [
-        points(xy, True, 10, 0.7, labels=fit.labels[fit.focal].to_numpy()),
+        points(xy, True, 10, 0.7, labels=fit.unit_ids[fit.focal].to_numpy()),
         curve([mean, mean], [0, top], ACCENT),
         star(xy[fit.focal == shown.match.row][0], name=f"Unit {shown.unit}"),
     ]

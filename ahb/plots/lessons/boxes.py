@@ -28,7 +28,7 @@ _WASH = translucent(ACCENT, 0.1)
 def surfaces_plot(growth: Growth, surfaces: np.ndarray) -> go.Figure:
     fit, xy, t = growth.fit, plane(growth.fit), growth.fit.study.t
     figure = canvas(
-        meta={"unit": str(fit.labels[growth.unit])},
+        meta={"unit": str(fit.unit_ids[growth.unit])},
         xaxis=zero_to_one_axis("Covariate x1", domain=(0, 0.48)),
         yaxis=zero_to_one_axis("Covariate x2"),
         xaxis2=zero_to_one_axis("Covariate x1", domain=(0.52, 1), anchor="y2"),
@@ -37,7 +37,7 @@ def surfaces_plot(growth: Growth, surfaces: np.ndarray) -> go.Figure:
     )
     for arm, number in enumerate(("", "2")):
         on: Options = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
-        labels = fit.labels.to_numpy()[t == arm]
+        labels = fit.unit_ids.to_numpy()[t == arm]
         figure.add_traces(
             [
                 _contours(surfaces, arm, 1, on),
@@ -54,7 +54,7 @@ def growth_plot(growth: Growth, position: int, surfaces: np.ndarray) -> go.Figur
     bounds, before = frame.scored.bounds, growth.frames[position - 1].scored.bounds
     bare: Options = {"showticklabels": False}
     figure = canvas(
-        meta={"unit": str(fit.labels[growth.unit])},
+        meta={"unit": str(fit.unit_ids[growth.unit])},
         xaxis=zero_to_one_axis("Covariate x1", domain=(0, 0.66)),
         yaxis=zero_to_one_axis("Covariate x2"),
         xaxis2=zero_to_one_axis(domain=(0.7, 1), anchor="y2", **bare),
@@ -89,7 +89,7 @@ def contest_plot(contest: Contest, attempt: Scored) -> go.Figure:
     (x0, x1), (y0, y1) = attempt.bounds.tolist()
     edge = {"color": ACCENT, "width": 4}
     figure = canvas(
-        meta={"unit": str(contest.fit.labels[contest.unit])},
+        meta={"unit": str(contest.fit.unit_ids[contest.unit])},
         xaxis=zero_to_one_axis("Covariate x1"),
         yaxis=zero_to_one_axis("Covariate x2"),
         shapes=[
@@ -115,7 +115,7 @@ def _face_arrow(bounds: np.ndarray, before: np.ndarray, face: tuple[int, int]) -
 
 
 def _units(fit: Fit, unit: int, gamma: float, box: Scored, shown: np.ndarray) -> list[Trace]:
-    xy, labels, costly = plane(fit), fit.labels.to_numpy(), terms(fit, unit, gamma) >= 0
+    xy, labels, costly = plane(fit), fit.unit_ids.to_numpy(), terms(fit, unit, gamma) >= 0
     inside = np.isin(np.arange(len(xy)), box.rows)
     traces = [*arm_keys(), key("Rewarding", "square", INK)]
     traces.append(key("Costly", "square-open", INK))

@@ -6,8 +6,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ahb.plots import theme
-from ahb.plots.theme import ARM_COLOURS, ARM_NAMES, arm_marker, new_figure, translucent
+from ahb.plots.theme import ARM_COLOURS, arm_marker, new_figure, translucent
 from ahb.plots.traces import Trace, curve, dots
+from ahb.study.estimand import ARM_NAMES
 
 Options = dict[str, Any]
 TEXT_SIZE = 16
