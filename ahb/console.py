@@ -15,6 +15,8 @@ _PLAIN = {
     "’": "'",
     "…": "...",
     "·": "|",
+    "\u2068": "",  # the isolates around right-to-left text
+    "\u2069": "",
 }
 
 
@@ -36,4 +38,4 @@ def _spell_out(error: UnicodeError) -> tuple[str | bytes, int]:
     character, onward = error.object[error.start], error.start + 1
     if "\udc80" <= character <= "\udcff":  # a byte of a file's name, which goes out as it came
         return character.encode("ascii", "surrogateescape"), onward
-    return _PLAIN.get(character) or character.encode("ascii", "backslashreplace").decode(), onward
+    return _PLAIN.get(character, character.encode("ascii", "backslashreplace").decode()), onward

@@ -7,7 +7,10 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 import numpy as np
 import pandas as pd
 
+from ahb.amounts import Amounts
+
 _FEWEST_DIGITS = 4
+_MOST_MORE_DECIMALS = 8
 # A written date stands for its whole day, second or microsecond. Each has this many microseconds.
 _PERIODS = {"D": 86_400_000_000, "s": 1_000_000, "us": 1}
 # Only year first: 01/02/2020 is two different days on two sides of an ocean. And no time zone,
@@ -32,16 +35,37 @@ def distinct_texts(values: np.ndarray) -> list[str]:
     return list(map(exact_text, rounded))
 
 
-def number_edge(bound: float, outside: float) -> str:
-    """A closed bound, rounded toward the next value outside it, but never as far as that."""
-    upward = outside > bound
+def number_edge(bound: float, outside: float, amounts: Amounts | None = None) -> str:
+    """A closed bound, rounded toward the next value outside it, but never as far as that.
+
+    It has the decimals of its column's `amounts`, or as few more as it takes. The minus sign is
+    the keyboard's, since programs look bands up by their text and filter by a printed rule.
+    """
+    upward, exact = outside > bound, Decimal(repr(float(bound)))
+    rounding = ROUND_CEILING if upward else ROUND_FLOOR
+
+    def keeps_out(edge: float) -> bool:
+        return edge < outside if upward else edge > outside
+
+    if amounts:
+        for decimals in range(amounts.decimals, amounts.decimals + _MOST_MORE_DECIMALS):
+            # A value that was stored in single precision stands for the round one.
+            edge = round(float(bound), decimals)
+            if float(np.float32(edge)) != bound:
+                edge = float(exact.quantize(Decimal(10) ** -decimals, rounding, Context(40)))
+            if keeps_out(edge):
+                return f"{edge + 0.0:{',' * amounts.grouped}.{decimals}f}"
     for digits in range(_FEWEST_DIGITS, 17):
-        context = Context(digits, ROUND_CEILING if upward else ROUND_FLOOR)
-        rounded = float(context.plus(Decimal(repr(float(bound)))))
+        rounded = float(Context(digits, rounding).plus(exact))
         keeps_whole_part = abs(rounded - bound) < 1 or abs(bound) >= 1e16
-        if keeps_whole_part and (rounded < outside if upward else rounded > outside):
+        if keeps_whole_part and keeps_out(rounded):
             return exact_text(rounded)
     return exact_text(bound)
+
+
+def read_number(text: str) -> float:
+    """A number as a cell or an edge writes it."""
+    return float(text.replace(",", "").replace("−", "-"))
 
 
 def date_edge(bound: float, outside: float) -> str:

@@ -21,8 +21,8 @@ def headline(fit: Fit) -> dict[str, Any]:
     effect, show = fit.effect, fit.amounts
     return {
         "sentence": sentences.headline_sentence(fit),
-        "risks": sentences.risks_sentence(effect),
-        "estimate": show(effect.estimate, signed=True) + " points" * fit.outcome.binary,
+        "risks": sentences.risks_sentence(fit),
+        "estimate": show(effect.estimate, signed=True),
         "interval": show.interval(effect.low, effect.high),
         "counts": sentences.row_counts(fit),
         "analysed": fit.flow[-1],

@@ -11,6 +11,7 @@ from ahb.roles import Level
 from ahb.study.arms import level_position
 from ahb.tables.columns import Column
 from ahb.tables.covariate import Covariate
+from ahb.tables.levels import is_no, is_yes
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +30,14 @@ class Outcome(Frozen):
 
     @property
     def label(self) -> str:
-        """What the values are, such as "died = yes"."""
+        """What the values are, such as "died = yes". A label for a yes/no column says it alone."""
         column = self.column_label or self.name
-        return (self.event_label or f"{column} = {self.event}") if self.binary else column
+        if self.event is None:
+            return column
+        if self.event_label and not (is_yes(self.event_label) or is_no(self.event_label)):
+            return self.event_label
+        event = self.event_label or self.event
+        return column if column != self.name and is_yes(event) else f"{column} = {event}"
 
     @property
     def as_covariate(self) -> Covariate:

@@ -63,7 +63,9 @@ class Covariate:
 
     def edge_text(self, bound: float, outside: float) -> str:
         """A closed end of a range, written so that the next value beyond it stays outside."""
-        return (date_edge if self.kind == "date" else number_edge)(bound, outside)
+        if self.kind == "date":
+            return date_edge(bound, outside)
+        return number_edge(bound, outside, self.amounts)
 
 
 def encode_covariate(column: Column, like: Covariate | None = None) -> tuple[Covariate, np.ndarray]:

@@ -96,6 +96,14 @@ def level_key(level: Level) -> str:
     return " ".join(unicodedata.normalize("NFC", str(plain(level))).casefold().split())
 
 
+def is_yes(level: Level) -> bool:
+    return any(level_key(level) == yes for _, yes in NO_AND_YES)
+
+
+def is_no(level: Level) -> bool:
+    return any(level_key(level) == no for no, _ in NO_AND_YES)
+
+
 def plain(value: object) -> Level:
     """A JSON scalar. A whole number is an int, whether or not a gap made its column float."""
     if isinstance(value, np.number | np.bool_ | np.str_):

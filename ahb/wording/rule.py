@@ -1,16 +1,18 @@
 """A box in the user's own terms: values and levels, and a short rule."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
+from ahb.edges import exact_text, read_number
 from ahb.fit.fit import Fit
 from ahb.fit.unit import unit_match
 from ahb.frozen import FrozenDict
 from ahb.memo import per_fit
 from ahb.roles import Level
 from ahb.tables.covariate import Covariate
+from ahb.wording.text import isolated, level_text
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,8 @@ class Condition:
     """What a box asks of one covariate. Bounds are closed, and are the members' own extremes.
 
     A category has `levels`. A number or date has `low` and `high`, which are None if no member
-    has a value. `missing` says whether a missing value is inside.
+    has a value. `missing` says whether a missing value is inside. `name` is the column's own, and
+    `text` is in its label.
     """
 
     name: str
@@ -29,6 +32,7 @@ class Condition:
     text: str
     binding: bool  # false where the rule can do without it
     bearing: float = 0.0  # by how much it alone brings the rows' predictions nearer the unit's
+    written: tuple[str, ...] = field(default=(), repr=False)  # a number's two bounds, as in `text`
 
     def __str__(self) -> str:
         return self.text
@@ -58,7 +62,30 @@ def unit_box(fit: Fit, row: int) -> Box:
 
 def unit_rule(fit: Fit, row: int) -> list[str]:
     """The box's `rule`, without the work for the covariates that are not in it."""
-    return _box(fit, row, whole=False).rule
+    return _rule_box(fit, row).rule
+
+
+def member_text(fit: Fit, row: int, name: str, member: int) -> str:
+    """A value in the box of `row`, in its column's format.
+
+    Where a bound needs more digits than that, so may a value next to it, or it would seem outside.
+    """
+    covariate, value = fit.study.covariate(name), fit.study.values(name)[member]
+    text, condition = covariate.text(value), _rule_box(fit, row).get(name)
+    if condition is None or not condition.written or np.isnan(value):
+        return text
+    low, high = map(read_number, condition.written)
+    if low <= read_number(text) <= high:
+        return text
+    if covariate.amounts is None:
+        return exact_text(value)
+    broken = condition.written[read_number(text) > high]
+    return replace(covariate.amounts, decimals=len(broken.partition(".")[2]))(value)
+
+
+@per_fit
+def _rule_box(fit: Fit, row: int) -> Box:
+    return _box(fit, row, whole=False)
 
 
 def _box(fit: Fit, row: int, whole: bool) -> Box:
@@ -97,35 +124,36 @@ def _condition(
     covariate: Covariate, values: np.ndarray, members: np.ndarray, bearing: float | None
 ) -> Condition:
     """`bearing` is None where the rule can do without the condition."""
-    name, inside = covariate.name, values[members]
+    label, inside = isolated(covariate.label), values[members]
     observed = np.unique(inside[~np.isnan(inside)])
     missing = bool(np.isnan(inside).any())
     low = high = levels = None
+    written: tuple[str, ...] = ()
     if covariate.kind == "category":
         levels = tuple(covariate.levels[int(position)] for position in observed)
-        text = f"{name} is {' or '.join(map(str, levels))}"
-        text = text if len(levels) < 2 else f"{name} is one of {', '.join(map(str, levels))}"
+        text = f"{label} is {'one of ' * (len(levels) > 1)}{', '.join(map(level_text, levels))}"
     elif len(observed):
         low, high = (covariate.decoded(value) for value in observed[[0, -1]])
-        text = _range_text(covariate, values, observed[0], observed[-1])
+        below = values[values < observed[0]].max(initial=-np.inf)
+        above = values[values > observed[-1]].min(initial=np.inf)
+        ends = covariate.edge_text(observed[0], below), covariate.edge_text(observed[-1], above)
+        text = _range_text(label, *ends, np.isfinite(below), np.isfinite(above))
+        written = ends if covariate.kind == "number" else ()
     if not len(observed):
-        text = f"{name} is missing"
+        text = f"{label} is missing"
     elif missing:
         text = f"({text}, or missing)"
+    binding = bearing is not None
     return Condition(
-        name, low, high, levels, missing, text, bearing is not None, float(bearing or 0)
+        covariate.name, low, high, levels, missing, text, binding, float(bearing or 0), written
     )
 
 
-def _range_text(covariate: Covariate, values: np.ndarray, low: float, high: float) -> str:
-    name = covariate.name
-    below = values[values < low].max(initial=-np.inf)
-    above = values[values > high].min(initial=np.inf)
-    start, end = covariate.edge_text(low, below), covariate.edge_text(high, above)
+def _range_text(label: str, start: str, end: str, any_below: bool, any_above: bool) -> str:
     if start == end:
-        return f"{name} = {start}"
-    if np.isinf(below) and np.isfinite(above):
-        return f"{name} ≤ {end}"
-    if np.isinf(above) and np.isfinite(below):
-        return f"{name} ≥ {start}"
-    return f"{start} ≤ {name} ≤ {end}"
+        return f"{label} = {start}"
+    if any_above and not any_below:
+        return f"{label} ≤ {end}"
+    if any_below and not any_above:
+        return f"{label} ≥ {start}"
+    return f"{start} ≤ {label} ≤ {end}"

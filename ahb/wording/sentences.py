@@ -3,15 +3,16 @@
 import math
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from ahb.diagnostics.results import MethodResult
-from ahb.effects.estimate import Effect
 from ahb.fit.fit import Fit
 from ahb.memo import per_fit
 from ahb.study.clusters import count_clusters
 from ahb.study.study import Study
-from ahb.tables.levels import find_levels
+from ahb.tables.levels import find_levels, is_no, is_yes, level_key
+from ahb.wording.text import isolated
 
 STEP_LABELS = {
     "unmatched": "Unmatched",
@@ -19,24 +20,52 @@ STEP_LABELS = {
     "matches": "Matches",
     "balanced": "Balanced",
 }
+_NEGATION = re.compile(r"^(?:not?|non|un|without)[ _-]?")
 
 
 def treatment_phrase(fit: Fit) -> str:
+    """The arms, as the subject of a sentence. The column is named where they do not say it."""
     roles = fit.study.roles
-    return f"{roles.treatment} = {roles.treated} (against {roles.control})"
+    column, levels = roles.label(roles.treatment), (roles.treated, roles.control)
+    labels = [roles.level_label(roles.treatment, level) for level in levels]
+    treated, control = (label or str(level) for label, level in zip(labels, levels, strict=True))
+    name, first, second = map(isolated, (column, treated, control))
+    if is_yes(treated) and is_no(control):
+        return name if column != roles.treatment else f"the treatment ({name} = {first})"
+    if labels[0] and not is_no(treated):
+        if is_no(control):
+            return first
+        return f"{first} (against {second if labels[1] else f'{name} = {second}'})"
+    if _NEGATION.sub("", level_key(control)) == level_key(treated):
+        return f"{first} (against {second})"
+    return f"{name} = {first} (against {second})"
+
+
+def outcome_phrase(fit: Fit) -> str:
+    """The outcome, as the object of a sentence."""
+    outcome = fit.outcome
+    if not outcome.binary:
+        return isolated(outcome.label)
+    if outcome.label in (outcome.event_label, outcome.column_label):
+        return f"the chance of {isolated(outcome.label)}"
+    return f"the chance that {outcome_title(fit)}"
+
+
+def outcome_title(fit: Fit) -> str:
+    """`Outcome.label`, for an axis or a table. A column and its event are isolated apart."""
+    return " = ".join(map(isolated, fit.outcome.label.rsplit(" = ", fit.outcome.binary)))
 
 
 def headline_sentence(fit: Fit) -> str:
-    effect, outcome, show = fit.effect, fit.outcome, fit.amounts
-    size = show(abs(effect.estimate)).replace(
-        " points", " percentage points" if outcome.binary else " points"
-    )
-    what = "the chance that " * outcome.binary + outcome.label
+    effect, show = fit.effect, fit.amounts
+    size = replace(show, symbol="percentage points") if fit.outcome.binary else show
+    ends = replace(show, symbol="") if fit.outcome.binary else show
     verb = "lower" if effect.estimate < 0 else "raise"
     null = ", which includes no effect" if effect.low <= 0 <= effect.high else ""
     return (
-        f"Among {fit.population}, {treatment_phrase(fit)} is estimated to {verb} {what} by {size} "
-        f"on average (95% interval {show.interval(effect.low, effect.high)}{null})."
+        f"Among {fit.population}, {treatment_phrase(fit)} is estimated to {verb} "
+        f"{outcome_phrase(fit)} by {size(abs(effect.estimate))} on average "
+        f"(95% interval {ends.interval(effect.low, effect.high)}{null})."
     )
 
 
@@ -65,17 +94,22 @@ def file_stem(name: str, otherwise: str) -> str:
     return re.sub(r"[\W_]+", "-", name)[:50].strip("-") or otherwise
 
 
-def risks_sentence(effect: Effect) -> str | None:
-    """Both risks and their ratio, for a binary outcome."""
+def risks_sentence(fit: Fit) -> str | None:
+    """Both risks and their ratio, for a binary outcome. They differ by the headline."""
+    effect = fit.effect
     if effect.treated_risk is None or effect.control_risk is None:
         return None
     ratio = "" if effect.risk_ratio is None else f", a ratio of {effect.risk_ratio:.2f}"
     if ends := ratio_interval(effect.ratio_low, effect.ratio_high):
         ratio += f" (95% interval {ends})" if ratio else f" (95% interval for their ratio: {ends})"
-    decimals = 2 if 0 < min(effect.treated_risk, effect.control_risk) < 0.01 else 1
+    show = fit.outcome_amounts
+    if 0 < min(effect.treated_risk, effect.control_risk) < 0.01:
+        show = replace(show, decimals=max(2, show.decimals))
+    # The matches' own mean, which the account gives, is before the adjustment.
+    opening = "After adjustment, the" if fit.settings.adjust else "The"
     return (
-        f"The risk is {effect.treated_risk:.{decimals}%} with treatment and "
-        f"{effect.control_risk:.{decimals}%} without{ratio}."
+        f"{opening} risk is {show(effect.treated_risk)} with treatment and "
+        f"{show(effect.control_risk)} without{ratio}."
     )
 
 
@@ -97,7 +131,8 @@ def clusters_phrase(study: Study) -> str | None:
     if study.clusters is None:
         return None
     name = study.roles.cluster_column
-    return f"{count_clusters(study.clusters):,} clusters {f'by {name}' if name else 'of copies'}"
+    which = f"by {isolated(study.roles.label(name))}" if name else "of copies"
+    return f"{count_clusters(study.clusters):,} clusters {which}"
 
 
 def proof_sentence(fit: Fit) -> str:

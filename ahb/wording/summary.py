@@ -5,20 +5,21 @@ from ahb.fit.fit import Fit
 from ahb.fit.unit import NO_MATCHES
 from ahb.wording import sentences
 from ahb.wording.account import account_sum, mending_sentence
+from ahb.wording.text import finding_text
 
 
 def summary(fit: Fit) -> str:
     show, worst = fit.amounts, step_gaps(fit).max()
     steps = [
-        f"  {sentences.STEP_LABELS[step]:<10}{show(effect.estimate):>12}  "
+        f"  {sentences.STEP_LABELS[step]:<10}{show(effect.estimate):>14}  "
         f"(SE {show(effect.se)}, worst SMD {worst[step]:.2f})"
         + ("  <- reported" if effect is fit.effect else "")
         for step, effect in fit.steps.items()
     ]
     lines = [
-        *(f"{finding.label}: {finding.text}" for finding in fit.findings),
+        *(f"{finding.label}: {finding_text(fit, finding.text)}" for finding in fit.findings),
         sentences.headline_sentence(fit),
-        sentences.risks_sentence(fit.effect),
+        sentences.risks_sentence(fit),
         sentences.row_counts(fit),
         "How we got the number:",
         *(f"  {label:<36}{sign:1}{amount:>14}" for label, sign, amount in account_sum(fit)),

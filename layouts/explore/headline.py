@@ -33,7 +33,7 @@ def headline(fit: Fit) -> html.Div:
     ]
     text = [
         html.P(sentences.headline_sentence(fit), id="finding"),
-        html.P(risks, id="risks") if (risks := sentences.risks_sentence(effect)) else None,
+        html.P(risks, id="risks") if (risks := sentences.risks_sentence(fit)) else None,
         html.P([*facts, *explained(_ASSUMPTION)], className="caption"),
     ]
     result = [html.Div(figure, className="figure"), html.Div([*text, _account(fit)]), _steps(fit)]
