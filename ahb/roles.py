@@ -1,12 +1,25 @@
 """Which column plays which part. `ahb match` has a flag for each role."""
 
+import re
 from collections.abc import Mapping
-from dataclasses import MISSING, dataclass
+from dataclasses import MISSING, dataclass, replace
 
+from ahb.frozen import FrozenDict
 from ahb.options import Options, option, specs_of
 
 Level = str | int | float | bool
 AUTO = "auto"
+LONGEST_LABEL = 80  # as in Stata
+# Control characters, halves of a character, and marks that would reorder the text around a label.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+
+
+def one_line(label: str) -> str:
+    return " ".join(_UNPRINTABLE.sub(" ", label).split())
+
+
+def key_of_level(column: str, level: object) -> str:
+    return f"{column}={level}"
 
 
 @dataclass(frozen=True)
@@ -26,7 +39,7 @@ class Roles(Options):
     event: Level | None = option("Event", "level")
     """The level of a two-valued outcome that counts as 1."""
     id_column: str | None = option("ID column", "column")
-    """A column that labels the units."""
+    """A column whose values name the units."""
     outcome_unit: str | None = option("Outcome's unit", "text")
     """Such as $ or kg."""
     cluster: str | None = option("Cluster", "column", default=AUTO, empty="independent rows")
@@ -36,11 +49,29 @@ class Roles(Options):
     """What to call a column in sentences, figures and tables. COLUMN=LEVEL names an arm, or a
     level of a two-valued outcome."""
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        tidy = FrozenDict({key: one_line(label) for key, label in self.labels.items()})
+        object.__setattr__(self, "labels", tidy)
+
     def label(self, column: str) -> str:
         return self.labels.get(column) or column
 
     def level_label(self, column: str, level: object) -> str | None:
-        return self.labels.get(f"{column}={level}") or None
+        return self.labels.get(key_of_level(column, level)) or None
+
+    def with_outcome(self, outcome: str) -> "Roles":
+        """Without what was said of this outcome's unit and levels."""
+        of_levels = key_of_level(self.outcome, "")
+        labels = {key: text for key, text in self.labels.items() if not key.startswith(of_levels)}
+        return replace(self, outcome=outcome, event=None, outcome_unit=None, labels=labels)
+
+    def without_other_labels(self) -> "Roles":
+        """Less the labels of the columns outside the analysis, for those who may not see them."""
+        used = {*self.columns, self.cluster_column}
+        of_levels = key_of_level(self.treatment, ""), key_of_level(self.outcome, "")
+        kept = {k: text for k, text in self.labels.items() if k in used or k.startswith(of_levels)}
+        return replace(self, labels=kept)
 
     @property
     def columns(self) -> tuple[str, ...]:

@@ -62,7 +62,7 @@ def placebo(
         notes.append("Gamma was in the real outcome's units, so it is rescaled to the placebo's.")
     # The real run's rows, held-out ones included, less those without the placebo outcome.
     table = fit.table.iloc[np.sort(with_held_out(fit).positions)]
-    placebo_roles = replace(roles, outcome=outcome, covariates=kept, event=event, outcome_unit=None)
+    placebo_roles = replace(roles.with_outcome(outcome), covariates=kept, event=event)
     report = one_of(progress, f"Placebo run on {outcome}", 0, 1)
     run = run_match(table, placebo_roles, settings, model=model, progress=report)
     return {

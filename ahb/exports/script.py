@@ -29,7 +29,7 @@ def script_text(fit: Fit) -> str:
     expected = {name: getattr(fit.effect, name) for name in ("estimate", "se", "low", "high")}
     template = files("ahb.exports").joinpath("reproduce.py.txt").read_text("utf-8")
     return Template(template).substitute(
-        roles=_literal(asdict(fit.study.roles)),
+        roles=_literal(asdict(fit.study.roles.without_other_labels())),
         settings=_literal(settings),
         reading=_literal(given(reading)),
         training_reading=_literal(given(training) if fit.provenance.separate_training else {}),

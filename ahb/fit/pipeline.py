@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache, partial
 from importlib.metadata import version
@@ -37,7 +38,9 @@ from ahb.settings import Settings
 from ahb.study.checks import check_study
 from ahb.study.encoding import whole_study
 from ahb.study.estimand import ARM_NOUNS
+from ahb.study.labels import study_labels
 from ahb.study.study import Study
+from ahb.tables.labels import column_labels, with_labels
 from ahb.tables.names import label_table
 from ahb.tables.reading.record import with_training
 
@@ -65,7 +68,7 @@ class Origin(NamedTuple):
 
 def check_inputs(table: pd.DataFrame, roles: Roles, settings: Settings) -> Prepared:
     """Make every refusal of a plain run that needs no fitting."""
-    prepared = prepare_study(label_table(table, roles.id_column), roles, settings)
+    prepared = prepare_study(*_named(table, roles), settings)
     _check(*split_training(prepared.study, None, settings), settings, FEWEST_TO_TRAIN)
     return prepared
 
@@ -84,7 +87,7 @@ def run_match(
     started = time.perf_counter()
     progress("Checking the data", 0)
     predictions = in_table_order(table, predictions)
-    table = label_table(with_training(table, training), roles.id_column)
+    table, roles = _named(with_training(table, training), roles)
     whole, decisions = prepare_study(table, roles, settings)
     study, training_study = split_training(whole, training, settings)
     outcomes, model_name = outcome_source(table, study, model, predictions, training, settings)
@@ -213,6 +216,13 @@ def with_held_out(fit: Fit) -> Study:
     if not fit.settings.holdout:
         return fit.study
     return without_incomplete(whole_study(fit.study, fit.table), fit.settings).study
+
+
+def _named(table: pd.DataFrame, roles: Roles) -> tuple[pd.DataFrame, Roles]:
+    """The table under its units' IDs, and the roles with all of the study's labels."""
+    # The table's own labels are checked against its index, which the IDs replace.
+    table = with_labels(label_table(table, roles.id_column), column_labels(table))
+    return table, replace(roles, labels=study_labels(table, roles))
 
 
 def _provenance(origin: Origin, settings: Settings) -> Provenance:

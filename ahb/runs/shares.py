@@ -11,6 +11,7 @@ from ahb.fit.fit import Fit
 from ahb.memo import per_fit
 from ahb.runs.records import ITEM_ID, is_damaged, record_or_none, remove_record, write_record
 from ahb.runs.run import Run
+from ahb.tables.labels import with_labels
 
 _TOKEN = "s[0-9a-f]{40}"
 
@@ -69,8 +70,9 @@ def find_shared(root: Path, token: object) -> Run | None:
 @per_fit
 def for_readers(fit: Fit) -> Fit:
     """Without the columns outside the analysis, so that no page can show one by mistake."""
-    used = fit.study.roles.columns
-    return replace(fit, table=fit.table.loc[:, [str(name) in used for name in fit.table.columns]])
+    roles = fit.study.roles.without_other_labels()
+    table = fit.table.loc[:, [str(name) in roles.columns for name in fit.table.columns]]
+    return replace(fit, table=with_labels(table, {}), study=replace(fit.study, roles=roles))
 
 
 def _index(root: Path, token: str) -> Path:

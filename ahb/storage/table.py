@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 from typing_extensions import TypedDict
 
+from ahb.tables.labels import column_labels, with_labels
 from ahb.tables.reading.record import ReadingRecord, record_of, with_record
 
 
@@ -19,6 +20,7 @@ class TableDescription(TypedDict):
     columns: list[Any]
     types: list[dict[str, Any]]  # how each level of the index, then each column, is stored
     reading: NotRequired[ReadingRecord | None]  # if the table came from a file
+    labels: NotRequired[dict[str, str]]  # those that it came with
 
 
 def pack_table(table: pd.DataFrame) -> tuple[pd.DataFrame, TableDescription]:
@@ -31,6 +33,7 @@ def pack_table(table: pd.DataFrame) -> tuple[pd.DataFrame, TableDescription]:
         "columns": [_json_value(name) for name in table.columns],
         "types": [description for _, description in packed],
         "reading": record_of(table),
+        "labels": column_labels(table),
     }
 
 
@@ -40,7 +43,7 @@ def unpack_table(frame: pd.DataFrame, description: TableDescription) -> pd.DataF
     table = pd.DataFrame(dict(enumerate(columns))).set_index(list(range(levels)))
     table.index.names = [_python_value(name) for name in description["index"]]
     table.columns = pd.Index([_python_value(name) for name in description["columns"]])
-    record = description.get("reading")
+    table, record = with_labels(table, description.get("labels", {})), description.get("reading")
     return table if record is None else with_record(table, record)
 
 

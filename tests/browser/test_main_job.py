@@ -65,7 +65,7 @@ def test_a_lalonde_csv_gives_the_apis_numbers_on_hover_and_click(dashboard, tmp_
 def test_an_example_survives_a_reload_and_a_cancel_and_can_be_changed(dashboard):
     page = dashboard.page
     page.goto("/")
-    page.get_by_role("button", name="Job training, the experiment").click()
+    page.get_by_role("button", name="Lalonde job training, the experiment").click()
     expect(page.get_by_text("compiles the solvers")).to_be_visible()
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_role("heading", name="Cancelled")).to_be_visible()

@@ -10,6 +10,7 @@ import pandas as pd
 
 from ahb.errors import InputError, MatchWarning, require_name
 from ahb.findings import Finding
+from ahb.tables.labels import with_labels
 from ahb.tables.reading.delimited import read_delimited
 from ahb.tables.reading.files import FORMAT_NAMES, format_of, refusing_damage, unpacked
 from ahb.tables.reading.grid import Workbook
@@ -62,6 +63,7 @@ def read_file(
     name, options, notes = name or path.name, options or ReadOptions(), Notes()
     corrections = options
     sheets: tuple[str, ...] = ()
+    labels: dict[str, str] = {}
     with unpacked(path, name, notes) as source:
         kind = format_of(source, name)
         for option, spec in READ_SPECS.items():
@@ -73,14 +75,15 @@ def read_file(
         elif kind == "workbook":
             columns, options, sheets = read_workbook(source, name, options, notes)
         else:
-            columns, options, sheets = read_stored(source, name, kind, options, notes)
+            columns, options, sheets, labels = read_stored(source, name, kind, options, notes)
     for column in (*options.types, *options.column_missing):
         require_name(column, columns)
     # Programs write numbers into text columns as they would between commas.
     separator = None if kind == "workbook" else options.separator or ","
     table, options = convert_columns(columns, options, separator, notes.about("type"))
     record = ReadingRecord(corrections, tuple(notes.findings), tuple(table), options.decimal or ".")
-    return Reading(with_record(table, record), options, record.notes, sheets, kind)
+    table = with_labels(with_record(table, record), labels)
+    return Reading(table, options, record.notes, sheets, kind)
 
 
 def list_sheets(path: Path, name: str) -> list[str]:

@@ -23,9 +23,10 @@ _READERS: dict[str, Any] = {
 class Declared(NamedTuple):
     """What a file says about one column."""
 
-    labels: Labels = FrozenDict()
+    labels: Labels = FrozenDict()  # of its values
     time_unit: str | None = None
     missing_ranges: Sequence[Mapping[str, Any]] = ()
+    label: str | None = None
 
 
 def load_stata(path: Path) -> tuple[pd.DataFrame, list[Declared]]:
@@ -35,6 +36,7 @@ def load_stata(path: Path) -> tuple[pd.DataFrame, list[Declared]]:
     limits.check_shape(about.number_rows or 0, about.number_columns or 0)
     with pd.read_stata(path, convert_categoricals=False, convert_dates=False, iterator=True) as dta:
         frame, label_sets = dta.read(), dta.value_labels()
+        column_labels = dta.variable_labels()
     if len(frame) != about.number_rows:
         raise ValueError(f"{len(frame):,} of {about.number_rows:,} rows are there")
     label_sets = {name.encode().decode("latin1"): s for name, s in label_sets.items()} | label_sets
@@ -42,8 +44,9 @@ def load_stata(path: Path) -> tuple[pd.DataFrame, list[Declared]]:
         Declared(
             label_sets.get(about.variable_to_label.get(column, ""), {}),
             time_unit("stata", about.original_variable_types[column]),
+            label=column_labels.get(name),
         )
-        for column in about.column_names
+        for column, name in zip(about.column_names, frame.columns, strict=True)
     ]
 
 
@@ -67,6 +70,7 @@ def load_spss_or_sas(
             about.variable_value_labels.get(column, {}),
             time_unit(kind, about.original_variable_types.get(column)),
             about.missing_ranges.get(column, ()),
+            about.column_names_to_labels.get(column),
         )
         for column in frame.columns
     ]

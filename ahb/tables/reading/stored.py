@@ -11,7 +11,9 @@ import pandas as pd
 import pyarrow as pa
 
 from ahb.errors import InputError
+from ahb.roles import Level
 from ahb.tables.columns import typed
+from ahb.tables.labels import declared_labels
 from ahb.tables.levels import level_key, plain
 from ahb.tables.reading import transport
 from ahb.tables.reading.files import FORMAT_NAMES, refusing_damage
@@ -31,7 +33,8 @@ _SET = "data set"
 
 def read_stored(
     path: Path, name: str, kind: str, options: ReadOptions, notes: Notes
-) -> tuple[dict[str, TextColumn | pd.Series], ReadOptions, tuple[str, ...]]:
+) -> tuple[dict[str, TextColumn | pd.Series], ReadOptions, tuple[str, ...], dict[str, str]]:
+    """The columns, the options as resolved, the file's data sets, and its labels."""
     notes.say(f"Read as {FORMAT_NAMES[kind]}.")
     sheets: tuple[str, ...] = ()
     with refusing_damage(name, FORMAT_NAMES[kind]):
@@ -56,7 +59,18 @@ def read_stored(
         each: _column(frame.iloc[:, at].rename(each), kind, declared[at], options, notes.of(each))
         for at, each in enumerate(names)
     }
-    return columns, options, sheets
+    labels: dict[str, str] = {}
+    for at, (each, cells) in enumerate(columns.items()):
+        of_codes = _labels_of_kept_codes(cells, declared[at].labels)
+        labels |= declared_labels(each, declared[at].label, of_codes)
+    return columns, options, sheets, labels
+
+
+def _labels_of_kept_codes(cells: TextColumn | pd.Series, labels: Labels) -> dict[Level, str]:
+    if not labels or isinstance(cells, TextColumn) or cells.dtype.kind not in "iuf":
+        return {}
+    present = set(cells.dropna().unique().tolist())
+    return {plain(code): label for code, label in labels.items() if code in present}
 
 
 def _column(
