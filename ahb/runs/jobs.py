@@ -22,6 +22,7 @@ from ahb.runs.locks import lock
 from ahb.runs.processes import Identity, is_own_child, kill_with_children, launch, living
 from ahb.runs.records import is_damaged, read_record, record_or_none, remove_record, write_record
 from ahb.runs.refusals import ReadOnlyError
+from ahb.runs.request_key import new_id
 
 # Each is called as function(run, progress, **arguments), and saves its result in the run's folder.
 JOB_KINDS = {
@@ -119,8 +120,10 @@ class Job:
             raise ReadOnlyError
         if self.kind not in JOB_KINDS:
             raise KeyError(self.kind)
+        asking = {"id": new_id(f"{self.kind} job")}
         with self.queue.lock():
-            if self.status().state == "running":
+            state, asked = self.status().state, read_record(self.folder / "asked.json")
+            if state == "running" or (state == "done" and asked == asking):
                 return
             # One level at a time, so that a run that was just deleted does not come back.
             for folder in (self.folder.parent, self.folder):
@@ -128,6 +131,7 @@ class Job:
             write_record(self.ticket, {"asked": time.time()})
             try:
                 write_record(self.folder / "arguments.json", arguments)
+                write_record(self.folder / "asked.json", asking)
             except BaseException:
                 remove_record(self.ticket)
                 raise

@@ -32,6 +32,7 @@ from ahb.runs.records import (
     write_record,
 )
 from ahb.runs.refusals import DamagedError, NotFoundError, ReadOnlyError
+from ahb.runs.request_key import new_id
 from ahb.runs.run import Run
 from ahb.runs.shares import for_readers, forget_link, share_token
 from ahb.runs.upload import Upload
@@ -231,8 +232,10 @@ class Workspace:
         fill: Callable[[Item], dict[str, Any] | None],
     ) -> Item:
         """`fill` writes the files and returns more for the record. The folder appears whole."""
-        folder = self.root / _FOLDER_OF[kind] / secrets.token_hex(16)
-        draft = folder.with_suffix(".part")
+        folder = self.root / _FOLDER_OF[kind] / new_id(kind.__name__)
+        if folder.is_dir():  # from an earlier try at this request
+            return kind(folder)
+        draft = folder.with_name(f"{secrets.token_hex(16)}.part")
         draft.mkdir(_OWNER_ONLY)
         try:
             created = datetime.now(UTC).isoformat()

@@ -21,7 +21,7 @@
       Object.assign(document.createElement("a"), { href, download: decodeURIComponent(name) }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60_000);
     } catch {
-      showProblem("The download did not finish. Check that AHB is running, and try again.");
+      showProblem("The download did not finish. Try again.");
     } finally {
       link.removeAttribute("aria-busy");
     }

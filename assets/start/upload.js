@@ -1,5 +1,6 @@
 // Sends a file straight from disk to the server, so the tab never holds it in memory.
 (() => {
+  const HANDOVER_BYTES_PER_MS = 2000; // a proxy takes the whole file first, and passes it on in silence
   let sending = null;
   const set = (id, props) => {
     if (document.getElementById(id)) dash_clientside.set_props(id, props);
@@ -13,10 +14,32 @@
     set("upload-error", { children: problem || "" });
   }
 
-  function send(files) {
+  const refusal = (file, status) =>
+    status === 413
+      ? `"${file.name}" is larger than this server's proxy allows. Save it as Parquet, or ask for a higher limit.`
+      : `The upload was refused (${status}).`;
+
+  // One try. `fetch` cannot tell how much it has sent.
+  const post = (file, report, { headers, signal, progressed }) =>
+    new Promise((resolve, reject) => {
+      const request = new XMLHttpRequest();
+      request.open("POST", `/api/uploads?${new URLSearchParams({ name: file.name })}`);
+      request.setRequestHeader("Content-Type", "application/octet-stream");
+      for (const [name, value] of Object.entries(headers)) request.setRequestHeader(name, value);
+      request.upload.onprogress = ({ loaded }) => {
+        progressed();
+        report(loaded);
+      };
+      request.onabort = request.onerror = reject;
+      request.onload = () => resolve(new Response(request.response, { status: request.status }));
+      signal.onabort = () => request.abort();
+      request.send(file);
+    });
+
+  async function send(files) {
     if (sending || !files.length) return;
     if (files.length > 1) return finish(`That was ${files.length} files. Drop one at a time.`);
-    const [file] = files;
+    const [[file], path] = [files, location.pathname];
     const most = Number(document.getElementById("drop-zone").dataset.mostBytes);
     if (file.size > most) {
       return finish(
@@ -32,21 +55,18 @@
     finish();
     report(0);
     set("upload-progress", { hidden: false });
-    const request = (sending = new XMLHttpRequest());
-    request.open("POST", `/api/uploads?${new URLSearchParams({ name: file.name })}`);
-    request.setRequestHeader("Content-Type", "application/octet-stream");
-    request.responseType = "json";
-    request.upload.onprogress = (event) => report(event.loaded);
-    request.onabort = () => finish();
-    request.onerror = () =>
-      finish(`"${file.name}" could not be sent. Check that it is a file, and that AHB is running.`);
-    request.onload = () => {
-      const { address, error } = request.response || {};
-      if (!address) return finish(error || `The upload was refused (${request.status}).`);
+    const { signal } = (sending = new AbortController());
+    try {
+      await file.slice(0, 1).arrayBuffer(); // a folder fails here, and not as a lost connection
+      const how = { signal, writes: true, grace: file.size / HANDOVER_BYTES_PER_MS };
+      const reply = await ahb.connection.deliver((each) => post(file, report, each), how);
+      const { address, error } = await reply.json().catch(() => ({}));
+      if (!address) return finish(error || refusal(file, reply.status));
       sending = null;
-      ahb.goTo(address);
-    };
-    request.send(file);
+      if (location.pathname === path) ahb.goTo(address); // otherwise it is on the Runs page
+    } catch {
+      finish(!signal.aborted && `"${file.name}" could not be sent. Check that it is a file, and try again.`);
+    }
   }
 
   document.addEventListener("click", ({ target }) => {

@@ -24,7 +24,7 @@ from tests.studies import mixed_table, quick_match
 ROOT = Path(__file__).parents[2]
 NAME, RECORD, NOTE, OUTSIDE = "Zebedee", "QX7-", "Quagga", "kuru"
 REFUSED = re.compile("no such (run|upload) for this browser")
-ROUTES_WITHOUT_AN_ID = {"/api/uploads", "/owner", "/passcode"}
+ROUTES_WITHOUT_AN_ID = {"/api/requests/<key>", "/api/uploads", "/owner", "/passcode"}
 ID_STORES = {"run-id", "upload-id", "table-read", "runs-chosen"}
 
 

@@ -121,7 +121,7 @@ def test_a_note_that_cannot_be_saved_says_why_stays_and_is_saved_later(chromium,
         status = page.locator("#pins-status")
         expect(status).to_contain_text("not saved yet. The workspace could not be read or written")
         page.context.set_offline(True)
-        expect(status).to_contain_text("not saved yet. The server cannot be reached")
+        expect(page.locator("#connection")).to_contain_text("The server cannot be reached")
         attachments.unlink()
         aside.rename(attachments)
         page.context.set_offline(False)
