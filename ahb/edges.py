@@ -49,9 +49,8 @@ def number_edge(bound: float, outside: float, amounts: Amounts | None = None) ->
 
     if amounts:
         for decimals in range(amounts.decimals, amounts.decimals + _MOST_MORE_DECIMALS):
-            # A value that was stored in single precision stands for the round one.
             edge = round(float(bound), decimals)
-            if float(np.float32(edge)) != bound:
+            if not _stands_for(edge, bound):
                 edge = float(exact.quantize(Decimal(10) ** -decimals, rounding, Context(40)))
             if keeps_out(edge):
                 return f"{edge + 0.0:{',' * amounts.grouped}.{decimals}f}"
@@ -61,6 +60,18 @@ def number_edge(bound: float, outside: float, amounts: Amounts | None = None) ->
         if keeps_whole_part and keeps_out(rounded):
             return exact_text(rounded)
     return exact_text(bound)
+
+
+def value_texts(values: np.ndarray, amounts: Amounts | None) -> list[str]:
+    """A few values, each of which names a group: in the column's format, if that rounds none."""
+    if amounts and all(_stands_for(round(v, amounts.decimals), v) for v in values.tolist()):
+        return [number_edge(value, math.inf, amounts) for value in values]
+    return list(map(exact_text, values))
+
+
+def _stands_for(written: float, value: float) -> bool:
+    """A round value that was stored in single precision is only nearly round."""
+    return value in (written, float(np.float32(written)))
 
 
 def read_number(text: str) -> float:

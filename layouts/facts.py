@@ -10,7 +10,7 @@ from ahb.fit.fit import Fit
 from ahb.runs.run import Run
 from ahb.wording.names import unit_names
 from layouts.addresses import run_address
-from layouts.parts import aria, caption, icon
+from layouts.parts import aria, icon
 
 ABSENT = "–"
 
@@ -39,6 +39,11 @@ def words_title(title: Any) -> html.Th:
     return html.Th(title, scope="col", className="words")
 
 
+def label_title(label: str) -> html.Span:
+    """Over a column. A long label gets a few lines, and not one for each word."""
+    return html.Span(label, className="label-title")
+
+
 def figures(*items: tuple[str, Any, str]) -> html.Dl:
     """Key numbers, each as (id, label, value)."""
     return html.Dl(
@@ -59,11 +64,6 @@ def flagged(text: str, is_over: bool) -> Any:
         return text
     said = html.Span(" (over the usual limit)", className="sr")
     return html.Span([icon("warning"), text, said], className="flagged")
-
-
-def risk_note(fit: Fit) -> html.P | None:
-    text = "Effects are differences in risk: 0.010 is one percentage point."
-    return caption(text) if fit.outcome.binary else None
 
 
 def unit_link(run: Run, fit: Fit, row: int) -> dcc.Link:

@@ -1,6 +1,6 @@
 """The small pieces that pages are made of. Text given to them is shown as text, never as markup."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 import dash_ag_grid as dag
@@ -119,14 +119,20 @@ def column(field: str, title: str, numeric: bool = False, **options: Any) -> dic
 
 
 def picker(
-    view: View, key: str, label: str, default: str, names: Sequence[str], width: int | None = None
+    view: View,
+    key: str,
+    label: str,
+    default: str,
+    names: Sequence[str] | Mapping[str, str],
+    width: int | None = None,
 ) -> dmc.Select:
-    """Its choice is kept in the address."""
+    """Its choice is kept in the address. A mapping gives each name's label."""
+    labels = names if isinstance(names, Mapping) else {name: name for name in names}
     return dmc.Select(
         id=control_id(key),
         label=label,
-        value=view.track(key, default, names),
-        data=list(names),
+        value=view.track(key, default, list(names)),
+        data=[{"value": name, "label": text} for name, text in labels.items()],
         allowDeselect=False,
         **searchable(len(names)),
         size="xs",

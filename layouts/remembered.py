@@ -10,6 +10,7 @@ from ahb.diagnostics.results import Verdict
 from ahb.fit.fit import Fit
 from ahb.memo import per_fit
 from ahb.storage.annotations import Annotations
+from ahb.wording.checks import worded_verdict
 
 balance = per_fit(balancing.balance)
 poorly_matched = per_fit(overlapping.poorly_matched)
@@ -19,10 +20,10 @@ subgroups = per_fit(splitting.subgroups)
 
 def verdict(fit: Fit, annotations: Annotations) -> Verdict:
     return _verdict(
-        fit, json.dumps({"placebo": annotations.placebos, "stability": annotations.stability})
+        fit, json.dumps({"placebos": annotations.placebos, "stability": annotations.stability})
     )
 
 
 @per_fit
 def _verdict(fit: Fit, reruns: str) -> Verdict:
-    return judging.verdict(fit, **json.loads(reruns))
+    return worded_verdict(fit, **json.loads(reruns))

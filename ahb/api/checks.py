@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from copy import deepcopy
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,15 +19,18 @@ from ahb.diagnostics.results import BiasBound, Placebo, Sensitivity, Stability, 
 from ahb.diagnostics.sensitivity import bias_bound, sensitivity
 from ahb.diagnostics.stability import stability
 from ahb.diagnostics.subgroups import subgroup, subgroups
-from ahb.diagnostics.verdict import listed, verdict
+from ahb.diagnostics.verdict import listed
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.progress import Progress, silent
 from ahb.storage.annotations import Annotations
+from ahb.wording.checks import worded, worded_placebo, worded_stability, worded_verdict
+from ahb.wording.comparison import printed
+from ahb.wording.text import finding_text
 
 
 class Checks:
-    """Diagnostics, subgroups and comparisons, under the user's own labels."""
+    """Diagnostics, subgroups and comparisons. Sentences use labels, and all else raw names."""
 
     fit: Fit
     annotations: Annotations
@@ -43,10 +47,7 @@ class Checks:
         It counts every placebo and the latest stability check, and any result that is passed.
         """
         kept = self.annotations.with_placebos(*listed(placebo))
-        stability = stability or kept.stability
-        return verdict(
-            self.fit, placebo=kept.placebos, sensitivity=sensitivity, stability=stability
-        )
+        return worded_verdict(self.fit, kept.placebos, stability or kept.stability, sensitivity)
 
     def balance(self) -> pd.DataFrame:
         """SMD, variance ratio and KS of each covariate and score, unmatched and at each step."""
@@ -76,16 +77,17 @@ class Checks:
         """Match again on a pre-treatment outcome. Options: also_drop, event, model, progress."""
         found = placebo(self.fit, outcome, **options)
         self.annotations = self.annotations.with_placebos(found)
-        return found
+        return worded_placebo(self.fit, found)
 
     @property
     def placebos(self) -> dict[str, Placebo]:
         """Every placebo that was run, by its column."""
-        return {each["outcome"]: deepcopy(each) for each in self.annotations.placebos}
+        placebos = deepcopy(self.annotations.placebos)
+        return {each["outcome"]: worded_placebo(self.fit, each) for each in placebos}
 
     def sensitivity(self) -> Sensitivity:
         """How strong a hidden confounder must be to erase the effect."""
-        return sensitivity(self.fit)
+        return worded(self.fit, sensitivity(self.fit))
 
     def bias_bound(self, outcome_share: float, treatment_share: float) -> BiasBound:
         """The most that a hidden confounder of the given strength can move the estimate."""
@@ -93,21 +95,25 @@ class Checks:
 
     def stability(self, **options: Any) -> Stability:
         """Reruns' estimates. Options: seeds, relative_gammas, model, training, progress."""
-        return self._remember("stability", stability(self.fit, **options))
+        found = self._remember("stability", stability(self.fit, **options))
+        return worded_stability(self.fit, found)
 
     def subgroups(self, by: str, bands: int = 4) -> pd.DataFrame:
         """The effect in each level, or quantile band, of any column of the table."""
-        return subgroups(self.fit, by, bands)
+        table = subgroups(self.fit, by, bands)
+        for part in ("reason", "note"):
+            table[part] = table[part].map(partial(finding_text, self.fit), na_action="ignore")
+        return table
 
     def subgroup(
         self, units: Iterable[Any], *, chosen_on: str | Iterable[str] | None = None
     ) -> Subgroup:
-        """The effect among `units`: labels, or a true/false value per row.
+        """The effect among `units`: IDs, or a true/false value per row.
 
         `chosen_on` names every column that the choice looked at. Without it, or if the choice
         was made on the outcome or on estimated effects, there are only counts and a `reason`.
         """
-        return subgroup(self.fit, _rows(self.fit, units), chosen_on)
+        return worded(self.fit, subgroup(self.fit, _rows(self.fit, units), chosen_on))
 
     def compare(
         self, methods: Iterable[str] | None = None, *, progress: Progress = silent
@@ -124,7 +130,7 @@ class Checks:
 
     def compare_unit(self, unit: Hashable, count: int = 3) -> UnitComparison:
         """The unit's AHB, prognostic and propensity matches, with differing values marked."""
-        return compare_unit(self.fit, self.fit.row_of(unit), count)
+        return printed(self.fit, compare_unit(self.fit, self.fit.row_of(unit), count))
 
     def _remember(self, key: str, result: Any) -> Any:
         """The latest result goes into the saved file and the report."""

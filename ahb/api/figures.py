@@ -72,7 +72,7 @@ class Figures:
 
     def plot_balance(self, statistic: str = "smd") -> Figure:
         """The Love plot of "smd", "variance_ratio" or "ks"."""
-        return Figure(love_plot(balance(self.fit), statistic))
+        return Figure(love_plot(balance(self.fit), statistic, fit=self.fit))
 
     def plot_distribution(self, covariate: str) -> Figure:
         """One covariate or score in both arms, before and after matching."""
@@ -84,7 +84,7 @@ class Figures:
 
     def plot_sensitivity(self) -> Figure:
         """The strengths at which a hidden confounder erases the effect."""
-        return Figure(sensitivity_plot(sensitivity(self.fit)))
+        return Figure(sensitivity_plot(sensitivity(self.fit), self.fit))
 
     def plot_model_fit(self) -> Figure:
         """Outcomes against their predictions."""

@@ -71,9 +71,10 @@ def match(
     )
     chosen = make_settings(preset, **settings)
     fit = run_match(df, roles, chosen, model=model, training=training, predictions=predictions)
-    for finding in fit.findings:
-        warnings.warn(finding.text, MatchWarning, stacklevel=2)
-    return Result(fit)
+    result = Result(fit)
+    for text in result.warnings:
+        warnings.warn(text, MatchWarning, stacklevel=2)
+    return result
 
 
 def load(path: str | os.PathLike[str]) -> Result:

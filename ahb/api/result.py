@@ -20,6 +20,7 @@ from ahb.report.case import Case, unit_case
 from ahb.settings import Settings
 from ahb.storage.annotations import Annotations
 from ahb.storage.file import save_file
+from ahb.wording.checks import worded_findings
 from ahb.wording.rule import Box, unit_box
 from ahb.wording.summary import summary
 
@@ -81,7 +82,7 @@ class Result(Checks, Figures, Sharing):
     @property
     def findings(self) -> tuple[Finding, ...]:
         """The warnings, each with its `code` and `level`."""
-        return self.fit.findings
+        return worded_findings(self.fit)
 
     def matches(self, unit: Hashable) -> pd.DataFrame:
         """The units that this one is compared with, heaviest first: `weight` and `distance`.

@@ -18,7 +18,7 @@ UNIT = "This unit"
 _COUNT = Spec("Matches shown", "integer", ge=1)
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class UnitComparison:
     """The frames are indexed by (method, unit), and begin with the unit itself."""
 
@@ -28,16 +28,6 @@ class UnitComparison:
     box_matches: int  # how many of the other arm the box holds, shown or not
     weights: np.ndarray  # each line's as an AHB match; NaN on the other lines
     skipped: dict[str, str]  # why a method has no lines
-
-    def __repr__(self) -> str:
-        text = self.values.map(lambda v: f"{v:.6g}" if isinstance(v, float) else str(v))
-        marked = text.mask(self.values.isna(), "missing") + np.where(self.differs, "*", " ")
-        marked.insert(
-            0, "(weight)", ["" if np.isnan(w) else f"{w:.3f}" for w in self.weights], True
-        )
-        notes = [f"{method}: {reason}" for method, reason in self.skipped.items()]
-        key = f"* differs from the unit. Its box holds {self.box_matches:,} of the other arm."
-        return "\n".join([marked.to_string(), key, *notes])
 
 
 def compare_unit(fit: Fit, row: int, count: int = 3) -> UnitComparison:

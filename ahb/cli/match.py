@@ -14,7 +14,6 @@ from tqdm import tqdm
 from ahb.atomic import check_destination
 from ahb.cli.options import add_flags, chosen
 from ahb.cli.verdict import verdict_text
-from ahb.diagnostics.verdict import verdict
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.fit.pipeline import run_match
@@ -23,6 +22,7 @@ from ahb.storage.annotations import Annotations
 from ahb.storage.file import save_file
 from ahb.tables.reading import read_file
 from ahb.tables.reading.record import given
+from ahb.wording.checks import worded_findings, worded_verdict
 from ahb.wording.summary import summary
 
 
@@ -57,11 +57,11 @@ def run(arguments: argparse.Namespace) -> None:
         print(json.dumps(_as_json(fit, cautions) | {"reading": reading}))
         for caution in cautions:
             print(f"Warning: {caution}", file=sys.stderr)
-        for finding in fit.findings:
+        for finding in worded_findings(fit):
             print(f"{finding.label}: {finding.text}", file=sys.stderr)
     else:
         print(*(f"Warning: {caution}" for caution in cautions), summary(fit), sep="\n")
-        print(verdict_text(verdict(fit)))
+        print(verdict_text(worded_verdict(fit)))
 
 
 @contextmanager
@@ -86,6 +86,6 @@ def _as_json(fit: Fit, cautions: list[str]) -> dict[str, Any]:
         "steps": {step: effect.estimate for step, effect in fit.steps.items()},
         "share_optimal": float(fit.units["optimal"].mean()),
         "flow": [asdict(count) for count in fit.flow],
-        "verdict": verdict(fit),
-        "warnings": [*cautions, *(finding.text for finding in fit.findings)],
+        "verdict": worded_verdict(fit),
+        "warnings": [*cautions, *(finding.text for finding in worded_findings(fit))],
     }

@@ -6,10 +6,10 @@ from typing import Any
 
 from ahb.cli.options import comma_list
 from ahb.cli.verdict import verdict_text
-from ahb.diagnostics.verdict import verdict
 from ahb.exports.registry import EXPORTS, save_export
 from ahb.report.page import pinned_notes, save_report, with_saved_notes
 from ahb.storage.file import load_file
+from ahb.wording.checks import worded_verdict
 from ahb.wording.names import match_named
 
 
@@ -64,7 +64,7 @@ def run_report(arguments: argparse.Namespace) -> None:
         run_comparison=arguments.compare,
     )
     holds = "individual records" if notes or arguments.all_units else "aggregates only"
-    print(verdict_text(verdict(fit, placebo=annotations.placebos, stability=annotations.stability)))
+    print(verdict_text(worded_verdict(fit, annotations.placebos, annotations.stability)))
     print(f"Wrote {path}. It holds {holds}.")
 
 

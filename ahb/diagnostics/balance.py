@@ -100,3 +100,8 @@ def fit_terms(fit: Fit) -> Iterator[Term]:
                 name = f"{name} ({term.kind})"
             taken.add(name)
             yield replace(term, name=name)
+
+
+def is_prognostic(term: Term) -> bool:
+    """Whether its values are predicted outcomes."""
+    return term.kind == "score" and term.name.startswith("prognostic")

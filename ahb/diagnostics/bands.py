@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ahb.edges import exact_text
+from ahb.edges import value_texts
 from ahb.tables.covariate import Covariate
 
 
@@ -17,8 +17,10 @@ def cut(
     if covariate.kind == "category":
         groups = [(str(covariate.levels[int(code)]), values == code) for code in distinct]
     elif len(distinct) <= bands:
-        is_date = covariate.kind == "date"
-        texts = _edge_texts(covariate, values, distinct) if is_date else map(exact_text, distinct)
+        if covariate.kind == "date":
+            texts = _edge_texts(covariate, values, distinct)
+        else:
+            texts = value_texts(distinct, covariate.amounts)
         groups = [(text, values == value) for text, value in zip(texts, distinct, strict=True)]
     else:
         edges = np.unique(np.quantile(ours, np.arange(1, bands) / bands, method="inverted_cdf"))

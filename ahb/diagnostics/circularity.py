@@ -37,7 +37,8 @@ def encode_column(fit: Fit, name: str) -> Encoded:
     if name == study.roles.treatment:
         return Encoded(*study.treatment_column(), True)
     column = Column(column_named(fit.table, name), study.positions)
-    return Encoded(*encode_covariate(column), False)
+    covariate, values = encode_covariate(column)
+    return Encoded(covariate.described(study.roles.label(name), values), values, False)
 
 
 def column_source(fit: Fit, column: Encoded) -> str | None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ahb.amounts import Amounts
 from ahb.diagnostics.reruns import one_of, rerun_settings
 from ahb.diagnostics.results import Placebo, effect_record
 from ahb.errors import InputError, require_name
@@ -63,9 +64,9 @@ def placebo(
     # The real run's rows, held-out ones included, less those without the placebo outcome.
     table = fit.table.iloc[np.sort(with_held_out(fit).positions)]
     placebo_roles = replace(roles.with_outcome(outcome), covariates=kept, event=event)
-    report = one_of(progress, f"Placebo run on {outcome}", 0, 1)
+    report = one_of(progress, f"Placebo run on {roles.label(outcome)}", 0, 1)
     run = run_match(table, placebo_roles, settings, model=model, progress=report)
-    return {
+    found: Placebo = {
         "outcome": outcome,
         **effect_record(run.effect),
         "unmatched": effect_record(run.steps["unmatched"]),
@@ -73,9 +74,10 @@ def placebo(
         "passed": bool(run.effect.low <= 0 <= run.effect.high),
         "units": len(run.units),
         "dropped": dropped,
-        "text": _text(run),
+        "text": "",
         "notes": [*_source_notes(fit, model), *notes, *(finding.text for finding in run.findings)],
     }
+    return found | {"text": placebo_text(found, run.amounts)}
 
 
 def _source_notes(fit: Fit, model: Any) -> list[str]:
@@ -96,10 +98,10 @@ def _source_notes(fit: Fit, model: Any) -> list[str]:
     return notes
 
 
-def _text(run: Fit) -> str:
-    effect, show, name = run.effect, run.amounts, run.outcome.name
-    found = f"{show(effect.estimate)} (95% interval {show.interval(effect.low, effect.high)})"
-    if effect.low <= 0 <= effect.high:
+def placebo_text(placebo: Placebo, show: Amounts) -> str:
+    name, interval = placebo["outcome"], show.interval(placebo["low"], placebo["high"])
+    found = f"{show(placebo['estimate'])} (95% interval {interval})"
+    if placebo["passed"]:
         return (
             f'The placebo run finds no clear effect on "{name}": {found}. That does not rule out '
             "a bias of any size inside this interval."

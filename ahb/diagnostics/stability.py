@@ -120,25 +120,28 @@ def _rerun(kind: Literal["reported", "seed", "gamma"], label: str, run: Fit) -> 
 
 
 def _summary(fit: Fit, runs: list[Rerun], notes: list[str]) -> Stability:
-    effect, show = fit.effect, fit.amounts
-    estimates = np.array([run["estimate"] for run in runs])
     by_seed = [run["estimate"] for run in runs if run["kind"] != "gamma"]
-    shift = float(np.abs(estimates - effect.estimate).max())
-    stable = bool(shift <= LARGEST_STABLE_SHIFT * effect.se + 1e-9 * fit.outcome.values.std())
-    kinds = {run["kind"] for run in runs}
-    varied = " and ".join(
-        words for kind, words in (("seed", "seeds"), ("gamma", "values of gamma")) if kind in kinds
-    )
-    text = (
-        f"Across {varied} the estimate runs from {show.interval(estimates.min(), estimates.max())}"
-        f", {'within' if stable else 'and moves by more than'} one standard error "
-        f"({show(effect.se)}) {'of' if stable else 'from'} the reported {show(effect.estimate)}."
-    )
+    shift = float(max(abs(run["estimate"] - fit.effect.estimate) for run in runs))
+    stable = bool(shift <= LARGEST_STABLE_SHIFT * fit.effect.se + 1e-9 * fit.outcome.values.std())
     return {
         "runs": runs,
         "seed_sd": float(np.std(by_seed, ddof=1)) if len(by_seed) > 1 else None,
         "largest_shift": shift,
         "stable": stable,
-        "text": text if stable else f"{text} Report that range beside the interval.",
+        "text": stability_text(fit, runs, stable),
         "notes": notes,
     }
+
+
+def stability_text(fit: Fit, runs: list[Rerun], stable: bool) -> str:
+    effect, show = fit.effect, fit.amounts
+    estimates, kinds = [run["estimate"] for run in runs], {run["kind"] for run in runs}
+    varied = " and ".join(
+        words for kind, words in (("seed", "seeds"), ("gamma", "values of gamma")) if kind in kinds
+    )
+    text = (
+        f"Across {varied} the estimate runs from {show.interval(min(estimates), max(estimates))}"
+        f", {'within' if stable else 'and moves by more than'} one standard error "
+        f"({show(effect.se)}) {'of' if stable else 'from'} the reported {show(effect.estimate)}."
+    )
+    return text if stable else f"{text} Report that range beside the interval."

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ahb.diagnostics.balance import STAGE_LABELS, fit_terms
+from ahb.diagnostics.balance import STAGE_LABELS, fit_terms, is_prognostic
 from ahb.diagnostics.ranking import USUAL_TERMS, telling_terms
 from ahb.diagnostics.verdict import LARGEST_VARIANCE_RATIO
 from ahb.edges import distinct_texts
@@ -17,10 +17,10 @@ from ahb.fit.fit import Fit
 from ahb.matching.smd import Term
 from ahb.plots import theme
 from ahb.plots.rows import row_figure, short
-from ahb.plots.theme import ARM_COLOURS, escape, new_figure, translucent
+from ahb.plots.theme import ARM_COLOURS, escape, new_figure, translucent, wrapped
 from ahb.plots.traces import Trace, curve, dots
-from ahb.study.estimand import ARM_NAMES
 from ahb.tables.profile import bin_edges
+from ahb.wording.text import abridged, arm_label, column_label, isolated, term_label
 
 STATISTIC_TITLES = {
     "smd": "Absolute standardised mean difference",
@@ -40,10 +40,17 @@ _MARKERS: dict[str, Trace] = {
 }
 _MOST_DISCRETE_VALUES = 20
 _BINS = 24
+_LONGEST_KEY = 30
+_PANEL_TITLE_WIDTH = 36
 
 
-def love_plot(balance: pd.DataFrame, statistic: str = "smd", most: int | None = None) -> go.Figure:
-    """The terms that were, or are, most out of balance. `customdata` is the term's name."""
+def love_plot(
+    balance: pd.DataFrame, statistic: str = "smd", most: int | None = None, fit: Fit | None = None
+) -> go.Figure:
+    """The terms that were, or are, most out of balance, in the labels of `fit`.
+
+    `customdata` is the term's name.
+    """
     require_name(statistic, STATISTIC_TITLES, "statistic")
     is_ratio = statistic == "variance_ratio"
     stages = [stage for stage in STAGE_LABELS if f"smd_{stage}" in balance]
@@ -52,9 +59,10 @@ def love_plot(balance: pd.DataFrame, statistic: str = "smd", most: int | None = 
     title = STATISTIC_TITLES[statistic]
     if len(shown) < len(values):
         title += f" ({len(shown)} of {len(values):,} terms)"
+    names = {term: term_label(fit, term) for term in shown.index}
     labels = [
-        f"<i>{short(term)}</i>" if balance.loc[term, "kind"] == "score" else short(term)
-        for term in shown.index
+        f"<i>{short(name)}</i>" if balance.loc[term, "kind"] == "score" else short(name)
+        for term, name in names.items()
     ]
     axis: dict = _ratio_axis(shown.to_numpy()) if is_ratio else {"rangemode": "tozero"}
     row_height = 28 if len(shown) <= USUAL_TERMS else max(15, 28 * USUAL_TERMS // len(shown))
@@ -63,7 +71,7 @@ def love_plot(balance: pd.DataFrame, statistic: str = "smd", most: int | None = 
     for stage in stages if adjusted else stages[:-1]:
         name, marker = STAGE_LABELS[stage], _MARKERS[stage]
         column = shown[f"{statistic}_{stage}"]
-        texts = [f"{escape(term)}<br>{name}: {v:.3f}" for term, v in column.items()]
+        texts = [f"{wrapped(names[term])}<br>{name}: {v:.3f}" for term, v in column.items()]
         trace = dots(column.abs().tolist(), places, marker | {"size": 9}, texts, name=name)
         figure.add_trace(trace | {"cliponaxis": False, "customdata": shown.index.tolist()})
     name = f"Usual limit ({' to '.join(f'{v:g}' for v in _LIMITS[statistic])})"
@@ -89,21 +97,29 @@ def _ratio_axis(ratios: np.ndarray) -> dict:
 def distribution_plot(fit: Fit, term: str) -> go.Figure:
     """Both arms, unmatched and matched. `term` is a covariate or a line of the balance table."""
     found = _find(fit, str(term))
-    study, values = fit.study, found.values
-    if found.covariate and (covariate := study.covariate(found.covariate)).kind == "category":
-        values = study.values(covariate.name)
-        labels = [*map(short, covariate.levels), *["(missing)"] * bool(np.isnan(values).any())]
-        codes, name = np.nan_to_num(values, nan=len(labels) - 1).astype(int), covariate.name
-        return _bars(fit, codes, labels, name)
-    if found.kind == "missing":
-        return _bars(fit, values.astype(int), ["Observed", "Missing"], str(found.covariate))
+    values, title = found.values, term_label(fit, found.name)
+    covariate = fit.study.covariate(found.covariate) if found.covariate else None
+    if covariate and covariate.kind == "category":
+        values = fit.study.values(covariate.name)
+        labels = [short(isolated(level)) for level in covariate.levels]
+        labels += ["(missing)"] * bool(np.isnan(values).any())
+        codes = np.nan_to_num(values, nan=len(labels) - 1).astype(int)
+        return _bars(fit, codes, labels, column_label(fit, covariate.name))
+    if covariate and found.kind == "missing":
+        title = column_label(fit, covariate.name)
+        return _bars(fit, values.astype(int), ["Observed", "Missing"], title)
+    if is_prognostic(found) and (show := fit.outcome_amounts).symbol:
+        values, title = show.factor * values, f"{title} ({show.symbol})"
     observed = values[~np.isnan(values)]
-    distinct = np.unique(observed)
-    title = found.name + " (observed values)" * (len(observed) < len(values))
+    distinct, amounts = np.unique(observed), covariate.amounts if covariate else None
+    title += " (observed values)" * (len(observed) < len(values))
     if found.kind != "date" and len(distinct) <= _MOST_DISCRETE_VALUES:
         codes = np.where(np.isnan(values), -1, np.searchsorted(distinct, values))
-        return _bars(fit, codes, distinct_texts(distinct), title)
-    return histograms(fit, values, bin_edges(distinct, _BINS), title, is_date=found.kind == "date")
+        labels = list(map(amounts, distinct)) if amounts else []
+        is_clear = len(set(labels)) == len(distinct)
+        return _bars(fit, codes, labels if is_clear else distinct_texts(distinct), title)
+    figure = histograms(fit, values, bin_edges(distinct, _BINS), title, found.kind == "date")
+    return figure.update_xaxes(separatethousands=amounts is None or amounts.grouped)
 
 
 def histograms(
@@ -114,15 +130,17 @@ def histograms(
     x = pd.to_datetime(edges.astype(np.int64), unit="us") if is_date else edges
     figure = before_and_after(title)
     for shares, arm, panel in _shares(fit, np.where(np.isnan(values), -1, codes), len(edges) - 1):
-        figure.add_trace(arm_steps(x, shares, arm, panel, **_hover(arm)))
+        figure.add_trace(arm_steps(fit, x, shares, arm, panel, **_hover(fit, arm)))
     return figure
 
 
-def arm_steps(edges: Any, heights: np.ndarray, arm: bool, panel: str, **options: Any) -> Trace:
+def arm_steps(
+    fit: Fit, edges: Any, heights: np.ndarray, arm: bool, panel: str, **options: Any
+) -> Trace:
     """An arm's histogram, in panel "" or "2" of `before_and_after`."""
     colour, y = ARM_COLOURS[arm], np.concatenate([[0], heights.repeat(2), [0]])
     fill: Trace = {"fill": "tozeroy", "fillcolor": translucent(colour, 0.18)}
-    return curve(edges.repeat(2), y, colour, 1.5, **fill, **_in_panel(arm, panel), **options)
+    return curve(edges.repeat(2), y, colour, 1.5, **fill, **_in_panel(fit, arm, panel), **options)
 
 
 def _find(fit: Fit, name: str) -> Term:
@@ -136,7 +154,7 @@ def _find(fit: Fit, name: str) -> Term:
 def _bars(fit: Fit, codes: np.ndarray, labels: list[str], title: str) -> go.Figure:
     figure, places = before_and_after(title), list(range(len(labels)))
     for shares, arm, panel in _shares(fit, codes, len(labels)):
-        style = _in_panel(arm, panel) | _hover(arm)
+        style = _in_panel(fit, arm, panel) | _hover(fit, arm)
         figure.add_bar(x=places, y=shares, marker_color=ARM_COLOURS[arm], **style)
     return figure.update_xaxes(tickvals=places, ticktext=labels, showgrid=False)
 
@@ -150,18 +168,23 @@ def _shares(fit: Fit, codes: np.ndarray, count: int) -> Iterator[tuple[np.ndarra
             yield totals / (totals.sum() or 1), arm, panel
 
 
-def _in_panel(arm: bool, panel: str) -> Trace:
-    legend = {"name": ARM_NAMES[arm], "legendgroup": ARM_NAMES[arm], "showlegend": not panel}
+def _in_panel(fit: Fit, arm: bool, panel: str) -> Trace:
+    legend = {"name": arm_key(fit, arm), "legendgroup": str(arm), "showlegend": not panel}
     return {"xaxis": f"x{panel}", "yaxis": f"y{panel}", **legend}
 
 
-def _hover(arm: bool) -> Trace:
-    return {"hovertemplate": f"{ARM_NAMES[arm]}: %{{y:.1%}}<extra></extra>"}
+def arm_key(fit: Fit, arm: bool) -> str:
+    """An arm's name in a legend, where both must fit on one line."""
+    return escape(abridged(arm_label(fit, arm), _LONGEST_KEY))
+
+
+def _hover(fit: Fit, arm: bool) -> Trace:
+    return {"hovertemplate": f"{wrapped(arm_label(fit, arm))}: %{{y:.1%}}<extra></extra>"}
 
 
 def before_and_after(title: str, **x: Any) -> go.Figure:
     """Two empty panels of shares, side by side."""
-    across = {"title": {"text": escape(title)}, **x}
+    across = {"title": {"text": wrapped(title, _PANEL_TITLE_WIDTH)}, **x}
     figure = new_figure(
         height=360,
         margin={"t": 64},

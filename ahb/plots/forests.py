@@ -11,8 +11,10 @@ from ahb.diagnostics.results import Comparison, Stability
 from ahb.effects.estimate import Effect
 from ahb.fit.fit import Fit
 from ahb.plots.rows import row_figure, short
-from ahb.plots.theme import ACCENT, FAINT, INK, MUTED, PAPER, WARNING, escape, shortened
+from ahb.plots.theme import ACCENT, FAINT, INK, MUTED, PAPER, WARNING, escape, shortened, wrapped
 from ahb.plots.traces import Trace, curve, dots
+from ahb.wording.sentences import POINTS, effect_scale, outcome_phrase
+from ahb.wording.text import column_label, finding_text, group_label, isolated
 
 _ZERO: Any = {"zeroline": True, "zerolinecolor": FAINT, "zerolinewidth": 2, "rangemode": "tozero"}
 _AT_THE_LEFT = {"xref": "paper", "x": 0.01, "xanchor": "left", "showarrow": False}
@@ -30,18 +32,21 @@ def comparison_plot(
     ]
     figure = _forest(fit, table, labels, table.index == "ahb", "Skipped", table["skipped"], 42)
     if benchmark is not None:
-        _mark(figure, benchmark, f"Experiment: {fit.amounts(benchmark)}", WARNING, table)
+        _mark(figure, fit, benchmark, "Experiment", WARNING, table)
     return figure
 
 
 def subgroup_plot(fit: Fit, subgroups: pd.DataFrame) -> go.Figure:
     """A subgroup with counts only keeps its row, and says so. `customdata` is its label."""
-    labels = [short(label) + _small(f"{n:,} units") for label, n in subgroups["units"].items()]
-    chosen = [True] * len(subgroups)
+    by, chosen = str(subgroups.index.name), [True] * len(subgroups)
+    labels = [
+        short(group_label(fit, by, group)) + _small(f"{n:,} units")
+        for group, n in subgroups["units"].items()
+    ]
     figure = _forest(fit, subgroups, labels, chosen, "Counts only", subgroups["reason"], 42)
-    overall = fit.effect.estimate
-    _mark(figure, overall, f"Overall: {fit.amounts(overall)}", INK, subgroups)
-    return figure.update_layout(yaxis_title=short(subgroups.index.name))
+    _mark(figure, fit, fit.effect.estimate, "Overall", INK, subgroups)
+    # The title runs up the side, where a row has room for about six letters.
+    return figure.update_layout(yaxis_title=wrapped(column_label(fit, by), 12 + 6 * len(labels)))
 
 
 def stability_plot(fit: Fit, stability: Stability) -> go.Figure:
@@ -52,15 +57,19 @@ def stability_plot(fit: Fit, stability: Stability) -> go.Figure:
     ]
     table = table.set_index("label")
     figure = _forest(fit, table, labels, table["kind"] == "reported", "", table["kind"], 30)
-    _mark(figure, fit.effect.estimate, f"Reported: {show(fit.effect.estimate)}", ACCENT, table)
+    _mark(figure, fit, fit.effect.estimate, "Reported", ACCENT, table)
     return figure
 
 
 def runs_plot(runs: Sequence[tuple[str, str, Effect, str]], outcome: str) -> go.Figure:
     """Each run's name, a note on it, its effect, and that effect in words."""
-    labels = [short(name) + _small(shortened(note, 48)) for name, note, _, _ in runs]
-    figure = row_figure(labels, f"Effect on {short(outcome)}, with 95% interval", 40, **_ZERO)
-    ends = np.array([(effect.estimate, effect.low, effect.high) for _, _, effect, _ in runs])
+    labels = [short(isolated(name)) + _small(shortened(note, 48)) for name, note, _, _ in runs]
+    factor, scale = (1, "") if runs[0][2].treated_risk is None else (100, f" ({POINTS})")
+    title = wrapped(f"Effect on {isolated(outcome)}{scale}, with 95% interval", 70)
+    figure = row_figure(labels, title, 40, **_ZERO)
+    ends = factor * np.array(
+        [(effect.estimate, effect.low, effect.high) for _, _, effect, _ in runs]
+    )
     figure.add_trace(_intervals(ends, list(range(len(runs))), [run[3] for run in runs], ACCENT))
     return figure.update_yaxes(showgrid=False).update_layout(height=90 + 40 * len(runs))
 
@@ -93,9 +102,8 @@ def _forest(
     reasons: pd.Series,
     row_height: int,
 ) -> go.Figure:
-    show, what = fit.amounts, "the risk of " * fit.outcome.binary + fit.outcome.label
-    symbol = f" ({show.symbol})" if show.symbol else ""
-    title = escape(f"Effect on {what}{symbol}, with 95% interval")
+    show = fit.amounts
+    title = wrapped(f"Effect on {outcome_phrase(fit)}{effect_scale(fit)}, with 95% interval", 70)
     figure = row_figure(labels, title, row_height, **_ZERO).update_yaxes(showgrid=False)
     rows = table.assign(place=range(len(table)), highlighted=list(highlighted))
     rows = rows.dropna(subset="estimate").astype(dict.fromkeys(("estimate", "low", "high"), float))
@@ -103,16 +111,19 @@ def _forest(
         ends = part[["estimate", "low", "high"]].to_numpy()
         texts = [f"{show(estimate)} ({show.interval(low, high)})" for estimate, low, high in ends]
         style = (ACCENT, "square") if is_highlighted else (MUTED, "circle")
-        trace = _intervals(ends, part["place"].tolist(), texts, *style)
+        trace = _intervals(show.factor * ends, part["place"].tolist(), texts, *style)
         figure.add_trace(trace | {"customdata": part.index.tolist()})
     for place, (estimate, reason) in enumerate(zip(table["estimate"], reasons, strict=True)):
         if pd.isna(estimate):
-            why = escape(reason).replace(". ", ".<br>")
+            why = escape(finding_text(fit, reason)).replace(". ", ".<br>")
             note = {"text": f"<i>{absent}</i>", "font": {"color": MUTED}, "bgcolor": PAPER}
             figure.add_annotation(**_AT_THE_LEFT, **note, hovertext=why, y=place)
     return figure
 
 
-def _mark(figure: go.Figure, value: float, name: str, colour: str, table: pd.DataFrame) -> None:
-    trace = curve([value, value], [-1, len(table)], colour, 1.5, "dot", name=escape(name))
+def _mark(
+    figure: go.Figure, fit: Fit, effect: float, name: str, colour: str, table: pd.DataFrame
+) -> None:
+    at, name = fit.amounts.factor * effect, escape(f"{name}: {fit.amounts(effect)}")
+    trace = curve([at, at], [-1, len(table)], colour, 1.5, "dot", name=name)
     figure.add_trace(trace).update_layout(showlegend=True)

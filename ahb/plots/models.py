@@ -1,5 +1,7 @@
 """Figures about the models: the propensity's overlap, the outcome's fit, what boxes constrain."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -10,11 +12,12 @@ from ahb.diagnostics.overlap import ARMS
 from ahb.fit.fit import Fit
 from ahb.models.folds import at_most
 from ahb.plots import theme
-from ahb.plots.balance import histograms
+from ahb.plots.balance import arm_key, histograms
 from ahb.plots.rows import row_figure, short
-from ahb.plots.theme import ARM_COLOURS, ARM_SYMBOLS, escape, new_figure, translucent
+from ahb.plots.theme import ARM_COLOURS, ARM_SYMBOLS, escape, new_figure, translucent, wrapped
 from ahb.plots.traces import Trace, curve, dots, segments
-from ahb.study.estimand import ARM_NAMES
+from ahb.wording.sentences import outcome_phrase
+from ahb.wording.text import column_label
 
 _CHANCES = np.array([0.001, 0.01, 0.1, 0.5, 0.9, 0.99, 0.999])
 _CLOSE_CHANCES = np.array([0.001, 0.003, 0.01, 0.03, 0.1, 0.25, 0.5])
@@ -48,50 +51,61 @@ def chance_ticks(edges: np.ndarray) -> Trace:
 
 def model_fit_plot(fit: Fit) -> go.Figure:
     """Outcomes against predictions, with the means of ten bands. `customdata` is a point's row."""
-    study, table = fit.study, model_fit(fit)
-    predicted = fit.predictions.under(study.t)
+    study, table, show = fit.study, model_fit(fit), fit.outcome_amounts
+    predicted, y = fit.predictions.under(study.t), study.outcome.values
     drawn = at_most(study.t, theme.MOST_SVG_POINTS // 2, 0) & (not study.outcome.binary)
-    outcome = escape("share with " * fit.outcome.binary + fit.outcome.label)
+    outcome = outcome_phrase(fit)
+    outcome = outcome.removeprefix("the ") if study.outcome.binary else outcome
+    outcome += f" ({show.symbol})" * bool(show.symbol)
     source = "out of sample" if table["out_of_sample"].all() else "as supplied"
     figure = new_figure(
-        height=420, xaxis_title=f"Predicted {outcome}, {source}", yaxis_title=f"Observed {outcome}"
+        height=420,
+        xaxis_title=wrapped(f"Predicted {outcome}, {source}"),
+        yaxis_title=wrapped(f"Observed {outcome}", 44),
     )
+
+    def points(x: np.ndarray, y: np.ndarray, marker: Trace, words: str, **options: Any) -> Trace:
+        texts = [words.format(escape(show(a)), escape(show(b))) for a, b in zip(x, y, strict=True)]
+        return dots(show.factor * x, show.factor * y, marker, texts, **options)
+
     for arm in (False, True):
         rows = np.flatnonzero(drawn & (study.t == arm))
-        marker = {"color": ARM_COLOURS[arm], "symbol": ARM_SYMBOLS[arm], "size": 4}
-        hover = "Predicted %{x:,.4~r}<br>Observed %{y:,.4~r}<extra></extra>"
-        trace = dots(predicted[rows], fit.outcome.values[rows], marker, hovertemplate=hover)
+        marker: Trace = {"color": ARM_COLOURS[arm], "symbol": ARM_SYMBOLS[arm], "size": 4}
+        trace = points(predicted[rows], y[rows], marker, "Predicted {}<br>Observed {}")
         figure.add_trace(trace | {"customdata": rows.tolist(), "opacity": 0.3} | _group(arm))
     ends = []
     for key, arm in ARMS.items():
-        pairs = pd.DataFrame({"x": predicted, "y": study.outcome.values})[study.t == arm]
+        pairs = pd.DataFrame({"x": predicted, "y": y})[study.t == arm]
         bands = int(np.clip(len(pairs) // 15, 1, 10))
-        means = pairs.groupby(np.ceil(pairs["x"].rank(pct=True) * bands)).mean()
+        means = pairs.groupby(np.ceil(pairs["x"].rank(pct=True) * bands)).mean().to_numpy().T
         r2 = table.loc[key, "r2"]
-        ends += means["x"].tolist()
-        name = f"{ARM_NAMES[arm]}, band means" + ("" if np.isnan(r2) else f" (R² {r2:.2f})")
+        ends += means[0].tolist()
+        name = f"{arm_key(fit, arm)}, band means" + ("" if np.isnan(r2) else f" (R² {r2:.2f})")
         marker = {"symbol": ARM_SYMBOLS[arm], "size": 9, "line": {"color": theme.PAPER, "width": 1}}
-        hover = "Mean predicted %{x:,.4~r}<br>Mean observed %{y:,.4~r}<extra></extra>"
-        trace = curve(means["x"], means["y"], ARM_COLOURS[arm], 2, name=name, hovertemplate=hover)
-        figure.add_trace(trace | {"mode": "lines+markers", "marker": marker} | _group(arm))
-    reach = np.append(predicted[drawn], ends)
+        trace = points(
+            means[0], means[1], marker, "Mean predicted {}<br>Mean observed {}", name=name
+        )
+        line = {"color": ARM_COLOURS[arm], "width": 2}
+        figure.add_trace(trace | {"mode": "lines+markers", "line": line} | _group(arm))
+    reach = show.factor * np.append(predicted[drawn], ends)
     span = [reach.min(), reach.max()]
     return figure.add_trace(curve(span, span, theme.INK, 1, "dash", name="Perfect prediction"))
 
 
 def _group(arm: bool) -> Trace:
-    return {"legendgroup": ARM_NAMES[arm]}
+    return {"legendgroup": str(arm)}
 
 
 def constraints_plot(fit: Fit, most: int = 30) -> go.Figure:
     """How much the boxes shut out on each covariate. `customdata` is the covariate's name."""
     table = constraints(fit)
     shown = table.iloc[:most]
-    labels = [short(name) + " (limited)" * bool(v) for name, v in shown["limited"].items()]
+    names = [column_label(fit, name) for name in shown.index]
+    labels = [short(n) + " (limited)" * v for n, v in zip(names, shown["limited"], strict=True)]
     title = "Share of all rows that a box shuts out on this covariate alone"
     if len(shown) < len(table):
         title += f" (the tightest {len(shown)} of {len(table):,})"
-    figure = row_figure(labels, title, tickformat=".0%", range=[0, 1.02])
+    figure = row_figure(labels, wrapped(title, 62), tickformat=".0%", range=[0, 1.02])
     places = np.arange(len(shown))
     figure.add_bar(
         x=shown["mean_excluded"].tolist(),
@@ -100,7 +114,7 @@ def constraints_plot(fit: Fit, most: int = 30) -> go.Figure:
         name="Mean over boxes",
         marker_color=translucent(theme.ACCENT, 0.55),
         customdata=shown.index.tolist(),
-        hovertext=[escape(name) for name in shown.index],
+        hovertext=list(map(wrapped, names)),
         hovertemplate="%{hovertext}: %{x:.0%}<extra></extra>",
     )
     starts, stops = (np.column_stack([shown[f"{q}_excluded"], places]) for q in ("q1", "q3"))

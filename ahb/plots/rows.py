@@ -6,14 +6,12 @@ from typing import Any
 import plotly.graph_objects as go
 
 from ahb.plots.theme import escape, new_figure
-
-_LONGEST_LABEL = 44
+from ahb.wording.text import abridged
 
 
 def short(text: object) -> str:
-    """Escaped, and cut in the middle: levels of one category differ at the end."""
-    text, half = str(text), _LONGEST_LABEL // 2
-    return escape(text if len(text) <= _LONGEST_LABEL else f"{text[:half]}…{text[1 - half :]}")
+    """Escaped, and cut to fit beside a row."""
+    return escape(abridged(text))
 
 
 def row_figure(labels: Iterable[str], title: str, row_height: int = 28, **x: Any) -> go.Figure:

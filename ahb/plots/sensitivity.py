@@ -5,17 +5,33 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from ahb.diagnostics.results import Benchmark, Sensitivity
-from ahb.plots.theme import ACCENT, INK, MUTED, WARNING, escape, new_figure, shortened, translucent
+from ahb.amounts import number_text
+from ahb.diagnostics.results import Sensitivity
+from ahb.fit.fit import Fit
+from ahb.plots.theme import (
+    ACCENT,
+    INK,
+    MUTED,
+    WARNING,
+    escape,
+    new_figure,
+    shortened,
+    translucent,
+    wrapped,
+)
 from ahb.plots.traces import Trace, curve, dots
+from ahb.wording.text import term_label
 
 _MOST_LABELS = 5
 _LONGEST_LABEL = 20
 _LETTER_WIDTH, _LINE_HEIGHT = 0.018, 0.06  # as shares of the panel
 
 
-def sensitivity_plot(sensitivity: Sensitivity) -> go.Figure:
-    """Both axes are square roots, which spreads out the small shares where most covariates lie."""
+def sensitivity_plot(sensitivity: Sensitivity, fit: Fit | None = None) -> go.Figure:
+    """In the labels and amounts of `fit`.
+
+    Both axes are square roots, which spreads out the small shares where most covariates lie.
+    """
     benchmarks, value = sensitivity["benchmarks"], sensitivity["robustness_value"]
     points = np.array([[b["treatment_share"], b["outcome_share"]] for b in benchmarks])
     points = np.sqrt(points.reshape(-1, 2))
@@ -36,14 +52,16 @@ def sensitivity_plot(sensitivity: Sensitivity) -> go.Figure:
     at, cross = [np.sqrt(value)], {"symbol": "x", "size": 10, "color": INK}
     named: Trace = {"name": f"Robustness value ({value:.1%})", "hoverlabel": {"namelength": -1}}
     figure.add_trace(dots(at, at, cross, hoverinfo="name", **named))
+    names = [term_label(fit, b["covariate"]) for b in benchmarks]
+    show = fit.amounts if fit else number_text
     texts = [
-        f"{escape(b['covariate'])}<br>Outcome share {b['outcome_share']:.1%}<br>"
-        f"Treatment share {b['treatment_share']:.1%}<br>Bias up to {b['bias']:,.5g}"
-        for b in benchmarks
+        f"{wrapped(name)}<br>Outcome share {b['outcome_share']:.1%}<br>"
+        f"Treatment share {b['treatment_share']:.1%}<br>Bias up to {escape(show(b['bias']))}"
+        for name, b in zip(names, benchmarks, strict=True)
     ]
     marker, name = {"size": 9, "color": ACCENT}, "As strong as a covariate"
     trace = dots(points[:, 0], points[:, 1], marker, texts, name=name, cliponaxis=False)
-    trace |= {"mode": "markers+text", "text": _labels(benchmarks, points / reach)}
+    trace |= {"mode": "markers+text", "text": _labels(names, points / reach)}
     trace |= {"textposition": "top center", "customdata": [b["covariate"] for b in benchmarks]}
     return figure.add_trace(trace)
 
@@ -55,9 +73,8 @@ def _frontier(robustness: float) -> tuple[np.ndarray, np.ndarray]:
     return np.sqrt(treatment), np.sqrt(np.minimum(outcome, 4))
 
 
-def _labels(benchmarks: list[Benchmark], places: np.ndarray) -> list[str]:
+def _labels(names: list[str], places: np.ndarray) -> list[str]:
     """The strongest covariates' names, except where one would run into another."""
-    names = [str(b["covariate"]) for b in benchmarks]
     widths = _LETTER_WIDTH * np.array([min(len(name), _LONGEST_LABEL) for name in names])
     named: list[int] = []
     for k, place in enumerate(places):

@@ -6,6 +6,8 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from ahb.wording.text import isolated, text_lines, without_isolates
+
 # The arms are Okabe and Ito's vermilion and blue. They also differ in shape.
 TREATED = "#d55e00"
 CONTROL = "#0072b2"
@@ -81,8 +83,15 @@ def escape(text: object) -> str:
 
 def shortened(text: object, most: int) -> str:
     """Users' text, cut to fit a tick or a title, and escaped."""
-    whole = str(text)
-    return escape(whole if len(whole) <= most else f"{whole[: most - 1]}…")
+    plain = without_isolates(text)
+    if len(plain) > most:
+        return escape(isolated(f"{plain[: most - 1]}…"))
+    return escape(isolated(text) if plain == str(text) else text)
+
+
+def wrapped(text: str, width: int = 60) -> str:
+    """A title or a tooltip with users' text in it, escaped and on as many lines as it needs."""
+    return "<br>".join(map(escape, text_lines(text, width)))
 
 
 def translucent(colour: str, opacity: float) -> str:

@@ -5,9 +5,8 @@ from typing import Any
 
 from ahb.baselines.experiment import experimental_effect
 from ahb.diagnostics.overlap import overlap
-from ahb.diagnostics.results import MethodResult, SkippedMethod
+from ahb.diagnostics.results import MethodResult, Placebo, SkippedMethod
 from ahb.diagnostics.sensitivity import sensitivity
-from ahb.diagnostics.verdict import verdict
 from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
 from ahb.plots.forests import comparison_plot, stability_plot
@@ -18,13 +17,15 @@ from ahb.report.histograms import effects_histogram, overlap_histogram
 from ahb.report.methods import CITATION, methods_paragraph
 from ahb.report.summary import headline
 from ahb.storage.annotations import Annotations
+from ahb.wording.checks import worded, worded_placebo, worded_stability, worded_verdict
 from ahb.wording.sentences import method_cells
+from ahb.wording.text import arm_titles, column_label, column_list
 
 
 def aggregates(fit: Fit, annotations: Annotations) -> dict[str, Any]:
     experiment = experimental_effect(fit)
     fewest = fewest_rows(fit)
-    fit = without_names(fit, fewest)
+    fit, roles = without_names(fit, fewest), fit.study.roles
     placebos = annotations.placebos
     stability = annotations.stability
     comparison = annotations.comparison
@@ -33,23 +34,27 @@ def aggregates(fit: Fit, annotations: Annotations) -> dict[str, Any]:
         "effects": effects_histogram(fit, fewest),
         "balance": balance.figure,
         "overlap": overlap_histogram(fit, fewest),
-        "sensitivity": sensitivity_plot(hidden),
+        "sensitivity": sensitivity_plot(hidden, fit),
         "comparison": comparison_plot(fit, comparison, experiment) if comparison else None,
         "stability": stability_plot(fit, stability) if stability else None,
     }
     return {
         **headline(fit),
         **({} if _outcome_means_are_safe(fit, fewest) else {"account": None}),
-        "roles": fit.study.roles,
-        "verdict": verdict(fit, placebo=placebos, sensitivity=hidden, stability=stability),
+        "treatment": column_label(fit, roles.treatment),
+        "outcome": column_label(fit, roles.outcome),
+        "covariates": column_list(fit, roles.covariates),
+        "arm_titles": arm_titles(fit),
+        "verdict": worded_verdict(fit, placebos, stability, hidden),
         "flow": fit.flow,
         "balance": balance.rows,
         "term_count": balance.term_count,
         "smd_limit": WORST_GOOD_SMD,
         "arms": overlap(fit)[["rows", "used", "ess_after", "outside"]].to_dict("index"),
-        "sensitivity": hidden,
-        "placebos": placebos,
-        "stability": stability and {"text": stability["text"], "notes": rerun_notes(stability)},
+        "sensitivity": worded(fit, hidden),
+        "placebos": [_placebo(fit, each) for each in placebos],
+        "stability": stability
+        and worded_stability(fit, stability | {"notes": rerun_notes(stability)}),
         "comparison": [_method_row(fit, method) for method in comparison or ()],
         "methods": methods_paragraph(fit),
         "citation": CITATION,
@@ -57,6 +62,14 @@ def aggregates(fit: Fit, annotations: Annotations) -> dict[str, Any]:
         "fewest": fewest,
         "withheld": WITHHELD,
         "figures": {name: json.loads(each.to_json()) for name, each in figures.items() if each},
+    }
+
+
+def _placebo(fit: Fit, found: Placebo) -> dict[str, object]:
+    return {
+        **worded_placebo(fit, found),
+        "outcome": column_label(fit, found["outcome"]),
+        "dropped": column_list(fit, found["dropped"]),
     }
 
 

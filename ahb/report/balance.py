@@ -1,12 +1,14 @@
 """The report's Love plot and balance table, which show the same terms."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ahb.diagnostics.balance import balance
+from ahb.amounts import Amounts
+from ahb.diagnostics.balance import balance, is_prognostic
 from ahb.diagnostics.ranking import telling_terms
 from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
@@ -14,6 +16,7 @@ from ahb.matching.smd import Term
 from ahb.plots.balance import love_plot
 from ahb.report.disclosure import mean_is_safe
 from ahb.report.pooling import pooled_terms
+from ahb.wording.text import term_label
 
 WITHHELD = "withheld"
 
@@ -27,7 +30,7 @@ class BalanceSection(NamedTuple):
 def balance_section(fit: Fit, fewest: int) -> BalanceSection:
     """The plot is pooled too, since a small level's exact SMD would give its counts away."""
     table = balance(fit, pooled_terms(fit, fewest))
-    return BalanceSection(love_plot(table), _balance_rows(fit, table, fewest), len(table))
+    return BalanceSection(love_plot(table, fit=fit), _balance_rows(fit, table, fewest), len(table))
 
 
 def _balance_rows(fit: Fit, table: pd.DataFrame, fewest: int) -> list[dict[str, Any]]:
@@ -51,11 +54,13 @@ def _balance_rows(fit: Fit, table: pd.DataFrame, fewest: int) -> list[dict[str, 
         for stage in stages:
             for arm in arms:
                 safe = (_told_with(fit, term), stage, arm) not in withheld
-                cells.append(_mean_text(term, line[f"mean_{arm}_{stage}"]) if safe else WITHHELD)
+                mean = line[f"mean_{arm}_{stage}"]
+                cells.append(_mean_text(fit, term, mean) if safe else WITHHELD)
             smd = line[f"smd_{stage}"]
             cells.append("none" if np.isnan(smd) else _signed(f"{round(smd, 2) + 0.0:.2f}"))
         over = abs(line["smd_after"]) > WORST_GOOD_SMD
-        rows.append({"name": term.name, "cells": cells, "over": over, "kind": term.kind})
+        name = term_label(fit, term.name)
+        rows.append({"name": name, "cells": cells, "over": over, "kind": term.kind})
     return rows
 
 
@@ -74,16 +79,19 @@ def _told_with(fit: Fit, term: Term) -> str:
     return term.name
 
 
-def _mean_text(term: Term, mean: float) -> str:
+def _mean_text(fit: Fit, term: Term, mean: float) -> str:
     if term.kind in ("level", "missing"):
         return f"{mean:.1%}"
     if term.kind == "date":
         return str(pd.Timestamp(int(mean), unit="us").date())
+    if is_prognostic(term):
+        return fit.outcome_amounts(mean)
     # To a hundredth of a standard deviation or so: enough to see any difference that matters.
     decimals = 2 - int(np.floor(np.log10(np.nanstd(term.values) * 3)))
     if decimals > 8 or abs(mean) >= 1e12:
         return _signed(f"{mean:.6g}")
-    return _signed(f"{round(mean, max(decimals, 0)) + 0.0:,.{max(decimals, 0)}f}")
+    show = (term.covariate and fit.study.covariate(term.covariate).amounts) or Amounts(0)
+    return replace(show, decimals=max(show.decimals, decimals))(mean)
 
 
 def _signed(text: str) -> str:

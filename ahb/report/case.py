@@ -11,6 +11,7 @@ from ahb.fit.unit import NO_MATCHES
 from ahb.report.groups import chosen_card
 from ahb.report.templating import render
 from ahb.wording.matches import MARKS
+from ahb.wording.text import abridged
 
 
 @dataclass(frozen=True, repr=False)
@@ -23,11 +24,12 @@ class Case:
             [*cells, *("≠ " * int(d) + text for d, text in zip(differs, values, strict=True))]
             for _, _, cells, differs, values in card["matches"]
         ]
+        titles = list(map(abridged, card["match_header"]))
         lines = [
             f"{card['title']}. {card['flags']}".strip(),
-            pd.DataFrame(rows, columns=card["match_header"]).to_string(index=False),
+            pd.DataFrame(rows, columns=titles).to_string(index=False),
             MARKS,
-            *(f"  {label:<52}{sign:1}{amount:>12}" for label, sign, amount in card["subtraction"]),
+            *(f"  {label:<52}{sign:1}{amount:>14}" for label, sign, amount in card["subtraction"]),
             f"Its box: {' and '.join(card['rule'])}",
             f"For units like it: {card['effect']}",
         ]

@@ -34,7 +34,7 @@ def fewest_rows(fit: Fit) -> int:
 
 
 def without_names(fit: Fit, fewest: int) -> Fit:
-    """The same numbers, without the user's table, its labels or the names of rare levels.
+    """The same numbers, without the user's table, its units' IDs or the names of rare levels.
 
     The aggregate sections see only this, so no sentence or figure of theirs can hold those.
     """

@@ -13,11 +13,14 @@ from ahb.fit.fit import Fit
 from ahb.fit.unit import unit_match
 from ahb.plots import theme
 from ahb.plots.axis import Axis, Span, covariate_axis, outcome_axis
+from ahb.plots.balance import arm_key
 from ahb.plots.box_map import default_axes
 from ahb.plots.spans import box_slots, opening_view
 from ahb.report.groups import leading_cells, unit_card
-from ahb.study.estimand import ARM_NAMES
 from ahb.wording.matches import covariate_order, match_header
+from ahb.wording.rule import finer_texts
+from ahb.wording.sentences import outcome_text, outcome_title
+from ahb.wording.text import isolated
 
 MOST_ROWS = 20_000
 MOST_BOXES = 5_000
@@ -47,11 +50,10 @@ def explorer_data(fit: Fit) -> dict[str, Any]:
         "treated": study.t.astype(int).tolist(),
         "order": np.argsort(study.positions).tolist(),
         "covariates": [_covariate(fit, name) for name in names],
-        "outcome": _axis(outcome, outcome.extent),
+        "outcome": _axis(outcome, outcome.extent)
+        | {"label": outcome_title(fit), "texts": [outcome_text(fit, y) for y in outcome.values]},
         "focal": fit.focal.tolist(),
-        "cards": [
-            unit_card(fit, unit_match(fit, row), with_values=False) for row in fit.focal.tolist()
-        ],
+        "cards": [_card(fit, row) for row in fit.focal.tolist()],
         "matchHeaders": [match_header(fit, treated) for treated in (False, True)],
         "matchOrder": [names.index(study.names[k]) for k in covariate_order(fit)],
         "start": {
@@ -63,12 +65,19 @@ def explorer_data(fit: Fit) -> dict[str, Any]:
             "template": theme.TEMPLATE.to_plotly_json(),
             "colours": [theme.CONTROL, theme.TREATED],
             "symbols": [theme.ARM_SYMBOLS[False], theme.ARM_SYMBOLS[True]],
-            "names": [ARM_NAMES[False], ARM_NAMES[True]],
+            "names": [arm_key(fit, False), arm_key(fit, True)],
             "ink": theme.INK,
             "accent": theme.ACCENT,
             "type": "scattergl" if len(study) > _MOST_SVG_POINTS else "scatter",
         },
     }
+
+
+def _card(fit: Fit, row: int) -> dict[str, Any]:
+    """`finer` is by a covariate's place and a member's row."""
+    names = fit.study.roles.covariates
+    finer = {names.index(name): texts for name, texts in finer_texts(fit, row).items()}
+    return unit_card(fit, unit_match(fit, row), with_values=False) | {"finer": finer}
 
 
 def _covariate(fit: Fit, name: str) -> dict[str, Any]:
@@ -80,9 +89,9 @@ def _covariate(fit: Fit, name: str) -> dict[str, Any]:
 def _axis(axis: Axis, view: Span) -> dict[str, Any]:
     values = [*axis.values, *[np.nan] * axis.has_missing]
     return {
-        "name": axis.covariate.name,
+        "label": isolated(axis.covariate.label),
         "slot": axis.slot.tolist(),
-        "texts": [axis.covariate.text(value) for value in values],
+        "texts": [isolated(axis.covariate.text(value)) for value in values],
         "left": axis.left.tolist(),
         "widths": (axis.right - axis.left).tolist(),
         "view": view,

@@ -4,14 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from ahb.amounts import Amounts, number_text
 from ahb.fit.fit import Fit
 from ahb.fit.unit import UnitMatch, unit_match
-from ahb.study.estimand import ARM_NAMES
 from ahb.wording.matches import flat_sum, line_values, match_header, match_lines
 from ahb.wording.names import unit_names
-from ahb.wording.rule import unit_rule
-from ahb.wording.sentences import unit_sum
+from ahb.wording.rule import member_text, unit_rule
+from ahb.wording.sentences import outcome_text, outcome_title, unit_sum
+from ahb.wording.text import arm_label, column_label, isolated
 
 MOST_PINNED_ROWS = 1_000
 _FEWEST_UNLISTED = 3  # of an arm: with fewer, its mean gives their outcomes away
@@ -19,14 +18,16 @@ _WITHHELD = "Withheld: they would reveal the outcome of someone who is not liste
 
 
 def group_header(fit: Fit) -> list[str]:
-    return ["Unit", "Arm", fit.outcome.label, "Predicted", *fit.study.roles.covariates]
+    labels = (column_label(fit, name) for name in fit.study.roles.covariates)
+    return ["Unit", "Arm", outcome_title(fit), "Predicted", *labels]
 
 
 def leading_cells(fit: Fit, rows: np.ndarray) -> list[list[str]]:
     """Each row's cells before the covariates. The prediction is for the row's own arm."""
-    study, names, plain = fit.study, unit_names(fit), Amounts(fit.amounts.decimals)
+    study, names, show = fit.study, unit_names(fit), fit.outcome_amounts
     predicted, y = fit.predictions.under(study.t).tolist(), study.outcome.values
-    return [[names[r], ARM_NAMES[study.t[r]], number_text(y[r]), plain(predicted[r])] for r in rows]
+    arms = {arm: arm_label(fit, arm) for arm in (False, True)}
+    return [[names[r], arms[study.t[r]], outcome_text(fit, y[r]), show(predicted[r])] for r in rows]
 
 
 def unit_card(fit: Fit, match: UnitMatch, with_values: bool = True) -> dict[str, Any]:
@@ -69,17 +70,17 @@ def chosen_card(fit: Fit, row: int, note: str = "", with_group: bool = False) ->
     members = match.members
     keys = (study.positions[members], study.t[members] == study.t[row], members != row)
     shown = members[np.lexsort(keys)][: MOST_PINNED_ROWS * with_group]
-    columns = [(study.covariate(name), study.values(name)) for name in study.roles.covariates]
     card, unlisted = unit_card(fit, match), np.setdiff1d(members, [row, *match.matches])
     if not with_group and any(0 < n < _FEWEST_UNLISTED for n in np.bincount(study.t[unlisted])):
         card["sum"] = [(_WITHHELD, "", ""), card["sum"][-1]]
     return card | {
-        "title": f"Unit {unit_names(fit)[row]} · {ARM_NAMES[study.t[row]]}",
+        "title": f"Unit {isolated(unit_names(fit)[row])} · {arm_label(fit, study.t[row])}",
         "note": note,
         "match_header": match_header(fit, bool(study.t[row])),
         "size": len(members),
+        "treated": study.t[shown].tolist(),
         "rows": [
-            [*cells, *(covariate.text(values[member]) for covariate, values in columns)]
+            [*cells, *(member_text(fit, row, name, member) for name in study.roles.covariates)]
             for member, cells in zip(shown, leading_cells(fit, shown), strict=True)
         ],
     }

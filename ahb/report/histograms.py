@@ -9,7 +9,7 @@ from ahb.plots.balance import arm_steps, before_and_after
 from ahb.plots.models import chance_ticks
 from ahb.plots.unit_effects import with_average
 from ahb.report.disclosure import full_bars, round_edges
-from ahb.wording.sentences import effect_scale
+from ahb.wording.sentences import effect_scale, outcome_phrase
 
 
 def effects_histogram(fit: Fit, fewest: int) -> go.Figure | None:
@@ -25,15 +25,15 @@ def effects_histogram(fit: Fit, fewest: int) -> go.Figure | None:
     texts[0], texts[-1] = f"below {show(bars[0].high)}", f"{show(bars[-1].low)} or more"
     counts = np.array([bar.rows.sum() for bar in bars])
     widths = np.array([bar.high - bar.low for bar in bars])
-    outcome = theme.shortened(fit.outcome.name, 40)
+    title = f"A unit's estimated effect on {outcome_phrase(fit)}{effect_scale(fit)}"
     figure = theme.new_figure(
         height=300,
-        xaxis_title=f"A unit's estimated effect on {outcome}{theme.escape(effect_scale(fit))}",
+        xaxis_title=theme.wrapped(title, 100),
         yaxis={"title": {"text": "Units"}, "ticklabelstandoff": 8},
     ).add_bar(
-        x=[(bar.low + bar.high) / 2 for bar in bars],
+        x=[show.factor * (bar.low + bar.high) / 2 for bar in bars],
         y=(counts * step / widths).tolist(),
-        width=(widths - 0.06 * step).tolist(),
+        width=(show.factor * (widths - 0.06 * step)).tolist(),
         marker_color=theme.translucent(theme.ACCENT, 0.55),
         hovertext=[
             theme.escape(f"{count:,} units: {text}")
@@ -62,5 +62,6 @@ def overlap_histogram(fit: Fit, fewest: int) -> go.Figure | None:
             ours = weights * (t == arm)
             shares = np.array([ours[bar.rows].sum() for bar in bars]) / ours.sum()
             heights = (shares / (np.diff(ends) / (edges[1] - edges[0]))).round(4)
-            figure.add_trace(arm_steps(ends, heights, arm, panel, dash="solid" if arm else "dot"))
+            dash = "solid" if arm else "dot"
+            figure.add_trace(arm_steps(fit, ends, heights, arm, panel, dash=dash))
     return figure.update_layout(height=320, margin_t=60, legend_y=1.1)

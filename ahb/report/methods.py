@@ -7,7 +7,8 @@ from ahb.fit.fit import Fit
 from ahb.models.fitting import FEWEST_TO_TRAIN
 from ahb.models.folds import FOLDS
 from ahb.settings import DEFAULT_MAX_NODES, DEFAULT_MILP_SOLVER, DEFAULT_TIME_LIMIT
-from ahb.wording.sentences import proof_sentence, row_counts, treatment_phrase
+from ahb.wording.sentences import outcome_phrase, proof_sentence, row_counts, treatment_phrase
+from ahb.wording.text import column_label, column_list
 
 CITATION = (
     "Morucci, Orlandi, Roy, Rudin and Volfovsky (2020). Adaptive Hyper-box Matching for "
@@ -26,21 +27,20 @@ def methods_paragraph(fit: Fit) -> str:
 
 
 def _question(fit: Fit) -> str:
-    roles = fit.study.roles
-    outcome = "the risk that " * fit.outcome.binary + fit.outcome.label
+    outcome, covariates = outcome_phrase(fit), column_list(fit, fit.study.roles.covariates)
     # With units trimmed or unmatched, the effect is no longer the estimand that was asked for.
     estimand = "" if len(fit.focal) < fit.wanted else f" ({fit.settings.estimand})"
     return (
         f"We estimated the average effect of {treatment_phrase(fit)} on {outcome} among "
         f"{fit.population}{estimand} by Adaptive Hyper-Box matching (Morucci et al., 2020) on "
-        f"{', '.join(roles.covariates)}. There were {row_counts(fit)}"
+        f"{covariates}. There were {row_counts(fit)}"
     )
 
 
 def _covariates(fit: Fit) -> str:
     def columns(code: str) -> str:
-        return ", ".join(
-            name for each in fit.findings if each.code == code for name in each.columns
+        return column_list(
+            fit, (name for each in fit.findings if each.code == code for name in each.columns)
         )
 
     sentences = []
@@ -103,10 +103,10 @@ def _boxes(fit: Fit) -> str:
 def _limits(fit: Fit) -> str:
     settings, sentences = fit.settings, []
     if settings.exact_on:
-        sentences.append(f"Matching was exact on {', '.join(settings.exact_on)}.")
+        sentences.append(f"Matching was exact on {column_list(fit, settings.exact_on)}.")
     for name, width in (settings.max_width or {}).items():
         days = " days" * (fit.study.covariate(name).kind == "date")
-        sentences.append(f"Boxes were at most {width:g}{days} wide on {name}.")
+        sentences.append(f"Boxes were at most {width:g}{days} wide on {column_label(fit, name)}.")
     if without := len(fit.unmatched) - len(fit.undecided):
         sentences.append(f"Units left out for want of such a box: {without:,}.")
     if undecided := len(fit.undecided):

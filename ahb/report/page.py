@@ -18,6 +18,7 @@ from ahb.report.reading import reading_sentences
 from ahb.report.templating import render
 from ahb.storage.annotations import MOST_PINS, Annotations
 from ahb.wording.matches import MARKS
+from ahb.wording.text import column_label
 
 
 def pinned_notes(annotations: Annotations) -> dict[int, str]:
@@ -53,7 +54,8 @@ def report_html(
     """
     notes, roles = notes or {}, fit.study.roles
     check_report(fit, notes, all_units)
-    question = f"The effect of {roles.treatment} on {roles.outcome}"
+    treatment, outcome = (column_label(fit, name) for name in (roles.treatment, roles.outcome))
+    question = f"The effect of {treatment} on {outcome}"
     return render(
         "report.html",
         groups=[chosen_card(fit, row, note, groups) for row, note in notes.items()],

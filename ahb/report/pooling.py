@@ -9,6 +9,7 @@ from ahb.diagnostics.balance import fit_terms
 from ahb.fit.fit import Fit
 from ahb.matching.matching import effective_size
 from ahb.matching.smd import Term
+from ahb.wording.text import level_text
 
 _MOST_NAMED = 3
 
@@ -54,7 +55,8 @@ def _to_pool(fit: Fit, levels: list[np.ndarray], fewest: int) -> np.ndarray:
 
 def _pool_name(covariate: str, pool: list[tuple[str, np.ndarray]], fewest: int) -> str:
     prefix = f"{covariate}: "
-    names = [label.removeprefix(prefix) for label, rows in pool if len(rows) >= fewest]
+    levels = [label.removeprefix(prefix) for label, rows in pool if len(rows) >= fewest]
+    names = [level if level == "missing" else level_text(level) for level in levels]
     if rare := len(pool) - len(names):
         names.append("a rare level" if rare == 1 else f"{rare:,} rare levels")
     listed = " or ".join(names) if len(names) <= _MOST_NAMED else f"{len(pool):,} small levels"

@@ -8,6 +8,7 @@ from ahb.fit.unit import NO_MATCHES
 from ahb.report.templating import render
 from ahb.wording import sentences
 from ahb.wording.account import account_sum, mending_sentence
+from ahb.wording.checks import worded_findings
 
 _STEP_MEANINGS = {
     "unmatched": "The plain difference between the arms",
@@ -26,7 +27,6 @@ def headline(fit: Fit) -> dict[str, Any]:
         "interval": show.interval(effect.low, effect.high),
         "counts": sentences.row_counts(fit),
         "analysed": fit.flow[-1],
-        "binary": fit.outcome.binary,
         "steps": _steps(fit),
         "comparison_sentence": _comparison(fit),
         "account": account_sum(fit),
@@ -61,5 +61,8 @@ def _steps(fit: Fit) -> list[dict[str, Any]]:
 
 def notebook_summary(fit: Fit) -> str:
     return render(
-        "notebook.html", **headline(fit), findings=fit.findings, proof=sentences.proof_sentence(fit)
+        "notebook.html",
+        **headline(fit),
+        findings=worded_findings(fit),
+        proof=sentences.proof_sentence(fit),
     )

@@ -9,6 +9,7 @@ from ahb.roles import Roles
 from ahb.study.estimand import ARM_NAMES, Estimand
 from ahb.study.outcome import Outcome
 from ahb.tables.covariate import Covariate
+from ahb.tables.levels import is_no, is_yes
 
 
 @dataclass(frozen=True)
@@ -82,8 +83,9 @@ class Study(Frozen):
     def arm_name(self, treated: bool) -> str:
         """The user's label for an arm, or else "Treated" or "Control"."""
         roles = self.roles
-        level = roles.treated if treated else roles.control
-        return roles.level_label(roles.treatment, level) or ARM_NAMES[treated]
+        label = roles.level_label(roles.treatment, roles.treated if treated else roles.control)
+        # A bare "Yes" in a legend does not say to what.
+        return label if label and not (is_yes(label) or is_no(label)) else ARM_NAMES[treated]
 
     def described(self) -> "Study":
         """With the roles' labels on its columns, and a format for each column's numbers."""

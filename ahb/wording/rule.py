@@ -66,21 +66,31 @@ def unit_rule(fit: Fit, row: int) -> list[str]:
 
 
 def member_text(fit: Fit, row: int, name: str, member: int) -> str:
-    """A value in the box of `row`, in its column's format.
+    """A value in the box of `row`: in its column's format, or else as `finer_texts` has it."""
+    plain = fit.study.covariate(name).text(fit.study.values(name)[member])
+    return finer_texts(fit, row).get(name, {}).get(member, plain)
 
-    Where a bound needs more digits than that, so may a value next to it, or it would seem outside.
+
+@per_fit
+def finer_texts(fit: Fit, row: int) -> dict[str, dict[int, str]]:
+    """By covariate and member, the few values that rounding would put outside the unit's rule.
+
+    They lie next to a bound that needs more digits than its column has, and they get as many.
     """
-    covariate, value = fit.study.covariate(name), fit.study.values(name)[member]
-    text, condition = covariate.text(value), _rule_box(fit, row).get(name)
-    if condition is None or not condition.written or np.isnan(value):
-        return text
-    low, high = map(read_number, condition.written)
-    if low <= read_number(text) <= high:
-        return text
-    if covariate.amounts is None:
-        return exact_text(value)
-    broken = condition.written[read_number(text) > high]
-    return replace(covariate.amounts, decimals=len(broken.partition(".")[2]))(value)
+    members, finer = unit_match(fit, row).members, dict[str, dict[int, str]]()
+    for name, condition in _rule_box(fit, row).items():
+        covariate, values = fit.study.covariate(name), fit.study.values(name)
+        for outward, written in zip((-1, 1), condition.written, strict=False):
+            bound, amounts = read_number(written), covariate.amounts
+            reach = 10.0**-amounts.decimals if amounts else 1e-5 * abs(bound)
+            decimals = len(written.partition(".")[2])
+            show = replace(amounts, decimals=decimals) if amounts else exact_text
+            if amounts and decimals == amounts.decimals:
+                continue
+            for member in members[np.abs(values[members] - bound) < reach].tolist():
+                if outward * (read_number(covariate.text(values[member])) - bound) > 0:
+                    finer.setdefault(name, {})[member] = show(values[member])
+    return finer
 
 
 @per_fit

@@ -20,6 +20,7 @@ STEP_LABELS = {
     "matches": "Matches",
     "balanced": "Balanced",
 }
+POINTS = "percentage points"
 _NEGATION = re.compile(r"^(?:not?|non|un|without)[ _-]?")
 
 
@@ -41,14 +42,14 @@ def treatment_phrase(fit: Fit) -> str:
     return f"{name} = {first} (against {second})"
 
 
-def outcome_phrase(fit: Fit) -> str:
+def outcome_phrase(fit: Fit, noun: str = "risk") -> str:
     """The outcome, as the object of a sentence."""
     outcome = fit.outcome
     if not outcome.binary:
         return isolated(outcome.label)
     if outcome.label in (outcome.event_label, outcome.column_label):
-        return f"the chance of {isolated(outcome.label)}"
-    return f"the chance that {outcome_title(fit)}"
+        return f"the {noun} of {isolated(outcome.label)}"
+    return f"the {noun} that {outcome_title(fit)}"
 
 
 def outcome_title(fit: Fit) -> str:
@@ -58,26 +59,26 @@ def outcome_title(fit: Fit) -> str:
 
 def headline_sentence(fit: Fit) -> str:
     effect, show = fit.effect, fit.amounts
-    size = replace(show, symbol="percentage points") if fit.outcome.binary else show
+    size = replace(show, symbol=POINTS) if fit.outcome.binary else show
     ends = replace(show, symbol="") if fit.outcome.binary else show
     verb = "lower" if effect.estimate < 0 else "raise"
     null = ", which includes no effect" if effect.low <= 0 <= effect.high else ""
     return (
         f"Among {fit.population}, {treatment_phrase(fit)} is estimated to {verb} "
-        f"{outcome_phrase(fit)} by {size(abs(effect.estimate))} on average "
+        f"{outcome_phrase(fit, 'chance')} by {size(abs(effect.estimate))} on average "
         f"(95% interval {ends.interval(effect.low, effect.high)}{null})."
     )
 
 
 def effect_scale(fit: Fit) -> str:
-    """What follows an axis title, such as " (kg)"."""
-    symbol = "risk difference" if fit.outcome.binary else fit.amounts.symbol
+    """What follows the title of an axis of effects times `amounts.factor`, such as " (kg)"."""
+    symbol = POINTS if fit.outcome.binary else isolated(fit.amounts.symbol)
     return f" ({symbol})" if symbol else ""
 
 
 def outcome_text(fit: Fit, value: float) -> str:
     """One unit's outcome. Of a two-valued one, the user's own level."""
-    return outcome_levels(fit)[int(value)] if fit.outcome.binary else fit.amounts(value)
+    return isolated(outcome_levels(fit)[int(value)]) if fit.outcome.binary else fit.amounts(value)
 
 
 @per_fit
@@ -168,6 +169,10 @@ def unit_sum(fit: Fit, effect: Mapping[str, Any]) -> list[tuple[str, str, str, s
             ("Correction for what still differs", "+", "correction", "subtotal"),
         ]
     if effect["clipping"]:
-        lines.append(("Clipping to between −1 and 1", "+", "clipping", "subtotal"))
+        lines.append(("Clipping to between −100 and 100 points", "+", "clipping", "subtotal"))
     lines.append(("Effect for units like it", "=", "cate", "total"))
-    return [(label, sign, fit.amounts(effect[name]), kind) for label, sign, name, kind in lines]
+    # Subtotals and the total are differences. The other lines are outcomes.
+    return [
+        (label, sign, (fit.amounts if "total" in kind else fit.outcome_amounts)(effect[name]), kind)
+        for label, sign, name, kind in lines
+    ]

@@ -5,7 +5,7 @@ from ahb.fit.fit import Fit
 from ahb.fit.unit import NO_MATCHES
 from ahb.wording import sentences
 from ahb.wording.account import account_sum, mending_sentence
-from ahb.wording.text import finding_text
+from ahb.wording.checks import worded_findings
 
 
 def summary(fit: Fit) -> str:
@@ -17,7 +17,7 @@ def summary(fit: Fit) -> str:
         for step, effect in fit.steps.items()
     ]
     lines = [
-        *(f"{finding.label}: {finding_text(fit, finding.text)}" for finding in fit.findings),
+        *(f"{finding.label}: {finding.text}" for finding in worded_findings(fit)),
         sentences.headline_sentence(fit),
         sentences.risks_sentence(fit),
         sentences.row_counts(fit),

@@ -42,7 +42,7 @@ fills("poor-holder", Input("poor-page", "value"))(overlap.poor_view)
 
 @fills("placebo-result", _PLACEBO)
 def show_placebo(run: Run, fit: Fit, _result: int) -> Any:
-    return reruns.placebos_view(run.annotations.placebos)
+    return reruns.placebos_view(fit, run.annotations.placebos)
 
 
 @fills("stability-result", _STABILITY)
@@ -60,7 +60,8 @@ def show_stability(run: Run, fit: Fit, _result: int) -> Any:
 )
 def ask_for_event(column: str | None, event: str | None, run_id: str) -> tuple[Any, ...]:
     choices = reruns.event_choices(open_fit(run_id), column)
-    return choices, event if event in choices else None, not choices
+    is_offered = any(choice["value"] == event for choice in choices)
+    return choices, event if is_offered else None, not choices
 
 
 in_browser("diagnostics.pickTerm", Input("love", "clickData"))

@@ -11,12 +11,12 @@ from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.fit.unit import unit_match
 from ahb.runs.run import Run
-from ahb.study.estimand import ARM_NAMES
 from ahb.wording.matches import MARKS, difference_sentence, weight_text
 from ahb.wording.names import row_named, unit_names
-from ahb.wording.sentences import outcome_text
+from ahb.wording.sentences import outcome_text, outcome_title
+from ahb.wording.text import arm_label, column_label, isolated
 from layouts.addresses import run_address
-from layouts.facts import figures, line, table, unit_link
+from layouts.facts import figures, label_title, line, table, unit_link
 from layouts.parts import caption, notes, notice
 
 _MOST_COVARIATES = 30
@@ -36,10 +36,11 @@ def matches_view(run: Run, fit: Fit, name: str) -> list[Any]:
         for k, method in enumerate(dict.fromkeys(methods[1:]))
         for marks in [differs[methods == method]]
     ]
-    titles = ["Matched by", "Unit", "Weight", *shown, f"Outcome: {fit.outcome.label}"]
+    labels = [*(column_label(fit, each) for each in shown), f"Outcome: {outcome_title(fit)}"]
+    titles = ["Matched by", "Unit", "Weight", *map(label_title, labels)]
     rows = [_line(run, fit, found, place, shown) for place in range(len(methods))]
     heading = [
-        html.H3(f"Unit {name} ({ARM_NAMES[bool(fit.study.t[row])].lower()})", id="compared-unit"),
+        html.H3(f"Unit {isolated(name)} · {arm_label(fit, fit.study.t[row])}", id="compared-unit"),
         dcc.Link(
             "See all its matches in Explore", href=run_address(run, unit=unit_names(fit)[row])
         ),
@@ -70,7 +71,7 @@ def _line(run: Run, fit: Fit, found: UnitComparison, place: int, shown: tuple[st
     method, is_first = methods[place], place == np.argmax(methods == methods[place])
     cells = []
     for name in shown:
-        text = study.covariate(name).text(study.values(name)[row])
+        text = isolated(study.covariate(name).text(study.values(name)[row]))
         differs = found.differs[name].iloc[place]
         cells.append(html.Td(html.Mark(f"≠ {text}") if differs else text))
     return line(

@@ -11,7 +11,8 @@ from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
 from ahb.plots.forests import comparison_plot
 from ahb.wording.sentences import method_cells
-from layouts.facts import flagged, line, risk_note, table, words, words_title
+from ahb.wording.text import term_label
+from layouts.facts import flagged, line, table, words, words_title
 from layouts.glossary import term
 from layouts.parts import caption, drawn
 
@@ -46,7 +47,6 @@ def comparison_view(fit: Fit, methods: Comparison | None) -> list[Any]:
             "one beside a large SMD. A method that keeps fewer units gives the effect on those "
             f"only.{_like_for_like(fit)}"
         ),
-        risk_note(fit),
     ]
 
 
@@ -70,6 +70,6 @@ def _line(
     balance = flagged(worst, method["worst_smd"] > WORST_GOOD_SMD)
     return line(
         *(method["label"], estimate, interval, *gap, kept, size, balance),
-        words(method["worst_term"]),
+        words(method["worst_term"] and term_label(fit, method["worst_term"])),
         className="chosen" if method["method"] == "ahb" else "",
     )

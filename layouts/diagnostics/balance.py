@@ -12,6 +12,7 @@ from ahb.diagnostics.verdict import LARGEST_VARIANCE_RATIO
 from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
 from ahb.plots.balance import distribution_plot, love_plot
+from ahb.wording.text import term_label
 from layouts import remembered
 from layouts.facts import flagged, line, number, table
 from layouts.parts import aria, caption, card, div, drawn, holder, lead, picker, waiting
@@ -44,7 +45,8 @@ def balance_card(view: View, fit: Fit) -> Any:
         holder("love-holder", love_view(fit, statistic)),
     ]
     worst_covariate = min(terms, key=lambda name: balance["kind"][name] == "score")
-    chooser = picker(view, "term", "Covariate", worst_covariate, terms, 200)
+    labels = {name: term_label(fit, name) for name in terms}
+    chooser = picker(view, "term", "Covariate", worst_covariate, labels, 260)
     detail = [
         div("spread", html.H3("Distributions"), chooser),
         holder("term-holder", term_view(fit, chooser.value)),
@@ -69,7 +71,7 @@ def balance_card(view: View, fit: Fit) -> Any:
 
 
 def love_view(fit: Fit, statistic: str) -> list[Any]:
-    figure = love_plot(remembered.balance(fit), statistic)
+    figure = love_plot(remembered.balance(fit), statistic, fit=fit)
     return [
         drawn("love", "Love plot. The table below holds the same numbers.", figure),
         caption(
@@ -86,9 +88,10 @@ def term_view(fit: Fit, name: str) -> list[Any]:
         line(label, *(_cell(numbers, statistic, stage) for statistic in _STATISTICS))
         for stage, label in _stages(fit).items()
     ]
+    title = term_label(fit, name)
     return [
-        drawn("distribution", f"Distributions of {name} by arm", figure),
-        table("term-balance", f"Balance of {name}", [name, *_STATISTICS.values()], rows),
+        drawn("distribution", f"Distributions of {title} by arm", figure),
+        table("term-balance", f"Balance of {title}", [title, *_STATISTICS.values()], rows),
     ]
 
 
@@ -98,7 +101,7 @@ def balance_table(fit: Fit) -> list[Any]:
     pairs = [(statistic, stage) for statistic in _STATISTICS for stage in stages]
     titles = [[html.Small(_STATISTICS[name]), html.Br(), stages[stage]] for name, stage in pairs]
     rows = [
-        line(name, *(_cell(numbers, *pair) for pair in pairs))
+        line(term_label(fit, str(name)), *(_cell(numbers, *pair) for pair in pairs))
         for name, numbers in kept.sort_values(
             "smd_after", key=lambda smd: -smd.abs(), kind="stable"
         ).iterrows()

@@ -7,11 +7,10 @@ from dash import html
 from ahb.diagnostics.models import model_fit
 from ahb.fit.fit import Fit
 from ahb.plots.models import constraints_plot, model_fit_plot
+from ahb.wording.text import arm_titles
 from layouts.facts import line, number, table
 from layouts.glossary import term
 from layouts.parts import caption, card, div, drawn, lead
-
-_ARMS = {"treated": "Treated", "control": "Controls"}
 
 
 def model_cards(fit: Fit) -> html.Div:
@@ -33,7 +32,7 @@ def _fit_view(fit: Fit) -> list[Any]:
     arms, show, binary = model_fit(fit), fit.amounts, fit.outcome.binary
     rows = [
         line(
-            _ARMS[str(name)],
+            arm_titles(fit)[str(name)],
             number(arm["r2"]),
             show(arm["rmse"]),
             show(arm["outcome_sd"]),

@@ -11,8 +11,8 @@ from ahb.fit.findings import FEWEST_EFFECTIVE_MATCHES
 from ahb.fit.fit import Fit
 from ahb.plots.models import overlap_plot
 from ahb.runs.run import Run
-from ahb.study.estimand import ARM_NAMES
-from ahb.wording.sentences import outcome_text
+from ahb.wording.sentences import outcome_text, outcome_title
+from ahb.wording.text import arm_label, arm_titles
 from layouts import remembered
 from layouts.facts import flagged, line, table, unit_link, words, words_title
 from layouts.parts import aria, caption, card, div, drawn, holder, lead, notice
@@ -64,7 +64,7 @@ def _arms_table(fit: Fit) -> Any:
         line("Highest propensity", *(_chance(arm["propensity_max"]) for arm in arms)),
         line("Outside the other arm's range", *(f"{arm['outside']:,}" for arm in arms)),
     ]
-    titles = ["Arm", "Treated", "Controls"]
+    titles = ["Arm", *arm_titles(fit).values()]
     return table("arms", "Overlap by arm", titles, [row for row in rows if row is not None])
 
 
@@ -74,7 +74,7 @@ def _share(share: float) -> Any:
 
 def _named(run: Run, fit: Fit, row: int) -> list[Any]:
     """Under the ATE both arms are listed, so each unit says which it is of."""
-    arm = html.Small(ARM_NAMES[bool(fit.study.t[row])].lower())
+    arm = html.Small(arm_label(fit, fit.study.t[row]))
     return [unit_link(run, fit, row), *([" ", arm] if fit.study.estimand.covers_both_arms else [])]
 
 
@@ -89,7 +89,7 @@ def _heaviest_card(run: Run, fit: Fit) -> Any:
         )
         for unit in heaviest(fit, _UNITS_A_PAGE).to_dict("records")
     ]
-    titles = ["Unit", "Share of its arm's weight", fit.outcome.label, "Propensity"]
+    titles = ["Unit", "Share of its arm's weight", outcome_title(fit), "Propensity"]
     return card(
         f"Heaviest {noun}",
         lead(

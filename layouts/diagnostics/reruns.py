@@ -1,5 +1,6 @@
 """The two checks that match again: the placebo test, and stability."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -12,8 +13,10 @@ from ahb.plots.forests import stability_plot
 from ahb.runs.run import Run
 from ahb.storage.annotations import Annotations
 from ahb.tables.profile import levels_of
+from ahb.wording.checks import worded_placebo, worded_stability
+from ahb.wording.text import column_label, group_label
 from layouts.check_job import argument_id, check_job
-from layouts.facts import line, number, risk_note, table
+from layouts.facts import line, number, table
 from layouts.parts import caption, card, div, drawn, folded, lead, notes, notice, searchable
 
 
@@ -25,7 +28,7 @@ def placebo_card(run: Run, fit: Fit, annotations: Annotations) -> Any:
         id=argument_id("placebo", "outcome"),
         label="Outcome from before the treatment",
         placeholder="Choose a column",
-        data=columns,
+        data=_options(fit, columns),
         value=asked.get("outcome"),
         allowDeselect=False,
         **searchable(len(columns)),
@@ -40,7 +43,7 @@ def placebo_card(run: Run, fit: Fit, annotations: Annotations) -> Any:
         id=argument_id("placebo", "also_drop"),
         label="Also leave out",
         placeholder="Optional",
-        data=list(roles.covariates),
+        data=_options(fit, roles.covariates),
         value=asked.get("also_drop") or [],
         **searchable(),
     )
@@ -60,13 +63,19 @@ def placebo_card(run: Run, fit: Fit, annotations: Annotations) -> Any:
             html.Div(also_drop),
         ),
         html.Div(
-            placebos_view(annotations.placebos), id="placebo-result", className="stack check-result"
+            placebos_view(fit, annotations.placebos),
+            id="placebo-result",
+            className="stack check-result",
         ),
         id="placebo-card",
     )
 
 
-def event_choices(fit: Fit, column: str | None) -> list[str]:
+def _options(fit: Fit, columns: Iterable[str]) -> list[Any]:
+    return [{"value": name, "label": column_label(fit, name)} for name in columns]
+
+
+def event_choices(fit: Fit, column: str | None) -> list[dict[str, str]]:
     """The two values of a column that does not say which is the event, or else none."""
     try:
         choice = levels_of(fit.table, column) if column else None
@@ -74,19 +83,21 @@ def event_choices(fit: Fit, column: str | None) -> list[str]:
         return []  # the job says what is wrong with the column
     if choice is None or choice.distinct != 2 or not choice.needs_question:
         return []
-    return [str(level) for level, _ in choice.levels]
+    levels = [str(level) for level, _ in choice.levels]
+    return [{"value": level, "label": group_label(fit, str(column), level)} for level in levels]
 
 
-def placebos_view(placebos: list[Placebo]) -> list[html.Div]:
+def placebos_view(fit: Fit, placebos: list[Placebo]) -> list[html.Div]:
     """The latest column first, under the button that ran it."""
     return [
-        div("stack placebo", *_placebo(found, f"placebo-text{f'-{age}' * bool(age)}"))
+        div("stack placebo", *_placebo(fit, found, f"placebo-text{f'-{age}' * bool(age)}"))
         for age, found in enumerate(reversed(placebos))
     ]
 
 
-def _placebo(found: Placebo, text_id: str) -> list[Any]:
-    dropped = ", ".join(f'"{name}"' for name in found["dropped"])
+def _placebo(fit: Fit, stored: Placebo, text_id: str) -> list[Any]:
+    found = worded_placebo(fit, stored)
+    dropped = ", ".join(f'"{column_label(fit, name)}"' for name in found["dropped"])
     return [
         notice("good" if found["passed"] else "error", html.P(found["text"], id=text_id)),
         caption(f"It did not match on {dropped}.") if dropped else None,
@@ -114,10 +125,10 @@ def stability_card(fit: Fit, annotations: Annotations) -> Any:
     )
 
 
-def stability_view(fit: Fit, found: Stability | None) -> list[Any]:
-    show = fit.amounts
-    if not found:
+def stability_view(fit: Fit, stored: Stability | None) -> list[Any]:
+    if not stored:
         return []
+    found, show = worded_stability(fit, stored), fit.amounts
     rows = [
         line(
             rerun["label"]
@@ -135,7 +146,6 @@ def stability_view(fit: Fit, found: Stability | None) -> list[Any]:
             "good" if found["stable"] else "warning", html.P(found["text"], id="stability-text")
         ),
         drawn("stability", "The estimate across seeds and gamma", stability_plot(fit, found)),
-        risk_note(fit),
         notes(found["notes"]),
         folded("The reruns as a table", table("reruns", "Reruns", titles, rows)),
     ]

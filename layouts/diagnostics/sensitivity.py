@@ -7,6 +7,8 @@ from dash import html
 from ahb.diagnostics.results import Benchmark
 from ahb.fit.fit import Fit
 from ahb.plots.sensitivity import sensitivity_plot
+from ahb.wording.checks import worded
+from ahb.wording.text import column_label
 from layouts import remembered
 from layouts.facts import figures, line, number, table, words, words_title
 from layouts.parts import caption, card, drawn, lead, notes
@@ -25,7 +27,7 @@ def sensitivity_card(fit: Fit) -> Any:
 
 
 def _findings(fit: Fit) -> html.Div:
-    found, show = remembered.sensitivity(fit), fit.amounts
+    found, show = worded(fit, remembered.sensitivity(fit)), fit.amounts
     for_interval = found["robustness_value_interval"]
     key = [
         ("robustness", "Strength to erase the estimate", f"{found['robustness_value']:.1%}"),
@@ -40,7 +42,7 @@ def _findings(fit: Fit) -> html.Div:
         key.append(("e-value-interval", "E-value of the interval", number(e_values["interval"])))
     rows = [
         line(
-            benchmark["covariate"],
+            column_label(fit, benchmark["covariate"]),
             f"{benchmark['outcome_share']:.1%}",
             f"{benchmark['treatment_share']:.1%}",
             show(benchmark["bias"]),
@@ -50,7 +52,7 @@ def _findings(fit: Fit) -> html.Div:
     ]
     titles = ["As strong as", "Outcome share", "Treatment share", "Bias up to"]
     picture = [
-        drawn("sensitivity", "Strengths that could erase the effect", sensitivity_plot(found)),
+        drawn("sensitivity", "Strengths that could erase the effect", sensitivity_plot(found, fit)),
         caption(
             "A confounder in the shaded area could erase the estimate. For scale, each dot is "
             "one as strong as a measured covariate. The bound is the worst case."

@@ -8,6 +8,7 @@ from ahb.fit.fit import Fit
 from ahb.storage.annotations import Annotations
 from ahb.study.study import RowCount
 from ahb.wording.sentences import headline_sentence
+from ahb.wording.text import arm_titles
 from layouts import remembered
 from layouts.facts import line, table
 from layouts.parts import caption, card, div, holder, icon
@@ -79,7 +80,7 @@ def flow_card(fit: Fit) -> Any:
         *(count for count in losses if count.stage not in _USUAL_LOSSES),
         *(by_stage.get(stage, RowCount(stage, 0, 0)) for stage in _USUAL_LOSSES),
     ]
-    arms = {"treated": "Treated", "control": "Controls"}
+    arms = arm_titles(fit)
     if read.neither:
         arms["neither"] = "Neither"
 

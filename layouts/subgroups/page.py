@@ -1,6 +1,5 @@
 """The Subgroups tab: the effect in each level or band of any column."""
 
-from collections.abc import Hashable
 from typing import Any
 
 import pandas as pd
@@ -12,8 +11,9 @@ from ahb.fit.fit import Fit
 from ahb.plots.forests import subgroup_plot
 from ahb.runs.run import Run
 from ahb.wording.sentences import ratio_interval
+from ahb.wording.text import column_label, finding_text, group_label
 from layouts import remembered
-from layouts.facts import flagged, line, number, risk_note, table, words
+from layouts.facts import flagged, line, number, table, words
 from layouts.glossary import term
 from layouts.parts import caption, card, drawn, lead, notes, notice, picker, waiting
 from layouts.view import View
@@ -26,9 +26,9 @@ def subgroups_page(view: View, run: Run, fit: Fit) -> html.Div:
     others = [
         n for n in map(str, fit.table.columns) if n not in (*roles.covariates, roles.id_column)
     ]
-    columns = [*roles.covariates, *others]
+    columns = {name: column_label(fit, name) for name in (*roles.covariates, *others)}
     pickers = [
-        picker(view, "by", "Split by", columns[0], columns, 200),
+        picker(view, "by", "Split by", roles.covariates[0], columns, 260),
         picker(view, "bands", "Bands", "4", BANDS, 64),
     ]
     whole = card(
@@ -48,20 +48,20 @@ def subgroups_view(fit: Fit, by: str, bands: int) -> list[Any]:
     try:
         groups = remembered.subgroups(fit, by, bands)
     except InputError as refusal:
-        return [notice("error", str(refusal))]
+        return [notice("error", finding_text(fit, str(refusal)))]
     counts_only = groups["estimate"].isna().all()
-    common_reason, common_note = (_shared(groups[part]) for part in ("reason", "note"))
-    titles: list[Any] = [by, "Units"]
+    common_reason, common_note = (_shared(fit, groups[part]) for part in ("reason", "note"))
+    titles: list[Any] = [column_label(fit, by), "Units"]
     if not counts_only:
         titles += ["Effect", "95% interval"]
         titles += ["Risk if treated", "Risk if not", "Risk ratio"] * fit.outcome.binary
         titles += [term("effective sample size", "Effective size"), term("SMD", "Worst SMD")]
     rows = [
-        _line(fit, label, group, len(titles) - 2)
+        _line(fit, group_label(fit, by, label), group, len(titles) - 2)
         for label, group in groups.to_dict("index").items()
     ]
     remarks = notes(
-        f"{label}: {text}"
+        f"{group_label(fit, by, label)}: {finding_text(fit, text)}"
         for part, common in (("reason", common_reason), ("note", common_note))
         for label, text in groups[part].dropna().items()
         if not common
@@ -82,21 +82,21 @@ def subgroups_view(fit: Fit, by: str, bands: int) -> list[Any]:
             f"{how} The intervals do not allow for looking at many subgroups: among 20, expect "
             "one to stand out by chance."
         ),
-        risk_note(fit),
     ]
 
 
-def _shared(texts: pd.Series) -> str | None:
+def _shared(fit: Fit, texts: pd.Series) -> str | None:
     """The one text that every subgroup has, if there is one."""
-    return texts.iloc[0] if texts.notna().all() and texts.nunique() == 1 else None
+    is_shared = texts.notna().all() and texts.nunique() == 1
+    return finding_text(fit, texts.iloc[0]) if is_shared else None
 
 
-def _line(fit: Fit, label: Hashable, group: dict[Any, Any], numbers: int) -> html.Tr:
+def _line(fit: Fit, label: str, group: dict[Any, Any], numbers: int) -> html.Tr:
     show, cells = fit.amounts, []
     if pd.notna(group["estimate"]):
         cells = [show(group["estimate"], signed=True), show.interval(group["low"], group["high"])]
         if fit.outcome.binary:
-            cells += [number(group[risk], ".1%") for risk in ("treated_risk", "control_risk")]
+            cells += [fit.outcome_amounts(group[risk]) for risk in ("treated_risk", "control_risk")]
             ends = ratio_interval(group["ratio_low"], group["ratio_high"])
             cells.append(f"{number(group['risk_ratio'])} ({ends})")
         worst = group["worst_smd"]

@@ -78,7 +78,7 @@ def test_the_dashboards_jobs_keep_a_result_for_each_column(fit, tmp_path):
         ("clean", ["z"]),
     ]
     assert remembered.verdict(fit, run.annotations)["level"] == "problem"
-    shown = to_json_plotly(placebos_view(kept))
+    shown = to_json_plotly(placebos_view(fit, kept))
     assert "The placebo run fails" in shown and "finds no clear effect" in shown
 
 

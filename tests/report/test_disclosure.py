@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import ahb
+from ahb.edges import read_number
 from ahb.report.disclosure import FEWEST_PEOPLE, full_bars, mean_is_safe, round_edges
 from tests.report import planted
 from tests.report.planted import contents, planted_result
@@ -15,6 +16,11 @@ def ids_in(text, result):
 def values_in(numbers, values, tolerance=1e-9):
     values = np.abs(np.asarray(values, float))
     return np.isclose(values[:, None], np.unique(numbers), rtol=tolerance, atol=0).any(axis=1)
+
+
+def written_in(numbers, values, show):
+    """Whether each value is there as a table would write it."""
+    return values_in(numbers, [read_number(show(value)) for value in values])
 
 
 def test_the_default_report_holds_no_one(tmp_path):
@@ -33,7 +39,13 @@ def test_the_default_report_holds_no_one(tmp_path):
     table = result.fit.table
     for values in (table["y"], table["debt"], result.units["cate"], *result.predictions.T.values):
         assert not values_in(numbers, values).any()
-    # Also as a label would round them.
+    # Also as a table or an axis would round them.
+    for name in ("debt", "=bonus"):
+        show = result.fit.study.covariate(name).text
+        assert not written_in(numbers, table[name].dropna(), show).any()
+    # Rounded, an outcome in the middle is as likely to be some mean. One at an end is not.
+    ends = table["y"].dropna().sort_values().iloc[[0, 1, 2, -3, -2, -1]]
+    assert not written_in(numbers, ends, result.fit.amounts).any()
     rounded = [planted.ONLY_BONUS, table["debt"].min(), table["debt"].max()]
     assert not values_in(numbers, rounded, 2e-4).any()
 
@@ -72,8 +84,10 @@ def test_chosen_units_bring_their_matches_or_their_groups_and_no_one_else(tmp_pa
     shown, debt = group if groups else case, result.fit.table["debt"]
     assert ids_in(text, result) == set(shown) and len(case) < len(group) < 100
     assert "why <i>this</i> one" in text and planted.OUTSIDE_VALUE not in text
-    assert values_in(numbers, debt[shown], 1e-5).all()
-    assert not values_in(numbers, debt.drop(shown), 1e-7).any()
+    show, others = result.fit.study.covariate("debt").text, debt.drop(shown)
+    assert written_in(numbers, debt[shown], show).all()
+    assert not values_in(numbers, others, 1e-7).any()
+    assert not written_in(numbers, others, show).any()
 
 
 def test_a_groups_mean_does_not_give_away_a_member_who_is_not_listed(tmp_path):

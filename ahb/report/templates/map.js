@@ -36,9 +36,9 @@ const boxMap = (() => {
 
   function tooltip(row) {
     const [name, arm] = study.cells[row];
-    const lines = axes.map((axis) => `${axis.name}: ${axis.texts[axis.slot[row]]}`);
+    const lines = axes.map((axis) => `${axis.label}: ${axis.texts[axis.slot[row]]}`);
     if (boxOf.has(row)) lines.push(study.cards[boxOf.get(row)].effect);
-    return [`<b>Unit ${plain(name)}</b> · ${arm}`, ...lines.map(plain)].join("<br>");
+    return [`<b>Unit ${plain(name)}</b> · ${plain(arm)}`, ...lines.map(plain)].join("<br>");
   }
 
   function points(among, arm, name, marker) {

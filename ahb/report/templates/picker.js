@@ -18,13 +18,14 @@
   }
 
   const tableRow = (cells) => element("tr", ...cells.map((cell) => element("td", cell)));
-  const textOf = (covariate, row) => covariate.texts[covariate.slot[row]];
+  const columnTitle = (text) => element("th", element("span", text));
+  const textOf = (k, row) => study.cards[boxOf.get(picked)]?.finer[k]?.[row] ?? axes[k].texts[axes[k].slot[row]];
   const linkTo = (row) => Object.assign(element("button", nameOf(row)), { onclick: () => pick(row) });
 
   function listMore() {
     const body = part(".group tbody");
     for (const row of members.slice(body.rows.length, body.rows.length + ROWS_AT_A_TIME)) {
-      const values = study.covariates.map((covariate) => textOf(covariate, row));
+      const values = study.covariates.map((_, k) => textOf(k, row));
       const className = study.treated[row] ? "treated" : "control";
       body.append(Object.assign(tableRow([...study.cells[row], ...values]), { className }));
     }
@@ -41,7 +42,7 @@
   }
 
   function matchRow([kind, row, cells, differs, given]) {
-    const values = given ?? study.matchOrder.map((k) => textOf(study.covariates[k], row));
+    const values = given ?? study.matchOrder.map((k) => textOf(k, row));
     const marked = values.map((text, k) => (differs[k] === "1" ? element("mark", `≠ ${text}`) : text));
     const name = kind === "match" ? linkTo(row) : cells[0];
     return Object.assign(tableRow([name, ...cells.slice(1), ...marked]), { className: kind });
@@ -50,7 +51,7 @@
   function showMatches(card) {
     part(".matched").hidden = !card;
     const header = study.matchHeaders[study.treated[picked]];
-    part(".matches thead tr").replaceChildren(...header.map((name) => element("th", name)));
+    part(".matches thead tr").replaceChildren(...header.map(columnTitle));
     part(".matches tbody").replaceChildren(...(card?.matches ?? []).map(matchRow));
     part(".subtraction tbody").replaceChildren(...(card?.subtraction ?? []).map(tableRow));
   }
@@ -95,7 +96,7 @@
   const step = (by) => pick(withBoxes.at((withBoxes.indexOf(picked) + by) % withBoxes.length));
 
   for (const [id, start] of [["#across", study.start.x], ["#up", study.start.y]]) {
-    find(id).append(...axes.map((axis, k) => new Option(axis.name, k, false, k === start)));
+    find(id).append(...axes.map((axis, k) => new Option(axis.label, k, false, k === start)));
     find(id).onchange = drawMap;
   }
   find("#unit-names").append(...withBoxes.map((row) => new Option("", nameOf(row))));
