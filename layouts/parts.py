@@ -133,6 +133,7 @@ def picker(
         label=label,
         value=view.track(key, default, list(names)),
         data=[{"value": name, "label": text} for name, text in labels.items()],
+        comboboxProps={"width": "max-content", "position": "bottom-start"},
         allowDeselect=False,
         **searchable(len(names)),
         size="xs",

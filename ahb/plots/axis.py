@@ -94,7 +94,7 @@ class Axis:
         positions, texts = ticks_within(self.tick_sets, low, high)
         return {
             "type": "linear",
-            "title": {"text": shortened(self.covariate.name, 60)},
+            "title": {"text": shortened(self.covariate.label, 48)},
             "range": [low - margin, high + margin],
             "tickvals": positions,
             "ticktext": texts,

@@ -49,7 +49,8 @@ def with_average(figure: go.Figure, fit: Fit) -> go.Figure:
     average, dashed = fit.effect.estimate, {"color": theme.MUTED, "width": 2, "dash": "dash"}
     text = theme.escape(f"Reported average {fit.amounts(average, signed=True)}")
     label = {"text": text, "font": {"color": theme.MUTED, "size": 12}}
-    return figure.add_vline(average, line=dashed, annotation=label, annotation_position="top")
+    at = average * fit.amounts.factor
+    return figure.add_vline(at, line=dashed, annotation=label, annotation_position="top")
 
 
 def effects_marks(fit: Fit, match: UnitMatch | None) -> list[Mark]:

@@ -19,8 +19,8 @@ from ahb.plots.spans import box_slots, opening_view
 from ahb.report.groups import leading_cells, unit_card
 from ahb.wording.matches import covariate_order, match_header
 from ahb.wording.rule import finer_texts
-from ahb.wording.sentences import outcome_text, outcome_title
-from ahb.wording.text import isolated
+from ahb.wording.sentences import outcome_text
+from ahb.wording.text import column_label, isolated
 
 MOST_ROWS = 20_000
 MOST_BOXES = 5_000
@@ -51,7 +51,10 @@ def explorer_data(fit: Fit) -> dict[str, Any]:
         "order": np.argsort(study.positions).tolist(),
         "covariates": [_covariate(fit, name) for name in names],
         "outcome": _axis(outcome, outcome.extent)
-        | {"label": outcome_title(fit), "texts": [outcome_text(fit, y) for y in outcome.values]},
+        | {
+            "label": column_label(fit, study.roles.outcome),
+            "texts": [outcome_text(fit, y) for y in outcome.values],
+        },
         "focal": fit.focal.tolist(),
         "cards": [_card(fit, row) for row in fit.focal.tolist()],
         "matchHeaders": [match_header(fit, treated) for treated in (False, True)],

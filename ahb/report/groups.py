@@ -9,7 +9,7 @@ from ahb.fit.unit import UnitMatch, unit_match
 from ahb.wording.matches import flat_sum, line_values, match_header, match_lines
 from ahb.wording.names import unit_names
 from ahb.wording.rule import member_text, unit_rule
-from ahb.wording.sentences import outcome_text, outcome_title, unit_sum
+from ahb.wording.sentences import outcome_text, unit_sum
 from ahb.wording.text import arm_label, column_label, isolated
 
 MOST_PINNED_ROWS = 1_000
@@ -18,8 +18,9 @@ _WITHHELD = "Withheld: they would reveal the outcome of someone who is not liste
 
 
 def group_header(fit: Fit) -> list[str]:
-    labels = (column_label(fit, name) for name in fit.study.roles.covariates)
-    return ["Unit", "Arm", outcome_title(fit), "Predicted", *labels]
+    roles = fit.study.roles
+    outcome, *labels = (column_label(fit, name) for name in (roles.outcome, *roles.covariates))
+    return ["Unit", "Arm", outcome, "Predicted", *labels]
 
 
 def leading_cells(fit: Fit, rows: np.ndarray) -> list[list[str]]:

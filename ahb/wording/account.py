@@ -7,6 +7,7 @@ import numpy as np
 from ahb.diagnostics.balance import step_gaps
 from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
+from ahb.wording.text import column_label
 
 _MOST_NAMED = 5
 
@@ -54,7 +55,7 @@ def mending_sentence(fit: Fit) -> str:
             "so the weighting had little to mend."
         )
     named = [
-        f"{name} from {before:.2f} to {after:.2f}"
+        f"{column_label(fit, name)} from {before:.2f} to {after:.2f}"
         for name, before, after in apart[[matched, "balanced"]][:_MOST_NAMED].itertuples()
     ]
     more = f", and {len(apart) - len(named):,} more" * (len(apart) > len(named))

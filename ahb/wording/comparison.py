@@ -8,7 +8,7 @@ import pandas as pd
 from ahb.baselines.one_unit import UnitComparison
 from ahb.fit.fit import Fit
 from ahb.wording.matches import weight_text
-from ahb.wording.sentences import outcome_text, outcome_title
+from ahb.wording.sentences import outcome_text
 from ahb.wording.text import abridged, column_label
 
 
@@ -35,7 +35,7 @@ def printed(fit: Fit, found: UnitComparison) -> PrintedComparison:
         ),
         [outcome_text(fit, value) for value in study.outcome.values[found.rows]],
     ]
-    titles = ["(weight)", *(column_label(fit, name) for name in names), outcome_title(fit)]
+    titles = ["(weight)", *(column_label(fit, name) for name in (*names, study.roles.outcome))]
     table = pd.DataFrame(
         zip(*columns, strict=True), found.values.index, list(map(abridged, titles))
     )

@@ -1,5 +1,6 @@
 """One unit beside its matches, as text: the table, and the sum that a reader can redo from it."""
 
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -12,6 +13,9 @@ from ahb.fit.unit import UnitMatch
 from ahb.memo import per_fit
 from ahb.tables.covariate import Covariate
 from ahb.wording.names import unit_names
+from ahb.wording.rule import member_text
+from ahb.wording.sentences import outcome_levels, outcome_text
+from ahb.wording.text import column_label, isolated
 
 MOST_LINES = 30
 MARKS = (
@@ -43,8 +47,14 @@ def weight_text(weight: float) -> str:
 
 def match_header(fit: Fit, treated: bool) -> list[str]:
     predicted = "Predicted if not treated" if treated else "Predicted if treated"
-    names = [fit.study.names[k] for k in covariate_order(fit)]
-    return ["Unit", "Weight", fit.outcome.label, predicted, *names]
+    labels = [column_label(fit, fit.study.names[k]) for k in covariate_order(fit)]
+    return ["Unit", "Weight", column_label(fit, fit.outcome.name), predicted, *labels]
+
+
+def mean_outcome_text(fit: Fit, mean: float) -> str:
+    """Of a two-valued outcome, the share with the event, and that level."""
+    text = fit.outcome_amounts(mean)
+    return f"{text} ({isolated(outcome_levels(fit)[1])})" if fit.outcome.binary else text
 
 
 def match_lines(fit: Fit, match: UnitMatch, most: int = MOST_LINES) -> list[MatchLine]:
@@ -52,17 +62,16 @@ def match_lines(fit: Fit, match: UnitMatch, most: int = MOST_LINES) -> list[Matc
 
     However many the matches are, the lines hold all the weight.
     """
-    y, show, order = fit.outcome.values, fit.amounts, covariate_order(fit)
+    y, show, order = fit.outcome.values, fit.outcome_amounts, covariate_order(fit)
     unseen = fit.predictions.under(not fit.study.t[match.row])
 
     def cells(name: str, places: np.ndarray) -> list[str]:
         rows, weights = match.matches[places], match.weights[places]
-        means = [np.average(values[rows], weights=weights) for values in (y, unseen)]
-        return [name, weight_text(weights.sum()), *map(show, means)]
+        mean, predicted = (np.average(values[rows], weights=weights) for values in (y, unseen))
+        return [name, weight_text(weights.sum()), mean_outcome_text(fit, mean), show(predicted)]
 
     def one(row: int, weight: str) -> list[str]:
-        outcome = f"{y[row]:.0f}" if fit.outcome.binary else show(y[row])
-        return [unit_names(fit)[row], weight, outcome, show(unseen[row])]
+        return [unit_names(fit)[row], weight, outcome_text(fit, y[row]), show(unseen[row])]
 
     unmarked, together = np.zeros(len(order), bool), _listed_together(fit, match)
     listed = together[:most] if len(together) > most + 1 else together
@@ -97,7 +106,7 @@ def line_values(fit: Fit, match: UnitMatch, line: MatchLine) -> list[str]:
     """Its covariates, by `covariate_order`."""
     study, order = fit.study, covariate_order(fit)
     if line.row is not None:
-        return [study.covariates[k].text(study.x[line.row, k]) for k in order]
+        return [member_text(fit, match.row, study.names[k], line.row) for k in order]
     if line.kind == "rest":
         return [""] * len(order)
     own, theirs = study.x[match.row], study.x[match.matches]
@@ -114,7 +123,12 @@ def _mean_text(covariate: Covariate, own: float, values: np.ndarray, weights: np
     mean = np.average(values[observed], weights=weights[observed])
     if covariate.kind == "date":
         return covariate.text(mean).partition(" ")[0]
-    return number_text(round(mean) if abs(mean) >= 1000 else float(f"{mean:.3g}"))
+    if (show := covariate.amounts) is None:
+        return number_text(mean)
+    # The mean of small whole numbers, such as 0 and 1, needs decimals of its own.
+    needed = 2 if abs(mean) < 10 else 1 if abs(mean) < 100 else 0
+    needed *= not (show.grouped or (values[observed] == own).all())
+    return replace(show, decimals=max(show.decimals, needed))(mean)
 
 
 def likeness_note(lines: list[MatchLine]) -> str:
@@ -144,7 +158,11 @@ def difference_sum(fit: Fit, match: UnitMatch) -> list[SumLine]:
         ]
         lines.append(("Adjustment for what still differs", "+", effect["adjustment"], "subtotal"))
     lines.append(("This unit's difference", "=", effect["difference"], "total"))
-    return [(label, sign, fit.amounts(value), kind) for label, sign, value, kind in lines]
+    formats = {"subtotal": fit.amounts, "total": fit.amounts}
+    return [
+        (label, sign, formats.get(kind, fit.outcome_amounts)(value), kind)
+        for label, sign, value, kind in lines
+    ]
 
 
 def flat_sum(fit: Fit, match: UnitMatch) -> list[tuple[str, str, str]]:

@@ -49,12 +49,8 @@ def outcome_phrase(fit: Fit, noun: str = "risk") -> str:
         return isolated(outcome.label)
     if outcome.label in (outcome.event_label, outcome.column_label):
         return f"the {noun} of {isolated(outcome.label)}"
-    return f"the {noun} that {outcome_title(fit)}"
-
-
-def outcome_title(fit: Fit) -> str:
-    """`Outcome.label`, for an axis or a table. A column and its event are isolated apart."""
-    return " = ".join(map(isolated, fit.outcome.label.rsplit(" = ", fit.outcome.binary)))
+    column, _, event = outcome.label.rpartition(" = ")
+    return f"the {noun} that {isolated(column)} = {isolated(event)}"
 
 
 def headline_sentence(fit: Fit) -> str:

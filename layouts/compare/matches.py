@@ -13,7 +13,7 @@ from ahb.fit.unit import unit_match
 from ahb.runs.run import Run
 from ahb.wording.matches import MARKS, difference_sentence, weight_text
 from ahb.wording.names import row_named, unit_names
-from ahb.wording.sentences import outcome_text, outcome_title
+from ahb.wording.sentences import outcome_text
 from ahb.wording.text import arm_label, column_label, isolated
 from layouts.addresses import run_address
 from layouts.facts import figures, label_title, line, table, unit_link
@@ -36,8 +36,8 @@ def matches_view(run: Run, fit: Fit, name: str) -> list[Any]:
         for k, method in enumerate(dict.fromkeys(methods[1:]))
         for marks in [differs[methods == method]]
     ]
-    labels = [*(column_label(fit, each) for each in shown), f"Outcome: {outcome_title(fit)}"]
-    titles = ["Matched by", "Unit", "Weight", *map(label_title, labels)]
+    *labels, outcome = (column_label(fit, each) for each in (*shown, roles.outcome))
+    titles = ["Matched by", "Unit", "Weight", *map(label_title, [*labels, f"Outcome: {outcome}"])]
     rows = [_line(run, fit, found, place, shown) for place in range(len(methods))]
     heading = [
         html.H3(f"Unit {isolated(name)} · {arm_label(fit, fit.study.t[row])}", id="compared-unit"),

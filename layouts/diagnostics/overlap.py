@@ -11,8 +11,8 @@ from ahb.fit.findings import FEWEST_EFFECTIVE_MATCHES
 from ahb.fit.fit import Fit
 from ahb.plots.models import overlap_plot
 from ahb.runs.run import Run
-from ahb.wording.sentences import outcome_text, outcome_title
-from ahb.wording.text import arm_label, arm_titles
+from ahb.wording.sentences import outcome_text
+from ahb.wording.text import arm_label, arm_titles, column_label
 from layouts import remembered
 from layouts.facts import flagged, line, table, unit_link, words, words_title
 from layouts.parts import aria, caption, card, div, drawn, holder, lead, notice
@@ -89,7 +89,12 @@ def _heaviest_card(run: Run, fit: Fit) -> Any:
         )
         for unit in heaviest(fit, _UNITS_A_PAGE).to_dict("records")
     ]
-    titles = ["Unit", "Share of its arm's weight", outcome_title(fit), "Propensity"]
+    titles = [
+        "Unit",
+        "Share of its arm's weight",
+        column_label(fit, fit.outcome.name),
+        "Propensity",
+    ]
     return card(
         f"Heaviest {noun}",
         lead(

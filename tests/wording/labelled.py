@@ -36,7 +36,7 @@ def _fit_and_checks(outcome):
     table["city"] = table["city"].replace({"Lyon": "Lyon, Rhône", "Oslo": "תל אביב"})
     table["ok"] = np.where(table["y"] > 13.5, "Passed", "Failed")
     table["copy"] = np.where(table.index < 4, -99, 12 * table["age"])  # for a stored finding
-    table["school"], table["fee"] = table.index // 4, draw.uniform(900, 30_000, len(table))
+    table["school"], table["fee"] = table.index // 2, draw.uniform(900, 30_000, len(table))
     binary = outcome == "ok"
     f0 = ((table["f0"] - 9) / 10).clip(0.05, 0.7) if binary else table["f0"]
     with pytest.warns(ahb.MatchWarning, match='"Age in months" stands apart'):

@@ -84,7 +84,7 @@ def test_no_raw_name_is_left_in_a_figure_or_a_printout(outcome):
     texts = [*map(str, printed), result._repr_html_(), case._repr_html_()]
     texts += [result.sensitivity()["text"], *result.subgroups("qzx_age")["note"].dropna()]
     assert raw_names("\n".join(texts)) == []
-    assert raw_names(shown(figures(result))) == []
+    assert raw_names(shown([*figures(result).values()])) == []
 
 
 @pytest.mark.parametrize("outcome", OUTCOMES)
