@@ -8,6 +8,7 @@ from flask import current_app
 
 from ahb.fit.fit import Fit
 from ahb.roles import Roles
+from ahb.runs.names import unused_name
 from ahb.runs.refusals import NotFoundError, ReadOnlyError
 from ahb.runs.run import Run
 from ahb.runs.shares import find_shared
@@ -61,27 +62,26 @@ def add_own_example(name: str) -> Upload:
 
 
 def add_own_run(upload: Upload, reading: ReadOptions, roles: Roles, settings: Settings) -> Run:
-    name = _unused_name(upload.name)
+    """Named after the run that the form was filled in from, or else after the upload."""
+    name = unused_name(str(upload.draft("run").get("name") or upload.name), _own_names())
     return workspace().add_run(upload, reading, roles, settings, visitor_id(), name)
 
 
 def add_own_fit(name: str, fit: Fit) -> Run:
     """Keep a fit as a run of this visitor's."""
-    return workspace().add_fit(name, fit, visitor_id())
+    return workspace().add_fit(unused_name(name, _own_names()), fit, visitor_id())
 
 
 def import_own_run(file_name: str, stream: IO[bytes]) -> Run:
-    return workspace().import_run(file_name, stream, visitor_id())
+    return workspace().import_run(file_name, stream, visitor_id(), _own_names())
 
 
 def _is_theirs(item: Run | Upload) -> bool:
     return is_owner() or is_author(item.record.author)
 
 
-def _unused_name(name: str) -> str:
-    taken = {run.name for run in own_runs()}
-    candidates = [name, *(f"{name} ({number})" for number in range(2, len(taken) + 2))]
-    return next(candidate for candidate in candidates if candidate not in taken)
+def _own_names() -> set[str]:
+    return {run.name for run in own_runs()}
 
 
 def fills(holder_id: str, *inputs: Input, at_once: bool = False) -> Callable[..., Any]:

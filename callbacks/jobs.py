@@ -56,6 +56,7 @@ def set_up_again(run: Run) -> None:
     request = workspace().give_upload(run).request
     upload, asked = open_item(Upload, request.upload, to_change=True), asdict(request)
     fitting = [name for name, part in PRESETS.items() if part.items() <= asked["settings"].items()]
+    upload.save_draft("run", {"name": run.name})
     upload.save_draft("reading", asked["reading"])
     upload.save_draft("roles", asked["roles"])
     upload.save_draft("settings", asked["settings"] | {"preset": fitting[-1]})

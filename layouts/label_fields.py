@@ -18,15 +18,15 @@ label_id = id_maker("label", "key")
 def label_fields(
     columns: Iterable[str], labels: Mapping[str, str], levels: Sequence[NamedLevel] = ()
 ) -> html.Div:
-    """A field for each of the `levels` and `columns`, filled in from `labels`.
+    """A field for each of the `columns` and `levels`, filled in from `labels`.
 
     `levels` come from `named_levels`. An empty field shows what is written without a label.
     """
-    fields = [
+    fields = [_field(name, name, name, labels) for name in dict.fromkeys(columns)]
+    fields += [
         _field(each.key, f"{each.part}: {each.column} = {each.level}", each.unlabelled, labels)
         for each in levels
     ]
-    fields += [_field(name, name, name, labels) for name in dict.fromkeys(columns)]
     return div("label-fields", *fields)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from layouts.compare.page import compare_page
 from layouts.diagnostics.page import diagnostics_page
 from layouts.explore.page import explore_page
+from layouts.labels.page import labels_page
 from layouts.learn.page import learn_page
 from layouts.runs.page import runs_page
 from layouts.setup.page import setup_page
@@ -40,4 +41,5 @@ RUN_PAGES = (
     Page("subgroups", "Subgroups", subgroups_page),
     Page("compare", "Compare", compare_page),
     Page("share", "Share and export", share_page),
+    Page("labels", "Labels", labels_page, in_menu=False),
 )

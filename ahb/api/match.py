@@ -41,12 +41,13 @@ def match(
         treatment, outcome, covariates: Column names. Covariates must precede the treatment.
         treated, control: The levels to compare; needed unless 0/1, true/false or yes/no.
         event: The level of a two-valued outcome that counts as 1, on the same terms.
-        id_column: A column whose values label the units, in place of the index.
+        id_column: A column whose values name the units, in place of the index.
         outcome_unit: Such as "$" or "kg", for sentences and axes.
         cluster: A column whose rows belong together, such as a school or a person. "auto" takes
             a repeated ID, or a column whose groups share their treatment. None takes neither.
         labels: What to call columns, such as `{"re78": "Earnings in 1978"}`. A key such as
-            `"treat=1"` names an arm, or a level of a two-valued outcome.
+            `"treat=1"` names an arm, or a level of a two-valued outcome. They are laid over the
+            labels that `df` came with, and an empty text stands for the raw name.
         preset: "default", or "published" for the method exactly as published.
         model: A scikit-learn regressor to predict outcomes with, in place of the stack.
         training: A separate table to train the models on, in place of cross-fitting.
@@ -67,7 +68,7 @@ def match(
         id_column=id_column,
         outcome_unit=outcome_unit,
         cluster=cluster,
-        labels=labels or {},
+        labels={} if labels is None else labels,
     )
     chosen = make_settings(preset, **settings)
     fit = run_match(df, roles, chosen, model=model, training=training, predictions=predictions)

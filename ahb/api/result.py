@@ -1,7 +1,7 @@
-"""What `ahb.match` returns: a fit, under the user's own labels."""
+"""What `ahb.match` returns: a fit, under the user's own IDs."""
 
 import os
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import asdict
 
 import numpy as np
@@ -15,6 +15,7 @@ from ahb.effects.estimate import Effect
 from ahb.errors import InputError
 from ahb.findings import Finding
 from ahb.fit.fit import Fit
+from ahb.fit.relabelling import relabelled_fit, relabelling
 from ahb.fit.unit import NO_MATCHES, boxes_served, unit_match
 from ahb.report.case import Case, unit_case
 from ahb.settings import Settings
@@ -26,7 +27,7 @@ from ahb.wording.summary import summary
 
 
 class Result(Checks, Figures, Sharing):
-    """A match. A `unit` is a label of the table's index, or a value of the ID column."""
+    """A match. A `unit` is an ID: a value of the table's index, or of the ID column."""
 
     def __init__(self, fit: Fit, annotations: Annotations | None = None) -> None:
         self.fit, self.annotations = fit, annotations or Annotations()
@@ -58,13 +59,13 @@ class Result(Checks, Figures, Sharing):
     @property
     def weights(self) -> pd.Series:
         """The weights behind `effect`, for every row of the table; 0 for a row left out."""
-        return self._by_label(self.fit.weights, 0.0).rename("weight")
+        return self._by_id(self.fit.weights, 0.0).rename("weight")
 
     @property
     def predictions(self) -> pd.DataFrame:
         """`f0`, `f1` and the propensity's `logit` for every row; NaN for a row left out."""
         columns = asdict(self.fit.predictions)
-        return pd.DataFrame({name: self._by_label(v, np.nan) for name, v in columns.items()})
+        return pd.DataFrame({name: self._by_id(v, np.nan) for name, v in columns.items()})
 
     @property
     def flow(self) -> pd.DataFrame:
@@ -74,6 +75,22 @@ class Result(Checks, Figures, Sharing):
     @property
     def settings(self) -> Settings:
         return self.fit.settings
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """The labels of the columns, and under keys such as "treat=1" those of the levels."""
+        return {key: label for key, label in self.fit.study.roles.labels.items() if label}
+
+    def relabel(
+        self, labels: Mapping[str, str] | None = None, *, outcome_unit: str | None = None
+    ) -> None:
+        """Change some labels, or the outcome's unit, without matching again. `save` keeps them.
+
+        The keys are those of `ahb.match`. An empty text removes a label, or the unit.
+        """
+        unit = self.fit.study.roles.outcome_unit if outcome_unit is None else outcome_unit
+        words = relabelling(self.fit, {} if labels is None else labels, unit)
+        self.fit = relabelled_fit(self.fit, words)
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -127,7 +144,7 @@ class Result(Checks, Figures, Sharing):
         """Write the result, with the whole table, as an `.ahb` file."""
         save_file(path, self.fit, self.annotations)
 
-    def _by_label(self, values: np.ndarray, left_out: float) -> pd.Series:
+    def _by_id(self, values: np.ndarray, left_out: float) -> pd.Series:
         whole = np.full(len(self.fit.table), left_out)
         whole[self.fit.study.positions] = values
         return pd.Series(whole, index=self.fit.table.index)

@@ -25,7 +25,7 @@ class Sharing:
 
     @property
     def pins(self) -> dict[Hashable, str]:
-        """The pinned units' notes, by label."""
+        """The pinned units' notes, by ID."""
         notes = self.annotations.notes
         return dict(zip(self.fit.unit_ids[list(notes)].tolist(), notes.values(), strict=True))
 
@@ -53,7 +53,7 @@ class Sharing:
         """Write one offline HTML file. Without `units` or `all_units` it holds only aggregates.
 
         Args:
-            units: Whose matches to add: labels, a mapping of label to note, or True for the pins.
+            units: Whose matches to add: IDs, a mapping of ID to note, or True for the pins.
             groups: Add the records of everyone in those units' boxes too.
             all_units: Add the box map, the unit picker and every analysed record.
             compare: Run the other methods now. An earlier comparison goes in without this.
@@ -85,12 +85,12 @@ def _notes(fit: Fit, annotations: Annotations, units: Any) -> dict[int, str]:
     if units is None or isinstance(units, bool | np.bool_):
         return pinned_notes(annotations) if units else {}
     if isinstance(units, Mapping):
-        return {fit.row_of(label): _text(note) for label, note in units.items()}
-    labels = [units] if isinstance(units, str) or not isinstance(units, Iterable) else list(units)
-    # True would pass for the label 1, and the wrong people's records would go in.
-    if isinstance(units, pd.DataFrame) or any(isinstance(u, bool | np.bool_) for u in labels):
-        raise InputError("units must be labels, not a mask or a table. Give df.index[mask].")
-    return with_saved_notes(annotations, [fit.row_of(label) for label in labels])
+        return {fit.row_of(unit): _text(note) for unit, note in units.items()}
+    ids = [units] if isinstance(units, str) or not isinstance(units, Iterable) else list(units)
+    # True would pass for the ID 1, and the wrong people's records would go in.
+    if isinstance(units, pd.DataFrame) or any(isinstance(u, bool | np.bool_) for u in ids):
+        raise InputError("units must be IDs, not a mask or a table. Give df.index[mask].")
+    return with_saved_notes(annotations, [fit.row_of(unit) for unit in ids])
 
 
 def _text(note: object) -> str:

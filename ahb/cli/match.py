@@ -12,6 +12,7 @@ from typing import Any
 from tqdm import tqdm
 
 from ahb.atomic import check_destination
+from ahb.cli.labels import with_flag_labels
 from ahb.cli.options import add_flags, chosen
 from ahb.cli.verdict import verdict_text
 from ahb.errors import InputError
@@ -41,6 +42,7 @@ def run(arguments: argparse.Namespace) -> None:
     roles, settings, options = chosen(arguments)
     files = [arguments.file, *filter(None, [arguments.training])]
     readings = [read_file(file, options) for file in files]
+    roles = with_flag_labels(roles, arguments.labels or (), readings[0].table)
     if arguments.output:
         check_destination(arguments.output)
         if arguments.output.exists() and any(map(arguments.output.samefile, files)):

@@ -48,7 +48,7 @@ _BY_KIND: dict[str, dict[str, Any]] = {
     "level": {"metavar": "LEVEL"},
     "columns": {"type": comma_list, "action": "extend", "metavar": "A,B"},
     "widths": {"type": _widths, "action": "extend", "metavar": "COLUMN=WIDTH"},
-    "labels": {"type": _pair, "action": "append", "metavar": "COLUMN=LABEL"},
+    "labels": {"action": "append", "metavar": "COLUMN=LABEL"},
     "codes": {"action": "append", "metavar": "CODE"},
     "types": {"type": _pairs, "action": "extend", "metavar": "COLUMN=TYPE"},
     "column_codes": {"type": _pair, "action": "append", "metavar": "COLUMN=CODE"},
@@ -76,8 +76,9 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def chosen(arguments: argparse.Namespace) -> tuple[Roles, Settings, ReadOptions]:
+    """The roles lack their labels, which only the table can tell from their keys."""
     return (
-        Roles(**_given(arguments, ROLE_SPECS)),
+        Roles(**_given(arguments, ROLE_SPECS) | {"labels": {}}),
         make_settings(arguments.preset, **_given(arguments, SPECS)),
         ReadOptions(**_given(arguments, READ_SPECS)),
     )
@@ -89,7 +90,7 @@ def _given(arguments: argparse.Namespace, specs: dict[str, Spec]) -> dict[str, A
     for name, value in given.items():
         if value is _NONE:
             given[name] = None
-        elif specs[name].kind in ("widths", "types", "labels"):
+        elif specs[name].kind in ("widths", "types"):
             given[name] = dict(value)
         elif specs[name].kind == "column_codes":
             given[name] = {column: [c for k, c in value if k == column] for column, _ in value}

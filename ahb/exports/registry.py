@@ -32,6 +32,7 @@ MIME_TYPES = {
     "html": "text/html",
     "py": "text/x-python",
 }
+_UNNAMED = "run"
 _TABLE = ("csv", "xlsx")
 
 
@@ -101,7 +102,7 @@ EXPORTS = {
         "Python script",
         "Runs the analysis again from the .ahb or data file, and checks the numbers.",
         ("py",),
-        lambda fit, _: script_text(fit),
+        lambda fit, annotations: script_text(fit, run_file_name(annotations.name)),
         holds_records=False,
     ),
 }
@@ -111,6 +112,11 @@ class Download(NamedTuple):
     data: bytes
     name: str
     mime: str
+
+
+def run_file_name(run_name: str) -> str:
+    """What a run's `.ahb` file is downloaded as, which is where its script looks for it."""
+    return f"{file_stem(run_name, _UNNAMED)}.ahb"
 
 
 def download(fit: Fit, annotations: Annotations, what: str, ending: str | None = None) -> Download:
@@ -124,7 +130,7 @@ def download(fit: Fit, annotations: Annotations, what: str, ending: str | None =
         )
     file = io.BytesIO()
     _write(content, ending, file)
-    stem = file_stem(annotations.name, "ahb")
+    stem = file_stem(annotations.name, _UNNAMED)
     return Download(file.getvalue(), f"{stem}-{what}.{ending}", MIME_TYPES[ending])
 
 

@@ -12,7 +12,7 @@ from ahb.tables.reading.options import ReadOptions
 from ahb.tables.reading.record import given, record_of
 
 
-def script_text(fit: Fit) -> str:
+def script_text(fit: Fit, run_file: str) -> str:
     """Users' text enters only as literals, never in a comment or a name. No row enters at all."""
     settings = {name: v for name, v in asdict(fit.settings).items() if SPECS[name].in_form}
     record, used = record_of(fit.table), fit.study.roles.columns
@@ -29,6 +29,7 @@ def script_text(fit: Fit) -> str:
     expected = {name: getattr(fit.effect, name) for name in ("estimate", "se", "low", "high")}
     template = files("ahb.exports").joinpath("reproduce.py.txt").read_text("utf-8")
     return Template(template).substitute(
+        run_file=repr(run_file),
         roles=_literal(asdict(fit.study.roles.without_other_labels())),
         settings=_literal(settings),
         reading=_literal(given(reading)),

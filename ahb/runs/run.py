@@ -5,7 +5,7 @@ import json
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 
 from ahb.diagnostics.results import Placebo
 from ahb.errors import InputError
+from ahb.fit.relabelling import Relabelling, relabelled_roles
 from ahb.runs.attachments import Attachments
 from ahb.runs.jobs import Job, is_kind
 from ahb.runs.locks import lock
@@ -20,6 +21,7 @@ from ahb.runs.records import ItemRecord, Request, record_or_none
 from ahb.runs.refusals import DamagedError, NotFoundError, ReadOnlyError
 from ahb.storage.annotations import Annotations
 from ahb.storage.file import ANNOTATIONS_MEMBER, opened, stored_annotations
+from ahb.storage.manifest import MANIFEST_MEMBER, relabelled_manifest
 
 
 @dataclass(frozen=True)
@@ -49,10 +51,16 @@ class Run:
 
     @property
     def request(self) -> Request:
+        """With the labels as they are now."""
         self.record.require_readable()
         if (request := record_or_none(self.folder / self.RECORD, Request)) is None:
             raise DamagedError
-        return request
+        return replace(request, roles=relabelled_roles(request.roles, self.relabelling))
+
+    @property
+    def relabelling(self) -> Relabelling | None:
+        """None while the labels are those in the `.ahb` file, or if later ones are damaged."""
+        return self._attachments().over(Annotations(), "labels")[0].labels
 
     @property
     def name(self) -> str:
@@ -81,12 +89,16 @@ class Run:
         self.annotate("name", name)
 
     def packed(self) -> io.BytesIO:
-        """The `.ahb` file with the current annotations. In memory, so a full disk allows it."""
-        packed, annotations = io.BytesIO(), json.dumps(self.annotations.stored)
+        """The `.ahb` file as the run now stands. In memory, so a full disk allows it."""
+        packed, stored, words = io.BytesIO(), self.annotations.stored, self.relabelling
+        annotations = json.dumps({key: value for key, value in stored.items() if key != "labels"})
         with self.result_file() as saved, zipfile.ZipFile(packed, "w") as copy:
             for member in saved.infolist():
+                content = saved.read(member)
+                if words and member.filename == MANIFEST_MEMBER:
+                    content = relabelled_manifest(content, words)
                 if member.filename != ANNOTATIONS_MEMBER:
-                    copy.writestr(member.filename, saved.read(member), member.compress_type)
+                    copy.writestr(member.filename, content, member.compress_type)
             copy.writestr(ANNOTATIONS_MEMBER, annotations, zipfile.ZIP_DEFLATED)
         packed.seek(0)
         return packed

@@ -1,14 +1,21 @@
 """What a list of runs says about each, and how two of them differ."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
 
 from ahb.amounts import Amounts
 from ahb.effects.estimate import Effect
-from ahb.roles import ROLE_SPECS
+from ahb.fit.relabelling import relabelled_roles
+from ahb.roles import ROLE_SPECS, Roles
 from ahb.runs.contents import same_data
 from ahb.runs.run import Run
 from ahb.settings import SPECS, Settings
 from ahb.storage.manifest import Manifest, read_manifest
+from ahb.study.outcome import Outcome
+from ahb.wording.text import isolated
 
 _MOST_NAMES = 4
 _ROLES_TOLD_APART = ("treatment", "outcome", "event", "treated", "control", "covariates", "labels")
@@ -17,12 +24,28 @@ _ROLES_TOLD_APART = ("treatment", "outcome", "event", "treated", "control", "cov
 @dataclass(frozen=True)
 class Summary:
     run: Run
-    question: tuple[str, str]  # the treatment and the outcome; runs that share them share an axis
+    roles: Roles  # with the labels as they are now
     effect: Effect
     show: Amounts
-    covariates: tuple[str, ...]
     built_in_model: bool  # trained on the run's own table; otherwise the file lacks an input
-    choices: dict[str, str]  # by label
+    choices: dict[str, str]  # by field, in raw names, so that other labels are no other choice
+    worded_choices: dict[str, str]  # the same in labels
+
+    @property
+    def question(self) -> tuple[str, str, str]:
+        """Runs that share it share an axis."""
+        return self.roles.treatment, self.roles.outcome, str(self.roles.event)
+
+    @property
+    def treatment(self) -> str:
+        return isolated(self.roles.label(self.roles.treatment))
+
+    @property
+    def outcome(self) -> str:
+        roles, name = self.roles, self.roles.outcome
+        labels = roles.label(name), roles.level_label(name, roles.event)
+        outcome = Outcome(name, np.empty(0), roles.event, None, None, *labels)
+        return "the risk of " * outcome.binary + isolated(outcome.label)
 
 
 def summarise(run: Run) -> Summary:
@@ -33,23 +56,25 @@ def summarise(run: Run) -> Summary:
 def differences(summary: Summary, first: Summary) -> list[str]:
     """How a run departs from the first of its kind."""
     changed = [
-        f"{label}: {value}"
-        for label, value in summary.choices.items()
-        if value != first.choices.get(label)
+        f"{field}: {summary.worded_choices[field]}"
+        for field, value in summary.choices.items()
+        if value != first.choices.get(field)
     ]
     if not same_data(summary.run, first.run):
         changed.insert(0, "Other data")
     for word, these, those in (("Without", first, summary), ("With", summary, first)):
-        if names := [name for name in these.covariates if name not in those.covariates]:
+        only_here = (name for name in these.roles.covariates if name not in those.roles.covariates)
+        if names := [isolated(these.roles.label(name)) for name in only_here]:
             more = f" and {len(names) - _MOST_NAMES:,} more" * (len(names) > _MOST_NAMES)
             changed.insert(0, f"{word} {', '.join(names[:_MOST_NAMES])}{more}")
     is_explained = changed or (summary.built_in_model and first.built_in_model)
     return changed if is_explained or summary.effect == first.effect else ["Other predictions"]
 
 
-def setting_words(name: str, value: object) -> str:
+def setting_words(name: str, value: object, label: Callable[[str], str] = str) -> str:
+    """`label` gives what a column is called."""
     is_lifted = value is None and getattr(Settings, name) is not None
-    return str(SPECS[name].empty) if is_lifted else value_words(value)
+    return str(SPECS[name].empty) if is_lifted else value_words(_named(value, SPECS[name].kind, label))
 
 
 def value_words(value: object) -> str:
@@ -62,25 +87,49 @@ def value_words(value: object) -> str:
     return "none" if value is None else f"{value:.15g}" if isinstance(value, float) else str(value)
 
 
+def _named(value: Any, kind: str, label: Callable[[str], str]) -> object:
+    """An option's value, with its columns as `label` calls them."""
+    if value and kind == "widths":
+        return {label(name): width for name, width in value.items()}
+    if value and kind in ("column", "columns"):
+        return label(value) if kind == "column" else [label(name) for name in value]
+    return value
+
+
 def _summary(run: Run, manifest: Manifest) -> Summary:
-    roles, effect, provenance = manifest.roles, manifest.effect, manifest.provenance
-    settings = asdict(manifest.settings)
-    choices = {
-        "Treated against control": f"{roles.treated} against {roles.control}",
-        **{spec.label: setting_words(n, settings[n]) for n, spec in SPECS.items() if spec.in_form},
+    roles, effect = relabelled_roles(manifest.roles, run.relabelling), manifest.effect
+    error = effect.se or abs(effect.estimate) / 100 or 1
+    show = Amounts.for_error(error, manifest.binary, roles.outcome_unit)
+    built_in = manifest.provenance.built_in_model and not manifest.provenance.separate_training
+    rows = run.study_rows()
+    raw, worded = (_choices(manifest, each, rows) for each in (replace(roles, labels={}), roles))
+    return Summary(run, roles, effect, show, built_in, raw, worded)
+
+
+def _choices(manifest: Manifest, roles: Roles, rows: int) -> dict[str, str]:
+    settings, provenance = asdict(manifest.settings), manifest.provenance
+    treated, control = (
+        isolated(roles.level_label(roles.treatment, level) or level)
+        for level in (roles.treated, roles.control)
+    )
+
+    def label(column: str) -> str:
+        return isolated(roles.label(column))
+
+    return {
+        "Treated against control": f"{treated} against {control}",
+        **{
+            spec.label: setting_words(name, settings[name], label)
+            for name, spec in SPECS.items()
+            if spec.in_form
+        },
         SPECS["outcome_model"].label: provenance.outcome_model,
         "Separate training table": value_words(provenance.separate_training),
         **{
-            spec.label: value_words(getattr(roles, name))
+            spec.label: value_words(_named(getattr(roles, name), spec.kind, label))
             for name, spec in ROLE_SPECS.items()
             if name not in _ROLES_TOLD_APART
         },
-        "Rows analysed": f"{run.study_rows():,}",
+        "Rows analysed": f"{rows:,}",
         **{f"Version of {name}": version for name, version in provenance.versions.items()},
     }
-    outcome = f"the risk of {roles.outcome} = {roles.event}" if manifest.binary else roles.outcome
-    error = effect.se or abs(effect.estimate) / 100 or 1
-    show = Amounts.for_error(error, manifest.binary, roles.outcome_unit)
-    built_in = provenance.built_in_model and not provenance.separate_training
-    question = roles.treatment, outcome
-    return Summary(run, question, effect, show, roles.covariates, built_in, choices)

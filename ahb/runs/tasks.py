@@ -5,6 +5,7 @@ from ahb.diagnostics.placebo import placebo
 from ahb.diagnostics.stability import stability
 from ahb.fit.fit import Fit
 from ahb.fit.pipeline import STAGES, run_match
+from ahb.fit.relabelling import relabelled_fit
 from ahb.progress import Progress
 from ahb.runs.refusals import DamagedError
 from ahb.runs.run import Run
@@ -58,4 +59,4 @@ def run_comparison(run: Run, progress: Progress) -> None:
 
 
 def _fit(run: Run) -> Fit:
-    return load_file(run.fit_path, run.name)[0]
+    return relabelled_fit(load_file(run.fit_path, run.name)[0], run.relabelling)

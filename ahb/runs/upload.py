@@ -86,7 +86,7 @@ class Upload:
             return []
 
     def draft(self, part: str) -> dict[str, Any]:
-        """The user's choices so far: "reading", "roles" or "settings"."""
+        """The user's choices so far: "reading", "roles", "settings", or the name of the "run"."""
         return read_record(self.folder / f"draft-{part}.json")
 
     def save_draft(self, part: str, choices: dict[str, Any]) -> None:

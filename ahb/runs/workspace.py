@@ -5,7 +5,7 @@ import re
 import secrets
 import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
@@ -18,10 +18,12 @@ from pydantic import BaseModel, Field
 from ahb.atomic import atomic_write, move
 from ahb.errors import InputError, require_name
 from ahb.fit.fit import Fit
+from ahb.fit.relabelling import relabelled_fit
 from ahb.memo import memoised
 from ahb.roles import Roles
 from ahb.runs.jobs import Queue
 from ahb.runs.locks import lock
+from ahb.runs.names import unused_name
 from ahb.runs.records import (
     ITEM_ID,
     RECORD_FORMAT,
@@ -121,6 +123,7 @@ class Workspace:
         with run.still_there():
             small = run.fit_path.stat().st_size < _SMALL_FIT_BYTES
             fit, _ = (self._small_fit if small else self._large_fit)(run.fit_path, run.record.name)
+        fit = relabelled_fit(fit, run.relabelling)
         return for_readers(fit) if run.shared else fit
 
     def reading(self, upload: Upload, options: ReadOptions) -> Reading:
@@ -155,15 +158,25 @@ class Workspace:
         """A finished run, from a fit made elsewhere."""
         return self._add(Run, name, author, lambda new: save_file(new.fit_path, fit, Annotations()))
 
-    def import_run(self, file_name: str, stream: IO[bytes], author: str | None = None) -> Run:
-        """A finished run, from an `.ahb` file. One that does not open leaves nothing behind."""
+    def import_run(
+        self,
+        file_name: str,
+        stream: IO[bytes],
+        author: str | None = None,
+        taken: Collection[str] = (),
+    ) -> Run:
+        """A finished run, from an `.ahb` file, under a name that is not `taken`.
+
+        One that does not open leaves nothing behind.
+        """
+        stem = file_name.rpartition(".")[0] or file_name
 
         def fill(new: Run) -> dict[str, Any]:
             _receive(file_name, stream, new.fit_path)
             saved_name = load_file(new.fit_path, file_name)[1].name.strip()
-            return {"name": saved_name[: Run.LONGEST_NAME]} if saved_name else {}
+            return {"name": unused_name(saved_name or stem, taken)}
 
-        return self._add(Run, file_name.rpartition(".")[0] or file_name, author, fill)
+        return self._add(Run, stem, author, fill)
 
     def give_upload(self, run: Run) -> Run:
         """Lets a run without an upload be set up again, from the table in its file."""

@@ -1,4 +1,4 @@
-"""What a user adds to a run: its name, its pins, and its slow checks."""
+"""What a user adds to a run: its name, its pins, its later labels, and its slow checks."""
 
 from copy import deepcopy
 from typing import Any, Self
@@ -8,6 +8,7 @@ from typing_extensions import TypedDict
 
 from ahb.diagnostics.results import Comparison, Placebo, Stability
 from ahb.errors import InputError
+from ahb.fit.relabelling import Relabelling
 
 MOST_PINS = 100  # as many as a report sets out
 
@@ -26,6 +27,7 @@ class Annotations(BaseModel):
 
     name: str = ""
     pins: list[Pin] = []
+    labels: Relabelling | None = None  # only in a workspace: a file has them in its roles
     comparison: Comparison | None = None
     placebos: list[Placebo] = []  # one for each column that was tried
     stability: Stability | None = None

@@ -23,7 +23,7 @@ from ahb.matching.in_boxes import BoxMatching
 from ahb.models.models import Predictions
 from ahb.storage.annotations import Annotations
 from ahb.storage.boxes import pack_boxes, unpack_boxes
-from ahb.storage.manifest import FORMAT, Manifest, NewerFormatError, read_manifest
+from ahb.storage.manifest import FORMAT, MANIFEST_MEMBER, Manifest, NewerFormatError, read_manifest
 from ahb.storage.matches import pack_matches, unpack_matches
 from ahb.storage.parquet import checked_member, read_member
 from ahb.storage.table import pack_table, unpack_table
@@ -83,7 +83,7 @@ def save_file(path: str | os.PathLike[str], fit: Fit, annotations: Annotations) 
         frames["matches"] = pack_matches(fit.closest, fit.balanced)
     manifest_text = json.dumps(manifest.stored, indent=1)
     with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
-        archive.writestr("manifest.json", manifest_text, zipfile.ZIP_DEFLATED)
+        archive.writestr(MANIFEST_MEMBER, manifest_text, zipfile.ZIP_DEFLATED)
         for name, frame in frames.items():
             content = frame.to_parquet(index=False, compression="zstd")
             archive.writestr(f"{name}.parquet", checked_member(name, content))

@@ -12,6 +12,7 @@ from ahb.effects.estimate import Effect
 from ahb.findings import Finding, Severity
 from ahb.fit.distance import Scale
 from ahb.fit.fit import Provenance
+from ahb.fit.relabelling import Relabelling
 from ahb.roles import Roles
 from ahb.settings import Settings
 from ahb.storage.table import TableDescription
@@ -19,6 +20,7 @@ from ahb.study.study import RowCount
 from ahb.tables.covariate import Covariate
 
 FORMAT = 3
+MANIFEST_MEMBER = "manifest.json"
 # Some format 1 files hold only the texts of their findings. These are those texts, which must
 # stay as they are here however the product's own are reworded.
 _CODES_OF_STORED_TEXTS: tuple[tuple[str, str, Severity], ...] = (
@@ -72,7 +74,7 @@ class NewerFormatError(Exception):
 
 def read_manifest(archive: zipfile.ZipFile) -> Manifest:
     """Keys that this version does not know are left for the version that does."""
-    stored = json.loads(archive.read("manifest.json"))
+    stored = json.loads(archive.read(MANIFEST_MEMBER))
     if stored["format"] > FORMAT:
         raise NewerFormatError(stored["format"])
     stored["settings"]["scheduler"] = None  # a file must not make a rerun call an address
@@ -85,6 +87,13 @@ def read_manifest(archive: zipfile.ZipFile) -> Manifest:
     except ValidationError as error:
         first = error.errors()[0]
         raise ValueError(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+
+
+def relabelled_manifest(content: bytes, words: Relabelling) -> bytes:
+    """Every other key stays as it is, so an earlier format is still that format."""
+    stored = json.loads(content)
+    stored["roles"] |= {"labels": words["texts"], "outcome_unit": words["outcome_unit"]}
+    return json.dumps(stored, indent=1).encode()
 
 
 @cache

@@ -7,11 +7,10 @@ from dash import Input, Output, State, callback, clientside_callback
 from flask import Blueprint, Response, request, send_file
 
 from ahb.errors import InputError
-from ahb.exports.registry import EXPORTS, download
+from ahb.exports.registry import EXPORTS, download, run_file_name
 from ahb.runs.refusals import NotFoundError, ReadOnlyError
 from ahb.runs.run import Run
 from ahb.runs.shares import revoke, share, share_token
-from ahb.wording.sentences import file_stem
 from callbacks.access import open_item, workspace
 from callbacks.guard import gate
 from layouts.addresses import shared_address
@@ -37,10 +36,8 @@ def send_export(run_id: str, what: str, ending: str) -> Response:
 @routes.get("/api/runs/<run_id>/run.ahb")
 def send_run(run_id: str) -> Response:
     run = open_item(Run, run_id, to_change=True)  # the whole table is not for readers
-    stem = file_stem(run.name, "run")
-    return send_file(
-        run.packed(), "application/octet-stream", as_attachment=True, download_name=f"{stem}.ahb"
-    )
+    name, mime = run_file_name(run.name), "application/octet-stream"
+    return send_file(run.packed(), mime, as_attachment=True, download_name=name)
 
 
 @callback(

@@ -28,7 +28,7 @@ def listing(
     runs: Sequence[Run], uploads: Sequence[Upload], foreign: Collection[str]
 ) -> list[html.Section]:
     """`runs` come oldest first. `foreign` are the ids of what other browsers made."""
-    questions: dict[tuple[str, str], list[Summary]] = defaultdict(list)
+    questions: dict[tuple[str, ...], list[Summary]] = defaultdict(list)
     under_way, stopped = [], []
     for run in reversed(runs):
         under_way += [
@@ -71,7 +71,7 @@ def _question(number: int, group: list[Summary], foreign: Collection[str]) -> ht
         show, name, effect = summary.show, summary.run.name, summary.effect
         changes = "; ".join(differences(summary, first)) or "Same data and settings as the earliest"
         if summary is first:
-            count = len(first.covariates)
+            count = len(first.roles.covariates)
             changes = "The earliest: " * (len(group) > 1) + (
                 f"{first.choices['Estimand']}, {count:,} covariate{'s' * (count > 1)}, "
                 f"{first.choices['Rows analysed']} rows"
@@ -80,12 +80,12 @@ def _question(number: int, group: list[Summary], foreign: Collection[str]) -> ht
         result = [html.Strong(size), html.Span(interval, className="label")]
         rows.append(_run_row(summary.run, foreign, result, changes))
         estimates.append((name, changes, effect, f"{size} ({interval})"))
-    treatment, outcome = first.question
-    title, lead, figure = f"The effect of {treatment} on {outcome}", "", None
+    newest = group[0]
+    title, lead, figure = f"The effect of {newest.treatment} on {newest.outcome}", "", None
     if len(group) > 1:
         lead = f"{len(group):,} runs, newest first, each with how it differs from the earliest."
         lead += f" The newest {_MOST_PLOTTED} are plotted." * (len(group) > _MOST_PLOTTED)
-        forest = runs_plot(estimates[:_MOST_PLOTTED], outcome)
+        forest = runs_plot(estimates[:_MOST_PLOTTED], newest.outcome, newest.show)
         figure = drawn(f"runs-plot-{number}", f"{title}, by run", forest)
     return card(title, figure, html.Ul(rows, className="run-rows"), lead=lead)
 

@@ -37,7 +37,7 @@ def share_page(view: View, run: Run, fit: Fit) -> html.Div:
     ]
     saved = _file_row(
         "The saved run",
-        "Opens in AHB with its pins and checks. It holds your whole table, every column.",
+        "Opens in AHB with its labels, pins and checks. It holds your whole table, every column.",
         [_download(".ahb file", saved_run_address(run), "The saved run")],
     )
     cards = [

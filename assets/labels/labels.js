@@ -1,0 +1,6 @@
+window.dash_clientside = window.dash_clientside || {};
+
+window.dash_clientside.labels = {
+  // `saved` is what the last save was sent, which may be behind what has been typed since.
+  isSaved: (texts, unit, saved) => JSON.stringify([...texts, unit]) === JSON.stringify(saved),
+};
