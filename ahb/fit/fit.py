@@ -97,10 +97,12 @@ class Fit:
     def __getstate__(self) -> dict[str, object]:
         return self.__dict__ | {"models": None}
 
-    def relabelled(self, labels: Mapping[str, str]) -> "Fit":
-        """The same numbers in other words."""
-        roles = replace(self.study.roles, labels=labels)
-        return replace(self, study=replace(self.study, roles=roles))
+    def relabelled(self, labels: Mapping[str, str], outcome_unit: str | None = None) -> "Fit":
+        """The same numbers in other words, which are not checked. An empty unit is none."""
+        unit = self.outcome.symbol if outcome_unit is None else outcome_unit
+        roles = replace(self.study.roles, labels=labels, outcome_unit=unit)
+        outcome = replace(self.outcome, symbol=roles.outcome_unit)
+        return replace(self, study=replace(self.study, roles=roles, outcome=outcome))
 
     @property
     def outcome(self) -> Outcome:

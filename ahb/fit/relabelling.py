@@ -7,6 +7,7 @@ from cachetools.keys import methodkey
 from typing_extensions import TypedDict
 
 from ahb.fit.fit import Fit
+from ahb.frozen import FrozenDict
 from ahb.memo import memoised, per_fit
 from ahb.roles import Roles
 from ahb.study.labels import study_labels
@@ -37,14 +38,9 @@ def relabelled_fit(fit: Fit, words: Relabelling | None) -> Fit:
     """The same object for the same words, so that what is remembered of it is used again."""
     if words is None:
         return fit
-    return _latest(fit)(fit, relabelled_roles(fit.study.roles, words))
+    return _latest(fit)(fit, FrozenDict(words["texts"]), words["outcome_unit"] or "")
 
 
 @per_fit
-def _latest(fit: Fit) -> Callable[[Fit, Roles], Fit]:
-    return memoised(_with_roles, 1, methodkey)
-
-
-def _with_roles(fit: Fit, roles: Roles) -> Fit:
-    outcome = replace(fit.outcome, symbol=roles.outcome_unit)
-    return replace(fit, study=replace(fit.study, roles=roles, outcome=outcome))
+def _latest(fit: Fit) -> Callable[[Fit, Mapping[str, str], str], Fit]:
+    return memoised(Fit.relabelled, 1, methodkey)

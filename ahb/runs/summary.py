@@ -74,7 +74,9 @@ def differences(summary: Summary, first: Summary) -> list[str]:
 def setting_words(name: str, value: object, label: Callable[[str], str] = str) -> str:
     """`label` gives what a column is called."""
     is_lifted = value is None and getattr(Settings, name) is not None
-    return str(SPECS[name].empty) if is_lifted else value_words(_named(value, SPECS[name].kind, label))
+    return (
+        str(SPECS[name].empty) if is_lifted else value_words(_named(value, SPECS[name].kind, label))
+    )
 
 
 def value_words(value: object) -> str:

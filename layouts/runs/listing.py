@@ -85,7 +85,7 @@ def _question(number: int, group: list[Summary], foreign: Collection[str]) -> ht
     if len(group) > 1:
         lead = f"{len(group):,} runs, newest first, each with how it differs from the earliest."
         lead += f" The newest {_MOST_PLOTTED} are plotted." * (len(group) > _MOST_PLOTTED)
-        forest = runs_plot(estimates[:_MOST_PLOTTED], newest.outcome, newest.show)
+        forest = runs_plot(estimates[:_MOST_PLOTTED], newest.outcome)
         figure = drawn(f"runs-plot-{number}", f"{title}, by run", forest)
     return card(title, figure, html.Ul(rows, className="run-rows"), lead=lead)
 

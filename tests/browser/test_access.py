@@ -33,6 +33,7 @@ def saved_run(tmp_path_factory):
     table = mixed_table(80).assign(**{OUTSIDE: lambda t: [f"{OUTSIDE}{k % 2}" for k in t.index]})
     table["id"] = [f"{RECORD}{row}" for row in table.index]
     result = quick_match(table, ["age", "score"], id_column="id", solver="fast", n_jobs=1)
+    result.relabel({OUTSIDE: f"Has {OUTSIDE}"})
     result.pin(result.units.index[0], NOTE)
     result.save(path := tmp_path_factory.mktemp("saved") / "run.ahb")
     return path.read_bytes(), table.to_csv(index=False).encode()

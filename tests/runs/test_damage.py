@@ -22,6 +22,7 @@ PARTS = {
     "share.json": "link",
     "attachments/name.json": "name",
     "attachments/pins.json": "pins",
+    "attachments/labels.json": "labels",
     "attachments/placebo.json": "placebo tests",
     "attachments/placebos.json": "placebo tests",
     "attachments/stability.json": "stability check",
