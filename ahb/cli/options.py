@@ -77,8 +77,10 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 def chosen(arguments: argparse.Namespace) -> tuple[Roles, Settings, ReadOptions]:
     """The roles lack their labels, which only the table can tell from their keys."""
+    roles = _given(arguments, ROLE_SPECS)
+    roles.pop("labels", None)
     return (
-        Roles(**_given(arguments, ROLE_SPECS) | {"labels": {}}),
+        Roles(**roles),
         make_settings(arguments.preset, **_given(arguments, SPECS)),
         ReadOptions(**_given(arguments, READ_SPECS)),
     )

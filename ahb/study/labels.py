@@ -87,9 +87,10 @@ def find_level(levels: Levels, spelling: str) -> int | None:
     """As `Levels.find`, and any word for yes finds the level of a 0/1 column that means yes."""
     if (position := levels.find(spelling)) is not None:
         return position
+    word = level_key(spelling).removesuffix(".0")
     for words in NO_AND_YES:
-        if level_key(spelling) in words and (positions := levels.no_and_yes()):
-            return positions[words.index(level_key(spelling))]
+        if word in words and (positions := levels.no_and_yes()):
+            return positions[words.index(word)]
     return None
 
 

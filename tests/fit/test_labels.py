@@ -121,7 +121,7 @@ def test_new_labels_are_saved_and_reproduced_as_text(result, matched, script, tm
     assert loaded.effect == matched.effect and column_labels(loaded.fit.table) == OWN
     used = {"age": "Years", "score": ODD, "t=1": "Fasting", "t=0": "Eating as before"}
     assert loaded.labels == used | {"city": "SECRET"}
-    assert "Fasting" in str(loaded) and " kg" in str(loaded) and "Weight" not in str(loaded)
+    assert "Fasting" in str(loaded) and " kg" in str(loaded) and "raise y by" in str(loaded)
     assert script(loaded) == 0
     names = {"__name__": "script"}
     exec((tmp_path / "run.py").read_text("utf-8"), names)
@@ -154,7 +154,7 @@ def test_an_earlier_file_has_no_labels_and_takes_some(number, tmp_path):
     result = ahb.load(Path(__file__).with_name(f"format-{number}.ahb"))
     roles, effect = result.fit.study.roles, result.effect
     assert result.labels == {}
-    result.relabel(labels := {roles.outcome: "Score", f"{roles.treatment}={roles.treated}": "New"})
+    result.relabel(labels := {roles.outcome: "Grade", f"{roles.treatment}={roles.treated}": "New"})
     result.save(tmp_path / "run.ahb")
     loaded = ahb.load(tmp_path / "run.ahb")
     assert (loaded.labels, loaded.effect) == (labels, effect)

@@ -62,10 +62,10 @@ def test_later_labels_reach_every_way_of_opening_the_run(workspace, fit):
 def test_a_run_of_format_1_is_downloaded_with_its_labels_and_its_numbers(workspace, tmp_path):
     run = workspace.import_run("old.ahb", io.BytesIO(FORMAT_1.read_bytes()))
     before = workspace.fit(run)
-    relabel(workspace, run, {before.outcome.name: "Score"})
+    relabel(workspace, run, {before.outcome.name: "Grade"})
     (tmp_path / "run.ahb").write_bytes(run.packed().read())
     loaded = ahb.load(tmp_path / "run.ahb")
-    assert (loaded.labels, loaded.effect) == ({before.outcome.name: "Score"}, before.effect)
+    assert (loaded.labels, loaded.effect) == ({before.outcome.name: "Grade"}, before.effect)
 
 
 def test_damaged_labels_give_way_to_the_files_until_they_are_saved_again(workspace, fit):
