@@ -1,5 +1,6 @@
 """What roles, settings and reading options share. Flags and form fields derive from a `Spec`."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
@@ -11,6 +12,9 @@ from pydantic import BeforeValidator, Field, TypeAdapter
 
 from ahb.errors import InputError
 from ahb.frozen import FrozenDict
+
+_BETWEEN_CODES = re.compile(r"\s*;\s*|\s*,\s+|\s*[,\s](?=-)")
+_NUMERIC_CODE = re.compile(r"-?[0-9]+([.,][0-9]+)?")
 
 
 def _not_a_flag(value: object) -> object:
@@ -24,8 +28,14 @@ def _several(value: object) -> list[object]:
 
 
 def _codes(value: object) -> tuple[str, ...]:
-    codes = (str(code).strip() for code in _several(value))
+    codes = (code for each in _several(value) for code in _listed(str(each).strip()))
     return () if value is None else tuple(filter(None, codes))
+
+
+def _listed(code: str) -> list[str]:
+    """Only numbers are split, as in "-99, -98". "No, never" is one code, and so is "9,9"."""
+    parts = _BETWEEN_CODES.split(code.rstrip(",;"))
+    return parts if all(map(_NUMERIC_CODE.fullmatch, parts)) else [code]
 
 
 def _names(value: object) -> object:
@@ -64,7 +74,12 @@ class Spec:
         except pydantic.ValidationError as error:
             if isinstance(refusal := error.errors()[0].get("ctx", {}).get("error"), InputError):
                 raise refusal from None
-            raise InputError(f"{name} must be {expected}, not {value!r}.") from None
+            if self.kind == "widths" and (fault := error.errors()[0])["loc"]:
+                raise InputError(
+                    f'`{name}` of "{fault["loc"][0]}" must be a number of 0 or more, '
+                    f"not {fault['input']!r}."
+                ) from None
+            raise InputError(f"`{name}` must be {expected}, not {value!r}.") from None
         return FrozenDict(valid) if isinstance(valid, dict) else valid
 
     def choice_named(self, value: object) -> str:

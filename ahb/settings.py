@@ -83,13 +83,13 @@ class Settings(Options):
         for name, spec in SPECS.items():
             if getattr(self, name) is not None and not spec.applies_to(self.solver):
                 raise InputError(
-                    f"{name} applies only to the solver {' or '.join(spec.only_for)}, "
-                    f"not to {self.solver}. Change the solver, or leave {name} out."
+                    f"`{name}` applies only to the solver {' or '.join(spec.only_for)}, "
+                    f"not to {self.solver}. Change the solver, or leave `{name}` out."
                 )
         if self.gamma is not None and self.relative_gamma is not None:
-            raise InputError("gamma and relative_gamma both fix gamma. Give only one of them.")
+            raise InputError("`gamma` and `relative_gamma` both fix gamma. Give only one of them.")
         if self.n_jobs == 0:
-            raise InputError("n_jobs cannot be 0. Give a number of cores, or -1 for all.")
+            raise InputError("`n_jobs` cannot be 0. Give a number of cores, or -1 for all.")
 
     def with_solver(self, solver: str) -> Self:
         """Under another solver, without the limits that only the present one has."""

@@ -8,6 +8,7 @@ from flask import current_app
 
 from ahb.errors import InputError
 from ahb.runs.refusals import disk_fault, lack_of_space
+from ahb.wording.options import as_fields
 from layouts.parts import notice
 
 
@@ -21,7 +22,7 @@ def redraw_page() -> None:
 
 def error_message(error: Exception) -> str:
     if isinstance(error, InputError):
-        return str(error)
+        return as_fields(str(error))
     if no_room := lack_of_space(error):
         return no_room
     current_app.logger.error("A page could not be updated", exc_info=error)

@@ -18,7 +18,7 @@ from ahb.errors import InputError
 _PYOMO = threading.Lock()
 _TRIAL_SECONDS = 30
 _FAILURES = ("error", "solverFailure", "internalSolverError", "licensingProblems")
-_WAY_OUT = "Leave milp_solver out to use HiGHS, or use the solver exact."
+_WAY_OUT = "Leave `milp_solver` out to use HiGHS, or use the solver exact."
 
 
 @cache
@@ -30,7 +30,7 @@ def check_installed(solver: str) -> None:
         if not known or not pyo.SolverFactory(solver).available(exception_flag=False):
             raise InputError(
                 f'The Pyomo solver "{solver}" is not installed. Install it, or leave '
-                "milp_solver out to use HiGHS."
+                "`milp_solver` out to use HiGHS."
             )
         model, _, _ = solve_program(_trial, solver, _TRIAL_SECONDS)
     if [round(x.value or 0, 4) for x in model.x.values()] != [0, 1, 1]:

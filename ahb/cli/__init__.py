@@ -8,6 +8,7 @@ from importlib.metadata import version
 from ahb.cli import match, serve, share
 from ahb.console import print_any_text
 from ahb.errors import InputError
+from ahb.wording.options import as_flags
 
 _REFUSED = 2
 _INTERRUPTED = 130
@@ -28,7 +29,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         arguments.run(arguments)
     except (InputError, OSError) as refusal:
-        print(f"ahb: {refusal}", file=sys.stderr)
+        print(f"ahb: {as_flags(str(refusal))}", file=sys.stderr)
         return _REFUSED
     except KeyboardInterrupt:
         return _INTERRUPTED

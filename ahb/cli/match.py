@@ -24,6 +24,7 @@ from ahb.storage.file import save_file
 from ahb.tables.reading import read_file
 from ahb.tables.reading.record import given
 from ahb.wording.checks import worded_findings, worded_verdict
+from ahb.wording.options import as_flags
 from ahb.wording.summary import summary
 
 
@@ -60,10 +61,10 @@ def run(arguments: argparse.Namespace) -> None:
         for caution in cautions:
             print(f"Warning: {caution}", file=sys.stderr)
         for finding in worded_findings(fit):
-            print(f"{finding.label}: {finding.text}", file=sys.stderr)
+            print(f"{finding.label}: {as_flags(finding.text)}", file=sys.stderr)
     else:
-        print(*(f"Warning: {caution}" for caution in cautions), summary(fit), sep="\n")
-        print(verdict_text(worded_verdict(fit)))
+        print(*(f"Warning: {caution}" for caution in cautions), as_flags(summary(fit)), sep="\n")
+        print(as_flags(verdict_text(worded_verdict(fit))))
 
 
 @contextmanager

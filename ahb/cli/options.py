@@ -9,6 +9,7 @@ from ahb.options import Spec, specs_of
 from ahb.roles import ROLE_SPECS, Roles
 from ahb.settings import PRESETS, SPECS, Settings, make_settings
 from ahb.tables.reading import READ_SPECS, ReadOptions
+from ahb.wording.options import flag_of
 
 _NONE = object()
 
@@ -63,7 +64,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
             text = "published is the method exactly as published. Other flags are laid over it."
             group.add_argument("--preset", choices=list(PRESETS), default="default", help=text)
         for field in fields(options):
-            spec, flag = specs[field.name], f"--{field.name.replace('_', '-')}"
+            spec, flag = specs[field.name], flag_of(field.name)
             how = _BY_KIND.get(spec.kind, {})
             if spec.kind == "choice" and options is Settings:
                 how = {"metavar": "|".join(spec.choices)}

@@ -131,7 +131,7 @@ def _rows(fit: Fit) -> Iterator[Finding]:
         counts = {
             "trimmed": len(fit.trimmed),
             "without a match": len(fit.unmatched) - len(fit.undecided),
-            "undecided (a higher max_nodes may match them)": len(fit.undecided),
+            "undecided (a higher `max_nodes` may match them)": len(fit.undecided),
         }
         rest += [f"{count:,} {what}" for what, count in counts.items() if count]
         text = (

@@ -100,11 +100,14 @@ def max_widths(study: Study, settings: Settings) -> np.ndarray:
     for setting, name, width in limits + [("exact_on", name, 0.0) for name in settings.exact_on]:
         if name not in study.names:
             raise InputError(
-                f'{setting} names "{name}", which is not one of the covariates. '
-                f"Add it to them, or take it out of {setting}."
+                f'`{setting}` names "{name}", which is not one of the covariates. '
+                f"Add it to them, or take it out of `{setting}`."
             )
         kind = study.covariate(name).kind
         if kind == "category" and setting == "max_width":
-            raise InputError(f'"{name}" is a category, so it has no width. Use exact_on for it.')
+            raise InputError(
+                f'"{name}" is a category, so it has no width. Take it out of `max_width`, and use '
+                "`exact_on` for it."
+            )
         widths[study.names.index(name)] = width * (MICROSECONDS_PER_DAY if kind == "date" else 1)
     return widths

@@ -13,16 +13,17 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from ahb.boxes.box_set import BoxSet
-from ahb.boxes.solve import check_solver, solve_boxes
+from ahb.boxes.solve import solve_boxes
 from ahb.effects.average import UNMATCHED, difference_in_means, weighted_estimate
 from ahb.effects.estimate import Estimate
 from ahb.effects.units import outside_overlap, unit_differences, unit_effects
 from ahb.errors import InputError
 from ahb.findings import Finding
-from ahb.fit.distance import gamma_rule, max_widths, measure_scale, study_index, study_problem
+from ahb.fit.distance import gamma_rule, measure_scale, study_index, study_problem
 from ahb.fit.findings import data_findings, match_findings
 from ahb.fit.fit import Fit, Provenance, Training
 from ahb.fit.preparation import Prepared, prepare_study, without_incomplete
+from ahb.fit.refusals import FEWEST_FOR_A_VARIANCE, check_run
 from ahb.fit.sources import in_table_order, outcome_source, split_training
 from ahb.frozen import FrozenDict
 from ahb.matching.balancing import balancing
@@ -35,9 +36,7 @@ from ahb.models.models import Models, Predictions
 from ahb.progress import Progress, silent
 from ahb.roles import Roles
 from ahb.settings import Settings
-from ahb.study.checks import check_study
 from ahb.study.encoding import whole_study
-from ahb.study.estimand import ARM_NOUNS
 from ahb.study.labels import study_labels
 from ahb.study.study import Study
 from ahb.tables.labels import column_labels, with_labels
@@ -51,7 +50,6 @@ STAGES = (
     "Proving boxes optimal",
     "Averaging",
 )
-_FEWEST_FOR_A_VARIANCE = 2
 _LIBRARIES = ("ahb", "numpy", "pandas", "scipy", "scikit-learn", "numba")
 _version = cache(version)
 
@@ -69,7 +67,7 @@ class Origin(NamedTuple):
 def check_inputs(table: pd.DataFrame, roles: Roles, settings: Settings) -> Prepared:
     """Make every refusal of a plain run that needs no fitting."""
     prepared = prepare_study(*_named(table, roles), settings)
-    _check(*split_training(prepared.study, None, settings), settings, FEWEST_TO_TRAIN)
+    check_run(*split_training(prepared.study, None, settings), settings, FEWEST_TO_TRAIN)
     return prepared
 
 
@@ -91,8 +89,8 @@ def run_match(
     whole, decisions = prepare_study(table, roles, settings)
     study, training_study = split_training(whole, training, settings)
     outcomes, model_name = outcome_source(table, study, model, predictions, training, settings)
-    fewest = FEWEST_TO_TRAIN if predictions is None else _FEWEST_FOR_A_VARIANCE
-    _check(study, training_study, settings, fewest)
+    fewest = FEWEST_TO_TRAIN if predictions is None else FEWEST_FOR_A_VARIANCE
+    check_run(study, training_study, settings, fewest)
 
     # With one BLAS thread, the number of cores changes no digit of the result.
     with threadpool_limits(1, "blas"):
@@ -122,20 +120,20 @@ def match_predicted(
     wanted = estimand.is_focal(t)
 
     def require_units(count: int, fault: str) -> None:
-        if count < _FEWEST_FOR_A_VARIANCE:
+        if count < FEWEST_FOR_A_VARIANCE:
             share = f"{count} of {wanted.sum():,} {estimand.noun}"
             raise InputError(f"No effect can be estimated: {share} {fault}")
 
     focal = np.flatnonzero(wanted & ~(outside_overlap(t, predictions.logit) & settings.trim))
-    require_units(len(focal), "lie within the overlap. Turn trimming off.")
+    require_units(len(focal), "lie within the overlap. Turn `trim` off.")
 
     progress("Finding boxes", 0)
     scale = measure_scale(study, predictions, focal, settings.propensity_weight)
     problem = study_problem(study, study_index(study), predictions, scale, settings)
     boxes = solve_boxes(problem, focal, gamma_rule(scale, settings), settings, progress)
-    way_out = "Loosen exact_on or max_width, or lower min_matches."
+    way_out = "Loosen `exact_on` or `max_width`, or lower `min_matches`."
     if undecided := boxes.undecided.sum():
-        way_out = f"Another {undecided:,} are undecided: raise max_nodes. {way_out}"
+        way_out = f"Another {undecided:,} are undecided: raise `max_nodes`. {way_out}"
     require_units(len(boxes.found), f"have a box within the limits. {way_out}")
 
     progress("Averaging", 0)
@@ -234,25 +232,3 @@ def _provenance(origin: Origin, settings: Settings) -> Provenance:
         seconds=time.perf_counter() - origin.started,
         versions={library: _version(library) for library in _LIBRARIES},
     )
-
-
-def _check(study: Study, training: Study | None, settings: Settings, fewest: int) -> None:
-    if training is not None:
-        treated, controls = training.t.sum(), (~training.t).sum()
-        if min(treated, controls) < FEWEST_TO_TRAIN:
-            raise InputError(
-                f"The models would be trained on {treated:,} treated and {controls:,} controls, "
-                f"and need {FEWEST_TO_TRAIN} of each. Train on more rows, or use cross-fitting."
-                + " A holdout takes whole clusters, and too few make up its share."
-                * bool(settings.holdout and study.clusters is not None)
-            )
-        fewest = _FEWEST_FOR_A_VARIANCE
-    check_study(study, fewest_per_arm=fewest)
-    for arm in reversed(study.estimand.match_arms):
-        if (count := (study.t == arm).sum()) < settings.min_matches:
-            raise InputError(
-                f"Each box needs {settings.min_matches:,} {ARM_NOUNS[arm]} (min_matches), and "
-                f"there are only {count:,}. Lower min_matches."
-            )
-    max_widths(study, settings)
-    check_solver(settings)

@@ -28,7 +28,7 @@ def prepare_study(table: pd.DataFrame, roles: Roles, settings: Settings) -> Prep
     study = build_study(table, roles, ESTIMANDS[settings.estimand])
     check_study(study, fewest_per_arm=1)
     for name in settings.quantities:
-        require_name(name, study.names, "covariate")
+        require_name(name, study.names, "covariate", "It is listed under `quantities`.")
     # An exact match needs no type, and a largest width says that it is a quantity.
     settled = {*settings.quantities, *settings.exact_on, *(settings.max_width or ())}
     with threadpool_limits(1, "blas"):
@@ -51,7 +51,7 @@ def without_incomplete(study: Study, settings: Settings) -> Prepared:
     )
     way_out = (
         "If whoever chose the treatment did not know the value either, or a blank means none, "
-        'set incomplete to "keep".'
+        'set `incomplete` to "keep".'
     )
     complete = study.without(rows, "missing confounder", selective=True)
     if complete.t.all() or not complete.t.any():
@@ -75,7 +75,7 @@ def _codes_finding(study: Study, name: str) -> Finding:
     text = (
         f'"{name}" is matched as a category of {len(study.covariate(name).levels):,} levels: its '
         "whole numbers act as codes, since neighbouring ones are no more alike than distant ones. "
-        "To keep it a number, list it under quantities."
+        "To keep it a number, list it under `quantities`."
     )
     return Finding("data.codes", "note", text, (name,))
 
@@ -85,7 +85,7 @@ def _cluster_finding(study: Study) -> Finding:
     rows = f'Rows with the same "{name}" belong' if name else "Identical rows are taken to belong"
     text = (
         f"{rows} together, so the intervals count {count:,} clusters and not {len(study):,} "
-        "separate rows. If the rows are independent, set the cluster to none."
+        "separate rows. If the rows are independent, set `cluster` to none."
     )
     return Finding("data.clusters", "note", text, (name,) if name else ())
 

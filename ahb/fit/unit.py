@@ -72,7 +72,7 @@ def _on_demand(fit: Fit, row: int) -> tuple[BoxSet, ClosestMatching | BoxMatchin
         if boxes.undecided[0]:
             raise InputError(
                 f"Unit {unit} is undecided: the search stopped before it found a box with "
-                f"{enough}, or ruled one out. Raise max_nodes."
+                f"{enough}, or ruled one out. Raise `max_nodes`."
             )
         raise InputError(f"Unit {unit} has no box: none within the limits holds {enough}.")
     matching = (

@@ -13,10 +13,17 @@ Predictor = Callable[[np.ndarray], np.ndarray]  # to outcomes, rows by arm
 Learner = Callable[[Sequence[Feature], np.ndarray, np.ndarray, np.ndarray, int], Predictor]
 
 
+def require_bart() -> None:
+    if find_spec("stochtree") is None:
+        raise InputError(
+            'BART needs the bart extra. Install it with pip install ".[bart]", or set '
+            "`outcome_model` to stack."
+        )
+
+
 def bart() -> Learner:
     """One sum of trees for both arms, with the treatment as a feature."""
-    if find_spec("stochtree") is None:
-        raise InputError('BART needs the bart extra. Install it with: pip install ".[bart]"')
+    require_bart()
     from stochtree import BARTModel
 
     def fit(

@@ -14,6 +14,7 @@ from ahb.runs.jobs import JOB_KINDS, Job
 from ahb.runs.processes import GO, kill_own_children
 from ahb.runs.refusals import lack_of_space
 from ahb.runs.run import Run
+from ahb.wording.options import as_fields
 
 _SECONDS_BETWEEN_REPORTS = 0.2
 
@@ -32,7 +33,7 @@ def work(run: Run, kind: str) -> None:
     try:
         resolve_name(JOB_KINDS[kind])(run, progress, **job.arguments)
     except InputError as refusal:
-        job.end("failed", str(refusal))
+        job.end("failed", as_fields(str(refusal)))
     except Exception as error:
         cause = f"{type(error).__name__}: {error}"
         job.end("failed", lack_of_space(error) or f"The job failed ({cause}). {log_pointer(kind)}")

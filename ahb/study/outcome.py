@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ahb.errors import InputError
+from ahb.errors import CellError, InputError
 from ahb.frozen import Frozen
 from ahb.roles import Level
 from ahb.study.arms import level_position
@@ -67,9 +67,10 @@ def encode_outcome(column: Column, event: Level | None, like: Outcome | None = N
     if len(levels) > 2:
         if event is not None:
             raise InputError(f"{has} An event level needs exactly two. Leave it out, or recode.")
-        raise InputError(
+        raise CellError(
             f"{has} An outcome must be numbers, or have two values. Recode it, declare a missing "
-            "code, or set its type to number if these are the labels of numbers."
+            "code, or set its type to number if these are the labels of numbers.",
+            column.name,
         )
     if len(levels) < 2:
         raise InputError(f"{has} An outcome that never varies shows no effect. Choose another.")

@@ -23,6 +23,8 @@ _TREATMENT_WORDS = (
     *("treatment", "treat", "treated", "trt", "tx", "intervention", "exposure", "exposed", "arm"),
     *("program", "programme", "assigned", "variant", "group", "t", "z", "d", "w"),
 )
+# These say nothing as part of a name, as in "age_group".
+_ONLY_AS_A_WHOLE = {"group", "t", "z", "d", "w", "y"}
 _OUTCOME_WORDS = ("outcome", "y", "response", "result", "target", "earnings", "income", "revenue")
 _MOST_ARMS = 5
 _ROWS_TO_MATCH_WITHIN = 10
@@ -90,8 +92,8 @@ def suggest_roles(
     if outcome is None and names and not wide:
         measures = [name for name in free(numbers) if distinct[name] > 2]
         two_valued = [name for name in free(usable) if distinct[name] == 2]
-        # Tables tend to end with the outcome, or to have it before the covariates.
-        placed = names[-1] if names[-1] in measures else next(iter(measures), None)
+        # Tables tend to end with the outcome.
+        placed = names[-1] if names[-1] in measures else _only(measures)
         outcome = _named(measures + two_valued, _OUTCOME_WORDS) or placed
 
     rows, t, y = _analysed(table, treatment, outcome, treated, control, event)
@@ -132,10 +134,14 @@ def _only_names_groups(table: pd.DataFrame, cluster: Candidate) -> bool:
 
 
 def _named(names: list[str], words: tuple[str, ...]) -> str | None:
-    """A whole name counts before part of one, and a single letter only as a whole name."""
-    whole = [name for word in words for name in names if name.lower() == word]
-    part = [name for word in words if len(word) > 1 for name in names if word in name_words(name)]
-    return next(iter(whole + part), None)
+    """A whole name counts first. Part of one counts only if no other name has such a part."""
+    whole = (name for word in words for name in names if name.lower() == word)
+    telling = set(words) - _ONLY_AS_A_WHOLE
+    return next(whole, None) or _only([name for name in names if telling & name_words(name)])
+
+
+def _only(names: list[str]) -> str | None:
+    return names[0] if len(names) == 1 else None
 
 
 def _guess_id(table: pd.DataFrame, names: list[str], flagged: dict[str, Finding]) -> str | None:
@@ -156,10 +162,12 @@ def _guess_id(table: pd.DataFrame, names: list[str], flagged: dict[str, Finding]
 
 
 def _guess_treatment(table: pd.DataFrame, distinct: dict[str, int]) -> str | None:
+    """By its name, or as the only column that could be two arms. Its position is no reason."""
     few = [name for name, count in distinct.items() if 2 <= count <= _MOST_ARMS]
     two = [name for name in few if distinct[name] == 2 and not _named([name], _OUTCOME_WORDS)]
-    yes_or_no = (n for n in two if Column(column_named(table, n)).role_levels().no_and_yes())
-    return _named(few, _TREATMENT_WORDS) or next(yes_or_no, None)
+    lone = _only(two)
+    is_yes_or_no = lone is not None and Column(column_named(table, lone)).role_levels().no_and_yes()
+    return _named(few, _TREATMENT_WORDS) or (lone if is_yes_or_no else None)
 
 
 def _analysed(

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api import types
 
-from ahb.errors import InputError
+from ahb.errors import CellError, InputError
 from ahb.tables.levels import Levels, find_levels
 from ahb.tables.limits import MAX_LEVELS
 from ahb.tables.names import row_name
@@ -103,9 +103,10 @@ class Column:
         first, count = int(wrong.argmax()), int(wrong.sum())
         where = row_name(self._index, int(self._positions[first]))
         in_all = f" ({count:,} such cells in all)" if count > 1 else ""
-        raise InputError(
+        raise CellError(
             f'Column "{self.name}" has "{str(self.cells.iloc[first])[:60]}" in {where}, '
-            f"which is not {expected}{in_all}. {way_out}"
+            f"which is not {expected}{in_all}. {way_out}",
+            self.name,
         )
 
 

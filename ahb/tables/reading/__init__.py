@@ -68,7 +68,7 @@ def read_file(
         kind = format_of(source, name)
         for option, spec in READ_SPECS.items():
             if not spec.applies_to(kind) and getattr(options, option) is not None:
-                lacks = f"which has no {spec.label.lower()} to set. Leave {option} out."
+                lacks = f"which has no {spec.label.lower()} to set. Leave `{option}` out."
                 raise InputError(f'"{name}" is {FORMAT_NAMES[kind]}, {lacks}')
         if kind == "text":
             columns, options = read_delimited(source, name, options, notes)
@@ -76,8 +76,11 @@ def read_file(
             columns, options, sheets = read_workbook(source, name, options, notes)
         else:
             columns, options, sheets, labels = read_stored(source, name, kind, options, notes)
-    for column in (*options.types, *options.column_missing):
-        require_name(column, columns)
+    for option in ("types", "column_missing"):
+        for column in getattr(options, option):
+            place = f'The sheet "{options.sheet}"' if sheets else "The file, as it is now read,"
+            why = f"{place} lacks it, but `{option}` corrects it. Remove that correction"
+            require_name(column, columns, context=f"{why}{', or set `sheet`' * bool(sheets)}.")
     # Programs write numbers into text columns as they would between commas.
     separator = None if kind == "workbook" else options.separator or ","
     table, options = convert_columns(columns, options, separator, notes.about("type"))
