@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from dash import dcc, html
 
 from ahb.plots import theme
+from ahb.wording.options import as_fields
 from layouts.glossary import explained
 from layouts.view import View, control_id
 
@@ -48,7 +49,7 @@ def notice(tone: Tone, *content: Any) -> html.Div:
         f"notice {tone}",
         icon(tone),
         html.Span(f"{_TONE_NAMES[tone]}: ", className="sr"),
-        html.Div(list(content)),
+        html.Div([as_fields(each) if isinstance(each, str) else each for each in content]),
         role="alert" if tone == "error" else "status",
     )
 
@@ -160,7 +161,7 @@ def caption(*content: Any, **options: Any) -> html.P:
 
 
 def notes(texts: Iterable[str]) -> html.Ul | None:
-    items = [html.Li(text) for text in texts]
+    items = [html.Li(as_fields(text)) for text in texts]
     return html.Ul(items, className="notes caption") if items else None
 
 

@@ -64,7 +64,7 @@ def run(arguments: argparse.Namespace) -> None:
             print(f"{finding.label}: {as_flags(finding.text)}", file=sys.stderr)
     else:
         print(*(f"Warning: {caution}" for caution in cautions), as_flags(summary(fit)), sep="\n")
-        print(as_flags(verdict_text(worded_verdict(fit))))
+        print(verdict_text(worded_verdict(fit)))
 
 
 @contextmanager

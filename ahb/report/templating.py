@@ -4,6 +4,8 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from ahb.wording.options import as_fields
+
 _ENVIRONMENT = Environment(
     loader=PackageLoader("ahb.report"),
     autoescape=True,
@@ -11,6 +13,7 @@ _ENVIRONMENT = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_ENVIRONMENT.filters["as_fields"] = as_fields
 _ENVIRONMENT.filters["whole"] = lambda number: f"{number:,.0f}"
 _ENVIRONMENT.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
 

@@ -7,6 +7,7 @@ from dash import html
 from ahb.fit.fit import Fit
 from ahb.storage.annotations import Annotations
 from ahb.study.study import RowCount
+from ahb.wording.options import as_fields
 from ahb.wording.sentences import headline_sentence
 from ahb.wording.text import arm_titles
 from layouts import remembered
@@ -67,7 +68,7 @@ def _finding(tone: str, level: str, topic: str, text: str) -> html.Li:
         [
             html.Span([icon(tone), level], className="level"),
             html.A(name, href=f"#{place}-card") if place else html.Span(name),
-            html.P(text),
+            html.P(as_fields(text)),
         ],
         className=tone,
     )
