@@ -1,6 +1,6 @@
 """Whether a set of units was chosen on the outcome or on estimated effects."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import comb
@@ -38,7 +38,10 @@ def encode_column(fit: Fit, name: str) -> Encoded:
         return Encoded(*study.treatment_column(), True)
     column = Column(column_named(fit.table, name), study.positions)
     covariate, values = encode_covariate(column)
-    return Encoded(covariate.described(study.roles.label(name), values), values, False)
+    covariate = covariate.described(study.roles.label(name), values)
+    if name == fit.outcome.name and not fit.outcome.binary:
+        covariate = replace(covariate, amounts=fit.amounts)
+    return Encoded(covariate, values, False)
 
 
 def column_source(fit: Fit, column: Encoded) -> str | None:

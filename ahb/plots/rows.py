@@ -18,7 +18,7 @@ def row_figure(labels: Iterable[str], title: str, row_height: int = 28, **x: Any
     """Row k is at y = k, so a label that looks like a number or a date is still only a label."""
     ticks = list(labels)
     return new_figure(
-        height=130 + row_height * len(ticks),
+        height=130 + row_height * len(ticks) + 17 * title.count("<br>"),
         xaxis={"title": {"text": title}, **x},
         yaxis={
             "tickvals": list(range(len(ticks))),

@@ -30,14 +30,16 @@ class Outcome(Frozen):
 
     @property
     def label(self) -> str:
-        """What the values are, such as "died = yes". A label for a yes/no column says it alone."""
+        """What the values are, such as "died = yes", or a label that says as much alone."""
         column = self.column_label or self.name
         if self.event is None:
             return column
-        if self.event_label and not (is_yes(self.event_label) or is_no(self.event_label)):
-            return self.event_label
-        event = self.event_label or self.event
-        return column if column != self.name and is_yes(event) else f"{column} = {event}"
+        event, is_labelled = self.event_label or str(self.event), column != self.name
+        if is_yes(event) and is_labelled:
+            return column
+        # "High" needs its column's label beside it, and "Died within 30 days" does not.
+        says_it = len(event.split()) > 2 or not (is_labelled or is_yes(event) or is_no(event))
+        return event if self.event_label and says_it else f"{column} = {event}"
 
     @property
     def as_covariate(self) -> Covariate:

@@ -9,7 +9,7 @@ from ahb.baselines.one_unit import UnitComparison
 from ahb.fit.fit import Fit
 from ahb.wording.matches import weight_text
 from ahb.wording.sentences import outcome_text
-from ahb.wording.text import abridged, column_label
+from ahb.wording.text import abridged, column_label, isolated
 
 
 @dataclass(frozen=True, repr=False)
@@ -26,7 +26,7 @@ def printed(fit: Fit, found: UnitComparison) -> PrintedComparison:
         ["" if np.isnan(weight) else weight_text(weight) for weight in found.weights],
         *(
             [
-                study.covariate(name).text(value) + ("*" if differs else " ")
+                isolated(study.covariate(name).text(value)) + ("*" if differs else " ")
                 for value, differs in zip(
                     study.values(name)[found.rows], found.differs[name], strict=True
                 )

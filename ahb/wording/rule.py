@@ -68,7 +68,7 @@ def unit_rule(fit: Fit, row: int) -> list[str]:
 def member_text(fit: Fit, row: int, name: str, member: int) -> str:
     """A value in the box of `row`: in its column's format, or else as `finer_texts` has it."""
     plain = fit.study.covariate(name).text(fit.study.values(name)[member])
-    return finer_texts(fit, row).get(name, {}).get(member, plain)
+    return finer_texts(fit, row).get(name, {}).get(member, isolated(plain))
 
 
 @per_fit

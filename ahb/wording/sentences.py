@@ -48,7 +48,7 @@ def outcome_phrase(fit: Fit, noun: str = "risk") -> str:
     if not outcome.binary:
         return isolated(outcome.label)
     if outcome.label in (outcome.event_label, outcome.column_label):
-        return f"the {noun} of {isolated(outcome.label)}"
+        return f'the {noun} of "{isolated(outcome.label)}"'
     column, _, event = outcome.label.rpartition(" = ")
     return f"the {noun} that {isolated(column)} = {isolated(event)}"
 

@@ -35,9 +35,12 @@ def abridged(text: object, most: int = LONGEST_TITLE) -> str:
 
 
 def text_lines(text: str, width: int) -> list[str]:
-    """Wrapped. An isolate that runs over the end of a line is closed there, and opened again."""
-    lines, depth = [], 0
-    for line in textwrap.wrap(text, width):
+    """On lines of like length. An isolate that runs over a line's end is closed and reopened."""
+    if len(text) <= width:
+        return [text]
+    count, lines, depth = len(textwrap.wrap(text, width)), [], 0
+    narrower = (textwrap.wrap(text, each) for each in range(width // 2, width + 1))
+    for line in next(each for each in narrower if len(each) == count):
         line = _ISOLATE * depth + line
         depth = line.count(_ISOLATE) - line.count(_END_ISOLATE)
         lines.append(line + _END_ISOLATE * depth)

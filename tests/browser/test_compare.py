@@ -50,7 +50,8 @@ def test_the_comparison_starts_for_the_owner_and_follows_the_selected_unit(new_v
         marked = page.locator("#matches tbody tr").evaluate_all(
             "rows => rows.map(r => [...r.cells].slice(3, -1).map(c => c.innerText.includes('≠')))"
         )
-        assert marked == matches.differs[heads].to_numpy().tolist()
+        differs = matches.differs.rename(columns=result.fit.study.roles.label)
+        assert marked == differs[heads].to_numpy().tolist()
         heaviest = page.locator("#matches tbody tr").nth(1)
         expect(heaviest).to_contain_text(f"{result.matches(label).weight.iloc[0]:.2%}")
         expect(page.locator("#compared-sum")).to_contain_text(

@@ -52,8 +52,10 @@ def test_levels_stand_alone_only_where_they_say_what_the_treatment_is(treated, c
     [
         ({}, "the risk that qzx_ok = Passed"),
         ({"qzx_ok": "Result"}, "the risk that Result = Passed"),
-        ({"qzx_ok=Passed": "a pass"}, "the risk of a pass"),
-        ({"qzx_ok": "Graduation", "qzx_ok=Passed": "Yes"}, "the risk of Graduation"),
+        ({"qzx_ok=Passed": "Pass"}, 'the risk of "Pass"'),
+        ({"qzx_ok": "Mark", "qzx_ok=Passed": "High"}, "the risk that Mark = High"),
+        ({"qzx_ok": "Mark", "qzx_ok=Passed": "Passed in June"}, 'the risk of "Passed in June"'),
+        ({"qzx_ok": "Graduation", "qzx_ok=Passed": "Yes"}, 'the risk of "Graduation"'),
         ({"qzx_ok": "Dropout", "qzx_ok=Passed": "No"}, "the risk that Dropout = No"),
     ],
 )
