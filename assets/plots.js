@@ -1,6 +1,7 @@
 // What figures do in the browser: select on click, draw a box on hover, tick again on zoom, save as SVG.
 (() => {
   const { outlineBox, tickAgain, plotAround, addToolbarButton } = ahb.adapter;
+  const DOUBLE_CLICK_MS = 300; // Plotly's
   const wired = new WeakSet();
   const unitOf = ({ points }) => (Array.isArray(points[0]?.customdata) ? points[0].customdata : []);
 
@@ -15,9 +16,18 @@
       outlineBox(plot);
       plot.classList.remove("on-unit");
     });
+    // A click acts at once, so the first half of a double click has to be taken back.
+    let undo = null;
+    plot.addEventListener("pointerdown", ({ timeStamp }) => (undo = timeStamp < undo?.until ? undo : null), true);
     plot.on("plotly_click", (event) => {
-      const [unit] = unitOf(event);
-      if (unit !== undefined && !("brushing" in plot.dataset)) ahb.setView({ unit });
+      const [[unit], before] = [unitOf(event), location.href];
+      if (unit === undefined || "brushing" in plot.dataset) return;
+      ahb.setView({ unit });
+      if (location.href !== before) undo = { address: location.href, until: performance.now() + DOUBLE_CLICK_MS };
+    });
+    plot.on("plotly_doubleclick", () => {
+      if (undo?.address === location.href) history.back();
+      undo = null;
     });
     plot.on("plotly_afterplot", () => {
       outlineBox(plot);

@@ -36,10 +36,18 @@ dash_clientside.view = {
     return dash_clientside.no_update;
   },
 
-  keepUnitInTabs(search) {
-    const unit = new URLSearchParams(search).get("unit");
-    const query = unit === null ? "" : `?${new URLSearchParams({ unit })}`;
-    return dash_clientside.callback_context.outputs_list.map(({ id }) => id.address + query);
+  // A run's tab opens as it was left, but on the present unit.
+  keepTabs() {
+    const tabs = dash_clientside.callback_context.outputs_list.map(({ id }) => id.address);
+    const path = location.pathname.replace(/\/$/, "");
+    const here = tabs.find((address) => address === path || address === `${path}/explore`);
+    if (here) sessionStorage.setItem(here, location.search);
+    const unit = new URLSearchParams(location.search).get("unit");
+    return tabs.map((address) => {
+      const query = new URLSearchParams(sessionStorage.getItem(address) ?? "");
+      if (unit !== null) query.set("unit", unit);
+      return query.size ? `${address}?${query}` : address;
+    });
   },
 
   pageShown({ path, title }) {

@@ -90,7 +90,7 @@ in_browser(
     Input(view_id(MATCH), "data"),
 )
 in_browser(
-    "view.keepUnitInTabs",
+    "view.keepTabs",
     Output(tab_id(ALL), "href"),
     Input("url", "search"),
     Input("shown", "data"),

@@ -18,6 +18,7 @@ _TONE_NAMES = {"error": "Problem", "warning": "Warning", "info": "Note", "good":
 _MOST_OPTIONS_UNSEARCHED = 12
 Row = dict[str, Any]
 ROWS_A_PAGE = 50
+QUIET: dict[str, Any] = {"disable_n_clicks": True}  # or Dash would hear of every click
 _ROW_CLASSES = {
     "is-selected": "isSelectedUnit(params)",
     "is-unit": "isUnit(params)",
@@ -81,7 +82,11 @@ def dead_end(title: str, message: str) -> html.Div:
 
 
 def grid(
-    grid_id: str, columns: list[Row], height: int, rows: list[Row] | None = None
+    grid_id: str,
+    columns: list[Row],
+    height: int | None,
+    rows: list[Row] | None = None,
+    row_height: int = 32,
 ) -> dag.AgGrid:
     """Without `rows` it pages on the server. A row with a `unit` selects it on click or Enter."""
     paged = {"cacheBlockSize": ROWS_A_PAGE, "maxBlocksInCache": 20}
@@ -94,7 +99,7 @@ def grid(
         dashGridOptions={
             "suppressFieldDotNotation": True,
             "suppressContentVisibilityAuto": True,  # or one out of sight has no cells to read out
-            "rowHeight": 32,
+            "rowHeight": row_height,
             "headerHeight": 36,
             "rowBuffer": 2,
             "animateRows": False,
@@ -105,7 +110,7 @@ def grid(
         },
         rowClassRules=_ROW_CLASSES,
         eventListeners={"cellClicked": ["pickRow(params)"], "cellKeyDown": ["pickRow(params)"]},
-        style={"height": height},
+        style={"height": height or "auto"},
         className="grid",
         **source,
     )

@@ -1,7 +1,7 @@
 """The header that all of a run's pages share."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import dash_mantine_components as dmc
 from dash import dcc, html
@@ -35,22 +35,23 @@ def run_header(
         )
         for page in tabs
     ]
-    action = (
-        html.Span("Shared with you, read-only", className="read-only")
-        if run.shared
-        else dmc.Button("Change the set-up", id="change-setup", variant="default")
-    )
+    actions: list[Any] = [
+        dcc.Link("Edit labels", href=run_address(run, "labels")) if fit else None,
+        dmc.Button("Change the set-up", id="change-setup", variant="default", size="xs"),
+    ]
+    if run.shared:
+        actions = [html.Span("Shared with you, read-only", className="read-only")]
     return html.Header(
         [
             dcc.Store("run-id", data=run.id),
             html.Div([html.H1(run.name), html.P(" · ".join(facts), id="run-facts")]),
-            html.Div(action, className="tools"),
             html.Nav(html.Ul(links), className="tabs", **aria(label="This run"))
             if len(links) > 1
             else None,
+            html.Div(actions, className="tools"),
             _damage_notice(run),
         ],
-        className="page-header",
+        className="run-header",
     )
 
 

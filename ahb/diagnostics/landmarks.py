@@ -7,6 +7,7 @@ from ahb.fit.fit import Fit
 from ahb.memo import per_fit
 
 _MOST_BOXES_RANKED = 5_000
+_FEW_VALUES = 5
 
 
 @per_fit
@@ -37,3 +38,16 @@ def most_constrained(fit: Fit) -> tuple[str, ...]:
     boxes = fit.boxes.found.take(slice(0, None, -(-len(fit.focal) // _MOST_BOXES_RANKED)))
     order = np.argsort(boxes.shares_admitted().mean(axis=0), kind="stable")
     return tuple(fit.study.names[k] for k in order)
+
+
+@per_fit
+def best_drawn(fit: Fit) -> tuple[str, ...]:
+    """The same, but a quantity comes before a few levels, and those before a yes or no."""
+
+    def coarseness(name: str) -> int:
+        values = fit.study.values(name)[fit.focal[:: 1 + len(fit.focal) // _MOST_BOXES_RANKED]]
+        distinct = len(np.unique(values[~np.isnan(values)]))
+        is_category = fit.study.covariate(name).kind == "category"
+        return (distinct <= 2) + (distinct <= _FEW_VALUES or is_category)
+
+    return tuple(sorted(most_constrained(fit), key=coarseness))

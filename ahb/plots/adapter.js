@@ -3,7 +3,7 @@
 window.ahb = window.ahb || {};
 
 ahb.adapter = (() => {
-  const MOST_TICKS = 9; // as in ahb/plots/ticks.py
+  const MOST_TICKS = 8; // as in ahb/plots/ticks.py
   let loading;
 
   // Pixels count from the plot's top left corner, and are kept within the axis.
@@ -80,6 +80,8 @@ ahb.adapter = (() => {
     ...{ axis, frame, overlay, clear, outlineBox, ticksWithin, tickAgain, loadPlotly, addToolbarButton },
     plotAround: (element) => element.closest?.(".js-plotly-plot"),
     plotWithin: (element) => element?.querySelector(".js-plotly-plot"),
+    hasOtherSize: ({ _fullLayout: drawn }, { width, height }) =>
+      drawn && Math.abs(drawn.width - width) + Math.abs(drawn.height - height) > 2,
     isPanel: (element) => element.matches(".nsewdrag"),
     isDrawn: (plot, revision) => plot?._fullData?.length && plot._fullLayout.uirevision === revision,
     isLoading: (element) => element?.dataset.dashIsLoading === "true",

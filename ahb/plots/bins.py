@@ -5,38 +5,33 @@ import pandas as pd
 import plotly.graph_objects as go
 from scipy.ndimage import gaussian_filter1d
 
-from ahb.amounts import number_text
-from ahb.diagnostics.landmarks import most_constrained
+from ahb.diagnostics.landmarks import best_drawn
 from ahb.fit.fit import Fit
 from ahb.fit.unit import UnitMatch
 from ahb.memo import per_fit
 from ahb.plots import theme
-from ahb.plots.axis import Axis, Span, covariate_axis
+from ahb.plots.axis import Axis, Span, axis_notes, covariate_axis, outcome_axis
 from ahb.plots.marks import Mark, band, line, with_marks
 from ahb.plots.sampling import drawn_rows, sample, sample_note
 from ahb.plots.selection import Selection, selected
-from ahb.plots.spans import box_spans, box_widths, opening_view
+from ahb.plots.spans import box_spans, box_widths
 from ahb.plots.traces import Trace, curve, dots, segments
-from ahb.study.estimand import ARM_NAMES
 from ahb.tables.covariate import MICROSECONDS_PER_DAY
 from ahb.wording.names import unit_names
 from ahb.wording.rule import unit_box
+from ahb.wording.sentences import outcome_text
 
 MOST_BINS = 20
 MOST_OUTCOMES = 1_200
-_FEW_VALUES = 5
 _MOST_WIDTHS = 2_000
 _WIDTH_STRETCHES = 16
 _SMOOTHING_CELLS = 100
+_OUTCOME_PANEL = (0.5, 1)
 _WIDTH_TITLES = {"number": "Bin width", "date": "Width (days)", "category": "Levels in bin"}
 
 
 def default_covariate(fit: Fit) -> str:
-    """The most constrained covariate that has a curve to show."""
-    names = most_constrained(fit)
-    ordered = (name for name in names if fit.study.covariate(name).kind != "category")
-    curved = (name for name in ordered if len(covariate_axis(fit, name).values) > _FEW_VALUES)
-    return next(curved, names[0])
+    return best_drawn(fit)[0]
 
 
 def bins(
@@ -52,17 +47,23 @@ def bins(
         grey = {"name": "Not selected", "marker": theme.left_out_marker(5), "legendrank": 1001}
         traces.insert(0, _outcome_points(fit, axis, others, False) | grey)
     traces += [_predicted_curve(fit, axis, arm) for arm in (False, True)]
-    symbol = f" ({fit.outcome.symbol})" if fit.outcome.symbol else ""
     width_title = _WIDTH_TITLES[axis.covariate.kind]
     bare = {"showticklabels": False, "showgrid": False, "fixedrange": True}
+    outcome_layout, outcome_ticks = (
+        outcome_axis(fit).layout(),
+        {"yaxis": outcome_axis(fit).tick_sets},
+    )
+    outcome_layout["title"] = {"text": theme.shortened(fit.outcome.label, 28)}
+    if fit.outcome.binary:
+        outcome_layout, outcome_ticks = {"title": outcome_layout["title"], "tickformat": ".0%"}, {}
     figure = theme.new_figure(
         uirevision=name,
-        meta={"ticks": {"xaxis": axis.tick_sets}},
-        yaxis={"domain": [0.55, 1], "title": theme.shortened(fit.outcome.name + symbol, 30)},
-        yaxis2={"domain": [0.23, 0.52], "title": "Bins", **bare},
-        yaxis3={"domain": [0, 0.19], "title": width_title, "rangemode": "tozero", "nticks": 4},
-        xaxis=axis.layout(_shown(fit, name, match, selection)) | {"anchor": "y3"},
-        shapes=axis.lane_shapes("x"),
+        meta={"ticks": {"xaxis": axis.tick_sets} | outcome_ticks},
+        yaxis=outcome_layout | {"domain": _OUTCOME_PANEL},
+        yaxis2={"domain": [0.21, 0.47], "title": "Bins", **bare},
+        yaxis3={"domain": [0, 0.17], "title": width_title, "rangemode": "tozero", "nticks": 4},
+        xaxis=axis.layout() | {"anchor": "y3"},
+        shapes=[*axis.lane_shapes("x"), *outcome_axis(fit).lane_shapes("y")],
     ).add_traces([*traces, *_stacked_bins(fit, name, selection), _widths(fit, name, selection)])
     return with_marks(figure, bins_marks(fit, name, match))
 
@@ -81,32 +82,23 @@ def bins_notes(
     notes = []
     if match:
         condition = unit_box(fit, match.row)[name]
-        notes.append(f"The outlined band is the selected unit's bin: {condition}.")
-    if _shown(fit, name, match, selection) != covariate_axis(fit, name).extent:
-        notes.append("The axis is cut to where the boxes are; double-click for all of it.")
-    if len(covariate_axis(fit, name).lanes):
-        notes.append("A grey band is one value, widened; widths are measured without it.")
+        notes.append(f"Outlined, the unit's bin: {condition}.")
+    notes += axis_notes(covariate_axis(fit, name), *[outcome_axis(fit)] * (not fit.outcome.binary))
     if selection:
         notes.append("Bins and widths are the selection's; the curves are the whole sample's.")
     drawn = np.concatenate(drawn_rows(fit, MOST_OUTCOMES, selection))
     return [*notes, note] if (note := sample_note(fit, drawn, selection)) else notes
 
 
-def _shown(fit: Fit, name: str, match: UnitMatch | None, selection: Selection) -> Span:
-    axis = covariate_axis(fit, name)
-    spans = [span for box in _spaced_bins(fit, name, selection)[1] for span in box]
-    return opening_view(fit, name, spans + (axis.spans(axis.slot[match.members]) if match else []))
-
-
-def _observed_focal(fit: Fit, axis: Axis, selection: Selection) -> np.ndarray:
-    return fit.focal[((axis.slot < len(axis.values)) & selected(fit, selection))[fit.focal]]
+def _framed_focal(fit: Fit, axis: Axis, selection: Selection) -> np.ndarray:
+    return fit.focal[(axis.to_scale & selected(fit, selection))[fit.focal]]
 
 
 @per_fit
 def _spaced_bins(fit: Fit, name: str, selection: Selection) -> tuple[np.ndarray, list[list[Span]]]:
     """The focal units nearest to evenly spaced positions, and their bins."""
     axis = covariate_axis(fit, name)
-    rows = _observed_focal(fit, axis, selection)
+    rows = _framed_focal(fit, axis, selection)
     if len(rows):
         places = axis.place(rows)
         targets = np.linspace(places.min(), places.max(), MOST_BINS)
@@ -121,14 +113,14 @@ def _stacked_bins(fit: Fit, name: str, selection: Selection) -> list[Trace]:
     starts, stops = np.array(ends, float).reshape(-1, 2, 2).swapaxes(0, 1)
     marker = {"color": theme.PAPER, "size": 6, "line": {"color": theme.INK, "width": 1.2}}
     units = _unit_dots(fit, axis, rows, np.arange(len(rows)), marker, [""] * len(rows))
-    bars = segments(starts, stops, theme.ACCENT, 4) | {"name": "Bins", "yaxis": "y2"}
+    bars = segments(starts, stops, theme.ACCENT, 2.5) | {"name": "Bins", "yaxis": "y2"}
     return [bars, units | {"name": "Their units", "yaxis": "y2"}]
 
 
 def _widths(fit: Fit, name: str, selection: Selection) -> Trace:
     """The median width of the boxes of the focal units in each stretch of the axis."""
     axis = covariate_axis(fit, name)
-    rows = sample(_observed_focal(fit, axis, selection), _MOST_WIDTHS)
+    rows = sample(_framed_focal(fit, axis, selection), _MOST_WIDTHS)
     scale = MICROSECONDS_PER_DAY if axis.covariate.kind == "date" else 1
     units = pd.DataFrame({"x": axis.centres[axis.slot[rows]], "width": box_widths(fit, name, rows)})
     few = axis.covariate.kind == "category" or units["x"].nunique() <= _WIDTH_STRETCHES
@@ -145,10 +137,11 @@ def _widths(fit: Fit, name: str, selection: Selection) -> Trace:
 
 
 def _outcome_points(fit: Fit, axis: Axis, rows: np.ndarray, arm: bool) -> Trace:
-    y, marker = fit.outcome.values[rows], theme.arm_marker(arm, 5, 0.35)
-    outcomes = [f"<br>Outcome {number_text(value)}" for value in y]
-    legend = {"name": ARM_NAMES[arm], "showlegend": True}
-    return _unit_dots(fit, axis, rows, y, marker, outcomes) | legend
+    y, marker = fit.outcome.values[rows], theme.arm_marker(arm, 5, 0.3)
+    outcomes = [f"<br>Outcome {theme.escape(outcome_text(fit, value))}" for value in y]
+    legend = {"name": theme.shortened(fit.study.arm_name(arm), 24), "showlegend": True}
+    heights = y if fit.outcome.binary else outcome_axis(fit).place(rows, 1)
+    return _unit_dots(fit, axis, rows, heights, marker, outcomes) | legend
 
 
 def _unit_dots(
@@ -163,7 +156,7 @@ def _unit_dots(
 def _predicted_curve(fit: Fit, axis: Axis, arm: bool) -> Trace:
     """The mean prediction near each value. It has gaps where there are no units."""
     predicted = fit.predictions.under(arm)
-    observed = axis.slot < len(axis.values)
+    observed = axis.to_scale
     positions, predicted = axis.centres[axis.slot[observed]], predicted[observed]
     is_category = axis.covariate.kind == "category"
     if is_category or len(axis.values) <= 12:
@@ -176,6 +169,7 @@ def _predicted_curve(fit: Fit, axis: Axis, arm: bool) -> Trace:
         )
         counts = np.where(counts > 0.05, counts, np.nan)
         x, y = sum_x / counts, sum_y / counts
+    y = y if fit.outcome.binary else outcome_axis(fit).locate(y)
     name, dash = ("Predicted if treated", "dash") if arm else ("Predicted if not", "solid")
     marker = theme.arm_marker(arm, 14) | {"line": {"color": theme.INK, "width": 1.5}}
     mode = "markers" if is_category or len(x) == 1 else "lines"

@@ -1,4 +1,4 @@
-"""The box map: units on two covariates, with one unit's box and group.
+"""The box map: units on two covariates, with one unit's box, group and matches.
 
 Each point's `customdata` is its unit's name and, for a focal unit, its box as JSON spans on x and
 on y, so that a page can draw a box on hover without asking the server.
@@ -11,25 +11,27 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from ahb.diagnostics.landmarks import most_constrained
+from ahb.diagnostics.landmarks import best_drawn
 from ahb.fit.fit import Fit
 from ahb.fit.unit import UnitMatch
 from ahb.plots import theme
-from ahb.plots.axis import Axis, Span, covariate_axis, outcome_axis
+from ahb.plots.axis import Axis, Span, axis_notes, covariate_axis, outcome_axis
 from ahb.plots.sampling import drawn_rows, sample, sample_note
 from ahb.plots.selection import Selection
-from ahb.plots.spans import box_spans, opening_view
-from ahb.plots.traces import Trace, dots
-from ahb.study.estimand import ARM_NAMES
+from ahb.plots.spans import box_spans
+from ahb.plots.traces import Trace, dots, segments
 from ahb.wording.names import unit_names
 
 MOST_BACKGROUND_POINTS = 4_000
 MOST_MEMBERS = theme.MOST_POINTS - MOST_BACKGROUND_POINTS
+MOST_MATCHES = 1_000
+_NAME_ROOM = 0.12  # of an axis
+_MOST_LINKS = 30  # lines to more matches would hide the points
 
 
 def default_axes(fit: Fit) -> tuple[str, str | None]:
-    """The two most constrained covariates. With only one, y is None: the outcome."""
-    first, *rest = most_constrained(fit)
+    """With only one covariate, y is None: the outcome."""
+    first, *rest = best_drawn(fit)
     return first, rest[0] if rest else None
 
 
@@ -41,12 +43,12 @@ def box_map(
     selection: Selection = (),
 ) -> go.Figure:
     x = x or default_axes(fit)[0]
-    y = y or next((name for name in most_constrained(fit) if name != x), None)
+    y = y or next((name for name in best_drawn(fit) if name != x), None)
     drawn, others = drawn_rows(fit, MOST_BACKGROUND_POINTS, selection)
-    opacity = {True: 0.55, False: 0.35}
+    opacity = {True: 0.25, False: 0.18}
     size = 6 if len(fit.study) < MOST_BACKGROUND_POINTS else 4
     arms = [
-        _points(fit, x, y, drawn[fit.study.t[drawn] == arm], ARM_NAMES[arm])
+        _points(fit, x, y, drawn[fit.study.t[drawn] == arm], _arm_name(fit, arm))
         | {"marker": theme.arm_marker(arm, size + arm, opacity[arm])}
         for arm in (False, True)
     ]
@@ -57,6 +59,7 @@ def box_map(
     across, up = _axes(fit, x, y)
     meta = {"ticks": {"xaxis": across.tick_sets, "yaxis": up.tick_sets}}
     figure = theme.new_figure(uirevision=f"{x}\n{y}", meta=meta, **layout)
+    figure.update_layout(xaxis=across.layout(), yaxis=up.layout())
     return figure.add_traces([*arms, *traces])
 
 
@@ -68,16 +71,20 @@ def map_unit_parts(
     own = np.array([match.row] if match else [], int)
     members = sample(match.members, MOST_MEMBERS) if match else own
     traces: list[Trace] = []
-    # The unit's matches are the other arm, and are drawn last so that nothing hides them.
+    # The other arm is drawn last, and the matches over it, so that nothing hides them.
     own_arm = bool(match and fit.study.t[match.row])
     for arm in (own_arm, not own_arm):
         rows = members[fit.study.t[members] == arm]
-        size = (10 if len(rows) < 40 else 7 if len(rows) < 400 else 5) + arm
-        marker = theme.arm_marker(arm, size) | {"line": {"color": theme.INK, "width": size / 10}}
-        points = _points(fit, x, y, rows, f"{ARM_NAMES[arm]} in box")
-        traces.append(points | {"marker": marker, "legendrank": 1001 + arm})
+        size = (8 if len(rows) < 40 else 6 if len(rows) < 400 else 4) + arm
+        points = _points(fit, x, y, rows, f"{_arm_name(fit, arm)} in box")
+        traces.append(points | {"marker": theme.arm_marker(arm, size, 0.7), "showlegend": False})
+    traces += _match_traces(fit, x, y, match, not own_arm)
     marker = theme.arm_marker(own_arm, 15) | {"line": {"color": theme.INK, "width": 2}}
     traces.append(_points(fit, x, y, own, "Selected") | {"marker": marker, "showlegend": False})
+    aside, above = (
+        _free_side(axis, traces[-1][letter], traces[-2][letter])
+        for axis, letter in ((across, "x"), (up, "y"))
+    )
     x_spans, y_spans = _spans(fit, x, y, match) if match else ([], [])
     wash = theme.translucent(theme.ACCENT, 0.07)
     style = {"line": {"color": theme.ACCENT, "width": 2}, "fillcolor": wash}
@@ -89,13 +96,47 @@ def map_unit_parts(
         "shapes": [*across.lane_shapes("x"), *up.lane_shapes("y"), *boxes],
         "annotations": [
             {"x": at, "y": height, "text": f"Unit {theme.shortened(unit_names(fit)[row], 20)}"}
-            | {"ax": 30, "ay": -34, "standoff": 7, "arrowhead": 0, "arrowwidth": 1.5}
+            | {
+                "ax": 44 * aside,
+                "ay": -36 * above,
+                "standoff": 7,
+                "arrowhead": 0,
+                "arrowwidth": 1.5,
+            }
             | {"arrowcolor": theme.INK, "bgcolor": theme.INK, "font": {"color": theme.PAPER}}
             for row, at, height in zip(own, traces[-1]["x"], traces[-1]["y"], strict=True)
         ],
-        "xaxis": across.layout(_shown(fit, x, x_spans)),
-        "yaxis": up.layout(_shown(fit, y, y_spans)),
     }
+
+
+def _free_side(axis: Axis, own: np.ndarray, matches: np.ndarray) -> int:
+    """Toward which end of an axis the unit's name hides fewest matches, and stays in the plot."""
+    if not len(own):
+        return 1
+    share = (own[0] - axis.extent[0]) / np.ptp(axis.extent)
+    if not _NAME_ROOM < share < 1 - _NAME_ROOM:
+        return 1 if share < 0.5 else -1
+    return 1 if (matches > own[0]).sum() <= (matches < own[0]).sum() else -1
+
+
+def _match_traces(
+    fit: Fit, x: str, y: str | None, match: UnitMatch | None, arm: bool
+) -> list[Trace]:
+    """Lines from the unit to its heaviest matches, and the matches, the heavier the larger."""
+    rows = match.matches[:MOST_MATCHES] if match else np.zeros(0, int)
+    weights = match.weights[:MOST_MATCHES] if match else np.zeros(0)
+    across, up = _axes(fit, x, y)
+    linked = rows[:_MOST_LINKS]
+    starts, ends = (
+        np.column_stack([across.place(each, 0), up.place(each, 1)])
+        for each in (np.full(len(linked), match.row if match else 0), linked)
+    )
+    points = _points(fit, x, y, rows, "Its matches")
+    points["hovertext"] += np.array([f"<br>A match, weight {w:.1%}" for w in weights], object)
+    marker = {"symbol": theme.ARM_SYMBOLS[arm], "size": 8 + 10 * np.sqrt(weights), "opacity": 1}
+    marker |= {"color": theme.PAPER, "line": {"color": theme.INK, "width": 2.5}}
+    links = segments(starts, ends, theme.translucent(theme.INK, 0.45), 1, type=points["type"])
+    return [links, points | {"marker": marker}]
 
 
 def map_notes(
@@ -109,17 +150,13 @@ def map_notes(
         seem_inside = (_within(across, x_spans) & _within(up, y_spans)).sum() - len(match.members)
         if seem_inside:
             notes.append(
-                f"Units in the rectangle but outside the box on another covariate: {seem_inside:,}."
+                f"Pale units in the rectangle ({seem_inside:,}) differ on another covariate."
             )
+        if len(match.matches) > MOST_MATCHES:
+            notes.append(f"The {MOST_MATCHES:,} heaviest matches are marked.")
         if len(match.members) > MOST_MEMBERS:
             notes.append(f"{MOST_MEMBERS:,} of the {len(match.members):,} members are drawn.")
-    in_view = _within(across, [_shown(fit, x, x_spans)]) & _within(up, [_shown(fit, y, y_spans)])
-    if not in_view.all():
-        notes.append(f"Units beyond the opening view: {(~in_view).sum():,}; double-click for all.")
-    if len(across.lanes) or len(up.lanes):
-        notes.append("A shaded band is one value, widened to spread out the units that share it.")
-    elif any((axis.right > axis.left).mean() > 0.5 for axis in (across, up)):
-        notes.append("Units that share a value are spread out around it.")
+    notes += axis_notes(across, up)
     drawn = np.concatenate(drawn_rows(fit, MOST_BACKGROUND_POINTS, selection))
     return [*notes, note] if (note := sample_note(fit, drawn, selection)) else notes
 
@@ -139,8 +176,8 @@ def _within(axis: Axis, spans: list[Span]) -> np.ndarray:
     return np.any(inside, axis=0)[axis.slot]
 
 
-def _shown(fit: Fit, name: str | None, spans: list[Span]) -> Span:
-    return outcome_axis(fit).extent if name is None else opening_view(fit, name, spans)
+def _arm_name(fit: Fit, arm: bool) -> str:
+    return theme.shortened(fit.study.arm_name(arm), 24)
 
 
 def _points(fit: Fit, x: str, y: str | None, rows: np.ndarray, name: str) -> Trace:
@@ -157,9 +194,10 @@ def _points(fit: Fit, x: str, y: str | None, rows: np.ndarray, name: str) -> Tra
         f"Box: {treated:,} treated, {controls:,} controls"
         for row, cate, treated, controls in lines.itertuples()
     }
-    x_name, y_name = (theme.shortened(axis.covariate.name, 40) for axis in (across, up))
+    x_name, y_name = (theme.shortened(axis.covariate.label, 40) for axis in (across, up))
+    arms = {arm: _arm_name(fit, arm) for arm in (False, True)}
     texts = [
-        f"<b>Unit {theme.escape(unit)}</b> · {ARM_NAMES[fit.study.t[row]]}<br>"
+        f"<b>Unit {theme.escape(unit)}</b> · {arms[fit.study.t[row]]}<br>"
         f"{x_name}: {a}<br>{y_name}: {b}<br>{effects.get(row, 'Click to find its box')}"
         for row, unit, a, b in zip(rows, names, across.texts(rows), up.texts(rows), strict=True)
     ]

@@ -12,16 +12,16 @@ from ahb.edges import period_end
 from ahb.fit.fit import Fit
 from ahb.plots.axis import FILL, Axis, Span, covariate_axis
 from ahb.plots.dimensions import shown_covariates
-from ahb.plots.selection import Field, Filter, field_values
+from ahb.plots.selection import Field, Filter, field_values, open_filter
 
 
 def brush_axis(axis: Axis, span: Span) -> list[Filter]:
-    """No filter if the brush covers all values or none."""
+    """No filter if the brush covers no value, and an open one if it covers all."""
     reach = FILL * (axis.right - axis.left) / 2
     touched = (axis.centres + reach >= span[0]) & (axis.centres - reach <= span[1])
-    if touched.all() or not touched.any():
-        return []
     field, missing = Field(axis.covariate.name), bool(axis.has_missing and touched[-1])
+    if touched.all() or not touched.any():
+        return [open_filter(field)] * bool(touched.any())
     inside = np.flatnonzero(touched[: len(axis.values)])
     if axis.covariate.kind == "category" or not len(inside):
         levels = tuple(str(axis.covariate.levels[int(code)]) for code in axis.values[inside])
@@ -36,7 +36,7 @@ def brush_values(fit: Fit, field: Field, span: Span) -> list[Filter]:
     values = np.unique(values[~np.isnan(values)])
     inside = np.flatnonzero((span[0] <= values) & (values <= span[1]))
     if len(inside) in (0, len(values)):
-        return []
+        return [open_filter(field)] * bool(len(inside))
     return [Filter(field, *_bounds(values, inside, is_date=False))]
 
 

@@ -6,19 +6,16 @@ import plotly.graph_objects as go
 from ahb.diagnostics.landmarks import most_constrained
 from ahb.fit.fit import Fit
 from ahb.fit.unit import UnitMatch
-from ahb.memo import per_fit
 from ahb.plots import theme
-from ahb.plots.axis import Axis, covariate_axis
-from ahb.plots.selection import Selection, selected
+from ahb.plots.axis import covariate_axis
+from ahb.plots.selection import Selection
+from ahb.plots.strips import Outline, corners, scaled, skyline, unit_strip
 from ahb.plots.traces import Trace, curve, dots, lettering
 from ahb.wording.rule import unit_box
 
 MOST_COVARIATES = 60
 _ROW_PIXELS = 66
-_MOST_BARS = 40
 _BAR_HEIGHT = 0.32
-_THINNEST = 0.008
-_Outline = list[tuple[float, float]]
 
 
 def shown_covariates(fit: Fit) -> tuple[str, ...]:
@@ -47,19 +44,18 @@ def dimensions(fit: Fit, match: UnitMatch | None = None, selection: Selection = 
 
 def dimensions_unit_traces(fit: Fit, match: UnitMatch | None) -> list[Trace]:
     """The last traces, which change with the selected unit."""
-    stretches: dict[bool, list[_Outline]] = {True: [], False: []}
+    stretches: dict[bool, list[Outline]] = {True: [], False: []}
     marks, texts = [], []
-    titles = [f"<b>{theme.shortened(name, 28)}</b>" for name in shown_covariates(fit)]
+    labels = (fit.study.covariate(name).label for name in shown_covariates(fit))
+    titles = [f"<b>{theme.shortened(label, 44)}</b>" for label in labels]
     for line, name in enumerate(shown_covariates(fit) if match else ()):
         assert match is not None
-        axis, condition = covariate_axis(fit, name), unit_box(fit, match.row)[name]
-        for span in axis.spans(axis.slot[match.members]):
-            low, high = _scaled(axis, np.array(span))
-            extra = max(0.0, _THINNEST - (high - low)) / 2
-            corners = _corners(low - extra, high + extra, line + 0.05, line - _BAR_HEIGHT - 0.03)
-            stretches[condition.binding].append(corners)
-        marks.append(float(_scaled(axis, axis.centres[axis.slot[match.row]])))
-        value = axis.covariate.text(fit.study.values(name)[match.row])
+        strip, condition = unit_strip(fit, match, name), unit_box(fit, match.row)[name]
+        stretches[condition.binding] += [
+            corners(*ends, line + 0.05, line - _BAR_HEIGHT - 0.03) for ends in strip.stretches
+        ]
+        marks.append(strip.unit)
+        value = fit.study.covariate(name).text(fit.study.values(name)[match.row])
         titles[line] += f"  {theme.shortened(value, 24)}"
         texts.append(f"This unit: <b>{theme.escape(value)}</b><br>{theme.escape(condition.text)}")
     arm = bool(match and fit.study.t[match.row])
@@ -75,55 +71,17 @@ def dimensions_unit_traces(fit: Fit, match: UnitMatch | None) -> list[Trace]:
     ]
 
 
-def _scaled(axis: Axis, positions: np.ndarray) -> np.ndarray:
-    start, end = axis.extent
-    return (positions - start) / (end - start)
-
-
-@per_fit
-def _skylines(fit: Fit, selection: Selection) -> list[_Outline]:
-    """Each histogram as one outline, since Plotly restyles every outline on each redraw.
-
-    A selection's bars are on the scale of all units', of which they are a part.
-    """
-    skylines = []
-    for line, name in enumerate(shown_covariates(fit)):
-        axis = covariate_axis(fit, name)
-        left, right, heights = _histogram(axis, axis.slot[selected(fit, selection)])
-        tallest = _histogram(axis, axis.slot)[2].max() if selection else heights.max()
-        heights = np.maximum(heights / tallest, 0.05 * (heights > 0)) * _BAR_HEIGHT
-        bars = zip(left, right, heights, strict=True)
-        skylines.append([point for a, b, h in bars for point in _corners(a, b, line, line - h)])
-    return skylines
-
-
-def _corners(left: float, right: float, base: float, top: float) -> _Outline:
-    return [(left, base), (left, top), (right, top), (right, base)]
-
-
-def _histogram(axis: Axis, slots: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Bars from 0 to 1. A lane has a bar of its own, and so has each of a few distinct values."""
-    counts = np.bincount(slots, minlength=len(axis.left))
-    separate = axis.covariate.kind == "category" or (
-        len(counts) <= 3 * _MOST_BARS
-        and (axis.right - axis.left).min() >= np.ptp(axis.extent) / 150
-    )
-    own = np.ones(len(counts), bool) if separate else np.isin(range(len(counts)), axis.lanes)
-    left, right, heights = axis.left[own], axis.right[own], counts[own].astype(float)
-    if not own.all():
-        rest, edges = np.histogram(axis.centres[~own], _MOST_BARS, weights=counts[~own])
-        heights *= (edges[1] - edges[0]) / (right - left)  # so that areas compare
-        left, right = np.append(left, edges[:-1]), np.append(right, edges[1:])
-        heights = np.append(heights, rest)
-    gap = (right - left) * 0.06
-    return _scaled(axis, left + gap), _scaled(axis, right - gap), heights
+def _skylines(fit: Fit, selection: Selection) -> list[Outline]:
+    """Each histogram as one outline, since Plotly restyles every outline on each redraw."""
+    return [
+        [(x, line - _BAR_HEIGHT * height) for x, height in skyline(fit, name, selection)]
+        for line, name in enumerate(shown_covariates(fit))
+    ]
 
 
 def _end_labels(fit: Fit, name: str) -> list[tuple[float, str, str]]:
     axis = covariate_axis(fit, name)
-    values, centres = np.append(axis.values, np.nan), _scaled(axis, axis.centres)
-    if axis.covariate.kind == "number" and len(axis.values) > 2:
-        values = values.round(max(0, 3 - int(np.log10(np.ptp(axis.values)) // 1)))
+    values, centres = np.append(axis.values, np.nan), scaled(axis, axis.centres)
 
     def text(slot: int, most: int) -> str:
         return theme.shortened(axis.covariate.text(values[slot]), most)
@@ -132,11 +90,16 @@ def _end_labels(fit: Fit, name: str) -> list[tuple[float, str, str]]:
     if slots <= 6 and (axis.covariate.kind == "category" or len(axis.values) <= 2):
         return [(centres[s], text(s, 54 // slots), "middle center") for s in range(slots)]
     labels = [(0.0, text(0, 20), "middle right")]
-    labels.append((float(_scaled(axis, axis.right[last])), text(last, 20), "middle left"))
+    labels.append((float(scaled(axis, axis.right[last])), text(last, 20), "middle left"))
+    # Where a tail begins, so that the rest can be read to scale.
+    ends = {axis.inner.start: "middle right", axis.inner.stop - 1: "middle left"}
+    labels += [
+        (centres[slot], text(slot, 12), side) for slot, side in ends.items() if 0 < slot < last
+    ]
     return [*labels, (1.01, "missing", "middle left")] if axis.has_missing else labels
 
 
-def _filled(outlines: list[_Outline], name: str, fill: str, width: float) -> Trace:
+def _filled(outlines: list[Outline], name: str, fill: str, width: float) -> Trace:
     """Many shapes as one trace."""
     points = [point for each in outlines for point in (*each, each[0], (None, None))]
     x, y = [x for x, _ in points], [y for _, y in points]

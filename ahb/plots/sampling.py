@@ -45,6 +45,6 @@ def sample_note(fit: Fit, drawn: np.ndarray, selection: Selection = ()) -> str:
             f"{len(drawn) - count:,} of the {(~inside).sum():,} others, drawn at random."
         )
     return (
-        f"The points are a random sample: {t[drawn].sum():,} of {t.sum():,} treated and "
+        f"A random sample: {t[drawn].sum():,} of {t.sum():,} treated, "
         f"{(~t[drawn]).sum():,} of {(~t).sum():,} controls."
     )

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ahb.diagnostics.circularity import encode_column
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.memo import per_fit
+from ahb.plots.axis import outcome_column
 from ahb.tables.covariate import Covariate
 
 # The columns of `Fit.units` that can be selected on.
@@ -17,14 +19,15 @@ MEASURES = {
     "high": Covariate("Interval's upper end", "number"),
     "n_treated": Covariate("Treated in box", "number"),
     "n_control": Covariate("Controls in box", "number"),
-    "optimal": Covariate("Box", "category", ("not proven", "optimal")),
+    "optimal": Covariate("Proof", "category", ("not proven", "optimal")),
     "poor_overlap": Covariate("Overlap", "category", ("in range", "poor")),
 }
+_EFFECTS = ("cate", "low", "high")
 
 
 @dataclass(frozen=True)
 class Field:
-    """A column of the analysis, or one of `MEASURES`. The user's columns may share their names."""
+    """A column of the table, or one of `MEASURES`. The user's columns may share their names."""
 
     name: str
     is_measure: bool = False
@@ -44,27 +47,36 @@ class Filter:
 Selection = tuple[Filter, ...]  # all must hold; empty selects every row
 
 
+def open_filter(field: Field) -> Filter:
+    """It admits every row, so it only takes away an earlier filter."""
+    return Filter(field, missing=True)
+
+
+@per_fit
 def fields(fit: Fit) -> list[Field]:
+    """The analysis's columns, the table's others, and the measures."""
     roles = fit.study.roles
     arms = [roles.treatment] if fit.study.estimand.covers_both_arms else []
-    columns = [Field(name) for name in (*roles.covariates, *arms, roles.outcome)]
+    others = [name for name in map(str, fit.table.columns) if name not in roles.columns]
+    columns = [Field(name) for name in (*roles.covariates, *arms, roles.outcome, *others)]
     return [*columns, *(Field(name, True) for name in MEASURES)]
 
 
+@per_fit
 def field_values(fit: Fit, field: Field) -> tuple[Covariate, np.ndarray]:
-    """One value per row. A measure is NaN outside the average."""
+    """One value per row. A measure is NaN outside the average, and is as it is written."""
     study, name = fit.study, field.name
     if field not in fields(fit):
         raise InputError(f'This run has no column "{name}" to select on.')
     if field.is_measure:
         values = np.full(len(study), np.nan)
-        values[fit.focal] = fit.units[name].to_numpy(float)
+        factor = fit.amounts.factor if name in _EFFECTS else 1
+        values[fit.focal] = fit.units[name].to_numpy(float) * factor
         return MEASURES[name], values
-    if name == study.roles.treatment:
-        return study.treatment_column()
     if name == study.outcome.name:
-        return study.outcome.as_covariate, study.outcome.values
-    return study.covariate(name), study.values(name)
+        return outcome_column(fit), study.outcome.values
+    column = encode_column(fit, name)
+    return column.covariate.described(study.roles.label(name), column.values), column.values
 
 
 @per_fit
@@ -87,4 +99,5 @@ def refined(selection: Selection, filters: Iterable[Filter]) -> Selection:
     """New filters replace those on the same fields."""
     added = tuple(filters)
     replaced = {each.field for each in added}
-    return (*(each for each in selection if each.field not in replaced), *added)
+    kept = (each for each in selection if each.field not in replaced)
+    return (*kept, *(each for each in added if each != open_filter(each.field)))

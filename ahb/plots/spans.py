@@ -3,11 +3,7 @@
 import numpy as np
 
 from ahb.fit.fit import Fit
-from ahb.memo import per_fit
 from ahb.plots.axis import Span, covariate_axis
-
-_LEAST_GAIN_FROM_ZOOM = 0.3
-_FEWEST_VALUES_TO_ZOOM = 30
 
 
 def box_slots(fit: Fit, name: str, rows: np.ndarray) -> list[np.ndarray]:
@@ -36,22 +32,3 @@ def box_widths(fit: Fit, name: str, rows: np.ndarray) -> np.ndarray:
         if len(values := axis.values[slots[slots < len(axis.values)]]):
             widths[position] = len(values) if axis.covariate.kind == "category" else np.ptp(values)
     return widths
-
-
-def opening_view(fit: Fit, name: str, spans: list[Span]) -> Span:
-    """The part of an axis to show first: all focal units, and the given spans."""
-    ends = np.ravel([_focus(fit, name), *spans])
-    return float(ends.min()), float(ends.max())
-
-
-@per_fit
-def _focus(fit: Fit, name: str) -> Span:
-    """Where the focal units are, if that is only a small part of the axis."""
-    axis = covariate_axis(fit, name)
-    slots, (start, end) = axis.slot[fit.focal], axis.extent
-    low, high = axis.left[slots.min()], axis.right[slots.max()]
-    gain = 1 - (high - low) / (end - start)
-    if len(axis.values) < _FEWEST_VALUES_TO_ZOOM or low == high or gain < _LEAST_GAIN_FROM_ZOOM:
-        return axis.extent
-    margin = (high - low) / 10
-    return float(max(start, low - margin)), float(min(end, high + margin))

@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from ahb.amounts import Amounts
+
 Ticks = tuple[list[float], list[str]]
-MOST_TICKS_SHOWN = 9
+MOST_TICKS_SHOWN = 8
 _MOST_TICKS = 300
 _DATE_STEPS = (
     *((f"{years}YS", "%Y", 365 * years) for years in (50, 20, 10, 5, 2, 1)),
@@ -18,13 +20,13 @@ def number_ticks(values: np.ndarray) -> list[tuple[np.ndarray, list[str]]]:
     """`values` ascend. Whole numbers get whole ticks."""
     low, high = values[0], values[-1]
     whole, top = (values == np.rint(values)).all(), int(np.log10(high - low) // 1)
-    separator = "," if max(abs(low), abs(high)) >= 10_000 else ""
+    grouped = max(abs(low), abs(high)) >= 10_000
     sets = []
     for power in range(top, top - 3, -1):
         for step in (factor * 10.0**power for factor in (5, 2, 1)):
             ticks = np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step + 0.0
             if 2 <= len(ticks) <= _MOST_TICKS and (step >= 1 or not whole):
-                sets.append((ticks, [f"{tick:{separator}.{max(0, -power)}f}" for tick in ticks]))
+                sets.append((ticks, list(map(Amounts(max(0, -power), grouped=grouped), ticks))))
     return sets
 
 

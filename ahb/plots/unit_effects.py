@@ -1,4 +1,4 @@
-"""The distribution of unit effects."""
+"""The distribution of unit effects. Those far from the rest share a hatched bar at each end."""
 
 from typing import Any
 
@@ -8,7 +8,10 @@ import plotly.graph_objects as go
 from ahb.amounts import Amounts
 from ahb.fit.fit import Fit
 from ahb.fit.unit import UnitMatch
+from ahb.memo import per_fit
 from ahb.plots import theme
+from ahb.plots.axis import Span
+from ahb.plots.bulk import bulk
 from ahb.plots.marks import Mark, line, with_marks
 from ahb.plots.selection import Selection, selected
 from ahb.wording.names import unit_names
@@ -17,21 +20,12 @@ from ahb.wording.sentences import effect_scale
 
 def unit_effects(fit: Fit, match: UnitMatch | None = None, selection: Selection = ()) -> go.Figure:
     """Each bar's `customdata` names the unit nearest its middle."""
-    effects, show = fit.units["cate"].to_numpy(), fit.amounts
-    bars = int(np.clip(2 * np.sqrt(len(effects)), 8, 50))
-    # Effects that differ only by rounding error still need a range to be binned over.
-    margin = max(0.0, 10.0**-show.decimals - np.ptp(effects)) / 2
-    low, high = effects.min() - margin, effects.max() + margin
-    # Edges lie on numbers that can be written in full, so that a bar's words are true of its units.
-    show = show.for_step((high - low) / bars / 10)
-    first, last = np.floor(low * 10.0**show.decimals), np.ceil(high * 10.0**show.decimals)
-    edges = (first + np.ceil((last - first) / bars) * np.arange(bars + 1)) / 10.0**show.decimals
-    everyone: dict[str, Any] = _bars(fit, edges, show, ())
+    everyone: dict[str, Any] = _bars(fit, ())
     everyone |= {"name": "All units", "marker_color": theme.FAINT}
-    title = theme.shortened(fit.outcome.name, 30) + theme.escape(effect_scale(fit))
+    title = theme.shortened(fit.outcome.label, 36) + theme.escape(effect_scale(fit))
     figure = theme.new_figure(
         xaxis={"title": f"Effect on {title}"},
-        yaxis={"title": "Units", "range": [0, 1.1 * everyone["y"].max()]},
+        yaxis={"title": "Units", "range": [0, 1.3 * everyone["y"].max()]},
         hovermode="x",
         dragmode=False,
         barmode="overlay",
@@ -39,9 +33,7 @@ def unit_effects(fit: Fit, match: UnitMatch | None = None, selection: Selection 
     ).add_bar(**everyone)
     if selection:
         figure.update_traces(hoverinfo="skip")
-        figure.add_bar(
-            **_bars(fit, edges, show, selection), name="Selection", marker_color=theme.MUTED
-        )
+        figure.add_bar(**_bars(fit, selection), name="Selection", marker_color=theme.MUTED)
     return with_marks(with_average(figure, fit), effects_marks(fit, match))
 
 
@@ -57,24 +49,68 @@ def effects_marks(fit: Fit, match: UnitMatch | None) -> list[Mark]:
     if match is None:
         return []
     effect, name = match.effect["cate"], unit_names(fit)[match.row]
-    return [line(effect, f"Unit {name}: {fit.amounts(effect, signed=True)}")]
+    at = _drawn(fit, effect) * fit.amounts.factor
+    return [line(float(at), f"Unit {name}: {fit.amounts(effect, signed=True)}")]
 
 
-def _bars(fit: Fit, edges: np.ndarray, show: Amounts, selection: Selection) -> dict[str, Any]:
-    effects = fit.units["cate"][selected(fit, selection)[fit.focal]]
-    middles = (edges[:-1] + edges[1:]) / 2
-    bar = np.clip(np.searchsorted(edges, effects, "right") - 1, 0, len(middles) - 1)
-    distances = (effects - middles[bar]).abs().groupby(bar)
+def effects_note(fit: Fit) -> str:
+    effects = fit.units["cate"].to_numpy()
+    beyond = (_drawn(fit, effects) != effects).sum()
+    noisy = "Each unit's effect is noisy, so they spread more widely than true effects do."
+    return f"{noisy} Hatched: the {beyond:,} that lie further out." if beyond else noisy
+
+
+def effects_under(fit: Fit, span: Span) -> Span:
+    """The effects that a stretch of the axis stands for. A hatched bar is taken whole."""
+    edges, (low, high) = _edges(fit)[0] * fit.amounts.factor, span
+    return (
+        -np.inf if low < edges[0] else min(low, edges[-1]),
+        np.inf if high > edges[-1] else max(high, edges[0]),
+    )
+
+
+@per_fit
+def _edges(fit: Fit) -> tuple[np.ndarray, Amounts]:
+    """Of the bars that are to scale, and a format that writes them in full."""
+    effects, show = fit.units["cate"].to_numpy(), fit.amounts
+    bars = int(np.clip(2 * np.sqrt(len(effects)), 8, 50))
+    low, high = np.clip(bulk(effects, effects), effects.min(), effects.max())
+    # Effects that differ only by rounding error still need a range to be binned over.
+    margin = max(0.0, 10.0**-show.decimals / show.factor - (high - low)) / 2
+    low, high = low - margin, high + margin
+    # Edges lie on numbers that can be written in full, so that a bar's words are true of its units.
+    show = show.for_step((high - low) / bars / 10)
+    scale = 10.0**show.decimals * show.factor
+    first, last = np.floor(low * scale), np.ceil(high * scale)
+    return (first + np.ceil((last - first) / bars) * np.arange(bars + 1)) / scale, show
+
+
+def _drawn(fit: Fit, effects: Any) -> np.ndarray:
+    """Effects beyond the edges move to the middle of the hatched bar."""
+    edges, _ = _edges(fit)
+    half = (edges[1] - edges[0]) / 2
+    below = np.where(effects < edges[0], edges[0] - half, effects)
+    return np.where(effects > edges[-1], edges[-1] + half, below)
+
+
+def _bars(fit: Fit, selection: Selection) -> dict[str, Any]:
+    (edges, show), effects = _edges(fit), fit.units["cate"][selected(fit, selection)[fit.focal]]
+    step, last = edges[1] - edges[0], len(edges) - 1
+    bar = np.searchsorted(edges, effects, "right") - 1 - (effects == edges[-1]).to_numpy()
+    distances = (effects - edges[0] - step * (bar + 0.5)).abs().groupby(bar)
     counts, nearest = distances.size(), distances.idxmin().to_numpy(int)
     filled, which = counts.index.to_numpy(), " selected" if selection else ""
+    hatched = {-1: f"below {show(edges[0])}", last: f"of more than {show(edges[-1])}"}
+    ranges = [hatched.get(k) or f"from {show.interval(*edges[k : k + 2])}" for k in filled]
     return {
-        "x": middles[filled],
+        "x": (edges[0] + step * (filled + 0.5)) * show.factor,
         "y": counts.to_numpy(),
-        "width": 0.92 * (edges[1] - edges[0]),
+        "width": 0.92 * step * show.factor,
+        "marker_pattern_shape": ["/" if k in hatched else "" for k in filled],
         "customdata": [[name] for name in unit_names(fit)[nearest]],
         "hovertext": [
-            theme.escape(f"{count:,}{which} from {show.interval(edges[k], edges[k + 1])}")
-            for k, count in zip(filled, counts, strict=True)
+            theme.escape(f"{count:,}{which} {words}")
+            for count, words in zip(counts, ranges, strict=True)
         ],
         "hoverinfo": "text",
     }

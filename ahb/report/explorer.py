@@ -15,7 +15,7 @@ from ahb.plots import theme
 from ahb.plots.axis import Axis, Span, covariate_axis, outcome_axis
 from ahb.plots.balance import arm_key
 from ahb.plots.box_map import default_axes
-from ahb.plots.spans import box_slots, opening_view
+from ahb.plots.spans import box_slots
 from ahb.report.groups import leading_cells, unit_card
 from ahb.wording.matches import covariate_order, match_header
 from ahb.wording.rule import finer_texts
@@ -86,7 +86,7 @@ def _card(fit: Fit, row: int) -> dict[str, Any]:
 def _covariate(fit: Fit, name: str) -> dict[str, Any]:
     axis = covariate_axis(fit, name)
     runs = [axis.runs(slots) for slots in box_slots(fit, name, fit.focal)]
-    return _axis(axis, opening_view(fit, name, [])) | {"runs": runs}
+    return _axis(axis, axis.extent) | {"runs": runs}
 
 
 def _axis(axis: Axis, view: Span) -> dict[str, Any]:
@@ -99,6 +99,6 @@ def _axis(axis: Axis, view: Span) -> dict[str, Any]:
         "widths": (axis.right - axis.left).tolist(),
         "view": view,
         "ticks": axis.tick_sets,
-        "layout": axis.layout(view),
+        "layout": axis.layout(),
         "lanes": {letter: axis.lane_shapes(letter) for letter in "xy"},
     }

@@ -10,7 +10,6 @@ from ahb.frozen import Frozen
 from ahb.roles import Level
 from ahb.study.arms import level_position
 from ahb.tables.columns import Column
-from ahb.tables.covariate import Covariate
 from ahb.tables.levels import is_no, is_yes
 
 
@@ -40,11 +39,6 @@ class Outcome(Frozen):
         # "High" needs its column's label beside it, and "Died within 30 days" does not.
         says_it = len(event.split()) > 2 or not (is_labelled or is_yes(event) or is_no(event))
         return event if self.event_label and says_it else f"{column} = {event}"
-
-    @property
-    def as_covariate(self) -> Covariate:
-        """For an axis or a filter."""
-        return Covariate(self.name, "number").described(self.label, self.values)
 
     def take(self, rows: np.ndarray) -> Self:
         clusters = None if self.clusters is None else self.clusters[rows]

@@ -133,7 +133,7 @@ def _mean_text(covariate: Covariate, own: float, values: np.ndarray, weights: np
 
 def likeness_note(lines: list[MatchLine]) -> str:
     marks = np.array([line.differs for line in lines[1:] if line.row is not None])
-    return f"{marks.sum():,} of the {marks.size:,} values listed differ. {MARKS}"
+    return f"≠ marks the {marks.sum():,} of {marks.size:,} values that are unlike the unit's."
 
 
 def difference_sum(fit: Fit, match: UnitMatch) -> list[SumLine]:
@@ -141,7 +141,8 @@ def difference_sum(fit: Fit, match: UnitMatch) -> list[SumLine]:
     row, effect, treated = match.row, match.effect, bool(fit.study.t[match.row])
     y, unseen = fit.outcome.values[row], fit.predictions.under(not treated)
     count = "its match" if len(match.matches) == 1 else f"its {len(match.matches):,} matches"
-    outcomes = [("This unit's outcome", y), (f"Mean outcome of {count}", effect["matched_outcome"])]
+    level = f" ({isolated(outcome_text(fit, y))})" * fit.outcome.binary
+    outcomes = [(f"Its outcome{level}", y), (f"Mean of {count}", effect["matched_outcome"])]
     predicted = [
         ("Its matches, predicted", match.weights @ unseen[match.matches]),
         ("This unit, predicted", unseen[row]),
@@ -157,7 +158,7 @@ def difference_sum(fit: Fit, match: UnitMatch) -> list[SumLine]:
             for (label, value), sign in zip(predicted[::step], ("", "−"), strict=True)
         ]
         lines.append(("Adjustment for what still differs", "+", effect["adjustment"], "subtotal"))
-    lines.append(("This unit's difference", "=", effect["difference"], "total"))
+    lines.append(("Its difference", "=", effect["difference"], "total"))
     formats = {"subtotal": fit.amounts, "total": fit.amounts}
     return [
         (label, sign, formats.get(kind, fit.outcome_amounts)(value), kind)
@@ -170,7 +171,7 @@ def flat_sum(fit: Fit, match: UnitMatch) -> list[tuple[str, str, str]]:
     lines = difference_sum(fit, match)
     parts = " − ".join(amount for _, _, amount, kind in lines if kind == "part")
     return [
-        (f"Adjustment, by the predictions: {parts}" if kind == "subtotal" else label, sign, amount)
+        (f"Adjustment by prediction: {parts}" if kind == "subtotal" else label, sign, amount)
         for label, sign, amount, kind in lines
         if kind != "part"
     ]

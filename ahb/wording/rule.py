@@ -47,8 +47,7 @@ class Box(FrozenDict[str, Condition]):
     @property
     def rule(self) -> list[str]:
         """The conditions that pick out the group, the most telling first."""
-        binding = (condition for condition in self.values() if condition.binding)
-        return [condition.text for condition in sorted(binding, key=lambda c: -c.bearing)]
+        return [condition.text for condition in _most_telling_first(self)]
 
     def __repr__(self) -> str:
         return " and ".join(self.rule) or "every unit"
@@ -63,6 +62,14 @@ def unit_box(fit: Fit, row: int) -> Box:
 def unit_rule(fit: Fit, row: int) -> list[str]:
     """The box's `rule`, without the work for the covariates that are not in it."""
     return _rule_box(fit, row).rule
+
+
+def rule_conditions(fit: Fit, row: int) -> list[Condition]:
+    return _most_telling_first(_rule_box(fit, row))
+
+
+def _most_telling_first(box: Box) -> list[Condition]:
+    return sorted((each for each in box.values() if each.binding), key=lambda c: -c.bearing)
 
 
 def member_text(fit: Fit, row: int, name: str, member: int) -> str:

@@ -8,8 +8,7 @@
   // The pixels of an axis that a drag from `start` to `end` covers.
   function stretch(along, start, end) {
     const ends = [start, end].map(along.clamp).sort((a, b) => a - b);
-    const length = ends[1] - ends[0];
-    return length >= LEAST_PIXELS && length < along.end - along.start ? ends : null;
+    return ends[1] - ends[0] >= LEAST_PIXELS ? ends : null;
   }
 
   function brushed(id, plot, start, end) {

@@ -5,11 +5,11 @@
 
   async function step(explorer, by) {
     const order = { by, sort: ahb.sortOf("units"), search: explorer.search };
-    const { unit, position } = await explorer.ask("step", order);
-    if (unit === undefined) return;
-    explorer.go({ unit });
-    ahb.withGrid("units", (api) => position < api.getDisplayedRowCount() && api.ensureIndexVisible(position));
+    const { unit } = await explorer.ask("step", order);
+    if (unit !== undefined) explorer.go({ unit });
   }
+
+  const openPanel = (explorer, { dataset: { panel } }) => explorer.go({ panel: panel === "map" ? null : panel });
 
   const ACTIONS = {
     step: (explorer, { step: by }) => step(explorer, by),
@@ -30,6 +30,7 @@
     const [explorer, button] = [ahb.explorer, target.closest?.("button")];
     if (!explorer?.isOpen || !button) return;
     const action = Object.keys(ACTIONS).find((name) => name in button.dataset);
+    if ("panel" in button.dataset) openPanel(explorer, button);
     if (action) explorer.queue(() => ACTIONS[action](explorer, button.dataset));
     if (button.id === "pin") ahb.togglePin(explorer);
   });
@@ -39,9 +40,14 @@
     const explorer = ahb.explorer;
     if (!explorer?.isOpen || event.ctrlKey || event.metaKey || event.altKey) return;
     if (target.closest?.(TYPING)) return;
-    const hasArrows = target.closest?.(".grid, .pins");
+    const hasArrows = target.closest?.(".grid, .pins, .sideways");
     const by = STEPS[key.length === 1 ? key.toLowerCase() : key];
-    if (by && !(hasArrows && key.startsWith("Arrow"))) {
+    if (by && key.startsWith("Arrow") && target.role === "tab") {
+      const tabs = [...target.parentElement.children];
+      const next = tabs.at((tabs.indexOf(target) + by) % tabs.length);
+      next.focus();
+      openPanel(explorer, next);
+    } else if (by && !(hasArrows && key.startsWith("Arrow"))) {
       event.preventDefault();
       // A held key steps no faster than the views can follow.
       if (!(repeat && explorer.root.ariaBusy === "true")) explorer.queue(() => step(explorer, by));

@@ -30,8 +30,8 @@ window.dash_clientside = window.dash_clientside || {};
   // One visit to the page. `ahb.explorer` is the present one.
   class Explorer {
     constructor({ run, config }) {
-      Object.assign(this, { run, config, path: location.pathname, root: byId("unit-summary") });
-      Object.assign(this, { backgrounds: {}, plots: {}, search: "", unit: null });
+      Object.assign(this, { run, config, path: location.pathname, root: byId("case").parentElement });
+      Object.assign(this, { backgrounds: {}, plots: {}, drawnFor: {}, search: "", unit: null });
     }
 
     get isOpen() {
@@ -69,23 +69,38 @@ window.dash_clientside = window.dash_clientside || {};
       if (!this.isOpen || query === this.asked) return;
       this.asked = query;
       this.fill("explore-fault", null);
+      this.openPanel(query);
       this.showing = this.showViews(query).catch((error) => this.report(error));
       this.showSelection(query).catch((error) => this.report(error));
+    }
+
+    // At once, but blank until it is known to show the present unit.
+    openPanel(query) {
+      const tabs = [...this.root.querySelectorAll("[role=tab]")];
+      const asked = new URLSearchParams(query).get("panel");
+      this.panel = (tabs.find((tab) => tab.dataset.panel === asked) ?? tabs[0]).dataset.panel;
+      for (const tab of tabs) {
+        const [name, isOpen] = [tab.dataset.panel, tab.dataset.panel === this.panel];
+        const panel = byId(`${name}-panel`);
+        if (isOpen && panel.hidden && name !== "pins") panel.classList.toggle("stale", this.drawnFor[name] !== query);
+        Object.assign(tab, { ariaSelected: String(isOpen), tabIndex: isOpen ? 0 : -1 });
+        panel.hidden = !isOpen;
+      }
     }
 
     async showViews(query) {
       const values = new URLSearchParams(query);
       const background = (id) => JSON.stringify(BACKGROUNDS[id].map((key) => values.get(key)));
       const lacking = Object.keys(BACKGROUNDS).filter((id) => this.backgrounds[id] !== background(id));
-      const sort = ahb.sortOf("group");
+      const { panel, search } = this;
+      const sort = ahb.sortOf(panel);
       const ticket = (this.ticket = {});
       this.root.ariaBusy = "true";
       const [views] = await Promise.all([
-        this.ask("views", { lacking, sort }, query),
+        this.ask("views", { lacking, sort, search }, query),
         ahb.adapter.loadPlotly(),
       ]);
       if (!this.isOpen || ticket !== this.ticket) return;
-      const before = this.views;
       Object.assign(this, { views, query, unit: views.unit });
       // Figures first: they measure text, which is cheap only while the layout is unchanged.
       for (const [id, figure] of Object.entries(views.figures)) {
@@ -97,8 +112,18 @@ window.dash_clientside = window.dash_clientside || {};
       }
       for (const [id, content] of Object.entries(views.texts)) this.fill(id, content);
       this.root.ariaBusy = "false";
-      ahb.showTables(this, sort, !before || lacking.includes("effects"));
+      this.drawnFor[panel] = query;
+      byId(`${panel}-panel`).classList.remove("stale");
+      if (panel === "group") ahb.showGroup(this, sort);
+      if (panel === "units") ahb.showUnits(this);
       ahb.showPinButton(this);
+    }
+
+    // After the first views, as the checks of a large run take a while.
+    async showVerdict() {
+      await this.showing;
+      const level = await this.ask("verdict", {}, "");
+      if (this.isOpen) this.fill("verdict-level", level);
     }
 
     // Apart from the views, as a large selection's effect takes a while.
@@ -145,6 +170,7 @@ window.dash_clientside = window.dash_clientside || {};
     ahb.explorer?.close();
     const explorer = (ahb.explorer = new Explorer(settings));
     explorer.follow();
+    explorer.showVerdict().catch((error) => explorer.report(error));
     explorer.queue(() => ahb.showPins(explorer));
   }
 

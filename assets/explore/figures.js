@@ -11,16 +11,25 @@ window.ahb = window.ahb || {};
       val: false,
       click: (plot) => Plotly.relayout(plot, { dragmode: false }),
     };
-    return { ...config, modeBarButtons: [[select, "zoom2d", "pan2d", "resetScale2d"]] };
+    return { ...config, responsive: false, modeBarButtons: [[select, "zoom2d", "pan2d", "resetScale2d"]] };
   }
+
+  // A figure fills what its panel leaves, which changes without the window.
+  const resizing = new ResizeObserver((entries) => {
+    for (const { target: plot, contentRect: size } of entries) {
+      if (!plot.isConnected) resizing.unobserve(plot);
+      else if (size.width && ahb.adapter.hasOtherSize(plot, size)) Plotly.Plots.resize(plot);
+    }
+  });
 
   // A figure is whole, or has only the `last` traces and the part of the layout that changed.
   ahb.drawFigure = (explorer, id, { data, layout, last }) => {
     let plot = explorer.plots[id];
     if (!plot) {
       plot = explorer.plots[id] = document.createElement("div");
-      plot.style.height = layout.height ? `${layout.height}px` : "100%";
+      if (layout.height) plot.style.height = `${layout.height}px`;
       document.getElementById(id).replaceChildren(plot);
+      resizing.observe(plot);
       const config = { ...toolbar(explorer.config), displayModeBar: id === "map" || id === "bins" ? "hover" : false };
       return Plotly.newPlot(plot, data, { ...layout, dragmode: false }, config);
     }

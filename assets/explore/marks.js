@@ -23,7 +23,6 @@ window.ahb = window.ahb || {};
   }
 
   // `marks` is a list of ahb.plots.marks.Mark, for the figure whose `uirevision` is `revision`.
-  // The axis widens if they lie beyond it.
   ahb.setMarks = (id, { marks, revision }) => {
     latest[id] = marks;
     const plot = find(id);
@@ -34,13 +33,5 @@ window.ahb = window.ahb || {};
     if (!followed.has(plot)) plot.on("plotly_afterplot", () => draw(id));
     followed.add(plot);
     draw(id);
-    const [low, high] = axis(plot, "xaxis").range;
-    const from = Math.min(low, ...marks.map((mark) => mark.start));
-    const to = Math.max(high, ...marks.map((mark) => mark.end));
-    const margin = (to - from) / 40;
-    if (from < low || to > high) {
-      const range = [from < low ? from - margin : low, to > high ? to + margin : high];
-      Plotly.relayout(plot, { "xaxis.range": range });
-    }
   };
 })();

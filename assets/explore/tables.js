@@ -6,11 +6,22 @@ window.ahb = window.ahb || {};
   const fed = new WeakMap(); // from a grid to the explorer that feeds it
   const sortKey = ({ colId, sort }) => (sort === "desc" ? "-" : "") + colId;
 
+  const where = (query) => new URLSearchParams(query).get("where");
+
   ahb.sortOf = (id) => {
     let columns = [];
     ahb.withGrid(id, (api) => (columns = api.getColumnState().filter(({ sort }) => sort)));
     return columns.sort((a, b) => a.sortIndex - b.sortIndex).map(sortKey);
   };
+
+  // Once for each answer, and only when the table knows how long it is.
+  function revealUnit({ views }) {
+    ahb.withGrid("units", (api) => {
+      if (typeof views.position !== "number" || !api.isLastRowIndexKnown()) return;
+      if (views.position < api.getDisplayedRowCount()) api.ensureIndexVisible(views.position);
+      delete views.position;
+    });
+  }
 
   function source(explorer, id) {
     return {
@@ -19,22 +30,22 @@ window.ahb = window.ahb || {};
         const sort = sortModel.map(sortKey);
         let page;
         try {
-          if (id === "group" && !start && `${sort}` === `${groupSort}`) page = views.group;
+          if (id === "group" && views.unit === null) page = NO_ROWS;
+          else if (id === "group" && views.group && !start && `${sort}` === `${groupSort}`) page = views.group;
           else if (id === "served" && !views.canServe) page = NO_ROWS;
-          else if (id === "group" && views.unit === null) page = NO_ROWS;
           else page = await explorer.ask(id, { start, sort, search }, query);
         } catch (error) {
           explorer.report(error);
           return failCallback();
         }
         if (!explorer.isOpen) return;
-        const where = (text) => new URLSearchParams(text).get("where");
         const isCurrent =
           id === "units"
             ? search === explorer.search && where(query) === where(explorer.query)
             : views === explorer.views;
         if (page.note && isCurrent) explorer.fill(`${id}-note`, page.note);
         successCallback(page.rowData, page.rowCount);
+        if (id === "units" && isCurrent) revealUnit(explorer);
       },
     };
   }
@@ -70,16 +81,21 @@ window.ahb = window.ahb || {};
   );
 
   // `groupSort` is the order in which the group's first rows came with the views.
-  ahb.showTables = (explorer, groupSort, selectionChanged) => {
+  ahb.showGroup = (explorer, groupSort) => {
+    const [pinnedTopRowData, pinnedBottomRowData] = explorer.views.ownAndMeans;
+    explorer.groupSort = groupSort;
+    refill(explorer, "group", () => ({ pinnedTopRowData, pinnedBottomRowData }));
+    showServed(explorer);
+  };
+
+  ahb.showUnits = (explorer) => {
     const changed = [ahb.selectedUnit, explorer.unit];
     ahb.selectedUnit = explorer.unit;
-    explorer.groupSort = groupSort;
-    refill(explorer, "group", () => {
-      const [pinnedTopRowData, pinnedBottomRowData] = explorer.views.ownAndMeans;
-      return { pinnedTopRowData, pinnedBottomRowData };
-    });
-    showServed(explorer);
-    if (selectionChanged) return void refill(explorer, "units");
+    if (explorer.listed !== where(explorer.query)) {
+      explorer.listed = where(explorer.query);
+      return void refill(explorer, "units");
+    }
+    revealUnit(explorer);
     // Giving a row its own data again makes it look at its class rules again.
     ahb.withGrid("units", (api) =>
       api.forEachNode((row) => changed.includes(row.data?.unit) && row.updateData(row.data)),

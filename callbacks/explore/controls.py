@@ -27,11 +27,14 @@ def _selection(fit: Fit, search: str | None) -> Selection:
     State("run-id", "data"),
     prevent_initial_call=True,
 )
-def open_filter(column: str | None, search: str | None, run_id: str) -> tuple[Any, None]:
+def open_filter(column: str | None, search: str | None, run_id: str) -> tuple[Any, str | None]:
     fit = open_fit(run_id)
     if column is None:
         return None, None
-    return filter_inputs(fit, fields(fit)[int(column)], _selection(fit, search)), None
+    try:
+        return filter_inputs(fit, fields(fit)[int(column)], _selection(fit, search)), None
+    except InputError as refusal:  # such as a column of free text
+        return None, str(refusal)
 
 
 @callback(

@@ -17,11 +17,14 @@ from ahb.fit.unit import unit_match
 from ahb.plots.axis import Span, covariate_axis, outcome_axis
 from ahb.plots.brush import brush_axis, brush_dimension, brush_values
 from ahb.plots.selection import Field, Filter, refined, selected
+from ahb.plots.unit_effects import effects_under
 from ahb.runs.run import Run
 from ahb.wording.names import match_named, row_named, unit_names
 from callbacks.access import may_change, open_fit, open_item
+from layouts import remembered
 from layouts.explore import tables
 from layouts.explore.filters import write_selection
+from layouts.explore.headline import verdict_level
 from layouts.explore.pins import pins_table
 from layouts.explore.selection import selection_bar
 from layouts.explore.state import Shown, read_shown
@@ -39,6 +42,12 @@ def refuse(refusal: InputError) -> tuple[dict[str, str], int]:
 @routes.get("/views.json")
 def all_views(run_id: str) -> Response:
     return _json(views(*_open(run_id), request.args.getlist("lacking"), _paging()))
+
+
+@routes.get("/verdict.json")
+def verdict(run_id: str) -> Response:
+    annotations = open_item(Run, run_id).annotations
+    return _json(verdict_level(remembered.verdict(open_fit(run_id), annotations)))
 
 
 @routes.get("/selection.json")
@@ -75,8 +84,7 @@ def step(run_id: str) -> Response:
         return _json({})
     here = np.flatnonzero(names == shown.unit)
     position = int(here[0]) + request.args.get("by", 1, int) if len(here) else 0
-    position = min(max(position, 0), len(names) - 1)
-    return _json({"unit": names[position], "position": position})
+    return _json({"unit": names[min(max(position, 0), len(names) - 1)]})
 
 
 @routes.get("/landmarks.json")
@@ -125,9 +133,9 @@ def _brushed(
         return [each for axis, span in sides if span for each in brush_axis(axis, span)]
     if plot == "bins":
         filters = brush_axis(covariate_axis(fit, shown.along), across) if across else []
-        return filters + (brush_values(fit, Field(fit.outcome.name), up) if up else [])
+        return filters + (brush_axis(outcome_axis(fit), up) if up else [])
     if plot == "effects" and across:
-        return brush_values(fit, Field("cate", is_measure=True), across)
+        return brush_values(fit, Field("cate", is_measure=True), effects_under(fit, across))
     if plot == "dimensions" and across:
         return brush_dimension(fit, request.args.get("line", 0, int), across)
     raise InputError("Nothing was brushed: name a plot, and a stretch of its axis.")

@@ -14,7 +14,7 @@ from layouts import remembered
 from layouts.facts import line, table
 from layouts.parts import caption, card, div, holder, icon
 
-_LEVELS = {
+LEVELS = {
     "problem": ("error", "Problem"),
     "caution": ("warning", "Caution"),
     "ok": ("good", "OK"),
@@ -45,8 +45,8 @@ def verdict_card(fit: Fit, annotations: Annotations) -> Any:
 
 def verdict_view(fit: Fit, annotations: Annotations) -> list[Any]:
     verdict = remembered.verdict(fit, annotations)
-    tone = _LEVELS[verdict["level"]][0]
-    lines = [_finding(*_LEVELS[f["level"]], f["topic"], f["text"]) for f in verdict["findings"]]
+    tone = LEVELS[verdict["level"]][0]
+    lines = [_finding(*LEVELS[f["level"]], f["topic"], f["text"]) for f in verdict["findings"]]
     lines += [
         _finding("info", "Not run", kind, text)
         for kind, text in _UNTRIED.items()

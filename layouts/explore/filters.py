@@ -13,6 +13,7 @@ from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.plots.selection import Field, Filter, Selection, field_values
 from ahb.tables.covariate import Covariate
+from ahb.wording.text import isolated, level_text
 from layouts.parts import aria, searchable
 
 
@@ -29,13 +30,13 @@ def make_filter(
     if levels is not None or covariate.kind == "category":
         chosen = tuple(map(str, levels or ()))
         if unknown := set(chosen) - set(map(str, covariate.levels)):
-            raise InputError(f'"{covariate.name}" has no level "{min(unknown)}".')
+            raise InputError(f'"{covariate.label}" has no level "{min(unknown)}".')
         if not chosen and not missing:
-            raise InputError(f'Choose at least one level of "{covariate.name}".')
+            raise InputError(f'Choose at least one level of "{covariate.label}".')
         return Filter(field, levels=chosen, missing=missing)
     start, end = _bound(covariate, low, False), _bound(covariate, high, True)
     if start is not None and end is not None and start > end:
-        raise InputError(f'The range of "{covariate.name}" ends before it starts. Swap its ends.')
+        raise InputError(f'The range of "{covariate.label}" ends before it starts. Swap its ends.')
     return Filter(field, start, end, missing=missing)
 
 
@@ -48,12 +49,12 @@ def _bound_text(covariate: Covariate, bound: float, is_end: bool) -> str:
 
 def filter_text(fit: Fit, each: Filter) -> str:
     covariate, _ = field_values(fit, each.field)
-    name = covariate.name
+    name = isolated(covariate.label)
     low, high = _bound_texts(covariate, each)
     if each.levels == ():
         return f"{name} is missing"
     if each.levels:
-        text = f"{name} is {' or '.join(each.levels)}"
+        text = f"{name} is {' or '.join(map(level_text, each.levels))}"
     elif low and high:
         text = f"{name} = {low}" if low == high else f"{low} ≤ {name} ≤ {high}"
     else:
@@ -101,7 +102,7 @@ def _bound(covariate: Covariate, given: object, is_end: bool) -> float | None:
         bound = math.nan
     if not math.isfinite(bound):
         wanted = "a date such as 2020-03-31" if is_date else "a plain number such as 1250.5"
-        raise InputError(f'"{text}" cannot bound "{covariate.name}". Give {wanted}.')
+        raise InputError(f'"{text}" cannot bound "{covariate.label}". Give {wanted}.')
     return bound
 
 

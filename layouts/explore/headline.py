@@ -1,61 +1,115 @@
-"""The average effect: the warnings, one sentence, and how we got the number."""
+"""The average effect: the finding beside its verdict, and the details of how we got it."""
 
 from typing import Any
 
-from dash import html
+from dash import dcc, html
 
 from ahb.diagnostics.balance import step_gaps
+from ahb.diagnostics.results import Verdict
+from ahb.findings import Finding
 from ahb.fit.fit import Fit
-from ahb.fit.unit import NO_MATCHES
+from ahb.runs.run import Run
 from ahb.wording import sentences
 from ahb.wording.account import account_sum, mending_sentence
+from ahb.wording.text import finding_text
+from layouts.addresses import run_address
+from layouts.diagnostics.verdict import LEVELS
 from layouts.facts import line
 from layouts.glossary import explained, term
-from layouts.parts import div, notice
+from layouts.parts import caption, data, div, icon, notice
 
-_ASSUMPTION = " The estimate assumes that no [confounder] is missing from the covariates."
+# What a topic's check found, if it did not pass.
+_DOUBTS = {
+    "data": "doubts about the data",
+    "placebo": "a placebo failed",
+    "balance": "the arms still differ",
+    "overlap": "thin overlap",
+    "weights": "rests on few units",
+    "rows": "units left out",
+    "models": "weak predictions",
+    "sensitivity": "sensitive to confounding",
+    "stability": "unstable",
+}
+_MOST_DOUBTS = 2
 
 
-def headline(fit: Fit) -> html.Div:
-    show, unit = fit.amounts, ""
-    effect = fit.effect
-    estimand = (" (", term(fit.settings.estimand), ")")
+def headline(run: Run, fit: Fit) -> html.Div:
+    effect, estimand = fit.effect, (" (", term(fit.settings.estimand), ")")
     is_whole = effect.estimand == fit.settings.estimand  # not so if units were left without a box
-    figure = [
+    figure = div(
+        "figure",
         html.Span(["Average effect", *(estimand if is_whole else ())], className="label"),
-        html.Strong(show(effect.estimate, signed=True), id="estimate"),
-        html.Span(unit) if unit else None,
-    ]
-    facts: list[Any] = [
-        html.Span(sentences.row_counts(fit), id="row-counts"),
-        " ",
-        html.Span(sentences.proof_sentence(fit), id="proof"),
-    ]
-    text = [
-        html.P(sentences.headline_sentence(fit), id="finding"),
-        html.P(risks, id="risks") if (risks := sentences.risks_sentence(fit)) else None,
-        html.P([*facts, *explained(_ASSUMPTION)], className="caption"),
-    ]
-    result = [html.Div(figure, className="figure"), html.Div([*text, _account(fit)]), _steps(fit)]
-    notices = [notice("info" if f.level == "note" else "warning", f.text) for f in fit.findings]
-    if not fit.has_matches:
-        notices.append(notice("info", NO_MATCHES))
-    return div(
-        "stack tight", *notices, html.Section(result, className="card headline"), id="headline"
+        html.Strong(fit.amounts(effect.estimate, signed=True), id="estimate"),
     )
+    text = html.Div([html.P(sentences.headline_sentence(fit), id="finding"), _account(fit)])
+    verdict = div(
+        "verdict",
+        dcc.Link(
+            [html.Span(id="verdict-level"), html.Span(" See Diagnostics.", className="sr")],
+            href=run_address(run, "diagnostics"),
+            title="Open Diagnostics",
+        ),
+        caption(*explained("Assumes no hidden [confounder].")),
+    )
+    return html.Div(
+        [*_notices(fit, True), html.Section([figure, text, verdict], className="card headline")],
+        id="headline",
+    )
+
+
+def verdict_level(verdict: Verdict) -> html.Span:
+    """The level, and the topics that brought it about."""
+    level = verdict["level"]
+    doubts = [
+        *dict.fromkeys(_DOUBTS[f["topic"]] for f in verdict["findings"] if f["level"] == level)
+    ]
+    more = len(doubts) - _MOST_DOUBTS
+    words = "; ".join(doubts[:_MOST_DOUBTS]) + f"; {more} more" * (more > 0)
+    words = "The checks found no problem" if level == "ok" else words.capitalize()
+    tone, name = LEVELS[level]
+    return html.Span([icon(tone), html.Strong(name), html.Span(words)], className=tone)
+
+
+def average_details(fit: Fit) -> list[Any]:
+    risks = sentences.risks_sentence(fit)
+    return [
+        html.H2("How we got the number"),
+        *_notices(fit, False),
+        html.P(risks, id="risks") if risks else None,
+        html.P(sentences.row_counts(fit), id="row-counts"),
+        html.P(mending_sentence(fit), id="mending"),
+        _steps(fit),
+        html.P(sentences.proof_sentence(fit), id="proof"),
+    ]
+
+
+def _is_urgent(finding: Finding) -> bool:
+    """Doubts about the data, and failed checks, stand above the number in full."""
+    return finding.level == "problem" or (finding.topic == "data" and finding.level != "note")
+
+
+def _notices(fit: Fit, urgent: bool) -> list[html.Div]:
+    return [
+        notice("info" if each.level == "note" else "warning", finding_text(fit, each.text))
+        for each in fit.findings
+        if _is_urgent(each) == urgent
+    ]
 
 
 def _account(fit: Fit) -> html.Div:
-    terms: list[Any] = []
-    for label, sign, amount in account_sum(fit):
-        terms += [html.B(sign)] if sign else []
-        terms.append(html.Div([html.Span(label, className="label"), html.Strong(amount)]))
-    return div(
-        "account",
-        html.H2("How we got the number"),
-        html.Div(terms, id="account"),
-        html.P(mending_sentence(fit), id="mending", className="caption"),
-    )
+    notes = sum(each.level == "note" for each in fit.findings)
+    more = f"Details and {notes} note{'s' * (notes > 1)}" if notes else "Details"
+    link = html.Button(more, className="link", **data(panel="details"))
+    return div("account", equation(account_sum(fit), id="account"), link)
+
+
+def equation(terms: list[tuple[str, str, str]], **options: Any) -> html.Div:
+    """A sum across the page, from each term's label, sign and amount."""
+    parts = [
+        html.Div([html.B(sign or None), html.Span(label, className="label"), html.Strong(amount)])
+        for label, sign, amount in terms
+    ]
+    return html.Div(parts, className="equation", **options)
 
 
 def _steps(fit: Fit) -> html.Table:
@@ -68,6 +122,6 @@ def _steps(fit: Fit) -> html.Table:
         )
         for name, step in fit.steps.items()
     ]
-    titles = ["Step", "Points" if fit.outcome.binary else "Effect", "SE", term("SMD", "Worst SMD")]
+    titles: list[Any] = ["Step", "Effect", "Standard error", term("SMD", "Worst SMD")]
     head = html.Thead(html.Tr([html.Th(title, scope="col") for title in titles]))
     return html.Table([head, html.Tbody(steps)], id="steps", className="sum")

@@ -6,18 +6,38 @@ from dash import html
 
 from ahb.fit.fit import Fit
 from ahb.fit.unit import UnitMatch
-from ahb.wording.matches import MatchLine, likeness_note, line_values, match_header, match_lines
+from ahb.wording.matches import (
+    MARKS,
+    MatchLine,
+    flat_sum,
+    likeness_note,
+    line_values,
+    match_header,
+    match_lines,
+)
+from layouts.explore.headline import equation
 from layouts.facts import line, table
-from layouts.parts import caption, data
+from layouts.glossary import term
+from layouts.parts import data, div
 
 
 def matches_table(fit: Fit, match: UnitMatch) -> list[Any]:
     lines, titles = match_lines(fit, match), match_header(fit, bool(fit.study.t[match.row]))
     rows = [_line(fit, match, each) for each in lines]
-    return [
-        table("match-table", "The unit and its matches", titles, rows),
-        caption(likeness_note(lines), " The covariates that matter most come first."),
+    note = html.P(["Heaviest first. ", html.Span(likeness_note(lines), title=MARKS)])
+    # A heading takes at most about three lines.
+    heads = [
+        html.Th(text, scope="col", style={"minWidth": f"{len(text) / 2.7:.0f}ch"})
+        for text in titles
     ]
+    return [
+        div("part-title", html.H3(["Its ", term("match", "matches")]), note),
+        table("match-table", "The unit and its matches", heads, rows),
+    ]
+
+
+def subtraction(fit: Fit, match: UnitMatch) -> html.Div:
+    return equation(flat_sum(fit, match), title="Figures are rounded: the last digit may be off.")
 
 
 def _line(fit: Fit, match: UnitMatch, shown: MatchLine) -> html.Tr:

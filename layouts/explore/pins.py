@@ -13,7 +13,9 @@ from ahb.storage.annotations import Pin
 from ahb.wording.matches import covariate_order, difference_sentence, match_lines
 from ahb.wording.names import unit_names
 from ahb.wording.rule import unit_box
-from layouts.explore.unit import arm_text, counts_text
+from ahb.wording.sentences import outcome_text
+from ahb.wording.text import column_label
+from layouts.explore.unit import arm_badge, counts_text
 from layouts.facts import line
 from layouts.parts import aria, data
 
@@ -25,15 +27,14 @@ _MOST_NAMED = 3
 
 def pins_table(fit: Fit, pins: list[Pin], editable: bool) -> Any:
     if not pins:
-        how = " Pin a unit in the bar above, or press P, to keep it here." if editable else ""
+        how = " Press Pin beside a unit's name, or P, to keep it here." if editable else ""
         return html.P(f"No unit is pinned.{how}", className="caption")
     roles, names = fit.study.roles, unit_names(fit)
     labels = [
         "Note",
         *_MATCH_LABELS * fit.has_matches,
         *_BOX_LABELS,
-        roles.outcome,
-        *roles.covariates,
+        *(column_label(fit, name) for name in (roles.outcome, *roles.covariates)),
     ]
     columns = [
         [_note(names[pin["row"]], pin["note"], editable), *_facts(fit, pin["row"])] for pin in pins
@@ -44,12 +45,12 @@ def pins_table(fit: Fit, pins: list[Pin], editable: bool) -> Any:
 
 
 def _head(fit: Fit, row: int, editable: bool) -> html.Div:
-    name, treated = unit_names(fit)[row], bool(fit.study.t[row])
+    name = unit_names(fit)[row]
     unpin = data(unpin=name) | aria(label=f"Unpin unit {name}")
     return html.Div(
         [
             html.Button(f"Unit {name}", className="link", **data(unit=name)),
-            html.Span(arm_text(treated), className="treated" if treated else "control"),
+            arm_badge(fit, row),
             html.Button("Unpin", className="link quiet", **unpin) if editable else None,
         ]
     )
@@ -65,7 +66,7 @@ def _note(name: str, note: str, editable: bool) -> Any:
 def _facts(fit: Fit, row: int) -> list[Any]:
     study, show = fit.study, fit.amounts
     y, names = study.outcome.values[row], study.roles.covariates
-    outcome = f"{y:.0f}" if study.outcome.binary else show(y)
+    outcome = outcome_text(fit, y)
     values = {name: study.covariate(name).text(study.values(name)[row]) for name in names}
     try:
         match, box = unit_match(fit, row), unit_box(fit, row)
@@ -88,7 +89,9 @@ def _facts(fit: Fit, row: int) -> list[Any]:
 
 def _matches(fit: Fit, match: UnitMatch) -> list[Any]:
     """Each with its weight, its outcome and where it differs; then the subtraction."""
-    names = np.array(fit.study.names, object)[covariate_order(fit)]
+    names = np.array([column_label(fit, name) for name in fit.study.names], object)[
+        covariate_order(fit)
+    ]
     items = []
     for each in match_lines(fit, match, _MOST_LISTED)[1:-1]:
         (name, weight, outcome, _), apart = each.cells, names[each.differs]

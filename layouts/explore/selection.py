@@ -12,6 +12,7 @@ from ahb.diagnostics.subgroups import subgroup
 from ahb.fit.fit import Fit
 from ahb.memo import per_fit
 from ahb.plots.selection import MEASURES, Selection, fields, selected
+from ahb.wording.text import finding_text
 from layouts.explore.filters import filter_text, write_selection
 from layouts.explore.state import Shown
 from layouts.parts import aria, data, div, notice, searchable
@@ -60,7 +61,7 @@ def selection_bar(fit: Fit, shown: Shown) -> list[Any]:
             for key, (count, ends) in figures.items()
         ),
         html.P(
-            reason or f"Average effects with 95% intervals. {record['note'] or ''} {caution}",
+            finding_text(fit, reason or f"With 95% intervals. {record['note'] or ''} {caution}"),
             id="selection-note",
             className="caution" if reason or record["note"] else "",
         ),
@@ -68,9 +69,7 @@ def selection_bar(fit: Fit, shown: Shown) -> list[Any]:
 
 
 def _effect(fit: Fit, estimate: float, low: float, high: float) -> str:
-    """In the headline's own terms."""
-    show, points = fit.amounts, ""
-    return f"{show(estimate, True)}{points} ({show.interval(low, high)})"
+    return f"{fit.amounts(estimate, True)} ({fit.amounts.interval(low, high)})"
 
 
 def _chips(fit: Fit, selection: Selection) -> list[html.Button]:
@@ -91,7 +90,7 @@ def filter_form(fit: Fit) -> html.Div:
     """A column goes by its position in `fields`, as a measure may share its name."""
     groups: dict[bool, list[dict[str, str]]] = {False: [], True: []}
     for position, field in enumerate(fields(fit)):
-        label = MEASURES[field.name].name if field.is_measure else field.name
+        label = MEASURES[field.name].name if field.is_measure else fit.study.roles.label(field.name)
         groups[field.is_measure].append({"value": str(position), "label": label})
     column = dmc.Select(
         id="filter-column",
@@ -104,7 +103,7 @@ def filter_form(fit: Fit) -> html.Div:
         clearable=True,
         clearButtonProps=aria(label="Close the filter"),
         size="xs",
-        w=190,
+        w=170,
         **aria(label="Filter by"),
     )
     return div(

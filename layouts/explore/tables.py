@@ -12,7 +12,10 @@ from ahb.memo import per_fit
 from ahb.plots.selection import Selection, selected
 from ahb.wording.matches import weight_text
 from ahb.wording.names import unit_names
-from layouts.explore.unit import arm_text, gap_text
+from ahb.wording.rule import unit_rule
+from ahb.wording.sentences import outcome_text
+from ahb.wording.text import column_label
+from layouts.explore.unit import arm_text
 from layouts.parts import ROWS_A_PAGE, Row, column
 
 _ARM_CLASSES = {"treated": "isArm(params, true)", "control": "isArm(params, false)"}
@@ -28,12 +31,11 @@ class Paging(NamedTuple):
 
 
 def group_columns(fit: Fit) -> list[Row]:
-    wrapped = {"wrapHeaderText": True, "autoHeaderHeight": True, "minWidth": 100}
     return [
         *_leading_columns(),
-        column("y", fit.outcome.name, True, minWidth=100),
-        column("f1", "Predicted if treated", True, **wrapped),
-        column("f0", "Predicted if not", True, **wrapped),
+        _wrapped("y", column_label(fit, fit.outcome.name), True),
+        _wrapped("f1", "Predicted if treated", True),
+        _wrapped("f0", "Predicted if not", True),
         *_covariate_columns(fit),
     ]
 
@@ -43,16 +45,17 @@ def unit_columns(fit: Fit) -> list[Row]:
     return [
         name,
         *([arm] if fit.study.estimand.covers_both_arms else []),
-        *([column("difference", "Difference", True, headerTooltip=_AVERAGED)] * fit.has_matches),
-        column("cate", "Effect", True, minWidth=96, headerTooltip="For units like it"),
+        *(
+            [column("difference", "Difference", True, minWidth=88, headerTooltip=_AVERAGED)]
+            * fit.has_matches
+        ),
+        column("cate", "Effect", True, minWidth=88, headerTooltip="For units like it"),
+        column("rule", "Box", minWidth=410, sortable=False, cellClass="rule", tooltipField="rule"),
         column("interval", "95% interval", True, minWidth=168, headerTooltip="Sorts by width"),
         column("n_treated", "Treated", True, headerTooltip="Treated units in the box"),
         column("n_control", "Controls", True, headerTooltip="Controls in the box"),
-        column(
-            "gap", "Box", minWidth=116, headerTooltip="Proven optimal, or the most it is off by"
-        ),
         column("poor_overlap", "Overlap"),
-        column("y", fit.outcome.name, True, minWidth=100),
+        _wrapped("y", column_label(fit, fit.outcome.name), True),
         *_covariate_columns(fit),
     ]
 
@@ -98,7 +101,7 @@ def pinned_rows(fit: Fit, match: UnitMatch | None) -> tuple[list[Row], list[Row]
     """The unit above its group, and each arm's means below."""
     if match is None:
         return [], []
-    means, show = [], fit.amounts
+    means, show = [], fit.outcome_amounts
     for arm in (True, False):
         rows = match.members[fit.study.t[match.members] == arm]
         used = {
@@ -106,7 +109,7 @@ def pinned_rows(fit: Fit, match: UnitMatch | None) -> tuple[list[Row], list[Row]
             "f1" if arm else "f0": _numbers(fit)["f1" if arm else "f0"],
         }
         cells = {field: show(values[rows].mean()) for field, values in used.items()}
-        means.append({"name": "Mean", "arm": arm_text(arm), "treated": arm} | cells)
+        means.append({"name": "Mean", "arm": arm_text(fit, arm), "treated": arm} | cells)
     return _cells(fit, np.array([match.row])), means
 
 
@@ -115,6 +118,12 @@ def listed_units(fit: Fit, selection: Selection, paging: Paging) -> np.ndarray:
     """The rows of the unit table, in its order."""
     rows = _found(fit, paging.search.strip().casefold())
     return _sorted(fit, rows[selected(fit, selection)[rows]], paging.sort)
+
+
+def position_of(fit: Fit, row: int, selection: Selection, paging: Paging) -> int | None:
+    """In the unit table, if it is there."""
+    found = np.flatnonzero(listed_units(fit, selection, paging) == row)
+    return int(found[0]) if len(found) else None
 
 
 def units_page(fit: Fit, selection: Selection, paging: Paging) -> Row:
@@ -130,30 +139,39 @@ def units_page(fit: Fit, selection: Selection, paging: Paging) -> Row:
             "interval": show.interval(unit["low"], unit["high"]),
             "n_treated": f"{unit['n_treated']:,}",
             "n_control": f"{unit['n_control']:,}",
-            "gap": "optimal" if unit["optimal"] else gap_text(unit["gap"]),
+            "rule": " and ".join(unit_rule(fit, row)) or "every unit",
             "poor_overlap": "poor" if unit["poor_overlap"] else "in range",
         }
-        for unit in fit.units.loc[rows].to_dict("records")
+        for row, unit in zip(rows.tolist(), fit.units.loc[rows].to_dict("records"), strict=True)
     ]
     data = [cells | effect for cells, effect in zip(_cells(fit, rows), effects, strict=True)]
     some = f"{len(found):,} of " if selection or paging.search else ""
     return {"rowData": data, "rowCount": len(found), "note": f"{some}{len(fit.units):,} units."}
 
 
+def _wrapped(field: str, title: str, numeric: bool) -> Row:
+    """Wide enough for its title on two lines."""
+    width = max(84, 28 + 4 * len(title), *(28 + 7 * len(word) for word in title.split()))
+    return column(field, title, numeric, wrapHeaderText=True, minWidth=width)
+
+
 def _leading_columns() -> list[Row]:
     return [
-        column("name", "Unit", pinned="left", width=88, flex=0, tooltipField="name"),
-        column("arm", "Arm", minWidth=100, cellClassRules=_ARM_CLASSES),
+        column("name", "Unit", pinned="left", width=72, minWidth=72, flex=0, tooltipField="name"),
+        column("arm", "Arm", minWidth=120, tooltipField="arm", cellClassRules=_ARM_CLASSES),
     ]
 
 
 def _covariate_columns(fit: Fit) -> list[Row]:
-    study = fit.study
-    return [
-        column(f"x{study.names.index(name)}", name, study.covariate(name).kind == "number")
-        | ({"minWidth": 130} if study.covariate(name).kind != "number" else {})
-        for name in study.roles.covariates
-    ]
+    columns = []
+    for name in fit.study.roles.covariates:
+        field, is_number = (
+            f"x{fit.study.names.index(name)}",
+            fit.study.covariate(name).kind == "number",
+        )
+        each = _wrapped(field, column_label(fit, name), is_number)
+        columns.append(each if is_number else each | {"minWidth": max(130, each["minWidth"])})
+    return columns
 
 
 def _numbers(fit: Fit) -> dict[str, np.ndarray]:
@@ -162,12 +180,12 @@ def _numbers(fit: Fit) -> dict[str, np.ndarray]:
 
 def _cells(fit: Fit, rows: np.ndarray, selection: Selection = ()) -> list[Row]:
     inside = selected(fit, selection)
-    study, names, show, numbers = fit.study, unit_names(fit), fit.amounts, _numbers(fit)
+    study, names, show, numbers = fit.study, unit_names(fit), fit.outcome_amounts, _numbers(fit)
     return [
         {"unit": names[row], "name": names[row], "treated": bool(study.t[row])}
-        | {"arm": arm_text(study.t[row]), "outside": not inside[row]}
+        | {"arm": arm_text(fit, study.t[row]), "outside": not inside[row]}
         | {field: show(values[row]) for field, values in numbers.items()}
-        | ({"y": f"{study.outcome.values[row]:.0f}"} if study.outcome.binary else {})
+        | {"y": outcome_text(fit, study.outcome.values[row])}
         | {f"x{k}": study.covariates[k].text(value) for k, value in enumerate(study.x[row])}
         for row in rows
     ]

@@ -1,4 +1,4 @@
-"""The selected unit in words: its summary, its rule and its sums."""
+"""The selected unit in words: its story, its sums, and how its box was found."""
 
 import math
 from collections.abc import Mapping
@@ -10,69 +10,76 @@ from ahb.amounts import number_text
 from ahb.fit.fit import Fit
 from ahb.fit.unit import UnitMatch, boxes_served
 from ahb.plots.selection import Selection, selected
-from ahb.study.estimand import ARM_NAMES
 from ahb.wording.matches import SumLine
 from ahb.wording.names import unit_names
-from ahb.wording.rule import unit_box
+from ahb.wording.story import comparison_sentence, effect_sentence
+from ahb.wording.text import isolated
 from layouts.facts import line
 from layouts.glossary import term
 
 ARM_MARKS = {True: "◆", False: "●"}
 
 
-def arm_text(treated: bool) -> str:
-    return f"{ARM_MARKS[treated]} {ARM_NAMES[treated]}"
+def arm_text(fit: Fit, treated: bool) -> str:
+    return f"{ARM_MARKS[treated]} {isolated(fit.study.arm_name(treated))}"
+
+
+def arm_badge(fit: Fit, row: int) -> html.Span:
+    treated = bool(fit.study.t[row])
+    return html.Span(arm_text(fit, treated), className="treated" if treated else "control")
 
 
 def counts_text(effect: Mapping[str, Any]) -> str:
     return f"{effect['n_treated']:,} treated, {effect['n_control']:,} controls"
 
 
-def gap_text(gap: float) -> str:
-    """Rounded up, so that it stays a bound."""
-    if not 0 < gap < math.inf:
-        return "not proven"
-    step = 10.0 ** (math.floor(math.log10(gap)) - 2)
-    return f"gap ≤ {number_text(math.ceil(gap / step) * step)}"
+def unit_title(fit: Fit, row: int) -> list[Any]:
+    return [html.H2(f"Unit {isolated(unit_names(fit)[row])}", id="unit-name"), arm_badge(fit, row)]
 
 
-def unit_summary(fit: Fit, match: UnitMatch, selection: Selection = ()) -> list[Any]:
-    effect, show, treated = match.effect, fit.amounts, bool(fit.study.t[match.row])
-    proof = ("The box", "Proven optimal")
-    if not effect["optimal"]:
-        objective = number_text(float(f"{effect['objective']:.3g}")).replace("-", "−")
-        gap = f"{gap_text(effect['gap'])} on " if 0 < effect["gap"] < math.inf else "objective "
-        proof = ("Box not proven optimal", gap + objective)
-    cate = f"{show(effect['cate'], signed=True)} ({show.interval(effect['low'], effect['high'])})"
-    noun = "Risk difference" if fit.outcome.binary else "Effect"
-    facts = {}
+def unit_summary(fit: Fit, match: UnitMatch, selection: Selection = ()) -> html.P:
+    told = {"unit-effect": effect_sentence(fit, match)}
     if fit.has_matches:
-        facts["difference"] = ("Against its matches", show(effect["difference"], signed=True))
-    facts |= {
-        "effect": (f"{noun} for units like it (95% interval)", cate),
-        "counts": ("In its box", counts_text(effect)),
-        "proof": proof,
-    }
+        told = {"unit-difference": comparison_sentence(fit, match)} | told
     flags: list[Any] = []
     if not selected(fit, selection)[match.row]:
         flags.append("Outside the selection. ")
     if not match.in_average:
         flags.append("Matched on demand; this unit is not in the average. ")
-    if effect["poor_overlap"]:
-        flags += ["Poor ", term("overlap"), ": its chance of treatment is beyond the other arm's."]
-    return [
-        html.Div(
-            [
-                html.Span(arm_text(treated), className=f"label {ARM_NAMES[treated].lower()}"),
-                html.Strong(f"Unit {unit_names(fit)[match.row]}", id="unit-name"),
-            ]
-        ),
-        *(
-            html.Div([html.Span(label, className="label"), html.Span(text, id=f"unit-{key}")])
-            for key, (label, text) in facts.items()
-        ),
-        html.P(flags, id="unit-flags"),
+    if match.effect["poor_overlap"]:
+        flags += ["Poor ", term("overlap"), ": few in the other arm are like it."]
+    parts = [
+        html.Span([before, html.Strong(figure), after, " "], id=key)
+        for key, (before, figure, after) in told.items()
     ]
+    return html.P([*parts, html.Span(flags, id="unit-flags")])
+
+
+def search_details(fit: Fit, match: UnitMatch) -> html.Table:
+    effect = match.effect
+    proof = "Proven the best box" if effect["optimal"] else "The best found, not proven the best"
+    lines = [
+        line("Search", html.Td(proof, id="unit-proof")),
+        line([term("gamma", "Gamma"), ", how far a member may be"], _rounded(effect["gamma"])),
+        line(
+            [term("objective", "Objective"), ", the lower the better"],
+            _rounded(effect["objective"]),
+        ),
+        line([term("gap", "Gap"), " to the best possible"], _gap_text(effect)),
+    ]
+    return html.Table(html.Tbody(lines), className="sum")
+
+
+def _rounded(value: float) -> str:
+    return number_text(float(f"{value:.3g}")).replace("-", "−")
+
+
+def _gap_text(effect: Mapping[str, Any]) -> str:
+    """Rounded up, so that it stays a bound."""
+    if effect["optimal"] or not 0 < effect["gap"] < math.inf:
+        return "0" if effect["optimal"] else "unknown"
+    step = 10.0 ** (math.floor(math.log10(effect["gap"])) - 2)
+    return f"at most {number_text(math.ceil(effect['gap'] / step) * step)}"
 
 
 def group_note(fit: Fit, match: UnitMatch, selection: Selection) -> str:
@@ -95,11 +102,6 @@ def served_note(fit: Fit, row: int) -> str:
         f"It lies in {boxes} of the other arm{matched}. Its weight as a match in the average is "
         f"{fit.weights[row] - own:,.4g} in all."
     )
-
-
-def rule(fit: Fit, match: UnitMatch) -> list[Any]:
-    conditions = unit_box(fit, match.row).rule or ["every unit: no covariate is restricted"]
-    return [html.Ul([html.Li(text) for text in conditions])]
 
 
 def arithmetic(lines: list[SumLine]) -> list[Any]:

@@ -1,0 +1,49 @@
+"""One unit in two sentences, for a reader who knows no statistics."""
+
+from typing import NamedTuple
+
+from ahb.fit.fit import Fit
+from ahb.fit.unit import UnitMatch
+from ahb.wording.sentences import outcome_levels, outcome_text
+from ahb.wording.text import column_label, isolated
+
+
+class Sentence(NamedTuple):
+    """Its main figure stands apart, so that a page can stress it."""
+
+    before: str
+    figure: str
+    after: str
+
+    def __str__(self) -> str:
+        return "".join(self)
+
+
+def comparison_sentence(fit: Fit, match: UnitMatch) -> Sentence:
+    """The unit's outcome against its matches'."""
+    effect, count, treated = match.effect, len(match.matches), fit.study.t[match.row]
+    label, mean = (
+        column_label(fit, fit.outcome.name),
+        fit.outcome_amounts(effect["matched_outcome"]),
+    )
+    own = isolated(outcome_text(fit, fit.outcome.values[match.row]))
+    arm = f"{'un' * bool(treated)}treated"
+    matches = f"its {arm} match" if count == 1 else f"its {count:,} {arm} matches"
+    if fit.outcome.binary:
+        event = isolated(outcome_levels(fit)[1])
+        facts = f'This unit has "{own}" for {label}, and {mean} of {matches} have "{event}".'
+    else:
+        facts = f"{label} came to {own} for this unit, against {mean} for {matches}."
+    adjusted = " once we allow for what still differs" * fit.settings.adjust
+    difference = fit.amounts(effect["difference"], signed=True)
+    return Sentence(f"{facts} That is ", difference, f" with treatment{adjusted}.")
+
+
+def effect_sentence(fit: Fit, match: UnitMatch) -> Sentence:
+    effect, show = match.effect, fit.amounts
+    ends = show.interval(effect["low"], effect["high"])
+    return Sentence(
+        "One case is noisy: for units like it, the effect is about ",
+        show(effect["cate"], signed=True),
+        f" (95% interval {ends}).",
+    )
