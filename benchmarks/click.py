@@ -1,4 +1,4 @@
-"""How long after a click on the box map all views show the unit.
+"""How long after a click on the box map the case and the map show the unit.
 
 Run `python -m benchmarks.click RUN.ahb`. It needs Playwright, and Chromium on PATH.
 """
@@ -24,25 +24,18 @@ WARM_UP_CLICKS = 2
 _PIXEL = """([trace, share]) => {
   const plot = document.querySelector("#map .js-plotly-plot"), box = plot.getBoundingClientRect();
   const {x, y} = plot._fullData[trace], {xaxis, yaxis} = plot._fullLayout;
-  const inside = (axis, value) => axis.range[0] < value && value < axis.range[1];
-  const shown = [...x.keys()].filter(i => inside(xaxis, x[i]) && inside(yaxis, y[i]));
-  const i = shown[Math.floor(share * shown.length)];
+  const i = Math.floor(share * x.length);
   return [box.x + xaxis._offset + xaxis.l2p(x[i]), box.y + yaxis._offset + yaxis.l2p(y[i])];
 }"""
 
-# From the button's release until the figures, the texts and the group's rows are all the
-# new unit's, and a frame is painted. Null if the click did not change the unit.
+# From the button's release until the map and the case are the new unit's, and a frame is
+# painted. Null if the click did not change the unit.
 _START_CLOCK = """() => {
   const unit = () => new URLSearchParams(location.search).get("unit"), before = unit();
-  const waiting = new Set(document.querySelectorAll(":is(#map, #dimensions) .js-plotly-plot"));
-  for (const plot of waiting) plot.once("plotly_afterplot", () => waiting.delete(plot));
-  const group = dash_ag_grid.getApi("group"), row = () => group.getDisplayedRowAtIndex(0)?.data;
-  const oldRow = row();
-  const marked = id => document.querySelector(`#${id} .mark span`)?.textContent.split(":")[0];
-  const shown = () => !waiting.size && marked("bins") === `Unit ${unit()}`
-    && marked("effects") === `Unit ${unit()}` && row() && row() !== oldRow
-    && document.getElementById("unit-name").textContent === `Unit ${unit()}`
-    && document.querySelector("#group .ag-floating-top [col-id=name]").textContent === unit();
+  let drawn = false;
+  document.querySelector("#map .js-plotly-plot").once("plotly_afterplot", () => (drawn = true));
+  const name = () => document.getElementById("unit-name").textContent;
+  const shown = () => drawn && name() === `Unit ${unit()}`;
   window.clock = new Promise(done => addEventListener("mouseup", ({timeStamp}) => {
     const look = () => {
       if (unit() === before && performance.now() - timeStamp > 2000) done(null);
@@ -66,7 +59,7 @@ def measure(fit_path: str | Path, clicks: int = 20) -> dict[str, Any]:
                 address, owner_link = (server.stdout.readline().split()[-1] for _ in range(2))
                 with sync_playwright() as playwright:
                     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-                    page = browser.new_page(viewport={"width": 1440, "height": 1000})
+                    page = browser.new_page(viewport={"width": 1440, "height": 900})
                     page.set_default_timeout(120_000)
                     page.goto(owner_link, wait_until="commit")
                     page.wait_for_selector("#drop-zone")
@@ -83,9 +76,7 @@ def measure(fit_path: str | Path, clicks: int = 20) -> dict[str, Any]:
 
 
 def _click_around(page: Page, clicks: int) -> list[float]:
-    for drawn in ("#bins .point", "#group .ag-center-cols-container .is-unit", "#map .legend"):
-        page.wait_for_selector(drawn, state="attached")
-    page.locator("#map").evaluate("map => map.scrollIntoView({block: 'center'})")
+    page.wait_for_selector("#verdict-level strong")
     times: list[float] = []
     shares = np.random.default_rng(0)
     while len(times) < clicks:

@@ -60,7 +60,7 @@ class Viewer:
     def _explore(self) -> None:
         self._open("explore")
         self._fetch("views", lacking=_FIGURES)
-        for name in ("group", "units", "pins"):
+        for name in ("pins", "verdict"):
             self._fetch(name)
 
     def _open(self, tab: str) -> None:

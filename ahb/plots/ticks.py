@@ -20,7 +20,7 @@ def number_ticks(values: np.ndarray) -> list[tuple[np.ndarray, list[str]]]:
     """`values` ascend. Whole numbers get whole ticks."""
     low, high = values[0], values[-1]
     whole, top = (values == np.rint(values)).all(), int(np.log10(high - low) // 1)
-    grouped = max(abs(low), abs(high)) >= 10_000
+    grouped = bool(max(abs(low), abs(high)) >= 10_000)
     sets = []
     for power in range(top, top - 3, -1):
         for step in (factor * 10.0**power for factor in (5, 2, 1)):

@@ -99,36 +99,59 @@ class Dashboard:
         texts = self.page.locator(selector).all_inner_texts()
         return [float(re.sub("[^-0-9.]", "", text.replace("−", "-"))) for text in texts]
 
+    def open_panel(self, name):
+        self.page.get_by_role("tab", name=name, exact=True).click()
+
     def expect_unit(self, result, unit):
-        """Every view shows this unit, with the API's numbers."""
+        """The case and the open panel show this unit, with the API's numbers."""
         page, line, show = self.page, result.unit(unit), result.fit.amounts
-        group = {str(label) for label in result.group(unit).index}
         expect(page.locator("#unit-name")).to_have_text(f"Unit {unit}")
-        expect(page.locator("#unit-effect")).to_have_text(
-            f"{show(line['cate'], signed=True)} ({show.interval(line['low'], line['high'])})"
+        ends = show.interval(line["low"], line["high"])
+        expect(page.locator("#unit-effect")).to_contain_text(
+            f"{show(line['cate'], signed=True)} (95% interval {ends})"
         )
         expect(page.locator("#unit-counts")).to_have_text(
             f"{line['n_treated']:,} treated, {line['n_control']:,} controls"
         )
         expect(page.locator("#rule li")).to_have_text(result.box(unit).rule)
-        sums = page.locator("#arithmetic td:last-child")
-        for row, name in enumerate(("mean_y_treated", "mean_y_control", "cate_raw")):
-            expect(sums.nth(row)).to_have_text(show(line[name]))
+        if result.fit.has_matches:
+            told = page.locator("#unit-difference strong")
+            expect(told).to_have_text(show(line["difference"], signed=True))
+        panel = page.get_by_role("tab", selected=True).get_attribute("data-panel")
+        if panel == "map":
+            self._expect_on_map(result, unit)
+        elif panel == "group":
+            self._expect_group(result, unit)
+        elif panel == "bins":
+            expect(page.locator("#bins .mark span")).to_have_text(f"Unit {unit}")
+        elif panel == "units":
+            expect(page.locator("#effects .mark")).to_contain_text(show(line["cate"], signed=True))
+
+    def _expect_on_map(self, result, unit):
+        expect(self.page.locator("#map .annotation")).to_have_text(f"Unit {unit}")
+        *in_box, _, matches, _ = self.plotted(
+            "map", "plot.data.slice(-5).map(t => (t.customdata ?? []).map(([name]) => name))"
+        )
+        assert {*in_box[0], *in_box[1]} == set(map(str, result.group(unit).index))
+        if result.fit.has_matches:
+            assert matches == list(map(str, result.matches(unit).index))
+
+    def _expect_group(self, result, unit):
+        line, show, mean = result.unit(unit), result.fit.amounts, result.fit.outcome_amounts
+        sums = self.page.locator("#arithmetic td:last-child")
+        expect(sums.nth(0)).to_have_text(mean(line["mean_y_treated"]))
+        expect(sums.nth(1)).to_have_text(mean(line["mean_y_control"]))
+        expect(sums.nth(2)).to_have_text(show(line["cate_raw"]))
         expect(sums.last).to_have_text(show(line["cate"]))
         *terms, total = self.amounts("#arithmetic :is(.subtotal, .total) td:last-child")
         assert abs(sum(terms) - total) <= 2.01 * 10**-show.decimals
         expect(self.cell("group", "t-0", "name")).to_have_text(str(unit))
-        expect(self.cell("group", "b-1", "y")).to_have_text(show(line["mean_y_control"]))
-        page.wait_for_function(
+        expect(self.cell("group", "b-1", "y")).to_have_text(mean(line["mean_y_control"]))
+        self.page.wait_for_function(
             """group => {
               const grid = dash_ag_grid.getApi("group"), rows = grid.getRenderedNodes();
               return grid.getDisplayedRowCount() === group.length
                 && rows.every(row => group.includes(row.data?.unit));
             }""",
-            arg=sorted(group - {str(unit)}),
+            arg=[str(each) for each in result.group(unit).index if each != unit],
         )
-        for label in ("#map .annotation", "#bins .mark span"):
-            expect(page.locator(label)).to_have_text(f"Unit {unit}")
-        expect(page.locator("#effects .mark")).to_contain_text(show(line["cate"], signed=True))
-        drawn = self.plotted("map", "plot._fullData.slice(-3, -1).flatMap(t => t.customdata ?? [])")
-        assert {name for name, _ in drawn} == group

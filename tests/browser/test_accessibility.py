@@ -1,9 +1,12 @@
 """axe-core finds no serious fault on any page, in light or dark, and no page is too wide."""
 
+from urllib.parse import urlencode
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from layouts.explore.state import PANELS
 from layouts.learn.page import STEPS
 from layouts.pages import RUN_PAGES
 from tests.browser.dashboard import COMPILING_MS
@@ -50,6 +53,15 @@ def tablet(dashboard):
 def test_a_runs_tabs(tablet, tab):
     tablet.open(awkward_result(), tab)
     audit(tablet.page)
+
+
+def test_the_explorers_panels(dashboard):
+    where = urlencode({"where": '[{"column":"age","low":25}]'})
+    dashboard.open(awkward_result(), f"explore?{where}")
+    dashboard.page.get_by_role("button", name="Pin", exact=True).click()
+    for title in list(PANELS.values())[1:]:
+        dashboard.open_panel(title)
+        assert serious_faults(dashboard.page, context=".panels") == []
 
 
 @pytest.mark.parametrize("path", ["/", "/runs", *(f"/learn/{step}" for step in list(STEPS)[:5])])

@@ -27,6 +27,9 @@ def test_every_way_of_selecting_moves_all_views_and_the_address(dashboard, awkwa
     expect(page.locator("#map .ytitle")).to_have_text(CITY)
     expect(page.locator("#map .ytick")).to_have_text(["</script>", "=1+1", "Lyon", "(missing)"])
 
+    for panel in ("Adaptive bins", "Group", "Units"):
+        dashboard.open_panel(panel)
+        dashboard.expect_unit(awkward, start)
     dashboard.cell("units", 0, "name").wait_for()
     page.locator("#units .ag-header-cell[col-id=cate]").click()
     lowest = units["cate"].sort_values(kind="stable").index[0]
@@ -34,15 +37,22 @@ def test_every_way_of_selecting_moves_all_views_and_the_address(dashboard, awkwa
     dashboard.cell("units", 0, "name").press("Enter")
     dashboard.expect_unit(awkward, lowest)
     expect(page.locator("#units .is-selected [col-id=name]")).to_have_text(lowest)
+    expect(dashboard.cell("units", 0, "rule")).to_have_text(str(awkward.box(lowest)))
 
     in_last_bar = dashboard.plotted("effects", "plot._fullData[0].customdata.at(-1)[0]")
     dashboard.click("effects", in_last_bar)
     dashboard.expect_unit(awkward, in_last_bar)
+    followed = page.locator("#units .is-selected [col-id=name]")
+    expect(followed).to_have_text(in_last_bar)
+    expect(followed).to_be_in_viewport(ratio=0.9)
 
     page.go_back()
     dashboard.expect_unit(awkward, lowest)
     page.reload()
     dashboard.expect_unit(awkward, lowest)
+    for panel in ("Group", "Adaptive bins", "Box map"):
+        dashboard.open_panel(panel)
+        dashboard.expect_unit(awkward, lowest)
     expect(dashboard.field("Up")).to_have_value(CITY)
     dashboard.choose("Across", "x.2")
     expect(page.locator("#map .xtitle")).to_have_text("x.2")
@@ -50,6 +60,7 @@ def test_every_way_of_selecting_moves_all_views_and_the_address(dashboard, awkwa
     expect(dashboard.field("Across")).to_have_value("joined")
     expect(page.locator("#map .xtitle")).to_have_text("joined")
 
+    dashboard.open_panel("Units")
     in_lyon = (awkward.fit.table.loc[units.index, CITY] == "Lyon").sum()
     for text, count in (("nobody", 0), ("lyon", in_lyon)):
         dashboard.field("Search units").fill(text)
@@ -71,7 +82,8 @@ def test_a_units_difference_and_the_headline_can_be_redone_from_the_screen(dashb
     assert weights.sum() == pytest.approx(1, abs=1e-3)
     left = [column(rows, 3) - column(rows, 4) for rows in ("chosen", "match")]
     redone = sign * (left[0][0] - weights @ left[1] / weights.sum())
-    (shown,) = dashboard.amounts("#subtraction .total td:last-child")
+    first, second, adjustment, shown = dashboard.amounts("#subtraction strong")
+    assert first - second + adjustment == pytest.approx(shown, abs=2.01 * digit)
     assert redone == pytest.approx(shown, abs=2.6 * digit)  # five rounded figures
     assert shown == pytest.approx(result.units.difference[unit], abs=digit)
 
@@ -106,6 +118,8 @@ def test_a_single_covariate_a_control_on_demand_and_an_unknown_unit(dashboard):
     dashboard.expect_unit(result, control)
     expect(page.locator("#unit-flags")).to_contain_text("Matched on demand")
 
+    dashboard.open_panel("Group")
+    dashboard.expect_unit(result, control)
     finder.fill("<i>nobody</i>")
     finder.press("Enter")
     expect(page.locator("#unit-summary")).to_contain_text('There is no unit "<i>nobody</i>"')
@@ -115,12 +129,15 @@ def test_a_single_covariate_a_control_on_demand_and_an_unknown_unit(dashboard):
     finder.fill(str(unit))
     finder.press("Enter")
     dashboard.expect_unit(result, unit)
-    bounds = [result.box(unit)["x1"].low, result.box(unit)["x1"].high]
-    left, right = dashboard.plotted("bins", f"{bounds}.map(x => plot._fullLayout.xaxis.l2p(x))")
-    width = page.locator("#bins .mark.band").bounding_box()["width"]
-    assert width == pytest.approx(right - left, abs=1)
 
     # Tab passes through a table instead of visiting each of its cells.
     dashboard.cell("group", 0, "name").focus()
     page.keyboard.press("Tab")
     assert not page.evaluate("document.activeElement.closest('#group .ag-cell') !== null")
+
+    dashboard.open_panel("Adaptive bins")
+    dashboard.expect_unit(result, unit)
+    bounds = [result.box(unit)["x1"].low, result.box(unit)["x1"].high]
+    left, right = dashboard.plotted("bins", f"{bounds}.map(x => plot._fullLayout.xaxis.l2p(x))")
+    width = page.locator("#bins .mark.band").bounding_box()["width"]
+    assert width == pytest.approx(right - left, abs=1)

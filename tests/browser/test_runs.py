@@ -113,7 +113,7 @@ def test_a_note_that_cannot_be_saved_says_why_stays_and_is_saved_later(chromium,
     attachments, aside = run.folder / "attachments", run.folder / "aside"
     with chromium.new_page(base_url=served.address) as page:
         page.request.post("/owner", form={"token": served.owner_token}, max_redirects=0)
-        page.goto(f"/runs/{run.id}/explore")
+        page.goto(f"/runs/{run.id}/explore?panel=pins")
         (note := page.locator("#pins textarea")).wait_for(timeout=PATIENCE_MS)
         attachments.rename(aside)
         attachments.touch()

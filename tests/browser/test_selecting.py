@@ -17,9 +17,16 @@ _CORNERS = """([id, corners]) => {
   const pixel = (axis, value) => axis._offset + axis.l2p(value);
   return corners.map(([a, b]) => [x + pixel(xaxis, a), y + pixel(yaxis, b)]);
 }"""
+_FITTED = """id => {
+  const plot = document.querySelector(`#${id} .js-plotly-plot`);
+  return !ahb.adapter.hasOtherSize(plot, plot.getBoundingClientRect());
+}"""
 
 
 def brush(page, plot_id, *corners):
+    page.locator(f"#{plot_id} .nsewdrag").first.wait_for()
+    expect(page.locator("#selection .waiting, .bench[aria-busy=true]")).to_have_count(0)
+    page.wait_for_function(_FITTED, arg=plot_id)
     start, end = page.evaluate(_CORNERS, [plot_id, corners])
     page.mouse.move(*start)
     page.mouse.down()
@@ -47,9 +54,10 @@ def test_a_brush_selects_in_every_view_and_outcomes_get_counts_only(dashboard):
     effect = f"{show(part['estimate'], signed=True)} ({show.interval(part['low'], part['high'])})"
     expect(page.locator("#selection-effect")).to_have_text(effect)
     expect(page.locator("#whole-effect")).to_contain_text(show(result.effect.estimate, signed=True))
-    expect(page.locator("#units-note")).to_contain_text(f"{part['units']} of {len(result.units)}")
     expect(page.locator("#unit-name")).to_have_text(unit)
-    for plot in ("map", "bins"):
+    for panel, plot in (("Box map", "map"), ("Adaptive bins", "bins")):
+        dashboard.open_panel(panel)
+        expect(page.locator(f"#{plot} .legend")).to_contain_text("Not selected")
         assert dashboard.plotted(plot, "plot._fullData[0].x.length") == (~inside).sum()
 
     ends = [middle_of_a_gap(table["y"], near) for near in (5, 11)]
@@ -61,12 +69,15 @@ def test_a_brush_selects_in_every_view_and_outcomes_get_counts_only(dashboard):
     page.go_back()
     expect(page.locator("#selection-effect")).to_have_text(effect)
 
+    dashboard.open_panel("Units")
+    expect(page.locator("#units-note")).to_contain_text(f"{part['units']} of {len(result.units)}")
     brush(page, "effects", *((cate, 1) for cate in result.units["cate"].quantile([0.05, 0.95])))
     expect(page.locator("#selection-note")).to_contain_text("chosen on estimated effects")
     page.locator(".chip", has_text="Effect").press("Enter")
     expect(page.locator("#selection-effect")).to_have_text(effect)
     page.get_by_role("button", name="Clear selection").click()
     expect(page.locator("#units-note")).to_have_text(f"{len(result.units)} units.")
+    dashboard.open_panel("Covariates")
     start, length = table["x1"].min(), table["x1"].max() - table["x1"].min()
     brush(page, "dimensions", *(((end - start) / length, -0.1) for end in (low, high)))
     expect(page.locator("#selection-effect")).to_have_text(effect)
@@ -76,7 +87,9 @@ def test_keys_step_through_a_filtered_table_but_not_while_typing(dashboard):
     page, result = dashboard.page, awkward_result()
     table, name = result.fit.table, page.locator("#unit-name")
     where = json.dumps([{"column": CITY, "levels": ["</script>", "Lyon"]}])
-    dashboard.open(result, f"explore?{urlencode({'where': where, 'unit': 'nobody'})}")
+    dashboard.open(
+        result, f"explore?{urlencode({'where': where, 'unit': 'nobody', 'panel': 'units'})}"
+    )
     expect(page.locator(".chip")).to_have_text(f"{CITY} is </script> or Lyon")
     dashboard.choose("Filter by", "age")
     for text, fault in (("old", re.compile('"old" cannot bound "age"')), ("30", "")):
@@ -108,7 +121,7 @@ def test_keys_step_through_a_filtered_table_but_not_while_typing(dashboard):
 def test_a_controls_boxes_its_pin_and_its_figures(dashboard, new_visitor):
     page, result = dashboard.page, steep_result()
     control, show = result.weights[result.fit.table["t"] == 0].idxmax(), result.fit.amounts
-    dashboard.open(result, f"explore?unit={control}&where=[")
+    dashboard.open(result, f"explore?unit={control}&panel=group&where=[")
     expect(page.locator("#selection")).to_contain_text("damaged. All units are shown.")
     expect(page.locator("#served-fold")).to_be_visible()
     page.get_by_text("Units that this one serves as a match").press("Enter")
@@ -121,10 +134,13 @@ def test_a_controls_boxes_its_pin_and_its_figures(dashboard, new_visitor):
     expect(dashboard.cell("served", 0, "weight")).to_have_text(f"{served.iloc[0]:.2%}")
     page.keyboard.press("p")
     note = "<b>jumps</b> & keeps"
+    dashboard.open_panel("Pins")
     page.get_by_label(f"Note on unit {control}").fill(note)
+    dashboard.open_panel("Group")
     dashboard.cell("served", 0, "name").click()
     dashboard.expect_unit(result, unit := served.index[0])
     page.get_by_role("button", name="Pin", exact=True).click()
+    dashboard.open_panel("Pins")
     effects = [
         show(result.unit(each)[name], signed=True)
         for name in ("difference", "cate")
@@ -143,12 +159,17 @@ def test_a_controls_boxes_its_pin_and_its_figures(dashboard, new_visitor):
             page.get_by_role("button", name=f"Download the {figure} as {kind}").click()
         return saved.value.path().read_bytes()
 
-    for figure in ("adaptive bins", "unit effects"):
+    for panel, figure in (("Adaptive bins", "adaptive bins"), ("Units", "unit effects")):
+        dashboard.open_panel(panel)
+        dashboard.expect_unit(result, unit)
         assert f">Unit {unit}".encode() in download(figure, "SVG")
+    dashboard.open_panel("Box map")
+    dashboard.expect_unit(result, unit)
     assert download("box map", "PNG").startswith(b"\x89PNG")
 
     reader = new_visitor(owner=False).page
     reader.goto(address := f"/runs/{share(run)}/explore")
+    reader.get_by_role("tab", name="Pins").click()
     expect(reader.locator("#pins .note")).to_have_text(note)
     expect(reader.locator("#pin, #pins textarea, [data-unpin]").filter(visible=True)).to_have_count(
         0

@@ -35,3 +35,19 @@ def awkward_result():
 @cache
 def steep_result():
     return quick_match(ahb.simulate("steep_flat", 400), "y", ["x1"], gamma=2.0)
+
+
+@cache
+def heavy_result():
+    """Income, wealth and the effects have long tails, and a yes or no matters much."""
+    draw, n = np.random.default_rng(0), 600
+    income, owner = 1000 * draw.lognormal(3, 0.7, n), draw.integers(0, 2, n)
+    income[:6] *= 300
+    without = income + 30_000 * owner
+    t = draw.integers(0, 2, n)
+    wealth = without + t * income / 4 + draw.normal(0, 500, n)
+    table = pd.DataFrame({"t": t, "wealth": wealth, "income": income, "owner": owner})
+    table = table.assign(age=draw.integers(25, 65, n))
+    table.loc[10:14, "income"] = np.nan
+    predictions = without, without + income / 4
+    return quick_match(table, "wealth", ["owner", "income", "age"], predictions, solver="fast")

@@ -12,11 +12,13 @@ from ahb.diagnostics.landmarks import most_constrained
 from ahb.fit.unit import unit_match
 from ahb.plots import bins, box_map, dimensions, theme, unit_effects
 from ahb.plots.axis import covariate_axis, make_axis
+from ahb.plots.brush import brush_values
+from ahb.plots.selection import Field, selected
 from ahb.plots.spans import box_spans, box_widths
 from ahb.plots.theme import escape
 from ahb.tables.covariate import Covariate
 from ahb.wording.names import match_named
-from tests.plots.results import CITY, awkward_result, quick_match, steep_result
+from tests.plots.results import CITY, awkward_result, heavy_result, quick_match, steep_result
 
 
 def trace(figure, name):
@@ -81,7 +83,7 @@ def test_each_effect_is_in_one_bar_whose_unit_lies_in_it():
     result = awkward_result()
     bars = unit_effects.unit_effects(result.fit).data[0]
     assert bars.y.sum() == len(result.units)
-    effects = result.units["cate"][[name for (name,) in bars.customdata]]
+    effects = 100 * result.units["cate"][[name for (name,) in bars.customdata]]  # in points
     assert (np.abs(effects - bars.x) <= 0.55 * bars.width).all()
 
 
@@ -125,3 +127,54 @@ def test_constant_empty_and_two_valued_covariates_are_drawn():
 
 def test_dollar_signs_are_not_left_for_plotly_to_take_as_a_formula():
     assert html.unescape(escape("$11-$25k")) == "$11-$25k" and "$" not in escape("$11-$25k")
+
+
+def test_the_map_opens_on_two_quantities_before_a_yes_or_no():
+    fit = heavy_result().fit
+    assert most_constrained(fit).index("owner") < 2
+    assert set(box_map.default_axes(fit)) == {"income", "age"}
+
+
+def test_the_map_marks_each_match_and_the_heaviest_most():
+    result = steep_result()
+    unit = result.units.index[3]
+    marked = trace(result.plot_box_map(unit), "Its matches")
+    assert [int(name) for name, _ in marked.customdata] == result.matches(unit).index.tolist()
+    assert marked.marker.size[0] == marked.marker.size.max() > marked.marker.size[-1]
+
+
+def test_a_heavy_tail_is_squeezed_in_order_and_marked():
+    result = heavy_result()
+    fit, axis = result.fit, covariate_axis(result.fit, "income")
+    income, places = fit.study.values("income"), axis.place(np.arange(len(fit.study)))
+    known = ~np.isnan(income)
+    assert np.ptp(np.nanquantile(income, (0.05, 0.95))) < 0.02 * np.nanmax(income)
+    assert np.ptp(np.quantile(places[known], (0.05, 0.95))) > 0.4 * np.ptp(axis.extent)
+    assert (np.argsort(places[known]) == np.argsort(income[known])).all()
+    assert places[~known].min() > places[known].max()
+    (start, end), layout = axis.tails["higher"], result.plot_box_map(x="income").layout
+    assert start < layout.xaxis.tickvals[layout.xaxis.ticktext.index("higher")] < end
+    assert (start, end) in [(shape.x0, shape.x1) for shape in layout.shapes]
+    assert not covariate_axis(fit, "age").tails
+    for row, spans in zip(fit.focal, box_spans(fit, "income", fit.focal), strict=True):
+        inside = np.any([(low <= places) & (places <= high) for low, high in spans], axis=0)
+        condition = result.box(fit.unit_ids[row])["income"]
+        assert (inside == meets(condition, fit.table.loc[fit.unit_ids, "income"])).all()
+
+
+def test_a_heavy_tail_flattens_neither_the_curve_nor_the_effects():
+    result = heavy_result()
+    fit, effects = result.fit, result.units["cate"]
+    figure = result.plot_bins("income")
+    curve = trace(figure, "Predicted if not").y
+    assert np.nanmax(curve) - np.nanmin(curve) > 0.5 * np.ptp(figure.layout.yaxis.range)
+
+    bars = result.plot_effects().data[0]
+    assert np.histogram(effects, len(bars.y))[0].max() > 0.8 * len(effects)
+    assert bars.y.max() < 0.3 * len(effects) and bars.y.sum() == len(effects)
+    assert bars.marker.pattern.shape[-1] == "/" and "more than" in bars.hovertext[-1]
+    # A brush over the hatched bar takes all that it stands for.
+    span = unit_effects.effects_under(fit, bars.x[-1] + np.array([-0.3, 0.3]) * bars.width)
+    taken = selected(fit, tuple(brush_values(fit, Field("cate", True), span)))
+    assert set(fit.unit_ids[taken]) == set(effects.nlargest(bars.y[-1]).index)
+    assert result.plot_effects(effects.idxmax()).layout.shapes[-1].x0 == pytest.approx(bars.x[-1])

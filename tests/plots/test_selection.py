@@ -12,7 +12,9 @@ from ahb.diagnostics.landmarks import landmarks
 from ahb.plots import bins, box_map, dimensions, unit_effects
 from ahb.plots.axis import covariate_axis
 from ahb.plots.brush import brush_axis, brush_values
-from ahb.plots.selection import Field, selected
+from ahb.plots.selection import Field, refined, selected
+from ahb.runs.run import Run
+from ahb.runs.shares import for_readers
 from layouts.explore.filters import filter_text, read_selection, write_selection
 from layouts.explore.headline import headline
 from layouts.explore.selection import selection_effect
@@ -53,6 +55,8 @@ def labels(fit, selection):
             lambda d: d["joined"] >= "2021-03-01",
         ),
         ({"column": "t", "levels": ["0"]}, "t is 0", lambda d: d["t"] == 0),
+        ({"column": "ok", "levels": ["Yes"]}, "ok is Yes", lambda d: d["ok"] == "Yes"),
+        ({"column": "x3", "low": 0.5}, "x3 ≥ 0.5", lambda d: d["x3"] >= 0.5),
     ],
 )
 def test_a_filter_holds_the_rows_that_its_words_name(asked, text, rows):
@@ -68,7 +72,7 @@ def test_a_filter_holds_the_rows_that_its_words_name(asked, text, rows):
     [
         ('[{"column":"age","lo', "damaged"),
         ('{"column":"age"}', "damaged"),
-        ('[{"column":"true_effect","low":1}]', 'no column "true_effect"'),
+        ('[{"column":"nobody","low":1}]', 'no column "nobody"'),
         ('[{"column":"age","low":"1,5"}]', "plain number"),
         ('[{"column":"age","low":"nan"}]', "plain number"),
         ('[{"column":"age","low":3,"high":2}]', "ends before it starts"),
@@ -88,11 +92,34 @@ def test_a_brush_takes_the_points_under_it_and_only_their_ties(name):
     places, tried = axis.place(np.arange(len(fit.study))), 0
     for low, high in np.sort(draw.choice(places, (60, 2))):
         if filters := brush_axis(axis, (low - 1e-9, high + 1e-9)):
-            selection = read_selection(fit, write_selection(fit, tuple(filters)))
+            selection = read_selection(fit, write_selection(fit, refined((), filters)))
             under = (low <= places) & (places <= high)
             assert (selected(fit, selection) == np.isin(axis.slot, axis.slot[under])).all()
             tried += 1
     assert tried > 30
+
+
+def test_a_brush_over_all_levels_takes_the_old_condition_away():
+    fit = awkward_result().fit
+    axis = covariate_axis(fit, CITY)
+    on_age, on_city = read(fit, {"column": "age", "low": 25}, {"column": CITY, "levels": ["Lyon"]})
+    assert refined((on_age, on_city), brush_axis(axis, axis.extent)) == (on_age,)
+
+
+def test_a_column_outside_the_analysis_selects_as_in_subgroups_but_not_for_a_reader():
+    result = awkward_result()
+    fit, asked = result.fit, {"column": "x3", "low": 0.5}
+    record = selection_effect(fit, read(fit, asked))
+    assert record == result.subgroup(fit.table["x3"] >= 0.5, chosen_on="x3")
+    assert record["estimate"] is not None and "not a covariate" in record["note"]
+    with pytest.raises(ahb.InputError, match='no column "x3"'):
+        read(for_readers(fit), asked)
+
+
+def test_effects_on_a_risk_are_selected_in_points():
+    result = awkward_result()
+    chosen = labels(result.fit, read(result.fit, {"measure": "cate", "low": 50}))
+    assert chosen == set(result.units.index[result.units["cate"] >= 0.5]) != set()
 
 
 def test_only_a_selection_on_covariates_gets_an_effect():
@@ -167,9 +194,9 @@ def test_the_worst_matched_unit_is_furthest_from_its_group_in_predictions():
     assert worst == max(result.units.index, key=mismatch)
 
 
-def test_the_headline_names_the_estimand_only_if_no_unit_was_dropped():
+def test_the_headline_names_the_estimand_only_if_no_unit_was_dropped(tmp_path):
     fit = steep_result().fit
     steps = {k: replace(v, estimand="effect among some") for k, v in fit.steps.items()}
     trimmed = replace(fit, steps=steps)
-    assert "'ATT'" in str(headline(fit))
-    assert "'ATT'" not in str(headline(trimmed))
+    assert "'ATT'" in str(headline(Run(tmp_path), fit))
+    assert "'ATT'" not in str(headline(Run(tmp_path), trimmed))
