@@ -16,17 +16,29 @@ label_id = id_maker("label", "key")
 
 
 def label_fields(
-    columns: Iterable[str], labels: Mapping[str, str], levels: Sequence[NamedLevel] = ()
+    columns: Iterable[str],
+    labels: Mapping[str, str],
+    levels: Sequence[NamedLevel] = (),
+    **options: Any,
 ) -> html.Div:
     """A field for each of the `columns` and `levels`, filled in from `labels`.
 
     `levels` come from `named_levels`. An empty field shows what is written without a label.
+    The `options` go to each input.
     """
-    fields = [_field(name, name, name, labels) for name in dict.fromkeys(columns)]
-    fields += [
-        _field(each.key, f"{each.part}: {each.column} = {each.level}", each.unlabelled, labels)
-        for each in levels
-    ]
+
+    def field(key: str, title: str, unlabelled: str) -> dmc.TextInput:
+        return dmc.TextInput(
+            id=label_id(key.encode().hex()),
+            label=html.Bdi(title),
+            placeholder=unlabelled,
+            value=labels.get(key, ""),
+            inputProps={"maxLength": LONGEST_LABEL, "dir": "auto"},
+            **options,
+        )
+
+    fields = [field(name, name, name) for name in dict.fromkeys(columns)]
+    fields += [field(e.key, f"{e.part}: {e.column} = {e.level}", e.unlabelled) for e in levels]
     return div("label-fields", *fields)
 
 
@@ -36,13 +48,3 @@ def typed_labels(fields: Iterable[Mapping[str, Any]]) -> dict[str, str]:
     An emptied field gives an empty text, which hides the label that the table came with.
     """
     return {bytes.fromhex(each["id"]["key"]).decode(): each.get("value") or "" for each in fields}
-
-
-def _field(key: str, title: str, unlabelled: str, labels: Mapping[str, str]) -> dmc.TextInput:
-    return dmc.TextInput(
-        id=label_id(key.encode().hex()),
-        label=html.Bdi(title),
-        placeholder=unlabelled,
-        value=labels.get(key, ""),
-        inputProps={"maxLength": LONGEST_LABEL, "dir": "auto"},
-    )

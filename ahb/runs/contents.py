@@ -16,7 +16,7 @@ _RUNS_REMEMBERED = 4_096
 
 class _Digests(NamedTuple):
     columns: bytes
-    labels: bytes | None  # None under an ID column, which is one of the columns
+    ids: bytes | None  # None under an ID column, which is one of the columns
 
 
 def same_data(one: Run, other: Run) -> bool:
@@ -27,8 +27,8 @@ def same_data(one: Run, other: Run) -> bool:
         ours, theirs = _digests(one), _digests(other)
     except InputError:
         return False
-    labelled_alike = ours.labels == theirs.labels or None in (ours.labels, theirs.labels)
-    return ours.columns == theirs.columns and labelled_alike
+    same_ids = ours.ids == theirs.ids or None in (ours.ids, theirs.ids)
+    return ours.columns == theirs.columns and same_ids
 
 
 def _checksum(run: Run) -> tuple[int, object]:
@@ -41,13 +41,13 @@ def _read_digests(run: Run) -> _Digests:
     with run.result_file() as archive, archive.open("table.parquet") as member:
         manifest, table = read_manifest(archive), pq.ParquetFile(member)
         levels, names = len(manifest.table["index"]), manifest.table["columns"]
-        labels, columns = hashlib.sha256(), hashlib.sha256(repr(list(map(str, names))).encode())
+        ids, columns = hashlib.sha256(), hashlib.sha256(repr(list(map(str, names))).encode())
         for place, how in enumerate(manifest.table["types"]):
             values = table.read([str(place)], use_threads=False).column(0).to_pandas()
-            digest = labels if place < levels else columns
+            digest = ids if place < levels else columns
             digest.update(repr(how.get("categories")).encode())
             digest.update(pd.util.hash_pandas_object(values, index=False).to_numpy().tobytes())
-    return _Digests(columns.digest(), None if manifest.roles.id_column else labels.digest())
+    return _Digests(columns.digest(), None if manifest.roles.id_column else ids.digest())
 
 
 _digests = memoised(_read_digests, _RUNS_REMEMBERED)

@@ -1,6 +1,7 @@
 """A run's "Labels" page: what its columns, arms and outcome levels are called."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -21,6 +22,8 @@ _LEAD = (
     "The words for every page, link and report of this run. An empty field uses the name in the "
     "data. Exported tables always do, and no number changes."
 )
+# With `debounce`, Enter sends the text along, so a quick Enter cannot save the old one.
+_fields = partial(label_fields, debounce=True)
 
 
 def labels_page(view: View, run: Run, fit: Fit) -> html.Div:
@@ -30,13 +33,14 @@ def labels_page(view: View, run: Run, fit: Fit) -> html.Div:
     levels = named_levels(fit.table, roles)
 
     def fields(column: str) -> html.Div:
-        return label_fields([column], labels, [each for each in levels if each.column == column])
+        return _fields([column], labels, [each for each in levels if each.column == column])
 
     unit = dmc.TextInput(
         id="labels-unit",
         label=ROLE_SPECS["outcome_unit"].label,
         placeholder="Such as $ or kg",
         value=roles.outcome_unit or "",
+        debounce=True,
     )
     sections = [
         html.H3("Treatment"),
@@ -45,7 +49,7 @@ def labels_page(view: View, run: Run, fit: Fit) -> html.Div:
         fields(roles.outcome),
         html.Div(unit, className="label-fields", hidden=fit.outcome.binary),
         html.H3("Covariates"),
-        label_fields(roles.covariates, labels),
+        _fields(roles.covariates, labels),
         _other_columns(fit),
     ]
     bar = [
@@ -82,5 +86,5 @@ def _other_columns(fit: Fit) -> html.Details | None:
     note = "For subgroups, filters and placebo tests."
     if len(others) > _MOST_OTHER_COLUMNS:
         note += f" These are the first {_MOST_OTHER_COLUMNS}; in Python, relabel takes any."
-    fields = label_fields(others[:_MOST_OTHER_COLUMNS], roles.labels)
+    fields = _fields(others[:_MOST_OTHER_COLUMNS], roles.labels)
     return folded(f"Other columns ({len(others):,})", caption(note), fields)
