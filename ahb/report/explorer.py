@@ -12,15 +12,14 @@ from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.fit.unit import unit_match
 from ahb.plots import theme
-from ahb.plots.axis import Axis, Span, covariate_axis, outcome_axis
+from ahb.plots.axis import Axis, covariate_axis, outcome_axis
 from ahb.plots.balance import arm_key
 from ahb.plots.box_map import default_axes
 from ahb.plots.spans import box_slots
 from ahb.report.groups import leading_cells, unit_card
 from ahb.wording.matches import covariate_order, match_header
 from ahb.wording.rule import finer_texts
-from ahb.wording.sentences import outcome_text
-from ahb.wording.text import column_label, isolated
+from ahb.wording.text import isolated
 
 MOST_ROWS = 20_000
 MOST_BOXES = 5_000
@@ -44,17 +43,12 @@ def check_size(fit: Fit) -> None:
 def explorer_data(fit: Fit) -> dict[str, Any]:
     study, names = fit.study, fit.study.roles.covariates
     x, y = default_axes(fit)
-    outcome = outcome_axis(fit)
     return {
         "cells": leading_cells(fit, np.arange(len(study))),
         "treated": study.t.astype(int).tolist(),
         "order": np.argsort(study.positions).tolist(),
         "covariates": [_covariate(fit, name) for name in names],
-        "outcome": _axis(outcome, outcome.extent)
-        | {
-            "label": column_label(fit, study.roles.outcome),
-            "texts": [outcome_text(fit, y) for y in outcome.values],
-        },
+        "outcome": _axis(outcome_axis(fit)),
         "focal": fit.focal.tolist(),
         "cards": [_card(fit, row) for row in fit.focal.tolist()],
         "matchHeaders": [match_header(fit, treated) for treated in (False, True)],
@@ -86,10 +80,10 @@ def _card(fit: Fit, row: int) -> dict[str, Any]:
 def _covariate(fit: Fit, name: str) -> dict[str, Any]:
     axis = covariate_axis(fit, name)
     runs = [axis.runs(slots) for slots in box_slots(fit, name, fit.focal)]
-    return _axis(axis, axis.extent) | {"runs": runs}
+    return _axis(axis) | {"runs": runs}
 
 
-def _axis(axis: Axis, view: Span) -> dict[str, Any]:
+def _axis(axis: Axis) -> dict[str, Any]:
     values = [*axis.values, *[np.nan] * axis.has_missing]
     return {
         "label": isolated(axis.covariate.label),
@@ -97,7 +91,7 @@ def _axis(axis: Axis, view: Span) -> dict[str, Any]:
         "texts": [isolated(axis.covariate.text(value)) for value in values],
         "left": axis.left.tolist(),
         "widths": (axis.right - axis.left).tolist(),
-        "view": view,
+        "view": axis.extent,
         "ticks": axis.tick_sets,
         "layout": axis.layout(),
         "lanes": {letter: axis.lane_shapes(letter) for letter in "xy"},

@@ -20,7 +20,7 @@ from tests.report.planted import contents
 from tests.wording.labelled import COVARIATES, HEBREW, LABELS, LONG, TOKEN, labelled_result
 
 OUTCOMES = ("y", "ok")
-_FOR_SCRIPTS = ("customdata", "value", "meta")
+_FOR_SCRIPTS = ("customdata", "value", "meta", "uirevision")
 
 
 def shown(thing):
@@ -38,7 +38,12 @@ def raw_names(text):
 
 
 def figures(result):
+    unit = result.units.index[0]
     return {
+        "map": result.plot_box_map(unit),
+        "box": result.plot_box(unit),
+        "bins": result.plot_bins(unit=unit),
+        "effects": result.plot_effects(unit),
         "balance": result.plot_balance(),
         "overlap": result.plot_overlap(),
         "sensitivity": result.plot_sensitivity(),
