@@ -94,7 +94,7 @@ def matches_sheet(fit: Fit) -> Sheet:
     """One row per unit and match. A run from format 1 has only its groups to give."""
     if not fit.has_matches:
         return groups_sheet(fit)
-    study, labels, y = fit.study, _cells(fit.unit_ids), fit.outcome.values
+    study, ids, y = fit.study, _cells(fit.unit_ids), fit.outcome.values
     unseen, order = fit.predictions.under(~study.t), _table_order(fit)
     header = ["unit", "treated", "unit_outcome", "unit_predicted", "match", *PAIR_COLUMNS]
 
@@ -102,15 +102,15 @@ def matches_sheet(fit: Fit) -> Sheet:
         for start in range(0, len(order), _UNITS_AT_A_TIME):
             pairs = listed_pairs(fit, fit.focal[order[start : start + _UNITS_AT_A_TIME]])
             for unit, match, *numbers in pairs.itertuples(index=False):
-                own = labels[unit], int(study.t[unit]), float(y[unit]), float(unseen[unit])
-                yield *own, labels[match], *numbers
+                own = ids[unit], int(study.t[unit]), float(y[unit]), float(unseen[unit])
+                yield *own, ids[match], *numbers
 
     return Sheet(header, count_pairs(fit), rows())
 
 
 def groups_sheet(fit: Fit) -> Sheet:
     """One row per unit and member of its box. `share` is 1 over the members of that arm."""
-    study, labels = fit.study, _cells(fit.unit_ids)
+    study, ids = fit.study, _cells(fit.unit_ids)
     arms, outcomes = study.t.astype(int).tolist(), study.outcome.values.tolist()
 
     def rows() -> Iterator[Sequence[Any]]:
@@ -120,7 +120,7 @@ def groups_sheet(fit: Fit) -> Sheet:
             for row in group[np.argsort(study.positions[group])].tolist():
                 arm = arms[row]
                 role = "match" if arm != arms[unit] else "itself" if row == unit else "same arm"
-                yield labels[unit], labels[row], role, arm, outcomes[row], shares[arm]
+                yield ids[unit], ids[row], role, arm, outcomes[row], shares[arm]
 
     length = int(fit.units[["n_treated", "n_control"]].to_numpy().sum())
     return Sheet(["unit", "member", "role", "treated", "outcome", "share"], length, rows())

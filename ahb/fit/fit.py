@@ -235,4 +235,4 @@ class Fit:
             reasons = ", ".join(count.stage for count in self.study.left_out)
             raise InputError(f"Unit {label!r} was left out of the analysis ({reasons}).")
         example = self.unit_ids[:1].tolist()[0]
-        raise InputError(f"There is no unit {label!r}. Units have labels such as {example!r}.")
+        raise InputError(f"There is no unit {label!r}. Units have IDs such as {example!r}.")

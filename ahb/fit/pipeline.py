@@ -40,7 +40,7 @@ from ahb.study.encoding import whole_study
 from ahb.study.labels import study_labels
 from ahb.study.study import Study
 from ahb.tables.labels import column_labels, with_labels
-from ahb.tables.names import label_table
+from ahb.tables.names import under_ids
 from ahb.tables.reading.record import with_training
 
 STAGES = (
@@ -219,7 +219,7 @@ def with_held_out(fit: Fit) -> Study:
 def _named(table: pd.DataFrame, roles: Roles) -> tuple[pd.DataFrame, Roles]:
     """The table under its units' IDs, and the roles with all of the study's labels."""
     # The table's own labels are checked against its index, which the IDs replace.
-    table = with_labels(label_table(table, roles.id_column), column_labels(table))
+    table = with_labels(under_ids(table, roles.id_column), column_labels(table))
     return table, replace(roles, labels=study_labels(table, roles))
 
 

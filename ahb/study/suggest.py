@@ -16,7 +16,7 @@ from ahb.study.outcome import encode_outcome
 from ahb.study.screening import id_finding, looks_like_id, screen_columns
 from ahb.tables.columns import Column
 from ahb.tables.covariate import encode_covariate
-from ahb.tables.names import column_named, label_table, require_frame
+from ahb.tables.names import column_named, require_frame, under_ids
 
 # In order of preference.
 _TREATMENT_WORDS = (
@@ -151,7 +151,7 @@ def _guess_id(table: pd.DataFrame, names: list[str], flagged: dict[str, Finding]
         try:
             if not column_named(table, name).is_unique:
                 continue  # it may be the cluster
-            label_table(table, name)
+            under_ids(table, name)
         except InputError:
             continue
         if name in named or Column(column_named(table, name)).kind == "category":

@@ -1,4 +1,4 @@
-"""The names of a table's columns and the labels of its rows."""
+"""The names of a table's columns and the IDs of its rows."""
 
 import pandas as pd
 
@@ -6,8 +6,8 @@ from ahb.errors import InputError, require_name
 from ahb.tables.levels import plain
 
 
-def label_table(table: pd.DataFrame, id_column: str | None = None) -> pd.DataFrame:
-    """The table under unique row labels: its ID column's if one is named, else its own index.
+def under_ids(table: pd.DataFrame, id_column: str | None = None) -> pd.DataFrame:
+    """The table under unique IDs: its ID column's if one is named, else its own index.
 
     Where IDs repeat, each one's rows are numbered in the table's order: "p7 (1)", "p7 (2)".
     """
@@ -34,10 +34,10 @@ def label_table(table: pd.DataFrame, id_column: str | None = None) -> pd.DataFra
     if not ids.is_unique:
         text = ids.map(plain).astype("str").reset_index(drop=True)
         ids = text + " (" + (text.groupby(text).cumcount() + 1).astype("str") + ")"
-    labelled = table.set_axis(pd.Index(ids, name=str(id_column), tupleize_cols=False))
+    named = table.set_axis(pd.Index(ids, name=str(id_column), tupleize_cols=False))
     for name, cells in index_levels(table).items():  # they may say which rows belong together
-        labelled[name] = cells.array
-    return labelled
+        named[name] = cells.array
+    return named
 
 
 def index_levels(table: pd.DataFrame) -> pd.DataFrame:
@@ -71,5 +71,5 @@ def row_name(index: pd.Index, position: int) -> str:
     return f"data row {position + 1} ({index.name or 'index'} {index[position]})"
 
 
-def _first_repeat(labels: pd.Index) -> str:
-    return f'"{labels[labels.duplicated()].tolist()[0]}"'
+def _first_repeat(ids: pd.Index) -> str:
+    return f'"{ids[ids.duplicated()].tolist()[0]}"'

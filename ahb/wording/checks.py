@@ -63,8 +63,5 @@ def _in_points(found: Placebo) -> Placebo:
 
 
 def _in_amounts(fit: Fit, found: Stability) -> Stability:
-    return (
-        found | {"text": stability_text(fit, found["runs"], found["stable"])}
-        if fit.outcome.binary
-        else found
-    )
+    """The outcome's unit may have been edited too."""
+    return found | {"text": stability_text(fit, found["runs"], found["stable"])}

@@ -130,6 +130,13 @@ def test_new_labels_are_saved_and_reproduced_as_text(result, matched, script, tm
     assert " kg" not in str(loaded) and "Fasting" in str(loaded)
 
 
+def test_an_earlier_check_is_told_in_the_later_unit(result):
+    result.stability(seeds=0, relative_gammas=[1])
+    result.relabel(outcome_unit="kg")
+    [told] = [each for each in result.verdict()["findings"] if each["code"] == "stability.shift"]
+    assert " kg" in told["text"]
+
+
 def test_the_report_has_no_label_of_a_column_outside_the_analysis(result, tmp_path):
     result.report(tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text("utf-8").partition('<script id="plotly">')[0]

@@ -10,7 +10,7 @@ from ahb.roles import Roles
 from ahb.study.encoding import build_study, encode_like
 from ahb.study.study import RowCount
 from ahb.tables.covariate import MICROSECONDS_PER_DAY
-from ahb.tables.names import label_table
+from ahb.tables.names import under_ids
 
 
 def in_table_order(study, values):
@@ -117,7 +117,7 @@ def test_order_of_rows_and_columns_changes_nothing(people, study_of, assert_same
 def test_ids_stay_as_typed_and_twins_stay_two(people, study_of):
     people.iloc[1, 1:] = people.iloc[0, 1:]
     people["id"] = ["007", 0, "7", *range(10, 127)]
-    table = label_table(people, "id")
+    table = under_ids(people, "id")
     assert table.index[:3].tolist() == table["id"][:3].tolist() == ["007", 0, "7"]
     assert len(study_of(table)) == 120
     table.iloc[0, 3] = -1
@@ -127,11 +127,11 @@ def test_ids_stay_as_typed_and_twins_stay_two(people, study_of):
 
 def test_labels_that_cannot_tell_rows_apart_are_refused(people):
     with pytest.raises(InputError, match='index repeats the label "5"'):
-        label_table(people.rename(index={6: 5}), None)
+        under_ids(people.rename(index={6: 5}), None)
     with pytest.raises(InputError, match='"id" is empty in data row 2'):
-        label_table(people.replace({"id": {"002": " "}}), "id")
+        under_ids(people.replace({"id": {"002": " "}}), "id")
     with pytest.raises(InputError, match="DataFrame, not dict"):
-        label_table({}, None)
+        under_ids({}, None)
 
 
 def test_only_a_missing_treatment_or_outcome_loses_a_row(people, study_of):
@@ -149,7 +149,7 @@ def test_a_stray_word_is_named_with_its_place_in_the_whole_table(people, study_o
     people.loc[17, "age"] = "unknown"
     people.loc[:4, "income"] = np.nan
     with pytest.raises(InputError, match=r'"age" has "unknown" in data row 18 \(id 018\)'):
-        study_of(label_table(people, "id"))
+        study_of(under_ids(people, "id"))
 
 
 def test_a_word_that_outnumbers_many_numbers_makes_no_category(people, study_of):
