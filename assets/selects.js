@@ -10,8 +10,12 @@ dashMantineFunctions.bestMatches = ({ options, search, limit }) => {
     (label) => label.toLowerCase().startsWith(lower),
     (label) => label.toLowerCase().includes(lower),
   ];
-  const rank = ({ label, items }) =>
-    items ? (items.length ? rank(items[0]) : -1) : tests.findIndex((test) => test(label));
+  // A name that fits comes before a note that fits.
+  const rank = ({ label, note, items }) => {
+    if (items) return items.length ? rank(items[0]) : -1;
+    const [byName, byNote] = [label, note ?? ""].map((text) => tests.findIndex((fits) => fits(text)));
+    return byName >= 0 || byNote < 0 ? byName : tests.length + byNote;
+  };
   const best = (list) =>
     list
       .map((each) => (each.items ? { ...each, items: best(each.items) } : each))
@@ -19,6 +23,13 @@ dashMantineFunctions.bestMatches = ({ options, search, limit }) => {
       .sort((a, b) => rank(a) - rank(b))
       .slice(0, limit);
   return best(options);
+};
+
+// An option as "re78 (Earnings in 1978)". The field itself shows only the name.
+dashMantineFunctions.withNote = ({ option: { label, note } }) => {
+  const make = React.createElement;
+  const beside = note && make("span", { className: "option-note" }, " (", make("bdi", null, note), ")");
+  return make("span", null, make("bdi", null, label), beside);
 };
 
 // So that typing replaces the present choice, as it does after Tab.

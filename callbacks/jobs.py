@@ -60,4 +60,5 @@ def set_up_again(run: Run) -> None:
     upload.save_draft("reading", asked["reading"])
     upload.save_draft("roles", asked["roles"])
     upload.save_draft("settings", asked["settings"] | {"preset": fitting[-1]})
+    upload.save_draft("answers", {"before": asked["roles"]["covariates"]})
     go_to(setup_address(upload))

@@ -1,5 +1,7 @@
 """An upload's folder: the file as it came (or an example's name), and the form as last left."""
 
+import threading
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,8 +12,12 @@ from ahb.runs.records import ItemRecord, read_record, write_record
 from ahb.storage.file import load_file
 from ahb.tables.examples import EXAMPLES, Example, load_example
 from ahb.tables.reading import Reading, ReadOptions, list_sheets, read_file
+from ahb.tables.reading.files import format_of, unpacked
 from ahb.tables.reading.notes import Notes
 from ahb.tables.reading.record import record_of
+
+DRAFT_PARTS = ("reading", "roles", "settings", "answers")
+_SAVING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -78,6 +84,14 @@ class Upload:
             table = table.reset_index(drop=True)
         return Reading(table, ReadOptions(), tuple(notes.findings), (), "saved run")
 
+    def format(self) -> str | None:
+        """Of a raw file. None if no correction could make it a table, as for a PDF."""
+        try:
+            with unpacked(self.source, self.name, Notes()) as source:
+                return format_of(source, self.name)
+        except InputError:
+            return None
+
     def sheets(self) -> list[str]:
         """For a file that could not be read, so that another sheet can be chosen."""
         try:
@@ -86,8 +100,19 @@ class Upload:
             return []
 
     def draft(self, part: str) -> dict[str, Any]:
-        """The user's choices so far: "reading", "roles", "settings", or the name of the "run"."""
+        """The user's choices so far, for one of `DRAFT_PARTS`."""
         return read_record(self.folder / f"draft-{part}.json")
 
     def save_draft(self, part: str, choices: dict[str, Any]) -> None:
         write_record(self.folder / f"draft-{part}.json", choices)
+
+    def save_revision(self, page: str, revision: int, parts: Mapping[str, Any]) -> None:
+        """The whole draft, unless a later one from the same page has overtaken it."""
+        with _SAVING:
+            last = self.draft("revision")
+            if last.get("page") == page and last.get("revision", 0) >= revision:
+                return
+            for part in DRAFT_PARTS:
+                if parts[part] != self.draft(part):
+                    self.save_draft(part, parts[part])
+            self.save_draft("revision", {"page": page, "revision": revision})

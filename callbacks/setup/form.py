@@ -1,57 +1,81 @@
-"""The set-up form's fields as plain values, and as `Settings`."""
+"""What was typed in the form, as `ReadOptions` and `Settings`."""
 
+import re
+from dataclasses import asdict
 from typing import Any
 
-from dash import ALL, ctx
-
 from ahb.errors import InputError
+from ahb.options import Spec
 from ahb.settings import SPECS, Settings
-from layouts.setup.roles import role_id
-from layouts.setup.settings import flag_id, setting_id, width_id
+from ahb.tables.notation import GAP
+from ahb.tables.reading import READ_SPECS, ReadOptions, make_read_options
 
-FIELDS = (
-    (role_id(ALL), "value"),
-    (setting_id(ALL), "value"),
-    (flag_id(ALL), "checked"),
-    (width_id(ALL), "value"),
-)
-
-
-def form_values(kind: str, key: str = "name") -> dict[str, Any]:
-    """The fields of one `type` among the running callback's arguments. An empty one is None."""
-    groups = [group for group in (*ctx.inputs_list, *ctx.states_list) if isinstance(group, list)]
-    return {
-        field["id"][key]: None if field.get("value") == "" else field.get("value")
-        for group in groups
-        for field in group
-        if field["id"]["type"] == kind
-    }
+_PLAIN = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+_IN_THOUSANDS = re.compile(rf"[+-]?[1-9][0-9]{{0,2}}((,|'|{GAP})[0-9]{{3}})+(\.[0-9]+)?")
+_EITHER_WAY = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
+_LIKE_A_LIST = re.compile(r".*[,;].*|[-0-9.]+( +[-0-9.]+)+")
+_LARGEST_EXACT = 2**53
 
 
-def typed_widths() -> dict[str, Any]:
-    widths = form_values("width", "key")
-    return {bytes.fromhex(key).decode(): w for key, w in widths.items() if w is not None}
-
-
-def typed_settings() -> dict[str, Any]:
-    return form_values("setting") | form_values("flag") | {"max_width": typed_widths() or None}
+def to_read_options(typed: dict[str, Any]) -> ReadOptions:
+    row = _number("header_row", READ_SPECS["header_row"], typed.get("header_row"))
+    return make_read_options(**typed | {"header_row": row})
 
 
 def to_settings(typed: dict[str, Any]) -> Settings:
-    """A disabled field keeps its text for later, and has no say now."""
-    defaults = Settings()
-    for name, value in typed.items():
-        if value is None and getattr(defaults, name) is not None and SPECS[name].empty is None:
-            raise InputError(
-                f'"{SPECS[name].label}" is empty. Its default is {getattr(defaults, name)}.'
-            )
-    # A request may name any field, and the machine's settings are not a visitor's to choose.
-    offered = [
-        name for name in typed if SPECS[name].in_form and SPECS[name].applies_to(typed["solver"])
+    values = {name: _value(name, value) for name, value in _with_a_say(typed).items()}
+    for name, default in asdict(Settings()).items():
+        if values.get(name, 0) is None and default is not None and SPECS[name].empty is None:
+            raise InputError(f"`{name}` is empty. Its default is {default}.")
+    return Settings(**values)
+
+
+def doubtful_numbers(typed: dict[str, Any]) -> list[str]:
+    """Says how "1,500" was taken, where a fraction would do too."""
+    settings = _with_a_say(typed)
+    texts = [(name, text) for name, text in settings.items() if SPECS[name].kind == "number"]
+    texts += [("max_width", text) for text in (settings.get("max_width") or {}).values()]
+    return [
+        f'In `{name}`, "{text}" is read as {text.replace(",", "")}. For a fraction, use a point.'
+        for name, text in texts
+        if isinstance(text, str) and "," in text and _EITHER_WAY.fullmatch(text.strip())
     ]
-    return Settings(**{name: typed[name] for name in offered})
 
 
-def still_to_choose(typed: dict[str, Any]) -> str:
-    needed = ("treatment", "outcome", "covariates")
-    return " and ".join(f"the {role}" for role in needed if not typed[role])
+def doubtful_codes(options: ReadOptions) -> list[tuple[str, str | None]]:
+    """Each missing code that may be meant as several, and its column."""
+    lists = [(None, options.missing), *options.column_missing.items()]
+    return [
+        (code, column) for column, codes in lists for code in codes if _LIKE_A_LIST.fullmatch(code)
+    ]
+
+
+def _with_a_say(typed: dict[str, Any]) -> dict[str, Any]:
+    """A disabled field keeps its text for later. The machine's settings are no visitor's choice."""
+    solver = typed.get("solver", Settings.solver)
+    offered = [name for name, spec in SPECS.items() if spec.in_form and spec.applies_to(solver)]
+    return {name: typed[name] for name in offered if name in typed}
+
+
+def _value(name: str, typed: Any) -> Any:
+    spec = SPECS[name]
+    if spec.kind == "widths":
+        widths = {column: _number(name, spec, text) for column, text in (typed or {}).items()}
+        return {column: width for column, width in widths.items() if width is not None} or None
+    return _number(name, spec, typed) if spec.kind in ("integer", "number") else typed
+
+
+def _number(name: str, spec: Spec, typed: Any) -> Any:
+    """Reads 5,000 and 1e3 and 0,5. Other text is left for the option to refuse."""
+    if not isinstance(typed, str):
+        return typed
+    if not (text := typed.strip().replace("−", "-")):
+        return None
+    if spec.kind == "integer" and "." in text and _EITHER_WAY.fullmatch(text):
+        raise InputError(f'`{name}` is a whole number, so "{text}" is unclear. Type only digits.')
+    in_thousands = _IN_THOUSANDS.fullmatch(text)
+    plain = re.sub(f"[,']|{GAP}", "", text) if in_thousands else text.replace(",", ".")
+    if not _PLAIN.fullmatch(plain):
+        return text
+    number = float(plain)
+    return int(number) if number.is_integer() and abs(number) < _LARGEST_EXACT else number

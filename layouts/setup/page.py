@@ -4,35 +4,41 @@ import dash_mantine_components as dmc
 from dash import dcc, html
 
 from ahb.runs.upload import Upload
-from layouts.parts import card, div
+from layouts.parts import aria, card, div
+from layouts.setup.choices import drafted_choices
 from layouts.setup.preview import preview_card
 from layouts.setup.reading import reading_card
 from layouts.setup.roles import role_fields
-from layouts.setup.settings import settings_fields
+from layouts.setup.settings import preset_values, settings_fields
 from layouts.view import View
 
 
 def setup_page(view: View, upload: Upload) -> html.Div:
-    """It shows the draft at once. Callbacks then read the file and fill in the rest."""
+    """It shows the draft at once. Callbacks then read the file and offer its columns."""
+    choices = drafted_choices(upload)
     title = html.Div([html.H1(upload.name), html.P("Reading the file…", id="table-size")])
     run = [
         html.Div(id="checks", className="stack"),
-        dmc.Button("Run the match", id="run", size="md", px=40),
+        dmc.Button("Run the match", id="run", size="md", px=40, disabled=True),
     ]
     form = [
-        card("The question", *role_fields(upload.draft("roles"))),
-        card("The method", *settings_fields(upload.draft("settings"))),
+        card("The question", role_fields()),
+        card("The method", *settings_fields(choices["settings"])),
     ]
+    stores = [
+        dcc.Store("choices", data=dict(choices)),
+        dcc.Store("choices-to-read", data=dict(choices)),
+        dcc.Store("choices-to-run"),
+        dcc.Store("offers"),
+        dcc.Store("checked"),
+        dcc.Store("preset-values", data=preset_values()),
+    ]
+    reading = reading_card(upload, choices["reading"])
     return html.Div(
         [
-            dcc.Store("upload-id", data=upload.id),
-            dcc.Store("table-read"),
+            *stores,
             html.Header(title, className="page-header"),
-            div(
-                "setup",
-                div("stack", reading_card(upload), preview_card()),
-                html.Div(form, className="stack"),
-            ),
-            html.Div(run, className="card run-panel"),
+            div("setup", div("stack", reading, preview_card()), div("stack", *form)),
+            html.Div(run, id="run-panel", className="card run-panel", **aria(busy="true")),
         ]
     )

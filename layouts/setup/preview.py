@@ -6,6 +6,7 @@ import pandas as pd
 from dash import html
 
 from ahb.amounts import number_text
+from ahb.tables.labels import column_labels
 from ahb.tables.profile import ColumnProfile
 from layouts.parts import card, column, grid
 
@@ -19,8 +20,11 @@ def preview_card() -> html.Div:
 
 
 def preview(table: pd.DataFrame, profiles: list[ColumnProfile]) -> list[Any]:
+    labels = column_labels(table)
+    label = column("label", "Label", flex=3, minWidth=120, tooltipField="label")
     columns = [
         column("name", "Column", flex=2, minWidth=100, tooltipField="name"),
+        *([label] if any(profile.name in labels for profile in profiles) else []),
         column("kind", "Type", minWidth=76),
         column("missing", "Missing", numeric=True, minWidth=96),
         column("bars", "Distribution", cellRenderer="Distribution", minWidth=100, maxWidth=150),
@@ -30,7 +34,10 @@ def preview(table: pd.DataFrame, profiles: list[ColumnProfile]) -> list[Any]:
         "profiles",
         [each | {"sortable": False} for each in columns],
         _height(len(profiles)),
-        [_profile_row(profile, table.iloc[:, k]) for k, profile in enumerate(profiles)],
+        [
+            _profile_row(profile, table.iloc[:, k]) | {"label": labels.get(profile.name, "")}
+            for k, profile in enumerate(profiles)
+        ],
     )
     head = table.head(_FIRST_ROWS)
     row_columns = [

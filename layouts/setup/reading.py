@@ -3,12 +3,14 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import dcc, html
+from dash import html
 
 from ahb.findings import Finding
 from ahb.runs.upload import Upload
 from ahb.tables.reading import READ_SPECS, Reading
-from layouts.parts import card, div, folded, notice, searchable
+from layouts.parts import card, data, folded, notice
+from layouts.setup.parts import BELOW, fold_of_fields, of_columns
+from layouts.setup.settings import as_typed
 from layouts.view import id_maker
 
 FILE_OPTIONS = [
@@ -16,31 +18,30 @@ FILE_OPTIONS = [
 ]
 option_id = id_maker("read-option", "name")
 holder_id = id_maker("read-option-holder", "name")
+# The chosen column, and its entry in `types` and in `column_missing`.
+column_id = id_maker("column-option", "name")
 
 
-def reading_card(upload: Upload) -> html.Section:
-    chosen = upload.draft("reading")
+def reading_card(upload: Upload, chosen: dict[str, Any]) -> html.Section:
     fields = [html.Div(_field(name, chosen.get(name)), id=holder_id(name)) for name in FILE_OPTIONS]
-    corrections = folded(
+    undo = dmc.Button(
+        "Undo all corrections of columns",
+        variant="subtle",
+        size="compact-sm",
+        **data(setup="undo-columns"),
+    )
+    corrections = fold_of_fields(
         "Correct how it is read",
+        "reading",
         html.Div(fields, className="fields"),
         html.H3("One column"),
         html.Div(_column_fields(), className="fields"),
-        div(
-            "spread",
-            html.P(id="column-corrections", className="caption"),
-            dmc.Button("Undo these", id="undo-columns", variant="subtle", size="compact-sm"),
-            id="column-corrections-holder",
-            hidden=True,
-        ),
-        id="reading-fold",
-        hidden=not upload.is_raw_file,
+        html.Div(undo, id="undo-columns", hidden=True),
     )
     return card(
         "About this example" if upload.example else "How the file was read",
-        dcc.Store("read-options", data=chosen),
         html.Div(html.Div("Reading…", className="waiting"), id="reading-notes", className="stack"),
-        corrections,
+        html.Div(corrections, id="corrections", hidden=not upload.is_raw_file),
     )
 
 
@@ -63,16 +64,27 @@ def automatic_choice(reading: Reading | None, name: str) -> str:
     spec, value = READ_SPECS[name], getattr(reading.options, name) if reading else None
     if spec.kind == "codes":
         return "Type a code, then Enter"
-    return "Automatic" if value is None else f"Automatic: {spec.choices.get(value, value)}"
+    return "Automatic" if value is None else f"Automatic: {_named(name, value)}"
 
 
-def corrections_text(options: dict[str, Any]) -> str:
-    types = [f"{column} is {kind}" for column, kind in options.get("types", {}).items()]
-    codes = [
-        f"{' and '.join(codes)} means missing in {column}"
-        for column, codes in options.get("column_missing", {}).items()
+def corrections_set(options: dict[str, Any]) -> list[str]:
+    def text(name: str) -> str:
+        value = options[name]
+        return "; ".join(value) if isinstance(value, list) else str(_named(name, value))
+
+    given = [name for name in FILE_OPTIONS if options.get(name) not in (None, "", [])]
+    return [
+        *(f"{READ_SPECS[name].label}: {text(name)}" for name in given),
+        *(f"{column} is {kind}" for column, kind in options.get("types", {}).items()),
+        *(
+            f"{' and '.join(codes)} means missing in {column}"
+            for column, codes in options.get("column_missing", {}).items()
+        ),
     ]
-    return f"Your corrections: {'; '.join(types + codes)}." if types or codes else ""
+
+
+def _named(name: str, value: Any) -> Any:
+    return READ_SPECS[name].choices.get(value, value)
 
 
 def _bullets(notes: list[str]) -> html.Ul:
@@ -85,7 +97,7 @@ def _field(name: str, value: Any) -> Any:
         "id": option_id(name),
         "label": spec.label,
         "description": spec.help,
-        "inputWrapperOrder": ["label", "input", "description"],
+        "inputWrapperOrder": BELOW,
     }
     if spec.kind == "codes":
         return dmc.TagsInput(value=value or [], splitChars=[], **shared)
@@ -94,15 +106,16 @@ def _field(name: str, value: Any) -> Any:
     if spec.kind == "choice":
         choices: Any = [{"value": key, "label": label} for key, label in spec.choices.items()]
         return dmc.Select(value=value, data=choices, clearable=True, **shared)
-    return dmc.TextInput(value=value or "", debounce=True, **shared)
+    # By its name, since a tab or a space would not show.
+    return dmc.TextInput(value=as_typed(_named(name, value)), debounce=True, **shared)
 
 
 def _column_fields() -> list[Any]:
     types = list(READ_SPECS["types"].choices)
     return [
-        dmc.Select(id="column", label="Column", **searchable(), placeholder="Choose"),
+        dmc.Select(id=column_id("column"), label="Column", **of_columns(), placeholder="Choose"),
         dmc.Select(
-            id="column-type",
+            id=column_id("types"),
             label="Its type",
             data=types,
             clearable=True,
@@ -110,7 +123,7 @@ def _column_fields() -> list[Any]:
             disabled=True,
         ),
         dmc.TagsInput(
-            id="column-codes",
+            id=column_id("column_missing"),
             label="Its missing codes",
             placeholder="Such as -99",
             splitChars=[],

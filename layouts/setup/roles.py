@@ -1,67 +1,57 @@
-"""The fields that give columns their roles. Their names are those of `Roles`."""
+"""The fields that give columns their roles. Their names are those of `Roles`.
+
+They start empty. The browser fills them in from the user's choices and the server's offers.
+"""
 
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import dcc, html
+from dash import html
 
 from ahb.findings import Finding
-from ahb.roles import AUTO
 from ahb.tables.profile import LevelChoice
-from layouts.parts import folded, notice, searchable
+from layouts.parts import aria, caption, data, div, folded, notice
+from layouts.setup.parts import fold_of_fields, of_columns
 from layouts.view import id_maker
 
 _MOST_REASONS_UNFOLDED = 4
 role_id = id_maker("role", "name")
 
 
-def role_fields(draft: dict[str, Any]) -> list[Any]:
+def role_fields() -> html.Fieldset:
     def select(name: str, label: str, **options: Any) -> dmc.Select:
-        value = None if draft.get(name) is None else str(draft[name])
-        defaults: dict[str, Any] = {"placeholder": "Choose", "allowDeselect": False}
-        data = [] if value is None else [value]
-        return dmc.Select(
-            id=role_id(name), label=label, value=value, data=data, **defaults | options
-        )
+        defaults: dict[str, Any] = {"placeholder": "Choose", "allowDeselect": False, "data": []}
+        return dmc.Select(id=role_id(name), label=label, **defaults | options)
 
-    covariates = list(draft.get("covariates", ()))
     treatment = [
-        select("treatment", "Treatment", **searchable()),
+        select("treatment", "Treatment", **of_columns()),
         select("treated", "Treated level"),
         html.Div(select("control", "Control level"), id="control-holder", hidden=True),
     ]
     unit = dmc.TextInput(
-        id=role_id("outcome_unit"),
-        label="Its unit (optional)",
-        placeholder="Such as $ or kg",
-        value=draft.get("outcome_unit") or "",
+        id=role_id("outcome_unit"), label="Its unit (optional)", placeholder="Such as $ or kg"
     )
-    event = select("event", "Level that counts as 1", clearable=True)
     outcome = [
-        select("outcome", "Outcome", **searchable()),
+        select("outcome", "Outcome", **of_columns()),
         html.Div(unit, id="unit-holder"),
-        html.Div(event, id="event-holder", hidden=True),
+        html.Div(select("event", "Level that counts as 1"), id="event-holder", hidden=True),
     ]
-    return [
-        # What the dependent fields were filled in for, so that they do not outlive it.
-        dcc.Store("levels-of", data=draft.get("treatment")),
-        dcc.Store("event-of", data=draft.get("outcome")),
-        dcc.Store("suggested", data=None if covariates else []),
+    fields = [
         html.Div(treatment, className="pair"),
         html.Div(outcome, className="pair"),
         dmc.MultiSelect(
             id=role_id("covariates"),
             label="Covariates",
             description="What to match on. Use only what was fixed before the treatment.",
-            value=covariates,
-            data=covariates,
+            value=[],
             clearable=True,
             hidePickedOptions=True,
             className="covariates",
             clearButtonProps={"aria-label": "Remove all covariates"},
-            **searchable(),
+            **of_columns(),
         ),
         html.Div(_wide_table_note(), id="wide-table", hidden=True),
+        _timing_question(),
         html.Div(id="left-out"),
         select(
             "id_column",
@@ -69,28 +59,42 @@ def role_fields(draft: dict[str, Any]) -> list[Any]:
             description="Names the units. Without one they are numbered from 0, in file order.",
             placeholder="None",
             clearable=True,
-            **searchable(),
+            clearButtonProps={"aria-label": "Use no ID column"},
+            **of_columns(),
         ),
-        # The suggestion that the field holds. A form that came filled in holds a choice instead.
-        dcc.Store("suggested-cluster", data=AUTO),
-        dmc.Select(
-            id=role_id("cluster"),
-            label="Cluster",
+        select(
+            "cluster",
+            "Cluster",
             description="Rows that belong together: a school's pupils, a person's visits.",
             placeholder="None: the rows are independent",
-            value=(cluster := draft.get("cluster", AUTO)),
-            data=cluster_options([] if cluster is None else [cluster]),
+            className="cluster",
             clearable=True,
-            allowDeselect=False,
             clearButtonProps={"aria-label": "Use no cluster"},
-            **searchable(),
+            **of_columns(),
+        ),
+        fold_of_fields(
+            "Labels",
+            "labels",
+            caption("What sentences, figures and tables call these. Exports keep the raw names."),
+            html.Div(id="labels"),
         ),
     ]
+    return html.Fieldset(fields, id="question", className="question", disabled=True)
 
 
-def cluster_options(names: list[str]) -> list[Any]:
-    columns = [{"value": name, "label": name} for name in names if name != AUTO]
-    return [{"value": AUTO, "label": "Look for one"}, *columns]
+def _timing_question() -> html.Div:
+    tick_all = _button("tick-all", "Tick all", variant="default")
+    return div(
+        "timing",
+        html.H3("Which of these were measured before the treatment?", id="timing-title"),
+        caption("Matching on anything that the treatment could have changed biases the effect."),
+        html.Div(id="ticks", className="ticks", disable_n_clicks=True),
+        div("spread", tick_all, _button("confirm-timing", "Confirm")),
+        id="timing",
+        role="group",
+        hidden=True,
+        **aria(labelledby="timing-title"),
+    )
 
 
 def _wide_table_note() -> html.Div:
@@ -98,8 +102,11 @@ def _wide_table_note() -> html.Div:
         "No outcome or covariates are preselected. A table this wide often has columns measured "
         "after the treatment, and matching on those biases the effect."
     )
-    take_all = dmc.Button(id="take-all", variant="default", size="compact-sm", mt=8)
-    return notice("info", why, take_all)
+    return notice("info", why, _button("take-all", "Select all", variant="default", mt=8))
+
+
+def _button(action: str, text: str, **options: Any) -> dmc.Button:
+    return dmc.Button(text, id=action, size="compact-sm", **data(setup=action), **options)
 
 
 def level_options(choice: LevelChoice | None) -> list[dict[str, str]]:

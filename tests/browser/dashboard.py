@@ -35,13 +35,15 @@ class Dashboard:
         with self.page.expect_file_chooser() as chooser:
             self.page.get_by_role("button", name="Drop a file here").press("Enter")
         chooser.value.set_files(path)
-        expect(self.page.locator("#checks .notice").first).to_be_visible()
+        self.settle()
 
     def field(self, label):
         return self.page.get_by_label(label, exact=True).and_(self.page.locator("input"))
 
     def choose(self, label, option):
-        self.field(label).wait_for()  # a forced click does not wait
+        # A forced click neither waits nor avoids a sticky bar.
+        self.field(label).wait_for()
+        self.field(label).evaluate("field => field.scrollIntoView({block: 'center'})")
         self.field(label).click(force=True)
         name = re.compile(rf"^{re.escape(option)}( \(|$)")
         self.page.get_by_role("option").filter(has_text=name).click()
@@ -49,7 +51,18 @@ class Dashboard:
     def expect_check(self, text):
         expect(self.page.locator("#checks")).to_contain_text(text)
 
+    def settle(self):
+        """Wait until the set-up form has had an answer to its latest change."""
+        expect(self.page.locator("#run-panel")).to_have_attribute("aria-busy", "false")
+
+    def say_all_came_before(self):
+        self.settle()
+        if self.page.locator("#timing").is_visible():
+            self.page.get_by_role("button", name="Tick all", exact=True).click()
+            self.page.get_by_role("button", name="Confirm: keep").click()
+
     def run(self):
+        self.say_all_came_before()
         self.page.get_by_role("button", name="Run the match").click()
         return self.result()
 

@@ -25,7 +25,7 @@ ROOT = Path(__file__).parents[2]
 NAME, RECORD, NOTE, OUTSIDE = "Zebedee", "QX7-", "Quagga", "kuru"
 REFUSED = re.compile("no such (run|upload) for this browser")
 ROUTES_WITHOUT_AN_ID = {"/api/requests/<key>", "/api/uploads", "/owner", "/passcode"}
-ID_STORES = {"run-id", "upload-id", "table-read", "runs-chosen"}
+ID_STORES = {"run-id", "choices", "choices-to-read", "choices-to-run", "runs-chosen"}
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +53,8 @@ def author(server, workspace, saved_run):
     lister = next(each for each in client.callbacks() if "runs-list.children" in each["output"])
     answers.append(client.call(list(calls(lister, {}))[-1]).json())
     page = {key(props["id"]): props | {"n_clicks": 1} for props in components(answers)}
-    page["table-read"]["data"] = {"upload": upload_id, "options": {}, "categories": []}
+    page["choices"]["data"] |= {"revision": 1, "settings": {"seed": "1"}}
+    page["choices-to-run"]["data"] = page["choices"]["data"]
     page["runs-chosen"]["data"] = {"action": "delete-run", "item": run_id}
     page["rename-text"]["value"] = "Renamed"
     page |= {name: {"id": name, "n_clicks": 1} for name in ("job-cancel", "job-restart")}
@@ -118,8 +119,7 @@ def test_a_stranger_gets_nothing_and_changes_nothing(server, author, rules):
     unrefused = [
         names for names, answers in tried if not any(REFUSED.search(a.text) for a in answers)
     ]
-    # The one callback that is sent an upload's id and never opens it: it lays out the widths.
-    assert [names for names in unrefused if "drafted-widths" not in names] == []
+    assert unrefused == []
     lister = next(each for each in stranger.callbacks() if "runs-list.children" in each["output"])
     texts.append(stranger.call(list(calls(lister, {}))[-1]).text)
     assert "own.csv" in texts[-1]

@@ -85,7 +85,7 @@ def test_an_example_survives_a_reload_and_a_cancel_and_can_be_changed(dashboard)
     page.get_by_text("More settings").click()
     expect(dashboard.field("Holdout share")).to_have_value("0.5")
     expect(dashboard.field("Search nodes per unit")).to_be_disabled()
-    dashboard.field("age").fill("10")
+    dashboard.field("Largest width of age").fill("10")
     second = dashboard.run()
     assert page.url != first_address
     chosen = {"estimand": "ATC", "solver": "fast", "max_width": {"age": 10}}

@@ -116,7 +116,7 @@ def test_enter_takes_the_column_that_was_typed_and_a_formula_is_named(dashboard,
         dashboard.expect_check(f"on {count} covariate")
         page.keyboard.press("Escape")
     expect(pills).to_have_text(["age", "before", "after"])
-    expect(page.locator("#checks .warning")).to_contain_text("can be worked out from")
+    expect(page.locator("#checks .warning").last).to_contain_text("can be worked out from")
 
 
 def test_a_stata_file_dropped_on_the_page_opens_with_its_labels(dashboard, tmp_path):
@@ -182,6 +182,7 @@ def test_the_cluster_is_preselected_and_every_decision_is_told(dashboard, tmp_pa
     dashboard.expect_check('rows lack "score"')
 
     page.get_by_label("Use no cluster").click()
+    dashboard.expect_check('"Cluster" is none, but rows with the same "school_id" seem to belong')
     expect(page.locator("#checks")).not_to_contain_text("clusters")
     page.reload()
     dashboard.expect_check("on 2 covariates. Left out")

@@ -1,0 +1,226 @@
+// What the set-up form's fields show: the user's choices, laid over the server's latest offers.
+window.ahb = window.ahb || {};
+ahb.setup = ahb.setup || {};
+
+(() => {
+  const setup = ahb.setup;
+  const AUTO = { value: "auto", label: "Look for one" };
+  const NO_OFFERS = { columns: [], categories: [], sheets: [], withheld: [], labels: {}, roles: {} };
+  // The elements that stand for options without one field of their own.
+  const PLACES = { max_width: "widths", timing: "timing", reading: "reading-fold", labels: "labels" };
+  const FIELD_TYPES = ["role", "setting", "flag", "read-option", "column-option"];
+  let shown, opened; // each component's properties as last seen or set; the refusal last opened
+
+  const domId = (id) => (typeof id === "string" ? id : JSON.stringify(id, Object.keys(id).sort()));
+  const element = (id) => document.getElementById(domId(id));
+  const entry = (map, key) => (map && Object.hasOwn(map, key) ? map[key] : undefined);
+  const asText = (value) => (setup.isBlank(value) ? "" : JSON.stringify(value));
+  const fieldNamed = (name) => FIELD_TYPES.map((type) => ({ type, name })).find(element);
+
+  setup.isBlank = (value) => value === null || value === undefined || value.length === 0;
+  setup.keyOf = ({ key }) => decodeURIComponent(key.replace(/../g, "%$&"));
+
+  // Whether a field differs from what this script last saw or put there, so the user changed it.
+  setup.takeChange = ({ id, property, value }) => {
+    const known = (shown[domId(id)] ??= {});
+    const differs = (known[property] ?? "") !== asText(value);
+    known[property] = asText(value);
+    return differs;
+  };
+
+  function put(id, properties) {
+    const changed = Object.entries(properties).filter(([property, value]) =>
+      setup.takeChange({ id, property, value }),
+    );
+    if (changed.length) dash_clientside.set_props(id, Object.fromEntries(changed));
+  }
+
+  // A select drops a value that is not among its options, so the value always is.
+  function putSelect(id, options, value) {
+    const offered = new Set(options.map((each) => each.value));
+    const others = [value ?? []].flat().filter((each) => !offered.has(each));
+    put(id, { data: [...options, ...others.map((each) => ({ value: each, label: each }))], value });
+  }
+
+  const labelOf = (key) =>
+    entry(setup.choices.roles.labels, key) ?? entry(setup.offers.labels, key) ?? "";
+  const columnOptions = (names) =>
+    names.map((name) => ({ value: name, label: name, note: labelOf(name) }));
+
+  // An offer may be older than the latest choice. What it says of another column is not shown.
+  setup.shownRoles = () => {
+    const [chosen, offered] = [setup.choices.roles, setup.offers.roles];
+    const taken = [chosen.treatment, chosen.outcome, chosen.id_column];
+    const guess = (role) => (taken.includes(offered[role]) ? null : (offered[role] ?? null));
+    const [treatment, outcome] = ["treatment", "outcome"].map((role) => chosen[role] ?? guess(role));
+    const id_column = "id_column" in chosen ? chosen.id_column : guess("id_column");
+    const free = (name) => ![treatment, outcome, id_column].includes(name);
+    const arms = treatment && treatment === offered.treatment ? setup.offers.arms : [];
+    const events = outcome && outcome === offered.outcome ? setup.offers.events : [];
+    return {
+      ...{ treatment, outcome, id_column, free, arms, events },
+      covariates: chosen.covariates ?? (offered.covariates ?? []).filter(free),
+      treated: chosen.treated ?? (arms.length ? offered.treated : null),
+      control: chosen.control ?? null,
+      event: chosen.event ?? (events.length ? offered.event : null),
+      cluster: "cluster" in chosen ? chosen.cluster : (offered.cluster ?? AUTO.value),
+    };
+  };
+
+  setup.withheld = () => setup.offers.withheld.filter(setup.shownRoles().free);
+  setup.unasked = () => {
+    const { covariates, free } = setup.shownRoles();
+    return covariates.filter((name) => free(name) && !setup.choices.answers.before?.includes(name));
+  };
+  setup.ticked = () => setup.unasked().filter((name) => setup.choices.answers.ticked?.includes(name));
+
+  function showRoles(roles) {
+    const select = (name, options) => putSelect({ type: "role", name }, options, roles[name]);
+    const columns = columnOptions(setup.offers.columns);
+    for (const name of ["treatment", "outcome", "id_column"]) select(name, columns);
+    for (const name of ["treated", "control"]) select(name, roles.arms);
+    select("event", roles.events);
+    select("covariates", columns.filter(({ value }) => roles.free(value)));
+    select("cluster", [AUTO, ...columns.filter(({ value }) => value !== AUTO.value)]);
+    put({ type: "role", name: "outcome_unit" }, { value: setup.choices.roles.outcome_unit ?? "" });
+    put("control-holder", { hidden: roles.arms.length <= 2 });
+    put("event-holder", { hidden: !roles.events.length });
+    put("unit-holder", { hidden: Boolean(roles.events.length) });
+    const withheld = setup.withheld().length;
+    put("wide-table", { hidden: !withheld || roles.covariates.length > 0 });
+    put("take-all", { children: `Select all ${withheld.toLocaleString("en")} anyway` });
+    put("question", { disabled: setup.offers.revision === undefined });
+  }
+
+  // Plain checkboxes, since there may be hundreds.
+  function showTicks(names, ticked) {
+    const [holder, options] = [element("ticks"), columnOptions(names)];
+    const make = (tag, properties, ...children) => {
+      const made = Object.assign(document.createElement(tag), properties);
+      made.append(...children);
+      return made;
+    };
+    const tick = ({ value, note }) => {
+      const beside = note && make("span", { className: "option-note" }, " (", make("bdi", {}, note), ")");
+      const text = make("span", {}, make("bdi", {}, value), beside);
+      return make("label", {}, make("input", { type: "checkbox", value }), text);
+    };
+    if (setup.takeChange({ id: "ticks", property: "options", value: options })) {
+      holder.replaceChildren(...options.map(tick));
+    }
+    for (const box of holder.querySelectorAll("input")) box.checked = ticked.includes(box.value);
+  }
+
+  function showTiming(roles) {
+    const [unasked, ticked] = [setup.unasked(), setup.ticked()];
+    showTicks(unasked, ticked);
+    put("timing", { hidden: !unasked.length || !roles.treatment || !roles.outcome });
+    const rest = unasked.length - ticked.length;
+    put("tick-all", { children: rest ? "Tick all" : "Untick all" });
+    put("confirm-timing", {
+      children: `Confirm: keep ${ticked.length}${rest ? `, leave out ${rest}` : ""}`,
+      disabled: rest === roles.covariates.length,
+    });
+  }
+
+  function showLimits({ covariates }) {
+    const { settings } = setup.choices;
+    const ordered = covariates.filter((name) => !setup.offers.categories.includes(name));
+    for (const [name, names] of Object.entries({ exact_on: covariates, quantities: ordered })) {
+      putSelect({ type: "setting", name }, columnOptions(names), settings[name] ?? []);
+    }
+    for (const [name, disabled] of Object.entries(setup.offers.disabled ?? {})) {
+      put({ type: "setting", name }, { disabled });
+    }
+  }
+
+  function showCorrections() {
+    const [{ reading }, { column }] = [setup.choices, setup];
+    const field = (name) => ({ type: "column-option", name });
+    const sheets = setup.offers.sheets.map((name) => ({ value: name, label: name }));
+    putSelect({ type: "read-option", name: "sheet" }, sheets, reading.sheet ?? null);
+    const corrected = Object.keys({ ...reading.types, ...reading.column_missing });
+    const names = [...new Set([...setup.offers.columns, ...corrected])];
+    putSelect(field("column"), columnOptions(names), column);
+    put(field("types"), { value: entry(reading.types, column) ?? null, disabled: !column });
+    put(field("column_missing"), { value: entry(reading.column_missing, column) ?? [], disabled: !column });
+    put("undo-columns", { hidden: !corrected.length });
+  }
+
+  // A list of fields is drawn only while its fold is open, and anew only when it has other fields.
+  function showList(holder, list, valueOf) {
+    if (!list || !element(holder).closest("details").open) return;
+    const fields = list.props.children.map(({ props }) => props);
+    const valueIn = ({ id }) => String(valueOf(setup.keyOf(id)) ?? "");
+    if (!setup.takeChange({ id: holder, property: "fields", value: fields })) return;
+    const filled = structuredClone(list);
+    for (const { props } of filled.props.children) {
+      props.value = valueIn(props);
+      setup.takeChange({ id: props.id, property: "value", value: props.value });
+    }
+    dash_clientside.set_props(holder, { children: filled });
+  }
+
+  setup.showSetting = (name) => {
+    const id = fieldNamed(name);
+    const value = setup.choices.settings[name];
+    put(id, id.type === "flag" ? { checked: value } : { value: String(value ?? "") });
+  };
+
+  setup.show = () => {
+    const { choices, offers, checked } = setup;
+    const roles = setup.shownRoles();
+    showRoles(roles);
+    showTiming(roles);
+    showLimits(roles);
+    showCorrections();
+    showList("widths", offers.widthFields, (name) => entry(choices.settings.max_width, name));
+    showList("labels", offers.labelFields, labelOf);
+    const waiting = [offers, checked].some(({ revision }) => revision !== choices.revision);
+    put("run-panel", { "aria-busy": String(waiting) });
+  };
+
+  setup.start = (choices, presets, fields) => {
+    Object.assign(setup, { choices, presets, offers: NO_OFFERS, checked: {}, column: null });
+    [shown, opened] = [{}, []];
+    fields.forEach(setup.takeChange);
+    setup.show();
+  };
+
+  setup.receive = (reply) => {
+    Object.assign(setup, reply);
+    if (reply.checked) openRefused(reply.checked);
+    setup.show();
+  };
+
+  function unfold(name) {
+    const place = element(PLACES[name] ?? fieldNamed(name) ?? "question");
+    const fold = place.closest("details");
+    if (fold) fold.open = true;
+    return place;
+  }
+
+  // The page does not move or take the focus unless the user asked to run: they may be typing.
+  function openRefused({ refused, column, toRun }) {
+    if (column && (toRun || !setup.column)) setup.column = column;
+    for (const name of new Set([...opened, ...refused])) {
+      if (fieldNamed(name)) put(fieldNamed(name), { error: refused.includes(name) });
+      if (!opened.includes(name)) unfold(name);
+    }
+    opened = refused;
+    if (toRun && refused.length) setup.goToField(refused[0]);
+  }
+
+  setup.goToField = (name, column) => {
+    if (column) setup.column = column;
+    const place = unfold(name);
+    setup.show();
+    // After the field has been drawn and enabled.
+    requestAnimationFrame(() => {
+      place.scrollIntoView({ block: "center" });
+      (place.matches("input") ? place : place.querySelector("input"))?.focus({ preventScroll: true });
+    });
+  };
+
+  document.addEventListener("toggle", ({ target }) => target.closest(".setup") && setup.choices && setup.show(), true);
+})();

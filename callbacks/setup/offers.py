@@ -1,0 +1,111 @@
+"""Saving the user's choices, and answering with what the fields can offer.
+
+No reply sets a field's value, since the user may have changed it while the reply was on its way.
+The browser lays the choices over the offers, in assets/setup/fields.js.
+"""
+
+from typing import Any
+
+from dash import ALL, Input, Output, State, callback
+
+from ahb.errors import InputError
+from ahb.settings import SPECS, Settings
+from ahb.tables.labels import column_labels
+from callbacks.browser import in_browser
+from callbacks.setup.roles import Question, question_of
+from callbacks.setup.table import Source, open_upload, profiles, read_source
+from layouts.label_fields import label_fields, label_id
+from layouts.setup.choices import Choices
+from layouts.setup.reading import column_id, corrections_set, option_id
+from layouts.setup.roles import left_out, level_options, role_id
+from layouts.setup.settings import flag_id, setting_id, settings_set, width_fields, width_id
+
+_FIELDS = [
+    *(
+        (kind(ALL), "value")
+        for kind in (role_id, setting_id, option_id, column_id, width_id, label_id)
+    ),
+    (flag_id(ALL), "checked"),
+]
+
+in_browser(
+    "setup.start",
+    Output("run", "disabled"),
+    Input("preset-values", "data"),
+    State("choices", "data"),
+    *(State(*field) for field in _FIELDS),
+    at_once=True,
+)
+in_browser(
+    "setup.fieldsChanged",
+    *(Input(*field) for field in _FIELDS),
+    State("choices", "data", allow_optional=True),  # a finished run has label fields too
+)
+in_browser("setup.offered", Input("offers", "data"))
+
+
+@callback(
+    Output("offers", "data"),
+    Output("left-out", "children"),
+    Output("reading-set", "children"),
+    Output("more-set", "children"),
+    Output("labels-set", "children"),
+    Input("choices", "data"),
+)
+def offer(choices: Choices) -> tuple[Any, ...]:
+    upload, chosen = open_upload(choices), choices["roles"]
+    if choices["revision"]:
+        upload.save_revision(choices["page"], choices["revision"], choices)
+    solver = choices["settings"].get("solver", Settings.solver)
+    offers: dict[str, Any] = {
+        "revision": choices["revision"],
+        "disabled": {n: not spec.applies_to(solver) for n, spec in SPECS.items() if spec.only_for},
+    }
+    folded = (
+        " · ".join(corrections_set(choices["reading"])),
+        " · ".join(settings_set(choices["settings"])),
+    )
+    try:
+        source = read_source(upload, choices)
+    except InputError:
+        return offers | {"sheets": upload.sheets()}, None, *folded, None
+    question = question_of(source, chosen)
+    offers |= _of_the_table(source, question, choices)
+    taken = {question.roles[role] for role in ("treatment", "outcome", "id_column")}
+    findings = [each for each in question.suggestion.findings if set(each.columns) - taken]
+    labels = column_labels(source.table) | (chosen.get("labels") or {})
+    keys = [*_labelled_columns(source, question), *(each.key for each in question.named_levels)]
+    count = sum(bool(labels.get(key)) for key in keys)
+    return offers, left_out(findings), *folded, f"{count:,} of {len(keys):,} set" * bool(count)
+
+
+def _of_the_table(source: Source, question: Question, choices: Choices) -> dict[str, Any]:
+    categories = {each.name for each in profiles(source) if each.kind == "category"}
+    ordered = [name for name in question.roles["covariates"] if name not in categories]
+    # A width that no longer applies stays in sight, to be taken out.
+    with_width = dict.fromkeys([*ordered, *(choices["settings"].get("max_width") or ())])
+    return {
+        "sheets": list(source.reading.sheets),
+        "columns": list(source.table.columns),
+        "categories": sorted(categories),
+        "labels": column_labels(source.table),
+        "roles": question.roles,
+        "arms": level_options(question.arms),
+        "events": level_options(question.events),
+        "withheld": list(question.suggestion.withheld),
+        "widthFields": width_fields(list(with_width)),
+        "labelFields": _label_fields(_labelled_columns(source, question), question),
+    }
+
+
+def _label_fields(columns: list[str], question: Question) -> Any:
+    """The levels come right after the treatment and the outcome, above any number of covariates."""
+    fields = label_fields(columns[:2], {}, question.named_levels)
+    fields.children += label_fields(columns[2:], {}).children
+    return fields
+
+
+def _labelled_columns(source: Source, question: Question) -> list[str]:
+    roles = question.roles
+    names = roles["treatment"], roles["outcome"], *roles["covariates"], roles["cluster"]
+    return [name for name in dict.fromkeys(names) if name in source.table]

@@ -1,0 +1,190 @@
+"""Whether the form's choices can be run, and what the user should know first."""
+
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from ahb.errors import CellError, InputError, quoted
+from ahb.findings import Finding
+from ahb.fit.pipeline import check_inputs
+from ahb.fit.refusals import check_installed
+from ahb.roles import Roles
+from ahb.runs.upload import Upload
+from ahb.settings import Settings
+from ahb.study.labels import study_labels
+from ahb.study.screening import repeated_rows, screen_covariates
+from ahb.study.study import Study
+from ahb.tables.reading import ReadOptions
+from ahb.wording.sentences import clusters_phrase
+from callbacks.setup.form import doubtful_codes, doubtful_numbers, to_settings
+from callbacks.setup.roles import COLUMN_ROLES, Question, question_of
+from callbacks.setup.table import Source, per_source, profiles, read_source
+from layouts.setup.bar import Remark
+from layouts.setup.choices import Choices
+
+_MOST_CELLS_CHECKED_LIVE = 3_000_000
+_MOST_FINDINGS_IN_FULL = 3
+_NOUNS = {"treatment": "treatment", "outcome": "outcome", "id_column": "ID column"}
+
+
+class Review(NamedTuple):
+    remarks: list[Remark]
+    request: tuple[ReadOptions, Roles, Settings] | None = None  # if nothing stands in the way
+
+
+def review(upload: Upload, choices: Choices, to_run: bool) -> Review:
+    try:
+        source = read_source(upload, choices)
+    except InputError as refusal:
+        remark = Remark("error", f"The file could not be read. {refusal}")
+        mendable = not remark.fields and upload.is_raw_file and upload.format()
+        return Review([remark._replace(field="reading") if mendable else remark])
+    question = question_of(source, choices["roles"])
+    if fault := _column_fault(source, question.roles, to_run):
+        return Review([fault])
+    try:
+        roles = question.as_roles(choices["roles"], source.table)
+        settings = to_settings(choices["settings"])
+        check_installed(settings)
+        study_labels(source.table, roles)
+    except InputError as refusal:
+        return Review([_refused(refusal)])
+    if to_run or len(source.table) * len(roles.covariates) <= _MOST_CELLS_CHECKED_LIVE:
+        *warnings, summary = _check(source, question.roles, choices["settings"])
+    else:
+        text = "This table is large, so it is checked when you run the match."
+        warnings, summary = [], Remark("info", text)
+    if summary.tone == "error":
+        return Review([_at_open_level(summary, question)])
+    warnings = [*_missing_codes(source, roles), *_ignored_cluster(question), *warnings]
+    warnings += [Remark("warning", text) for text in doubtful_numbers(choices["settings"])]
+    if roles.cluster is None:
+        summary = summary._replace(text=f"{summary.text} No cluster is used or looked for.")
+    before = set(choices["answers"].get("before", ()))
+    if unasked := [name for name in roles.covariates if name not in before]:
+        return Review([_timing(unasked, to_run), *warnings, summary._replace(tone="info")])
+    if warnings:
+        summary = summary._replace(tone="info")
+    return Review([*warnings, summary], (source.options, roles, settings))
+
+
+def _column_fault(source: Source, roles: dict[str, Any], to_run: bool) -> Remark | None:
+    """The form keeps a choice that does not fit, so that undoing the cause restores it."""
+    chosen = {role: [roles[role]] for role in COLUMN_ROLES} | {"covariates": roles["covariates"]}
+    absent = {
+        name: role
+        for role, names in chosen.items()
+        for name in names
+        if name is not None and name not in source.table
+    }
+    if absent:
+        text = f"As the file is now read, it has no column {quoted(absent, most=4)}. "
+        if source.options == ReadOptions():
+            return Remark("error", f"{text}Choose again.", next(iter(absent.values())))
+        return Remark("error", f"{text}Undo the last correction, or choose again.", "reading")
+    if lacking := [role for role in ("treatment", "outcome", "covariates") if not roles[role]]:
+        names = [f"the {role}" for role in lacking]
+        text = f"Choose {' and '.join(filter(None, [', '.join(names[:-1]), names[-1]]))}."
+        return Remark("error" if to_run else "info", text, lacking[0])
+    if roles["treatment"] == roles["outcome"]:
+        return None  # the study's own refusal comes first
+    for role, noun in _NOUNS.items():
+        if (name := roles[role]) in roles["covariates"]:
+            text = (
+                f'"{name}" is both the {noun} and a covariate. Remove it from the covariates, or '
+                f"choose another {noun}."
+            )
+            return Remark("error", text, "covariates")
+    return None
+
+
+def _refused(refusal: InputError) -> Remark:
+    if isinstance(refusal, CellError):
+        return Remark("error", str(refusal), "column_missing", refusal.column)
+    return Remark("error", str(refusal))
+
+
+def _at_open_level(remark: Remark, question: Question) -> Remark:
+    """A refusal that names no field is about the first level that is still to be chosen."""
+    roles = question.roles
+    asked = {
+        "treated": True,
+        "control": question.arms and question.arms.distinct > 2,
+        "event": question.events,
+    }
+    unanswered = [role for role, is_asked in asked.items() if is_asked and roles[role] is None]
+    return remark._replace(field=unanswered[0]) if unanswered and not remark.fields else remark
+
+
+@per_source
+def _check(source: Source, roles: dict[str, Any], settings: dict[str, Any]) -> list[Remark]:
+    """Warnings, and last a refusal or the study in a sentence."""
+    try:
+        study, decisions = check_inputs(source.table, Roles(**roles), to_settings(settings))
+    except InputError as refusal:
+        return [_refused(refusal)]
+    screened = screen_covariates(study)
+    texts = [finding.text for finding in screened[:_MOST_FINDINGS_IN_FULL]]
+    if others := [name for each in screened[_MOST_FINDINGS_IN_FULL:] for name in each.columns]:
+        texts.append(f"Also in doubt: {', '.join(others)}.")
+    texts += [finding.text for finding in repeated_rows(study)]
+    texts += [finding.text for finding in decisions if finding.level != "note"]
+    summary = Remark("good", _summary(source.table, study, decisions))
+    return [*(Remark("warning", text) for text in texts), summary]
+
+
+def _summary(table: pd.DataFrame, study: Study, decisions: list[Finding]) -> str:
+    roles, treated = study.roles, int(study.t.sum())
+    text = (
+        f"{treated:,} treated ({roles.treatment} = {roles.treated}) and {len(study) - treated:,} "
+        f"controls ({roles.control}), on {len(study.covariates):,} "
+        f"covariate{'s' * (len(study.covariates) > 1)}."
+    )
+    if clusters := clusters_phrase(study):
+        text += f" They lie in {clusters}."
+    if codes := [each.columns[0] for each in decisions if each.code == "data.codes"]:
+        text += f" Matched as categories: {', '.join(codes)}."
+    if study.left_out:
+        counts = [f"{c.total:,} {c.stage}" for c in study.left_out]
+        text += f" Left out of {len(table):,} rows: {', '.join(counts)}."
+    return text
+
+
+def _missing_codes(source: Source, roles: Roles) -> list[Remark]:
+    """Likely ones that are not declared, and declared ones that may be lists."""
+    found = {
+        each.name: each.finding
+        for each in profiles(source)
+        if each.finding and each.finding.code == "data.missing_code"
+    }
+    names = [name for name in (roles.outcome, *roles.covariates) if name in found]
+    field = "column_missing" if source.upload.is_raw_file else None
+    in_full, others = names[:_MOST_FINDINGS_IN_FULL], names[_MOST_FINDINGS_IN_FULL:]
+    remarks = [Remark("warning", found[name].text, field, name) for name in in_full]
+    if others:
+        text = f"There may be undeclared missing codes in {quoted(others)} too."
+        remarks.append(Remark("warning", text, field, others[0]))
+    for code, column in doubtful_codes(source.options):
+        text = f'"{code}" is taken as one missing code. For several, press Enter after each.'
+        remarks.append(Remark("warning", text, "column_missing" if column else "missing", column))
+    return remarks
+
+
+def _ignored_cluster(question: Question) -> list[Remark]:
+    if question.roles["cluster"] is not None or question.found_cluster is None:
+        return []
+    text = (
+        f'`cluster` is none, but rows with the same "{question.found_cluster}" seem to belong '
+        "together. If they do, the intervals will be too narrow."
+    )
+    return [Remark("warning", text)]
+
+
+def _timing(unasked: list[str], to_run: bool) -> Remark:
+    which = (
+        f'whether "{unasked[0]}" was'
+        if len(unasked) == 1
+        else f"which of {len(unasked):,} covariates were"
+    )
+    text = f"Before you run it, say {which} measured before the treatment."
+    return Remark("error" if to_run else "warning", text, "timing")
