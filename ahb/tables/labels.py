@@ -109,4 +109,6 @@ def _same_codes(cells: pd.Series, codes: pd.Series) -> bool:
     if not codes.index.is_unique or codes.index.nlevels != cells.index.nlevels:
         return False
     kept = cells.dropna()
-    return kept.tolist() == codes.reindex(kept.index).to_numpy(object, na_value=None).tolist()
+    before = codes.reindex(kept.index)
+    # The slow comparison is for codes whose type has changed, as from 1 to True.
+    return kept.equals(before) or kept.tolist() == before.to_numpy(object, na_value=None).tolist()
