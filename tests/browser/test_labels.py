@@ -23,7 +23,7 @@ def test_labels_are_edited_and_go_with_the_name_into_an_import_and_a_rerun(new_v
     link = f"/runs/{share(run)}"
     assert "Weight" in reader.get(f"/api{link}/exports/report.html").text
     page.goto(f"/runs/{run.id}/explore")
-    expect(page.locator("#matches")).to_contain_text("Weight")
+    expect(page.locator("#match-table")).to_contain_text("Weight")
     page.get_by_role("link", name="Edit labels").click()
     news, unsaved = page.locator("#labels-news"), page.get_by_text("Not saved yet")
     expect(visitor.field("y")).to_have_value("Weight")
@@ -47,7 +47,7 @@ def test_labels_are_edited_and_go_with_the_name_into_an_import_and_a_rerun(new_v
     assert "Only the run's author" in reader.show(f"{link}/labels").text
 
     page.get_by_role("link", name="Explore", exact=True).click()
-    expect(page.locator("#matches")).to_contain_text("Body mass")
+    expect(page.locator("#match-table")).to_contain_text("Body mass")
 
     run.rename("Main analysis")
     assert imported(run).name == "Main analysis (2)"
