@@ -85,7 +85,8 @@ def test_runs_are_compared_in_labels_but_not_by_them(workspace):
     one = quick_match(table, ["age", "member"], solver="fast", exact_on=["member"]).fit
     first, same = workspace.add_fit("A", one), workspace.add_fit("B", one)
     fewer = workspace.add_fit("C", quick_match(table, ["member"], solver="fast").fit)
-    relabel(workspace, same, {"member": "In the club", "t": "Dieting", "y=1": "Death", "t=1": "On"})
+    relabel(workspace, same, {"member": "In the club", "t": "Dieting", "t=1": "On"})
+    relabel(workspace, same, {"y": "Death", "y=1": "Yes"})
     first, same, fewer = map(summarise, (first, same, fewer))
     assert differences(same, first) == [] and same.question == first.question
     assert (same.treatment, same.outcome) == ("Dieting", "the risk of Death")
