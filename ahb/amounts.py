@@ -49,6 +49,11 @@ class Amounts:
         needed = -math.floor(math.log10(step * self.factor) + 1e-9)
         return replace(self, decimals=max(self.decimals, needed))
 
+    def remainder(self, total: float, *terms: float) -> float:
+        """The last term of a sum, such that the sum is exact as it is written."""
+        written = (round(float(self.factor * value), self.decimals) for value in (total, *terms))
+        return (next(written) - sum(written)) / self.factor
+
     def __call__(self, value: float, signed: bool = False) -> str:
         digits = f"{abs(self.factor * value):{',' * self.grouped}.{self.decimals}f}"
         is_zero = not digits.strip("0.,")

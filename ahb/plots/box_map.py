@@ -19,13 +19,16 @@ from ahb.plots.axis import Axis, Span, axis_notes, covariate_axis, outcome_axis
 from ahb.plots.sampling import drawn_rows, sample, sample_note
 from ahb.plots.selection import Selection
 from ahb.plots.spans import box_spans
+from ahb.plots.strips import scaled
 from ahb.plots.traces import Trace, dots, segments
 from ahb.wording.names import unit_names
 
 MOST_BACKGROUND_POINTS = 4_000
 MOST_MEMBERS = theme.MOST_POINTS - MOST_BACKGROUND_POINTS
 MOST_MATCHES = 1_000
-_NAME_ROOM = 0.12  # of an axis
+# Rough sizes, of the plot and of half the unit's name, and places to try for the name.
+_USUAL_PIXELS, _NAME_PIXELS = np.array([440, 300]), np.array([40, 16])
+_NAME_OFFSETS = np.array([(x, y) for y in (40, -40, 0, 72) for x in (64, -64, 0) if x or y])
 _MOST_LINKS = 30  # lines to more matches would hide the points
 
 
@@ -45,11 +48,11 @@ def box_map(
     x = x or default_axes(fit)[0]
     y = y or next((name for name in best_drawn(fit) if name != x), None)
     drawn, others = drawn_rows(fit, MOST_BACKGROUND_POINTS, selection)
-    opacity = {True: 0.25, False: 0.18}
+    opacity = {True: 0.25, False: 0.18} if match else {True: 0.55, False: 0.35}
     size = 6 if len(fit.study) < MOST_BACKGROUND_POINTS else 4
     arms = [
         _points(fit, x, y, drawn[fit.study.t[drawn] == arm], _arm_name(fit, arm))
-        | {"marker": theme.arm_marker(arm, size + arm, opacity[arm])}
+        | {"marker": theme.arm_marker(arm, size + arm, opacity[arm]), "showlegend": not match}
         for arm in (False, True)
     ]
     if len(others):
@@ -77,14 +80,11 @@ def map_unit_parts(
         rows = members[fit.study.t[members] == arm]
         size = (8 if len(rows) < 40 else 6 if len(rows) < 400 else 4) + arm
         points = _points(fit, x, y, rows, f"{_arm_name(fit, arm)} in box")
-        traces.append(points | {"marker": theme.arm_marker(arm, size, 0.7), "showlegend": False})
+        traces.append(points | {"marker": theme.arm_marker(arm, size, 0.7)})
     traces += _match_traces(fit, x, y, match, not own_arm)
     marker = theme.arm_marker(own_arm, 15) | {"line": {"color": theme.INK, "width": 2}}
     traces.append(_points(fit, x, y, own, "Selected") | {"marker": marker, "showlegend": False})
-    aside, above = (
-        _free_side(axis, traces[-1][letter], traces[-2][letter])
-        for axis, letter in ((across, "x"), (up, "y"))
-    )
+    aside, below = _name_offset((across, up), traces[-1], traces[-2]) if match else (0, 0)
     x_spans, y_spans = _spans(fit, x, y, match) if match else ([], [])
     wash = theme.translucent(theme.ACCENT, 0.07)
     style = {"line": {"color": theme.ACCENT, "width": 2}, "fillcolor": wash}
@@ -96,27 +96,27 @@ def map_unit_parts(
         "shapes": [*across.lane_shapes("x"), *up.lane_shapes("y"), *boxes],
         "annotations": [
             {"x": at, "y": height, "text": f"Unit {theme.shortened(unit_names(fit)[row], 20)}"}
-            | {
-                "ax": 44 * aside,
-                "ay": -36 * above,
-                "standoff": 7,
-                "arrowhead": 0,
-                "arrowwidth": 1.5,
-            }
+            | {"ax": aside, "ay": below, "standoff": 7, "arrowhead": 0, "arrowwidth": 1.5}
             | {"arrowcolor": theme.INK, "bgcolor": theme.INK, "font": {"color": theme.PAPER}}
             for row, at, height in zip(own, traces[-1]["x"], traces[-1]["y"], strict=True)
         ],
     }
 
 
-def _free_side(axis: Axis, own: np.ndarray, matches: np.ndarray) -> int:
-    """Toward which end of an axis the unit's name hides fewest matches, and stays in the plot."""
-    if not len(own):
-        return 1
-    share = (own[0] - axis.extent[0]) / np.ptp(axis.extent)
-    if not _NAME_ROOM < share < 1 - _NAME_ROOM:
-        return 1 if share < 0.5 else -1
-    return 1 if (matches > own[0]).sum() <= (matches < own[0]).sum() else -1
+def _name_offset(axes: tuple[Axis, Axis], own: Trace, matches: Trace) -> tuple[float, float]:
+    """In pixels, right and down: where the unit's name is in the plot and furthest from a match."""
+    at, others = (
+        np.column_stack(
+            [scaled(axis, each[letter]) for axis, letter in zip(axes, "xy", strict=True)]
+        )
+        * _USUAL_PIXELS
+        for each in (own, matches)
+    )
+    places = at + _NAME_OFFSETS
+    room = (np.abs(places[:, None] - others) / _NAME_PIXELS).max(axis=2).min(axis=1, initial=2)
+    inside = ((places >= _NAME_PIXELS / 2) & (places <= _USUAL_PIXELS)).all(axis=1)
+    aside, above = _NAME_OFFSETS[np.argmax(room + 10 * inside)].tolist()
+    return aside, -above
 
 
 def _match_traces(
@@ -177,7 +177,7 @@ def _within(axis: Axis, spans: list[Span]) -> np.ndarray:
 
 
 def _arm_name(fit: Fit, arm: bool) -> str:
-    return theme.shortened(fit.study.arm_name(arm), 24)
+    return theme.shortened(fit.study.arm_name(arm), 20)
 
 
 def _points(fit: Fit, x: str, y: str | None, rows: np.ndarray, name: str) -> Trace:

@@ -37,7 +37,8 @@ def account_sum(fit: Fit) -> list[tuple[str, str, str]]:
     show, mean = fit.amounts, fit.outcome_amounts
     terms = [(labels[0], "", mean(found.treated)), (labels[1], "−", mean(found.control))]
     if fit.settings.adjust:
-        terms.append(("Adjustment for what still differs", "+", show(found.adjustment)))
+        adjustment = show.remainder(fit.effect.estimate, found.treated, -found.control)
+        terms.append(("Adjustment for what still differs", "+", show(adjustment)))
     return [*terms, ("Average effect", "=", show(fit.effect.estimate, signed=True))]
 
 

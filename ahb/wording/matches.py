@@ -157,7 +157,8 @@ def difference_sum(fit: Fit, match: UnitMatch) -> list[SumLine]:
             (f"{label} if {'not ' * treated}treated", sign, value, "part")
             for (label, value), sign in zip(predicted[::step], ("", "−"), strict=True)
         ]
-        lines.append(("Adjustment for what still differs", "+", effect["adjustment"], "subtotal"))
+        adjustment = fit.amounts.remainder(effect["difference"], lines[0][2], -lines[1][2])
+        lines.append(("Adjustment for what still differs", "+", adjustment, "subtotal"))
     lines.append(("Its difference", "=", effect["difference"], "total"))
     formats = {"subtotal": fit.amounts, "total": fit.amounts}
     return [

@@ -29,11 +29,14 @@ def comparison_sentence(fit: Fit, match: UnitMatch) -> Sentence:
     own = isolated(outcome_text(fit, fit.outcome.values[match.row]))
     arm = f"{'un' * bool(treated)}treated"
     matches = f"its {arm} match" if count == 1 else f"its {count:,} {arm} matches"
+    weighted, averaged = (words * (count > 1) for words in (" (by weight)", " on average"))
     if fit.outcome.binary:
         event = isolated(outcome_levels(fit)[1])
-        facts = f'This unit has "{own}" for {label}, and {mean} of {matches} have "{event}".'
+        facts = (
+            f'{label} is "{own}" for this unit, and "{event}" for {mean} of {matches}{weighted}.'
+        )
     else:
-        facts = f"{label} came to {own} for this unit, against {mean} for {matches}."
+        facts = f"{label} came to {own} for this unit, against {mean}{averaged} for {matches}."
     adjusted = " once we allow for what still differs" * fit.settings.adjust
     difference = fit.amounts(effect["difference"], signed=True)
     return Sentence(f"{facts} That is ", difference, f" with treatment{adjusted}.")

@@ -27,7 +27,7 @@ def matches_table(fit: Fit, match: UnitMatch) -> list[Any]:
     note = html.P(["Heaviest first. ", html.Span(likeness_note(lines), title=MARKS)])
     # A heading takes at most about three lines.
     heads = [
-        html.Th(text, scope="col", style={"minWidth": f"{len(text) / 2.7:.0f}ch"})
+        html.Th(text, scope="col", style={"minWidth": f"{len(text) / 2.5:.0f}ch"})
         for text in titles
     ]
     return [
@@ -37,7 +37,9 @@ def matches_table(fit: Fit, match: UnitMatch) -> list[Any]:
 
 
 def subtraction(fit: Fit, match: UnitMatch) -> html.Div:
-    return equation(flat_sum(fit, match), title="Figures are rounded: the last digit may be off.")
+    return equation(
+        flat_sum(fit, match), title="The adjustment takes up the rounding of the last digit."
+    )
 
 
 def _line(fit: Fit, match: UnitMatch, shown: MatchLine) -> html.Tr:

@@ -83,7 +83,7 @@ def test_a_units_difference_and_the_headline_can_be_redone_from_the_screen(dashb
     left = [column(rows, 3) - column(rows, 4) for rows in ("chosen", "match")]
     redone = sign * (left[0][0] - weights @ left[1] / weights.sum())
     first, second, adjustment, shown = dashboard.amounts("#subtraction strong")
-    assert first - second + adjustment == pytest.approx(shown, abs=2.01 * digit)
+    assert first - second + adjustment == pytest.approx(shown)
     assert redone == pytest.approx(shown, abs=2.6 * digit)  # five rounded figures
     assert shown == pytest.approx(result.units.difference[unit], abs=digit)
 
@@ -94,7 +94,7 @@ def test_a_units_difference_and_the_headline_can_be_redone_from_the_screen(dashb
     assert ["≠" in text for text in cells.all_inner_texts()] == differs
 
     treated, control, adjustment, effect = dashboard.amounts("#account strong")
-    assert treated - control + adjustment == pytest.approx(effect, abs=2.01 * digit)
+    assert treated - control + adjustment == pytest.approx(effect)
     assert effect == pytest.approx(result.units.difference.mean(), abs=digit)
     page.locator("#match-table").get_by_role("button", name=str(names[1]), exact=True).click()
     expect(page.locator("#unit-name")).to_have_text(f"Unit {names[1]}")
