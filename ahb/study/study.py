@@ -1,6 +1,7 @@
 """A checked study: the rows that can be analysed, as arrays in an order fixed by their content."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -68,11 +69,15 @@ class Study(Frozen):
         """How many units the estimand is about."""
         return int(self.estimand.is_focal(self.t).sum()) + sum(self.unrepresented.values())
 
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {name: k for k, name in enumerate(self.names)}
+
     def covariate(self, name: str) -> Covariate:
-        return self.covariates[self.names.index(name)]
+        return self.covariates[self._places[name]]
 
     def values(self, name: str) -> np.ndarray:
-        return self.x[:, self.names.index(name)]
+        return self.x[:, self._places[name]]
 
     def treatment_column(self) -> tuple[Covariate, np.ndarray]:
         """The arms as a category of the user's own two levels."""

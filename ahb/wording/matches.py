@@ -106,7 +106,7 @@ def line_values(fit: Fit, match: UnitMatch, line: MatchLine) -> list[str]:
     """Its covariates, by `covariate_order`."""
     study, order = fit.study, covariate_order(fit)
     if line.row is not None:
-        return [member_text(fit, match.row, study.names[k], line.row) for k in order]
+        return [member_text(fit, match.row, study.covariates[k].name, line.row) for k in order]
     if line.kind == "rest":
         return [""] * len(order)
     own, theirs = study.x[match.row], study.x[match.matches]

@@ -45,8 +45,9 @@ def comparison_sentence(fit: Fit, match: UnitMatch) -> Sentence:
 def effect_sentence(fit: Fit, match: UnitMatch) -> Sentence:
     effect, show = match.effect, fit.amounts
     ends = show.interval(effect["low"], effect["high"])
+    opening = "One case is noisy: for" if fit.has_matches else "For"
     return Sentence(
-        "One case is noisy: for units like it, the effect is about ",
+        f"{opening} units like it, the effect is about ",
         show(effect["cate"], signed=True),
         f" (95% interval {ends}).",
     )

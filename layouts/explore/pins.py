@@ -12,15 +12,13 @@ from ahb.runs.run import Run
 from ahb.storage.annotations import Pin
 from ahb.wording.matches import covariate_order, difference_sentence, match_lines
 from ahb.wording.names import unit_names
-from ahb.wording.rule import unit_box
+from ahb.wording.rule import member_text, unit_box
 from ahb.wording.sentences import outcome_text
 from ahb.wording.text import column_label
 from layouts.explore.unit import arm_badge, counts_text
 from layouts.facts import line
 from layouts.parts import aria, data
 
-_MATCH_LABELS = ["Its matches", "Difference"]
-_BOX_LABELS = ["Effect for units like it", "95% interval", "In its box"]
 _MOST_LISTED = 10
 _MOST_NAMED = 3
 
@@ -29,15 +27,17 @@ def pins_table(fit: Fit, pins: list[Pin], editable: bool) -> Any:
     if not pins:
         how = " Press Pin beside a unit's name, or P, to keep it here." if editable else ""
         return html.P(f"No unit is pinned.{how}", className="caption")
-    roles, names = fit.study.roles, unit_names(fit)
-    labels = [
-        "Note",
-        *_MATCH_LABELS * fit.has_matches,
-        *_BOX_LABELS,
-        *(column_label(fit, name) for name in (roles.outcome, *roles.covariates)),
-    ]
+    names = unit_names(fit)
     columns = [
         [_note(names[pin["row"]], pin["note"], editable), *_facts(fit, pin["row"])] for pin in pins
+    ]
+    roles = fit.study.roles
+    labels = [
+        "Note",
+        *["Difference"] * fit.has_matches,
+        *("Effect for units like it", "95% interval", "In its box"),
+        *(column_label(fit, name) for name in (roles.outcome, *roles.covariates)),
+        *["Its matches"] * fit.has_matches,
     ]
     heads = [html.Th(_head(fit, pin["row"], editable), scope="col") for pin in pins]
     lines = [line(*cells) for cells in zip(labels, *columns, strict=True)]
@@ -64,31 +64,37 @@ def _note(name: str, note: str, editable: bool) -> Any:
 
 
 def _facts(fit: Fit, row: int) -> list[Any]:
-    study, show = fit.study, fit.amounts
-    y, names = study.outcome.values[row], study.roles.covariates
-    outcome = outcome_text(fit, y)
-    values = {name: study.covariate(name).text(study.values(name)[row]) for name in names}
+    study, show, names = fit.study, fit.amounts, fit.study.roles.covariates
+    outcome = outcome_text(fit, study.outcome.values[row])
     try:
         match, box = unit_match(fit, row), unit_box(fit, row)
     except InputError:
-        return ["No box was found", *["", ""] * (1 + fit.has_matches), outcome, *values.values()]
+        values = (study.covariate(name).text(study.values(name)[row]) for name in names)
+        blank = [""] * fit.has_matches
+        return ["No box was found", *blank, "", "", outcome, *values, *blank]
     effect = match.effect
     aside = None if match.in_average else html.Small("not in the average")
-    return [
-        *(_matches(fit, match) if fit.has_matches else ()),
+    facts = [
         [html.Strong(show(effect["cate"], signed=True)), aside],
         show.interval(effect["low"], effect["high"]),
         counts_text(effect),
         outcome,
         *(
-            [value, html.Small(box[name].text) if box[name].binding else None]
-            for name, value in values.items()
+            [
+                member_text(fit, row, name, row),
+                html.Small(box[name].text) if box[name].binding else None,
+            ]
+            for name in names
         ),
     ]
+    if not fit.has_matches:
+        return facts
+    difference = html.Strong(show(effect["difference"], signed=True))
+    return [[difference, html.Small(difference_sentence(fit, match))], *facts, _matches(fit, match)]
 
 
-def _matches(fit: Fit, match: UnitMatch) -> list[Any]:
-    """Each with its weight, its outcome and where it differs; then the subtraction."""
+def _matches(fit: Fit, match: UnitMatch) -> html.Ul:
+    """Each with its weight, its outcome and where it differs."""
     names = np.array([column_label(fit, name) for name in fit.study.names], object)[
         covariate_order(fit)
     ]
@@ -99,5 +105,4 @@ def _matches(fit: Fit, match: UnitMatch) -> list[Any]:
         marks += f" and {len(apart) - _MOST_NAMED} more" * (len(apart) > _MOST_NAMED)
         words = f"{'Unit ' * (each.kind == 'match')}{name} · {weight} · outcome {outcome}"
         items.append(html.Li([words, html.Small(f"≠ {marks}") if marks else None]))
-    difference = html.Strong(fit.amounts(match.effect["difference"], signed=True))
-    return [html.Ul(items), [difference, html.Small(difference_sentence(fit, match))]]
+    return html.Ul(items)

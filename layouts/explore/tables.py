@@ -12,7 +12,7 @@ from ahb.memo import per_fit
 from ahb.plots.selection import Selection, selected
 from ahb.wording.matches import weight_text
 from ahb.wording.names import unit_names
-from ahb.wording.rule import unit_rule
+from ahb.wording.rule import member_text, unit_rule
 from ahb.wording.sentences import outcome_text
 from ahb.wording.text import column_label
 from layouts.explore.unit import arm_text
@@ -77,7 +77,7 @@ def group_page(fit: Fit, match: UnitMatch, selection: Selection, paging: Paging)
     distance = sum(np.abs(f[rows] - f[match.row]) for f in (predictions.f0, predictions.f1))
     rows = rows[np.lexsort((distance, fit.study.t[rows] == fit.study.t[match.row]))]
     page = _page(_sorted(fit, rows, paging.sort), paging)
-    return {"rowData": _cells(fit, page, selection), "rowCount": len(rows)}
+    return {"rowData": _cells(fit, page, selection, match.row), "rowCount": len(rows)}
 
 
 def served_page(fit: Fit, row: int, selection: Selection, paging: Paging) -> Row:
@@ -110,7 +110,7 @@ def pinned_rows(fit: Fit, match: UnitMatch | None) -> tuple[list[Row], list[Row]
         }
         cells = {field: show(values[rows].mean()) for field, values in used.items()}
         means.append({"name": "Mean", "arm": arm_text(fit, arm), "treated": arm} | cells)
-    return _cells(fit, np.array([match.row])), means
+    return _cells(fit, np.array([match.row]), in_box_of=match.row), means
 
 
 @per_fit
@@ -178,7 +178,14 @@ def _numbers(fit: Fit) -> dict[str, np.ndarray]:
     return {"y": fit.outcome.values, "f0": fit.predictions.f0, "f1": fit.predictions.f1}
 
 
-def _cells(fit: Fit, rows: np.ndarray, selection: Selection = ()) -> list[Row]:
+def _cells(
+    fit: Fit, rows: np.ndarray, selection: Selection = (), in_box_of: int | None = None
+) -> list[Row]:
+    def text(k: int, row: int) -> str:
+        if in_box_of is None:
+            return study.covariates[k].text(study.x[row, k])
+        return member_text(fit, in_box_of, study.covariates[k].name, row)
+
     inside = selected(fit, selection)
     study, names, show, numbers = fit.study, unit_names(fit), fit.outcome_amounts, _numbers(fit)
     return [
@@ -186,7 +193,7 @@ def _cells(fit: Fit, rows: np.ndarray, selection: Selection = ()) -> list[Row]:
         | {"arm": arm_text(fit, study.t[row]), "outside": not inside[row]}
         | {field: show(values[row]) for field, values in numbers.items()}
         | {"y": outcome_text(fit, study.outcome.values[row])}
-        | {f"x{k}": study.covariates[k].text(value) for k, value in enumerate(study.x[row])}
+        | {f"x{k}": text(k, row) for k in range(len(study.covariates))}
         for row in rows
     ]
 

@@ -120,7 +120,8 @@ def test_a_shared_link_stacks_on_a_phone(dashboard, new_visitor):
 
     # A click far down changes something in view.
     reader.open_panel("Units")
-    name = page.locator("#units .is-unit:not(.is-selected) [col-id=name]").nth(3)
+    above = int(page.locator("#units .is-selected").first.get_attribute("row-index")) - 1
+    name = reader.cell("units", above, "name")
     unit = name.inner_text()
     name.click()
     expect(page.locator("#unit-name")).to_have_text(f"Unit {unit}")
