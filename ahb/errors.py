@@ -12,7 +12,7 @@ class InputError(ValueError):
 
 
 class CellError(InputError):
-    """A column's cells cannot be used as they were read. A missing code or a type may mend that."""
+    """One column cannot be used as it was read. Its type or its missing codes may mend that."""
 
     def __init__(self, message: str, column: str = "") -> None:
         super().__init__(message)
@@ -23,15 +23,17 @@ class MatchWarning(UserWarning):
     """The result stands, but something about it should be known before it is used."""
 
 
-def require_name(
-    wanted: object, names: Collection[str], what: str = "column", context: str = ""
-) -> None:
-    if wanted in list(names):
-        return
+def require_name(wanted: object, names: Collection[str], what: str = "column") -> None:
+    if wanted not in list(names):
+        hint = likely_meant(wanted, names) or f"Choose from {quoted(names)}."
+        raise InputError(f'There is no {what} "{wanted}". {hint}')
+
+
+def likely_meant(wanted: object, names: Collection[str]) -> str:
+    """A question, or nothing if no name is close."""
     folded = {name.strip().casefold(): name for name in names}
     close = difflib.get_close_matches(str(wanted).strip().casefold(), folded, n=1)
-    hint = f'Did you mean "{folded[close[0]]}"?' if close else f"Choose from {quoted(names)}."
-    raise InputError(" ".join(filter(None, [f'There is no {what} "{wanted}".', context, hint])))
+    return f'Did you mean "{folded[close[0]]}"?' if close else ""
 
 
 def quoted(names: Iterable[object], most: int = 12) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from ahb.errors import InputError, quoted, require_name
+from ahb.errors import InputError, likely_meant, quoted
 from ahb.findings import Finding
 from ahb.fit.codes import as_categories, coded_covariates
 from ahb.fit.incomplete import judge_gaps
@@ -28,7 +28,11 @@ def prepare_study(table: pd.DataFrame, roles: Roles, settings: Settings) -> Prep
     study = build_study(table, roles, ESTIMANDS[settings.estimand])
     check_study(study, fewest_per_arm=1)
     for name in settings.quantities:
-        require_name(name, study.names, "covariate", "It is listed under `quantities`.")
+        if name not in study.names:
+            way_out = likely_meant(name, study.names) or "Add it to the covariates, or unlist it."
+            raise InputError(
+                f'There is no covariate "{name}", but it is listed under `quantities`. {way_out}'
+            )
     # An exact match needs no type, and a largest width says that it is a quantity.
     settled = {*settings.quantities, *settings.exact_on, *(settings.max_width or ())}
     with threadpool_limits(1, "blas"):

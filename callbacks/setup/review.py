@@ -36,7 +36,8 @@ def review(upload: Upload, choices: Choices, to_run: bool) -> Review:
     try:
         source = read_source(upload, choices)
     except InputError as refusal:
-        remark = Remark("error", f"The file could not be read. {refusal}")
+        column = refusal.column if isinstance(refusal, CellError) else None
+        remark = Remark("error", f"The file could not be read. {refusal}", column=column)
         mendable = not remark.fields and upload.is_raw_file and upload.format()
         return Review([remark._replace(field="reading") if mendable else remark])
     question = question_of(source, choices["roles"])

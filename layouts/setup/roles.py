@@ -15,6 +15,7 @@ from layouts.setup.parts import fold_of_fields, of_columns
 from layouts.view import id_maker
 
 _MOST_REASONS_UNFOLDED = 4
+_WIDE_LIST = {"width": 320, "position": "bottom-start"}  # room for a label beside each name
 role_id = id_maker("role", "name")
 
 
@@ -24,7 +25,7 @@ def role_fields() -> html.Fieldset:
         return dmc.Select(id=role_id(name), label=label, **defaults | options)
 
     treatment = [
-        select("treatment", "Treatment", **of_columns()),
+        select("treatment", "Treatment", comboboxProps=_WIDE_LIST, **of_columns()),
         select("treated", "Treated level"),
         html.Div(select("control", "Control level"), id="control-holder", hidden=True),
     ]
@@ -32,7 +33,7 @@ def role_fields() -> html.Fieldset:
         id=role_id("outcome_unit"), label="Its unit (optional)", placeholder="Such as $ or kg"
     )
     outcome = [
-        select("outcome", "Outcome", **of_columns()),
+        select("outcome", "Outcome", comboboxProps=_WIDE_LIST, **of_columns()),
         html.Div(unit, id="unit-holder"),
         html.Div(select("event", "Level that counts as 1"), id="event-holder", hidden=True),
     ]

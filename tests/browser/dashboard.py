@@ -12,6 +12,10 @@ from ahb.runs.run import Run
 PATIENCE_MS = 60_000  # other tests share the cores
 COMPILING_MS = 300_000  # the first job on a machine compiles the solvers
 _DOUBLE_CLICK_MS = 300
+# A field tells Dash of a change over a few turns of the page's own clock.
+_FIELDS_HAVE_REPORTED = """async () => {
+  for (let turn = 0; turn < 8; turn++) await new Promise((next) => setTimeout(next, 5));
+}"""
 
 _PIXEL = """([id, name]) => {
   const plot = document.querySelector(`#${id} .js-plotly-plot`);
@@ -53,6 +57,7 @@ class Dashboard:
 
     def settle(self):
         """Wait until the set-up form has had an answer to its latest change."""
+        self.page.locator("#run-panel").evaluate(_FIELDS_HAVE_REPORTED)
         expect(self.page.locator("#run-panel")).to_have_attribute("aria-busy", "false")
 
     def say_all_came_before(self):

@@ -47,7 +47,9 @@ def test_a_correction_for_a_column_of_another_sheet_names_the_sheet(tmp_path):
             pd.DataFrame({"t": [0, 1], column: [3, 4]}).to_excel(
                 book, sheet_name=sheet, index=False
             )
-    with pytest.raises(ahb.InputError, match=r'sheet "Main" lacks it.*Remove that correction'):
+    with pytest.raises(
+        ahb.InputError, match=r'"age" in the sheet "Main".*Remove that.*another `sheet`'
+    ):
         ahb.read_table(path, sheet="Main", column_missing={"age": [-99]})
 
 

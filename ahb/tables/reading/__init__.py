@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from ahb.errors import InputError, MatchWarning, require_name
+from ahb.errors import CellError, InputError, MatchWarning, likely_meant
 from ahb.findings import Finding
 from ahb.tables.labels import with_labels
 from ahb.tables.reading.delimited import read_delimited
@@ -76,17 +76,29 @@ def read_file(
             columns, options, sheets = read_workbook(source, name, options, notes)
         else:
             columns, options, sheets, labels = read_stored(source, name, kind, options, notes)
-    for option in ("types", "column_missing"):
-        for column in getattr(options, option):
-            place = f'The sheet "{options.sheet}"' if sheets else "The file, as it is now read,"
-            why = f"{place} lacks it, but `{option}` corrects it. Remove that correction"
-            require_name(column, columns, context=f"{why}{', or set `sheet`' * bool(sheets)}.")
+    _check_corrections(options, list(columns), bool(sheets))
     # Programs write numbers into text columns as they would between commas.
     separator = None if kind == "workbook" else options.separator or ","
     table, options = convert_columns(columns, options, separator, notes.about("type"))
     record = ReadingRecord(corrections, tuple(notes.findings), tuple(table), options.decimal or ".")
     table = with_labels(with_record(table, record), labels)
     return Reading(table, options, record.notes, sheets, kind)
+
+
+def _check_corrections(options: ReadOptions, names: list[str], has_sheets: bool) -> None:
+    place = f'the sheet "{options.sheet}"' if has_sheets else "the file as it is read"
+    other_way = ", or choose another `sheet`" * has_sheets
+    if options.separator is not None:
+        other_way = ", or check `separator` and `header_row`"
+    for option in ("types", "column_missing"):
+        for column in getattr(options, option):
+            if column not in names:
+                raise CellError(
+                    f'There is no column "{column}" in {place}, but `{option}` corrects it. '
+                    + (likely_meant(column, names) + " Remove that correction").lstrip()
+                    + f"{other_way}.",
+                    column,
+                )
 
 
 def list_sheets(path: Path, name: str) -> list[str]:
