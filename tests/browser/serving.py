@@ -1,13 +1,17 @@
 """A real server for a test, started as a user would."""
 
 import os
+import signal
 import subprocess
 import sys
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psutil
+
+from ahb.runs.workspace import Workspace
 
 APP = Path(__file__).parents[2] / "app.py"
 
@@ -38,3 +42,30 @@ def serve(root, *flags, **environment):
                 for job in jobs:
                     with suppress(psutil.NoSuchProcess):
                         job.kill()
+
+
+class Restartable:
+    """A server that comes back on its port. Its jobs are left to their fate until the end."""
+
+    def __init__(self, root, *flags, **environment):
+        self.workspace, self._flags, self._environment = Workspace(root), flags, environment
+        self.port, self._running = 0, ExitStack()
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self._running.close()
+        for job in self.workspace.queue.jobs():
+            job.cancel()
+
+    def start(self, **changes):
+        flags, environment = ("--port", str(self.port), *self._flags), self._environment | changes
+        self.served = self._running.enter_context(serve(self.workspace.root, *flags, **environment))
+        self.port = urlsplit(self.served.address).port
+
+    def stop(self, how=signal.SIGKILL):
+        self.served.process.send_signal(how)
+        self.served.process.wait()
+        self._running.close()
