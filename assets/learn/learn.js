@@ -18,9 +18,9 @@ window.dash_clientside = window.dash_clientside || {};
   document.addEventListener("click", ({ target }) => {
     const plot = ahb.adapter.plotWithin(target.closest?.("#another-unit")?.closest(".stage"));
     if (!plot?.layout?.meta) return;
-    const units = plot.data.flatMap((trace) => trace.customdata ?? []).map(([unit]) => Number(unit));
-    const later = units.filter((unit) => unit > Number(plot.layout.meta.unit));
-    ahb.setView({ unit: Math.min(...(later.length ? later : units)) });
+    const { unit, units } = plot.layout.meta;
+    const asked = new URLSearchParams(location.search).get("unit"); // the figure may lag behind
+    ahb.setView({ unit: units[(units.indexOf(units.includes(asked) ? asked : unit) + 1) % units.length] });
   });
 
   dash_clientside.learn = {

@@ -5,7 +5,9 @@ from typing import Any
 from dash import dcc, html
 
 from ahb.lessons.growth import GAMMAS, MIN_MATCHES, Growth
+from ahb.lessons.rounding import adding_up
 from ahb.lessons.scoring import lead
+from ahb.plots.lessons.canvas import show
 from layouts.glossary import explained, term
 from layouts.learn.controls import Slider, button, unit_button
 from layouts.learn.parts import (
@@ -13,11 +15,11 @@ from layouts.learn.parts import (
     controls,
     lesson,
     live_figure,
+    margin,
     number,
     numbers,
     objective_sum,
     says,
-    show,
 )
 from layouts.view import View
 
@@ -69,12 +71,14 @@ def growth_readout(growth: Growth, position: int) -> list[Any]:
             number("Predicted with", show(effect["f1"]), "f1"),
         ]
     elif frame.kind == "group":
+        terms = effect["mean_y_treated"], -effect["mean_y_control"], effect["correction"]
+        treated, less, correction = adding_up(effect["cate"], *terms)
         row = [
-            number(f"Mean of {effect['n_treated']} treated", show(effect["mean_y_treated"]), "y1"),
+            number(f"Mean of {effect['n_treated']} treated", show(treated), "y1"),
             "−",
-            number(f"Mean of {controls_held} controls", show(effect["mean_y_control"]), "y0"),
+            number(f"Mean of {controls_held} controls", show(-less), "y0"),
             "+",
-            number("Correction", show(effect["correction"]), "correction"),
+            number("Correction", show(correction), "correction"),
             "=",
             number(term("unit effect", "Unit effect"), show(effect["cate"]), "cate", "ours"),
         ]
@@ -86,14 +90,14 @@ def growth_readout(growth: Growth, position: int) -> list[Any]:
 
 def _narration(growth: Growth, position: int) -> str:
     frame, before = growth.frames[position], growth.frames[position - 1].scored
-    box, gain = frame.scored, lead(before, frame.scored)
+    box, gain = frame.scored, margin(before, frame.scored)
     if frame.kind == "surfaces":
         return (
             "The model’s predictions, smoothed, over the units of each arm. Where the lines crowd "
             "together they change fast. The numbers are those of the starred unit."
         )
     if frame.kind == "unit":
-        return "The unit alone. It is at distance 0 from itself, so its reward is gamma."
+        return "The unit alone. It is at distance 0 from itself, so it adds 0 less gamma."
     if frame.kind == "grow":
         missing = MIN_MATCHES - box.controls
         state = f"It needs {missing} more." if missing > 0 else "It now has enough."
@@ -101,24 +105,24 @@ def _narration(growth: Growth, position: int) -> str:
     if frame.kind == "move" and frame.face is not None:
         way = "out" if len(box.rows) > len(before.rows) else "in"
         return (
-            f"The {_FACES[frame.face]} face moves {way}, which lowers the objective by "
-            f"{show(gain) if gain >= 0.01 else 'under 0.01'}. Any face may also slide through "
-            "empty space, which changes no member."
+            f"The {_FACES[frame.face]} face moves {way}, which lowers the objective by {gain}. "
+            "Any face may also slide through empty space, which changes no member."
         )
     if frame.kind == "group":
         correction = "The correction is the model’s allowance for what still differs in the box."
         return f"{correction} {_against_exact(growth)}"
     return (
         "No face gains by moving now. The solver also tries other starts and wider changes, and "
-        f"one of them is lower by {show(gain)}."
+        f"one of them is lower by {gain}."
     )
 
 
 def _against_exact(growth: Growth) -> str:
-    best, behind = growth.best, lead(growth.frames[-1].scored, growth.best.scored)
+    best, fast = growth.best, growth.frames[-1].scored
     found = f"The exact box (dashed) has the objective {show(best.scored.objective)}"
-    if behind > 0:
-        return f"{found}, so the fast one fell short by {show(behind)}."
+    if lead(fast, best.scored) > 0:
+        short = margin(fast, best.scored)
+        return f"{found}. The fast one, at {show(fast.objective)}, fell short by {short}."
     if best.proven:
         return f"{found} too, and proves that no box is better."
     return f"{found} too, but stops before a proof."

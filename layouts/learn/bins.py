@@ -5,8 +5,9 @@ from typing import Any
 from dash import html
 
 from ahb.lessons.bins import PARTS, WIDTHS, Bins
+from ahb.plots.lessons.canvas import show
 from layouts.learn.controls import Slider
-from layouts.learn.parts import DIVIDER, controls, lesson, live_figure, number, numbers, says, show
+from layouts.learn.parts import DIVIDER, controls, lesson, live_figure, number, numbers, says
 from layouts.view import View
 
 WIDTH = Slider("width", "Fixed width", WIDTHS, 0.1)

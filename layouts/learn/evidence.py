@@ -6,10 +6,11 @@ from dash import html
 
 from ahb.amounts import Amounts
 from ahb.lessons.evidence import SURVEY, Evidence
+from ahb.plots.lessons.canvas import show
 from ahb.tables.examples import EXAMPLES
 from layouts.glossary import term
 from layouts.learn.controls import Choice
-from layouts.learn.parts import DIVIDER, controls, lesson, live_figure, number, numbers, says, show
+from layouts.learn.parts import DIVIDER, controls, lesson, live_figure, number, numbers, says
 from layouts.view import View
 
 CASE = Choice(

@@ -4,13 +4,13 @@ from typing import Any
 
 from dash import dcc, html
 
-from ahb.amounts import Amounts
+from ahb.lessons.rounding import DECIMALS, adding_up, shown_difference
 from ahb.lessons.scoring import Scored
 from ahb.plots import theme
+from ahb.plots.lessons.canvas import show
 from layouts.glossary import explained, term
 from layouts.parts import aria, div
 
-show = Amounts(2)
 _BLANK = {"data": [], "layout": {"xaxis": {"visible": False}, "yaxis": {"visible": False}}}
 DIVIDER: Any = html.I(className="divider")
 
@@ -57,12 +57,19 @@ def numbers(*items: Any) -> html.Div:
     return div("numbers", *row)
 
 
+def margin(box: Scored, other: Scored) -> str:
+    """How far apart two objectives are that differ, as their digits on show have it."""
+    apart = abs(shown_difference(box.objective, other.objective))
+    return show(apart) if apart else f"less than {show(10**-DECIMALS)}"
+
+
 def objective_sum(box: Scored) -> list[html.Div | str]:
     costly = len(box.rows) - box.rewarding
+    reward, cost = adding_up(box.objective, box.reward, box.cost)
     return [
-        number(f"Rewards ({box.rewarding})", show(box.reward), "reward"),
+        number(f"Rewards ({box.rewarding})", show(reward), "reward"),
         "+",
-        number(f"Costs ({costly})", show(box.cost), "cost"),
+        number(f"Costs ({costly})", show(cost), "cost"),
         "=",
         number(term("objective", "Objective"), show(box.objective), "objective", "ours"),
     ]

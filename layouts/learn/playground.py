@@ -7,10 +7,11 @@ from dash import html
 
 from ahb.lessons.playground import SURFACES, Trial
 from ahb.lessons.scoring import Contest, Scored, lead
+from ahb.plots.lessons.canvas import show
 from layouts.glossary import term
 from layouts.learn.bins import SEED
 from layouts.learn.controls import Choice, Slider, button, field, unit_button
-from layouts.learn.parts import controls, live_figure, number, numbers, objective_sum, says, show
+from layouts.learn.parts import controls, live_figure, margin, number, numbers, objective_sum, says
 from layouts.parts import div
 from layouts.view import View
 
@@ -97,8 +98,10 @@ def errors_readout(trial: Trial) -> list[Any]:
 
 def contest_readout(contest: Contest, attempt: Scored) -> list[Any]:
     best = number("Exact", show(contest.best.scored.objective), "best")
-    hidden = len(contest.eligible) - contest.eligible.sum()
-    others = f" Its limits on the other covariates apply, and hide {hidden} units."
+    hidden = int((~contest.eligible).sum())
+    others = (
+        f" Its limits on the other covariates apply, and hide {hidden} unit{'s' * (hidden > 1)}."
+    )
     return [
         numbers(*objective_sum(attempt), best),
         says(_verdict(contest, attempt) + (others if hidden else ""), id="verdict"),
@@ -108,12 +111,13 @@ def contest_readout(contest: Contest, attempt: Scored) -> list[Any]:
 def _verdict(contest: Contest, attempt: Scored) -> str:
     needed, behind = contest.fit.settings.min_matches, lead(attempt, contest.best.scored)
     exact = "The exact box is " + ("proven best" if contest.best.proven else "not proven best")
+    apart = margin(attempt, contest.best.scored)
     if attempt.controls < needed:
         state = f"Your box needs {needed} controls to count, and has {attempt.controls}."
     elif behind > 0:
-        state = f"You are {show(behind)} behind: drag your box’s edges, or use the sliders."
+        state = f"You are {apart} behind: drag your box’s edges, or use the sliders."
     elif behind == 0:
         state = "You have equalled it."
     else:
-        state = f"You have beaten it by {show(-behind)}."
+        state = f"You have beaten it by {apart}."
     return f"{state} {exact} at gamma {show(contest.gamma)}."

@@ -5,9 +5,11 @@ from typing import Any
 from dash import html
 
 from ahb.lessons.confounding import SAMPLE_SIZE, STRENGTHS, Confounded
+from ahb.lessons.rounding import adding_up
+from ahb.plots.lessons.canvas import show
 from layouts.glossary import term
 from layouts.learn.controls import Slider
-from layouts.learn.parts import controls, lesson, live_figure, number, numbers, says, show
+from layouts.learn.parts import controls, lesson, live_figure, number, numbers, says
 from layouts.view import View
 
 CONFOUNDING = Slider("confounding", "Confounding", STRENGTHS, 1.5)
@@ -41,11 +43,12 @@ def problem_readout(study: Confounded) -> list[Any]:
         if study.strength == 0
         else "Units high on x1 (and on x2) are treated more often, and would do better anyway."
     )
+    att, head_start = adding_up(study.naive, study.att, study.head_start)
     return [
         numbers(
-            number(["True effect (", term("ATT"), ")"], show(study.att), "att"),
+            number(["True effect (", term("ATT"), ")"], show(att), "att"),
             "+",
-            number("Head start of the treated", show(study.head_start), "head-start"),
+            number("Head start of the treated", show(head_start), "head-start"),
             "=",
             number("Naive difference", show(study.naive), "naive", "theirs"),
         ),

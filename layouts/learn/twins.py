@@ -5,8 +5,10 @@ from typing import Any
 from dash import html
 
 from ahb.lessons.confounding import COUNTS, Twins
+from ahb.lessons.rounding import adding_up
+from ahb.plots.lessons.canvas import show
 from layouts.learn.controls import Slider, unit_button
-from layouts.learn.parts import DIVIDER, controls, lesson, live_figure, number, numbers, says, show
+from layouts.learn.parts import DIVIDER, controls, lesson, live_figure, number, numbers, says
 from layouts.view import View
 
 TWINS = Slider("twins", "Twins", COUNTS, 10)
@@ -38,11 +40,12 @@ def twins_step(view: View) -> html.Div:
 def twins_readout(match: Twins) -> list[Any]:
     count = len(match.twins)
     theirs = "Its twin’s" if count == 1 else f"Mean of {count} twins"
+    own, less = adding_up(match.difference, match.outcome, -match.twins_mean)
     return [
         numbers(
-            number(f"Unit {match.unit}’s outcome", show(match.outcome), "outcome"),
+            number(f"Unit {match.unit}’s outcome", show(own), "outcome"),
             "−",
-            number(theirs, show(match.twins_mean), "twins-mean"),
+            number(theirs, show(-less), "twins-mean"),
             "=",
             number("Estimate", show(match.difference), "difference", "ours"),
             DIVIDER,

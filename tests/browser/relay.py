@@ -1,5 +1,6 @@
 """A bad network between a browser and a test's server, on loopback."""
 
+import socket
 import threading
 import time
 from contextlib import closing, suppress
@@ -35,9 +36,10 @@ class Exchange(BaseHTTPRequestHandler):
         relay, text = self.server, f"{self.command} {self.path} {self.body.decode('latin-1')}"
         with suppress(OSError, HTTPException):  # either end may be gone
             if relay.outage and time.monotonic() < relay.outage[1]:
-                return self.send_error(relay.outage[0])
-            marker = next((each for each in list(relay.faults) if each in text), None)
-            relay.faults.pop(marker, passed_on)(self)
+                self.send_error(relay.outage[0])
+            else:
+                marker = next((each for each in list(relay.faults) if each in text), None)
+                relay.faults.pop(marker, passed_on)(self)
 
     do_GET = do_POST = relay
 
@@ -90,7 +92,7 @@ def restart(server, *, after_the_work):
         if after_the_work:
             exchange.ask()
         server.stop()
-        exchange.connection.shutdown(2)
+        exchange.connection.shutdown(socket.SHUT_RDWR)
         server.start()
 
     return fault

@@ -21,7 +21,10 @@ PLANE = ["x1", "x2"]
 def expect_numbers(page, amount=show, **numbers):
     for name, value in numbers.items():
         shown = page.locator(f"#{name.replace('_', '-')}")
-        expect(shown).to_have_text(amount(value))
+        # So that a sum adds up, these may be rounded either way.
+        slack = 0.005 * (name in ("twins_mean", "theirs", "adjustment", "y0"))
+        either = (re.escape(amount(value + way * slack)) for way in (-1, 1))
+        expect(shown).to_have_text(re.compile(f"^({'|'.join(either)})$"))
 
 
 def wait_for_first_answer(page):

@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+import signal
 import socket
 import subprocess
 from contextlib import contextmanager
@@ -72,7 +73,7 @@ def enter(page, address, passcode=PASSCODE):
     page.keyboard.press("Enter")
 
 
-def test_the_main_job_and_a_restart_with_a_new_passcode(chromium, tmp_path):
+def test_the_main_job_and_a_job_stopped_for_a_new_passcode(chromium, tmp_path):
     port, passcode_file = free_port(), tmp_path / "passcode"
     site = f"https://{NAME}:{port}"
     passcode_file.write_text(f"{PASSCODE}\n")
@@ -96,12 +97,13 @@ def test_the_main_job_and_a_restart_with_a_new_passcode(chromium, tmp_path):
         reader.page.get_by_role("link", name="Runs", exact=True).click()
         expect(reader.page.get_by_text("This browser is the owner")).to_be_visible()
 
-        server.stop()
-        page.get_by_role("button", name="Revoke").click()
+        page.get_by_role("link", name="Compare").click()
+        expect(page.locator(".check-progress")).to_be_visible()
+        server.stop(signal.SIGINT)
         expect(page.locator("#connection")).to_contain_text("The server cannot be reached")
         passcode_file.write_text("another passcode")
         server.start()
         expect(page.locator("#connection")).to_contain_text("asks for its passcode")
         with page.context.new_page() as tab:
             enter(tab, page.locator("#connection a").get_attribute("href"), "another passcode")
-            expect(page.get_by_role("button", name="Create a link")).to_be_visible()
+            expect(page.get_by_text("because AHB was stopped with Ctrl+C")).to_be_visible()

@@ -2,24 +2,21 @@
 
 from urllib.parse import urlsplit
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.journey import do_the_main_job, expect_shared, notices, visit
 from tests.browser.relay import Relay
 
 
-@pytest.fixture
-def slow(chromium, server, workspace):
+def test_the_main_job_and_a_check(chromium, server, workspace, tmp_path):
     with (
         Relay(urlsplit(server).port, delay=0.7) as relay,
         visit(chromium, relay.address, workspace) as dashboard,
     ):
-        yield dashboard
-
-
-def test_the_main_job(slow, tmp_path):
-    link = do_the_main_job(slow, tmp_path)
-    assert notices(slow.page) == []
-    slow.page.goto(link)
-    expect_shared(slow.page)
+        page, link = dashboard.page, do_the_main_job(dashboard, tmp_path)
+        page.get_by_role("link", name="Compare").click()
+        expect(page.locator(".check-progress")).to_be_visible()
+        expect(page.locator(".check-progress")).to_have_count(0)
+        assert notices(page) == []
+        page.evaluate("link => ahb.goTo(link)", link)
+        expect_shared(page)

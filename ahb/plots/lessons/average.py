@@ -5,9 +5,9 @@ import plotly.graph_objects as go
 
 from ahb.lessons.average import Averaged
 from ahb.plots.balance import love_plot
-from ahb.plots.lessons.canvas import Options, axis, canvas, note, points, star
+from ahb.plots.lessons.canvas import Options, axis, canvas, choice, note, points, show, star
 from ahb.plots.theme import ACCENT, INK
-from ahb.plots.traces import Trace, curve, dots
+from ahb.plots.traces import Trace, curve
 
 _LEFT, _RIGHT = (0, 0.5), (0.62, 1)
 _BINS = 24
@@ -20,15 +20,12 @@ def average_plot(shown: Averaged, stage: str) -> go.Figure:
     rows = love.layout.yaxis
     ticks: Options = {"tickvals": rows.tickvals, "ticktext": rows.ticktext, "range": rows.range}
     figure = canvas(
-        meta={"unit": shown.unit},
+        meta=choice(shown.unit, shown.fit.unit_ids[shown.fit.focal]),
         xaxis2=axis("Gap between the arms (SMD)", domain=_RIGHT, anchor="y2", rangemode="tozero"),
         yaxis2=axis(anchor="x2", ticklabelstandoff=8, **ticks),
         **layout,
     )
-    labels = shown.fit.unit_ids[shown.fit.focal]
-    # The button "Another unit" reads the units from the figure.
-    units = dots([None], [None], {}, customdata=[[str(label)] for label in labels])
-    figure.add_traces([*traces, units])
+    figure.add_traces(traces)
     for trace in love.data:
         if trace.name not in ("In boxes", "Balanced" if stage == "matches" else None):
             figure.add_trace(trace.update(xaxis="x2", yaxis="y2", customdata=None, marker_size=12))
@@ -46,7 +43,7 @@ def _weights(shown: Averaged, stage: str) -> tuple[list[Trace], Options]:
         | {"hovertemplate": "%{x:.1%}<extra></extra>"}
         for weights, fill, edge in bars[: 1 + (stage == "weights")]
     ]
-    names = [f"Unit {fit.unit_ids[row]}: y = {fit.outcome.values[row]:.2f}" for row in rows]
+    names = [f"Unit {fit.unit_ids[row]}: y = {show(fit.outcome.values[row])}" for row in rows]
     widest = 1.05 * max(match.weights.max(), shown.by_likeness.max())
     title = f"Weight as a match of unit {shown.unit}, closest first"
     return traces, {

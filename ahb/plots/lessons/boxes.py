@@ -11,6 +11,7 @@ from ahb.plots.lessons.canvas import (
     Options,
     arm_keys,
     canvas,
+    choice,
     key,
     note,
     outline,
@@ -28,7 +29,7 @@ _WASH = translucent(ACCENT, 0.1)
 def surfaces_plot(growth: Growth, surfaces: np.ndarray) -> go.Figure:
     fit, xy, t = growth.fit, plane(growth.fit), growth.fit.study.t
     figure = canvas(
-        meta={"unit": str(fit.unit_ids[growth.unit])},
+        meta=_choice(fit, growth.unit),
         xaxis=zero_to_one_axis("Covariate x1", domain=(0, 0.48)),
         yaxis=zero_to_one_axis("Covariate x2"),
         xaxis2=zero_to_one_axis("Covariate x1", domain=(0.52, 1), anchor="y2"),
@@ -54,7 +55,7 @@ def growth_plot(growth: Growth, position: int, surfaces: np.ndarray) -> go.Figur
     bounds, before = frame.scored.bounds, growth.frames[position - 1].scored.bounds
     bare: Options = {"showticklabels": False}
     figure = canvas(
-        meta={"unit": str(fit.unit_ids[growth.unit])},
+        meta=_choice(fit, growth.unit),
         xaxis=zero_to_one_axis("Covariate x1", domain=(0, 0.66)),
         yaxis=zero_to_one_axis("Covariate x2"),
         xaxis2=zero_to_one_axis(domain=(0.7, 1), anchor="y2", **bare),
@@ -89,7 +90,7 @@ def contest_plot(contest: Contest, attempt: Scored) -> go.Figure:
     (x0, x1), (y0, y1) = attempt.bounds.tolist()
     edge = {"color": ACCENT, "width": 4}
     figure = canvas(
-        meta={"unit": str(contest.fit.unit_ids[contest.unit])},
+        meta=_choice(contest.fit, contest.unit),
         xaxis=zero_to_one_axis("Covariate x1"),
         yaxis=zero_to_one_axis("Covariate x2"),
         shapes=[
@@ -102,6 +103,10 @@ def contest_plot(contest: Contest, attempt: Scored) -> go.Figure:
             outline(contest.best.scored.bounds, INK, 2.5, "dash", name="Exact box"),
         ]
     )
+
+
+def _choice(fit: Fit, unit: int) -> Options:
+    return choice(fit.unit_ids[unit], fit.unit_ids[fit.study.t])
 
 
 def _face_arrow(bounds: np.ndarray, before: np.ndarray, face: tuple[int, int]) -> Options:

@@ -1,10 +1,13 @@
 """What the lessons' figures share: large type, fixed axes, units as points, boxes as outlines."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
+from ahb.amounts import Amounts
+from ahb.lessons.rounding import DECIMALS
 from ahb.plots import theme
 from ahb.plots.theme import ARM_COLOURS, arm_marker, new_figure, translucent
 from ahb.plots.traces import Trace, curve, dots
@@ -12,6 +15,7 @@ from ahb.study.estimand import ARM_NAMES
 
 Options = dict[str, Any]
 TEXT_SIZE = 16
+show = Amounts(DECIMALS)
 _ZERO_TO_ONE = (-0.03, 1.03)
 
 
@@ -24,6 +28,11 @@ def canvas(**layout: Any) -> go.Figure:
         "hoverlabel": {"font": {"size": TEXT_SIZE - 1}},
     }
     return new_figure(**shared | layout)
+
+
+def choice(unit: object, treated: Iterable[object]) -> Options:
+    """A figure's `meta`, for the button "Another unit". Not every treated unit need be drawn."""
+    return {"unit": str(unit), "units": sorted(map(str, treated), key=int)}
 
 
 def axis(title: str = "", **options: Any) -> dict[str, Any]:

@@ -9,9 +9,11 @@ from ahb.plots.lessons.canvas import (
     arm_keys,
     axis,
     canvas,
+    choice,
     key,
     note,
     points,
+    show,
     star,
     zero_to_one_axis,
 )
@@ -65,7 +67,7 @@ def twins_plot(match: Twins) -> go.Figure:
     arrow: Options = {"ax": 1, "ay": mean, "axref": "x2", "ayref": "y2", "arrowcolor": ACCENT}
     ticks: Options = {"tickvals": [0, 1], "ticktext": ["Twins", f"Unit {unit}"], "showgrid": False}
     figure = canvas(
-        meta={"unit": str(unit)},
+        meta=choice(unit, labels[t]),
         xaxis=zero_to_one_axis("Covariate x1", domain=(0, 0.58)),
         yaxis=zero_to_one_axis("Covariate x2"),
         xaxis2=axis(domain=(0.69, 1), anchor="y2", range=(-0.5, 1.9), **ticks),
@@ -73,7 +75,7 @@ def twins_plot(match: Twins) -> go.Figure:
         annotations=[
             note("", 1, match.outcome, **arrow, **second, bgcolor=None, standoff=10)
             | {"showarrow": True, "arrowhead": 2, "arrowwidth": 3},
-            note(f"<b>{match.difference:+.2f}</b>".replace("-", "−"), 1, 0, ACCENT, **second)
+            note(f"<b>{show(match.difference, signed=True)}</b>", 1, 0, ACCENT, **second)
             | {"y": (mean + match.outcome) / 2, "xanchor": "left", "xshift": 12},
         ],
     )
