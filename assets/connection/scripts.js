@@ -1,38 +1,45 @@
 // Figures and tables load their code when they first appear, and would try only once.
 (() => {
-  const STALLED_MS = 8000;
+  const STALLED_MS = 12_000;
   const LOADERS_PATIENCE_MS = 30_000; // after this, Dash's loader has given a script up for good
   const copies = new WeakSet();
 
+  // Loads a copy, under an address of its own: the browser would make it wait for the original.
+  async function replace(script, address, signal) {
+    const src = new URL(address);
+    src.searchParams.set("again", "1");
+    const reply = await fetch(src, { signal }); // waits for the server, and fills the browser's cache
+    if (!reply.ok) throw new Error(reply.statusText);
+    new Document().adoptNode(script); // so that it cannot run too, if it arrives after all
+    const copy = document.createElement("script");
+    copies.add(copy);
+    await new Promise((onload, onerror) => document.head.append(Object.assign(copy, { src, onload, onerror })));
+    script.dispatchEvent(new Event("load"));
+  }
+
+  // The address and the server hold the page's state, but for what is being entered.
+  function startAfresh() {
+    const isTyping = document.activeElement.matches("input, textarea");
+    if (isTyping || ahb.connection.holdsInput()) ahb.showConnection("incomplete");
+    else location.reload();
+  }
+
   function watch(script) {
-    const [src, began] = [script.src, performance.now()];
-    let isLoaded = false;
+    const [address, began, loaded] = [script.src, performance.now(), new AbortController()];
+    const giveUp = () => loaded.signal.aborted || ahb.showConnection("incomplete");
     let recovery;
-
-    async function recover() {
-      const reply = await fetch(src); // waits for the server, and fills the browser's cache
-      if (isLoaded) return;
-      if (!reply.ok) throw new Error(reply.statusText);
-      new Document().adoptNode(script); // so that it cannot run too, if it arrives after all
-      const copy = document.createElement("script");
-      copies.add(copy);
-      await new Promise((onload, onerror) => document.head.append(Object.assign(copy, { src, onload, onerror })));
-      script.dispatchEvent(new Event("load"));
-      if (performance.now() - began < LOADERS_PATIENCE_MS) return;
-      // The address and the server hold the page's state, but for what is being entered.
-      const isTyping = document.activeElement.matches("input, textarea");
-      if (isTyping || ahb.connection.holdsInput()) ahb.showConnection("incomplete");
-      else location.reload();
-    }
-
-    const start = () => isLoaded || (recovery ??= recover().catch(() => ahb.showConnection("incomplete")));
+    const recover = () => (recovery ??= replace(script, address, loaded.signal).catch(giveUp));
+    const timer = setTimeout(recover, STALLED_MS);
     const keepFromLoader = (event) => {
       event.stopImmediatePropagation();
-      start();
+      recover();
     };
-    script.addEventListener("load", () => (isLoaded = true));
     script.addEventListener("error", keepFromLoader, { capture: true });
-    setTimeout(start, STALLED_MS);
+    script.addEventListener("load", () => {
+      clearTimeout(timer);
+      loaded.abort();
+      if (performance.now() - began >= LOADERS_PATIENCE_MS) startAfresh();
+    });
   }
 
   const isOwnScript = (node) =>

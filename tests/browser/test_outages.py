@@ -101,7 +101,7 @@ def test_what_comes_late_overwrites_nothing(relayed):
 
 
 def test_an_outage_keeps_the_dialog_and_many_clicks_count_once(relayed):
-    relay, dashboard = relayed
+    _, dashboard = relayed
     page, run = dashboard.page, own_run(dashboard)
     page.goto("/runs")
     page.get_by_role("button", name=f"Delete: {run.name}").click()

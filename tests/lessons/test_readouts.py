@@ -31,11 +31,15 @@ def text(part):
     return part.replace("−", "-") if isinstance(part, str) else text(part.children or "")
 
 
+def value(number):
+    return Decimal(text(number.children[1]).replace(",", ""))
+
+
 def checked_total(readout):
     """The number after "=", which the numbers and signs before it must give."""
     row = readout[0].children
     equals = [text(item) for item in row].index("=")
-    *terms, total = (Decimal(text(item.children[1])) for item in row[: equals + 2 : 2])
+    *terms, total = (value(item) for item in row[: equals + 2 : 2])
     signs = [1, *({"+": 1, "-": -1}[text(item)] for item in row[1:equals:2])]
     assert sum(sign * term for sign, term in zip(signs, terms, strict=True)) == total, text(row)
     return total
@@ -43,7 +47,7 @@ def checked_total(readout):
 
 def expect_margin(sentence, words, apart):
     assert apart >= 0
-    assert words.format(apart or "less than 0.01") in sentence
+    assert words.format(f"{apart:,}" if apart else "less than 0.01") in sentence
 
 
 def test_rounded_terms_add_up_and_stay_within_the_last_digit():
@@ -85,12 +89,12 @@ def test_each_gain_of_the_algorithm_is_the_difference_of_two_objectives_on_show(
 
 
 def test_the_contest_offers_every_treated_unit_however_few_are_drawn():
-    fit = trial(Scenario("box", 200, 1.0, 1.0, 2, 0), None).fit
+    fit = trial(Scenario("box", 200, 1.0, 1.0, 4, 0), 0.5).fit
     treated = sorted(fit.unit_ids[fit.study.t])
     games = [contest(fit, unit) for unit in treated]
     for game in games:
         readout = contest_readout(game, game.attempt(np.array([[0.0, 1.0], [0.0, 1.0]])))
-        behind = checked_total(readout) - Decimal(text(readout[0].children[-1].children[1]))
+        behind = checked_total(readout) - value(readout[0].children[-1])
         if behind:
             expect_margin(text(readout[1]), "You are {} behind", behind)
     game = min(games, key=lambda game: (game.eligible & fit.study.t).sum())
