@@ -139,8 +139,8 @@ window.dash_clientside = window.dash_clientside || {};
     }
 
     // Runs actions one after the other, so that each starts from where the last one led.
-    queue(action, evenIfLeft = false) {
-      const run = () => (evenIfLeft || this.isOpen) && action();
+    queue(action) {
+      const run = () => this.isOpen && action();
       this.queued = Promise.resolve(this.queued).then(run).catch((error) => this.report(error));
     }
 

@@ -56,12 +56,14 @@ def do_the_main_job(dashboard, folder):
     expect(page.locator("#finding")).to_have_text(headline_sentence(result.fit))
     [run], [_] = (set(workspace.every(kind)) - old for kind, old in before.items())
 
-    unit = next(u for u in result.units.index if f"Unit {u}" != _unit_name(page).inner_text())
-    view = {"unit": str(unit), "panel": "pins", "where": '[{"column":"x1","high":"0.9"}]'}
-    page.evaluate("view => ahb.setView(view)", view)
-    expect(_unit_name(page)).to_have_text(f"Unit {unit}")
+    first = page.locator("#unit-name").inner_text()
+    page.get_by_role("button", name="Next unit").click()
+    expect(page.locator("#unit-name")).not_to_have_text(first)
+    unit = page.locator("#unit-name").inner_text().removeprefix("Unit ")
+    page.evaluate("where => ahb.setView({where})", '[{"column":"x1","high":"0.9"}]')
     expect(page.locator("#selection")).to_contain_text("Whole sample")
     page.locator("#pin").click()
+    page.locator("[role=tab][data-panel=pins]").click()
     page.get_by_label(f"Note on unit {unit}").press_sequentially(NOTE)
     expect(page.locator("#pins-status")).to_have_text("Note saved.")
 
@@ -91,7 +93,3 @@ def expect_shared(page):
     expect(page.get_by_role("heading", name=NAME)).to_be_visible()
     expect(page.get_by_text("Shared with you, read-only")).to_be_visible()
     expect(page.locator("#pins")).to_contain_text(NOTE)
-
-
-def _unit_name(page):
-    return page.locator("#unit-name")

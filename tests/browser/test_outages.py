@@ -26,7 +26,7 @@ def test_the_main_job_with_a_fault_at_every_step(chromium, tmp_path):
         relay.faults = {
             "POST /api/uploads": restart(server, after_the_work=True),
             '"run.n_clicks"': restart(server, after_the_work=True),
-            '["job-poll.n_intervals"]': gateway_error(503),
+            "verdict.json": gateway_error(503),
             "plotly.min": gateway_error(502),
             "async-community": cut_short,
             "selection.json": never_answered,

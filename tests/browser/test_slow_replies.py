@@ -4,6 +4,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
+from tests.browser.dashboard import COMPILING_MS
 from tests.browser.journey import do_the_main_job, expect_shared, notices, visit
 from tests.browser.relay import Relay
 
@@ -16,7 +17,7 @@ def test_the_main_job_and_a_check(chromium, server, workspace, tmp_path):
         page, link = dashboard.page, do_the_main_job(dashboard, tmp_path)
         page.get_by_role("link", name="Compare").click()
         expect(page.locator(".check-progress")).to_be_visible()
-        expect(page.locator(".check-progress")).to_have_count(0)
+        expect(page.locator(".check-progress")).to_have_count(0, timeout=COMPILING_MS)
         assert notices(page) == []
         page.evaluate("link => ahb.goTo(link)", link)
         expect_shared(page)
