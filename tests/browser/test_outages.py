@@ -25,7 +25,7 @@ def test_the_main_job_with_a_fault_at_every_step(chromium, tmp_path):
     ):
         relay.faults = {
             "POST /api/uploads": restart(server, after_the_work=True),
-            '"run.n_clicks"': restart(server, after_the_work=True),
+            '["choices-to-run.data"]': restart(server, after_the_work=True),
             "verdict.json": gateway_error(503),
             "plotly.min": gateway_error(502),
             "async-community": cut_short,
