@@ -139,33 +139,33 @@ class Checks:
 
 
 def _rows(fit: Fit, units: Iterable[Any]) -> np.ndarray:
-    """The study's rows among the labels or in the mask. Rows left out of it are passed over."""
+    """The study's rows among the IDs or in the mask. Rows left out of it are passed over."""
     if isinstance(units, str | pd.DataFrame) or not isinstance(units, Iterable):
-        raise InputError('units must be a list of labels, or a mask such as df["age"] > 30.')
+        raise InputError('units must be a list of IDs, or a mask such as df["age"] > 30.')
     index = fit.table.index
     given = units if isinstance(units, pd.Series) else pd.Series(list(units))
     if not pd.api.types.is_bool_dtype(given):
-        labels = pd.Index(given.tolist())
+        ids = pd.Index(given.tolist())
     elif isinstance(units, pd.Series):
-        _require_same_labels(fit, units)
-        labels = units.index[units.fillna(False).to_numpy(bool)]
+        _require_same_ids(fit, units)
+        ids = units.index[units.fillna(False).to_numpy(bool)]
     elif len(given) == len(index):
-        labels = index[given.fillna(False).to_numpy(bool)]
+        ids = index[given.fillna(False).to_numpy(bool)]
     else:
         raise InputError(
             f"The mask has {len(given):,} values, and the table has {len(index):,} rows. "
-            "Give one per row, or a list of labels."
+            "Give one per row, or a list of IDs."
         )
-    if len(unknown := labels[~labels.isin(index)]):
+    if len(unknown := ids[~ids.isin(index)]):
         fit.row_of(unknown.tolist()[0])
-    return np.flatnonzero(fit.unit_ids.isin(labels))
+    return np.flatnonzero(fit.unit_ids.isin(ids))
 
 
-def _require_same_labels(fit: Fit, mask: pd.Series) -> None:
+def _require_same_ids(fit: Fit, mask: pd.Series) -> None:
     """Under an ID column the table's first index is gone, so nothing can line the mask up."""
     id_column = fit.study.roles.id_column
     if id_column is not None and mask.index.name != id_column:
         raise InputError(
-            f'Units are labelled by "{id_column}", and the mask is not. Give the IDs themselves, '
+            f'Units are indexed by "{id_column}", and the mask is not. Give the IDs themselves, '
             f'as in df.loc[mask, "{id_column}"].'
         )

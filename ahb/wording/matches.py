@@ -47,7 +47,7 @@ def weight_text(weight: float) -> str:
 
 def match_header(fit: Fit, treated: bool) -> list[str]:
     predicted = "Predicted if not treated" if treated else "Predicted if treated"
-    labels = [column_label(fit, fit.study.names[k]) for k in covariate_order(fit)]
+    labels = [column_label(fit, fit.study.covariates[k].name) for k in covariate_order(fit)]
     return ["Unit", "Weight", column_label(fit, fit.outcome.name), predicted, *labels]
 
 

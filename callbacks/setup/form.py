@@ -7,11 +7,9 @@ from typing import Any
 from ahb.errors import InputError
 from ahb.options import Spec
 from ahb.settings import SPECS, Settings
-from ahb.tables.notation import GAP
 from ahb.tables.reading import READ_SPECS, ReadOptions, make_read_options
+from layouts.typed import typed_number
 
-_PLAIN = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
-_IN_THOUSANDS = re.compile(rf"[+-]?[1-9][0-9]{{0,2}}((,|'|{GAP})[0-9]{{3}})+(\.[0-9]+)?")
 _EITHER_WAY = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 _LIKE_A_LIST = re.compile(r".*[,;].*|[-0-9.]+( +[-0-9.]+)+")
 _LARGEST_EXACT = 2**53
@@ -66,16 +64,13 @@ def _value(name: str, typed: Any) -> Any:
 
 
 def _number(name: str, spec: Spec, typed: Any) -> Any:
-    """Reads 5,000 and 1e3 and 0,5. Other text is left for the option to refuse."""
+    """Text that is no number is left for the option to refuse."""
     if not isinstance(typed, str):
         return typed
     if not (text := typed.strip().replace("−", "-")):
         return None
     if spec.kind == "integer" and "." in text and _EITHER_WAY.fullmatch(text):
         raise InputError(f'`{name}` is a whole number, so "{text}" is unclear. Type only digits.')
-    in_thousands = _IN_THOUSANDS.fullmatch(text)
-    plain = re.sub(f"[,']|{GAP}", "", text) if in_thousands else text.replace(",", ".")
-    if not _PLAIN.fullmatch(plain):
+    if (number := typed_number(text)) is None:
         return text
-    number = float(plain)
     return int(number) if number.is_integer() and abs(number) < _LARGEST_EXACT else number

@@ -8,13 +8,14 @@ from typing import Any
 import dash_mantine_components as dmc
 import numpy as np
 
-from ahb.edges import period_end_text, read_period
+from ahb.edges import exact_text, period_end_text, read_period
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.plots.selection import Field, Filter, Selection, field_values
 from ahb.tables.covariate import Covariate
 from ahb.wording.text import isolated, level_text
 from layouts.parts import aria, searchable
+from layouts.typed import typed_number
 
 
 def make_filter(
@@ -44,7 +45,7 @@ def _bound_text(covariate: Covariate, bound: float, is_end: bool) -> str:
     """Every digit, so that the words and the address say exactly what is selected."""
     if covariate.kind == "date":
         return period_end_text(bound) if is_end else covariate.text(bound)
-    return repr(float(bound) + 0.0).removesuffix(".0")
+    return exact_text(bound)
 
 
 def filter_text(fit: Fit, each: Filter) -> str:
@@ -97,10 +98,10 @@ def _bound(covariate: Covariate, given: object, is_end: bool) -> float | None:
     if not text:
         return None
     try:
-        bound = read_period(text)[is_end] if is_date else float(text.replace("−", "-"))
+        bound = read_period(text)[is_end] if is_date else typed_number(text)
     except ValueError:
-        bound = math.nan
-    if not math.isfinite(bound):
+        bound = None
+    if bound is None or not math.isfinite(bound):
         wanted = "a date such as 2020-03-31" if is_date else "a plain number such as 1250.5"
         raise InputError(f'"{text}" cannot bound "{covariate.label}". Give {wanted}.')
     return bound

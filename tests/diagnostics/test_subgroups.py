@@ -123,7 +123,7 @@ def test_a_mask_is_never_read_as_ids():
     assert result.subgroup(table.loc[older, "key"])["units"] == (older & (table.t == 1)).sum()
     # Even a mask in index order cannot be placed: the table may have been matched sorted.
     for mask in (older, older[::-1]):
-        with pytest.raises(ahb.InputError, match="labelled by"):
+        with pytest.raises(ahb.InputError, match="indexed by"):
             result.subgroup(mask)
 
 

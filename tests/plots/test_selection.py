@@ -56,7 +56,12 @@ def labels(fit, selection):
         ),
         ({"column": "t", "levels": ["0"]}, "t is 0", lambda d: d["t"] == 0),
         ({"column": "ok", "levels": ["Yes"]}, "ok is Yes", lambda d: d["ok"] == "Yes"),
-        ({"column": "x3", "low": 0.5}, "x3 ≥ 0.5", lambda d: d["x3"] >= 0.5),
+        (
+            {"column": "age", "low": "3e1", "high": "10,000"},
+            "30 ≤ age ≤ 10,000",
+            lambda d: d["age"] >= 30,
+        ),
+        ({"column": "x3", "low": "0,5"}, "x3 ≥ 0.5", lambda d: d["x3"] >= 0.5),
     ],
 )
 def test_a_filter_holds_the_rows_that_its_words_name(asked, text, rows):
@@ -73,7 +78,7 @@ def test_a_filter_holds_the_rows_that_its_words_name(asked, text, rows):
         ('[{"column":"age","lo', "damaged"),
         ('{"column":"age"}', "damaged"),
         ('[{"column":"nobody","low":1}]', 'no column "nobody"'),
-        ('[{"column":"age","low":"1,5"}]', "plain number"),
+        ('[{"column":"age","low":"1,5,0"}]', "plain number"),
         ('[{"column":"age","low":"nan"}]', "plain number"),
         ('[{"column":"age","low":3,"high":2}]', "ends before it starts"),
         ('[{"column":"joined","low":"01/02/2020"}]', "a date such as"),
