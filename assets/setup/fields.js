@@ -222,5 +222,7 @@ ahb.setup = ahb.setup || {};
     });
   };
 
-  document.addEventListener("toggle", ({ target }) => target.closest(".setup") && setup.choices && setup.show(), true);
+  // A fold that opens may have a list to draw.
+  const toggled = ({ target }) => target.closest(".setup") && setup.choices && setup.show();
+  document.addEventListener("toggle", toggled, true);
 })();
