@@ -195,5 +195,5 @@ def test_the_cluster_is_preselected_and_every_decision_is_told(dashboard, tmp_pa
     with pytest.warns(ahb.MatchWarning):
         expected = ahb.match(table, "treated", "y", ["x", "score"]).effect
     assert dashboard.result().effect.plain == pytest.approx(expected.plain)
-    page.get_by_role("link", name="Diagnostics").click()
+    page.get_by_role("link", name="Diagnostics", exact=True).click()
     expect(page.locator("main")).to_contain_text('Rows with the same "school_id"')
