@@ -21,6 +21,12 @@ SECTION = MANUAL.partition("## Behind a TLS proxy")[2]
 NAME, PASSCODE = "ahb.localhost", "correct horse"  # a browser takes that name to be loopback
 _BUFFERS = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
 
+_ASK_FOR_PLOTLY_TWICE = """async () => {
+  const {headers} = await fetch(_dashPlotlyJSURL);
+  const again = await fetch(_dashPlotlyJSURL, {headers: {"If-None-Match": headers.get("ETag")}});
+  return [headers.get("Content-Encoding"), again.status];
+}"""
+
 
 def replaced(text, changes):
     for old, new in changes.items():
@@ -91,6 +97,7 @@ def test_the_main_job_and_a_job_stopped_for_a_new_passcode(chromium, tmp_path):
         link = do_the_main_job(author, tmp_path)
         assert link.startswith(f"{site}/")
         assert [cookie["secure"] for cookie in page.context.cookies()] == [True]
+        assert page.evaluate(_ASK_FOR_PLOTLY_TWICE) == ["gzip", 304]
         enter(reader.page, link)
         expect_shared(reader.page)
         reader.page.goto(server.served.owner_link, wait_until="commit")
