@@ -2,10 +2,11 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from dash import html
 
-from ahb.amounts import number_text
+from ahb.amounts import Amounts, number_text
 from ahb.tables.labels import column_labels
 from ahb.tables.profile import ColumnProfile
 from layouts.parts import card, column, grid
@@ -84,7 +85,9 @@ def _profile_row(profile: ColumnProfile, cells: pd.Series) -> dict[str, Any]:
         values += f" and {profile.distinct - 4:,} more" * (profile.distinct > 4)
     else:
         ends = [end for end in (profile.low, profile.high) if end is not None]
-        texts = [end if isinstance(end, str) else number_text(end) for end in ends]
+        numbers = np.array([end for end in ends if not isinstance(end, str)], float)
+        show = Amounts.for_column(numbers) or number_text
+        texts = [end if isinstance(end, str) else show(end) for end in ends]
         values = (" or " if profile.distinct == 2 else " to ").join(dict.fromkeys(texts))
     share = profile.missing / max(len(cells), 1)
     percent = "<1%" if share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
