@@ -1,12 +1,15 @@
 """How numbers are written."""
 
 import math
+import re
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 _CURRENCIES = ("$", "€", "£", "¥", "₹")
+# A browser may end a line between the sign and the symbol, and the amount then looks positive.
+SIGNED_MONEY = re.compile(f"([−+][{''.join(_CURRENCIES)}][0-9][0-9,.]*)")
 _MOST_DECIMALS = 8
 _VALUES_LOOKED_AT = 2_000
 

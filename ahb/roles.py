@@ -57,6 +57,10 @@ class Roles(Options):
     def label(self, column: str) -> str:
         return self.labels.get(column) or column
 
+    def level_labels(self, column: str, levels: tuple[str, ...]) -> tuple[str, ...]:
+        """A level without a label stands for itself."""
+        return tuple(self.level_label(column, level) or level for level in levels)
+
     def level_label(self, column: str, level: object) -> str | None:
         return self.labels.get(key_of_level(column, level)) or None
 

@@ -1,7 +1,6 @@
 // What figures do in the browser: select on click, draw a box on hover, tick again on zoom, save as SVG.
 (() => {
-  const { outlineBox, tickAgain, plotAround, addToolbarButton } = ahb.adapter;
-  const DOUBLE_CLICK_MS = 300; // Plotly's
+  const { outlineBox, tickAgain, plotAround, addToolbarButton, isPanel } = ahb.adapter;
   const wired = new WeakSet();
   const unitOf = ({ points }) => (Array.isArray(points[0]?.customdata) ? points[0].customdata : []);
 
@@ -17,17 +16,26 @@
       plot.classList.remove("on-unit");
     });
     // A click acts at once, so the first half of a double click has to be taken back.
-    let undo = null;
-    plot.addEventListener("pointerdown", ({ timeStamp }) => (undo = timeStamp < undo?.until ? undo : null), true);
-    plot.on("plotly_click", (event) => {
-      const [[unit], before] = [unitOf(event), location.href];
-      if (unit === undefined || "brushing" in plot.dataset) return;
+    let [hovered, chosenAt, isSecond] = [undefined, null, false];
+    function choose(unit) {
+      if (unit === undefined || isSecond || "brushing" in plot.dataset) return;
+      const before = location.href;
       ahb.setView({ unit });
-      if (location.href !== before) undo = { address: location.href, until: performance.now() + DOUBLE_CLICK_MS };
-    });
-    plot.on("plotly_doubleclick", () => {
-      if (undo?.address === location.href) history.back();
-      undo = null;
+      if (location.href !== before) chosenAt = location.href;
+    }
+    function press({ detail, target }) {
+      isSecond = detail === 2 && isPanel(target);
+      if (isSecond && chosenAt === location.href) history.back();
+      if (isSecond) plot.dispatchEvent(new Event("secondclick"));
+      chosenAt = null;
+    }
+    plot.addEventListener("mousedown", press, true);
+    plot.on("plotly_click", (event) => choose(unitOf(event)[0]));
+    // Where dragging is off, Plotly takes a tap for a hover alone.
+    plot.on("plotly_hover", (event) => ([hovered] = unitOf(event)));
+    plot.on("plotly_unhover", () => (hovered = undefined));
+    plot.addEventListener("click", ({ pointerType, target }) => {
+      if (pointerType === "touch" && isPanel(target)) choose(hovered);
     });
     plot.on("plotly_afterplot", () => {
       outlineBox(plot);

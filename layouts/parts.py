@@ -8,6 +8,7 @@ import dash_mantine_components as dmc
 import plotly.graph_objects as go
 from dash import dcc, html
 
+from ahb.amounts import SIGNED_MONEY
 from ahb.plots import theme
 from ahb.wording.options import as_fields
 from layouts.glossary import explained
@@ -45,12 +46,23 @@ def icon(name: str) -> html.Span:
     return html.Span(className="icon", style=mask, **aria(hidden="true"))
 
 
+def unbroken(*content: Any) -> list[Any]:
+    """Running text in which no amount is parted from its sign."""
+    return [
+        html.Span(part, className="unbroken") if at % 2 else part
+        for each in content
+        for at, part in enumerate(SIGNED_MONEY.split(each) if isinstance(each, str) else [each])
+    ]
+
+
 def notice(tone: Tone, *content: Any) -> html.Div:
     return div(
         f"notice {tone}",
         icon(tone),
         html.Span(f"{_TONE_NAMES[tone]}: ", className="sr"),
-        html.Div([as_fields(each) if isinstance(each, str) else each for each in content]),
+        html.Div(
+            unbroken(*(as_fields(part) if isinstance(part, str) else part for part in content))
+        ),
         role="alert" if tone == "error" else "status",
     )
 
@@ -162,11 +174,11 @@ def lead(*content: Any) -> html.P:
 
 
 def caption(*content: Any, **options: Any) -> html.P:
-    return html.P(list(content), className="caption", **options)
+    return html.P(unbroken(*content), className="caption", **options)
 
 
 def notes(texts: Iterable[str]) -> html.Ul | None:
-    items = [html.Li(as_fields(text)) for text in texts]
+    items = [html.Li(unbroken(as_fields(text))) for text in texts]
     return html.Ul(items, className="notes caption") if items else None
 
 

@@ -23,6 +23,7 @@ from ahb.models.models import Models, Predictions
 from ahb.settings import SPECS, Settings
 from ahb.study.outcome import Outcome
 from ahb.study.study import RowCount, Study
+from ahb.tables.levels import find_levels
 
 Training = Literal["cross-fitted", "holdout", "separate table"]
 _BOXES_RECOUNTED = 8
@@ -68,7 +69,7 @@ class Fit:
     units: FrozenFrame = FrozenFrame()  # a line for each box, indexed by row
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "study", self.study.described())
+        object.__setattr__(self, "study", self.study.described(self._outcome_levels()))
         study, boxes, units = self.study, self.boxes.found, self.units
         some = slice(0, None, 1 + len(units) // _BOXES_RECOUNTED)
         if not (
@@ -86,6 +87,15 @@ class Fit:
             and self._matches_agree(units[some])
         ):
             raise ValueError("its parts do not agree")
+
+    def _outcome_levels(self) -> tuple[str, ...]:
+        """Only the event is stored, so the other level is looked up in the table."""
+        outcome, names = self.outcome, list(map(str, self.table.columns))
+        if outcome.levels or not outcome.binary:
+            return outcome.levels
+        without = self.study.positions[outcome.values == 0]
+        others = find_levels(self.table.iloc[without, names.index(outcome.name)]).values
+        return str(others[0]) if others else "0", str(outcome.event)
 
     def _matches_agree(self, units: pd.DataFrame) -> bool:
         if not self.has_matches:

@@ -19,7 +19,6 @@ from ahb.plots.bulk import bulk
 from ahb.plots.theme import FAINT, GRIDLINE, escape, shortened, translucent
 from ahb.plots.ticks import Ticks, date_ticks, number_ticks, ticks_within
 from ahb.tables.covariate import Covariate
-from ahb.wording.sentences import outcome_levels
 
 Span = tuple[float, float]
 _MOST_STEPS_OF_A_LATTICE = 120
@@ -188,7 +187,7 @@ def outcome_column(fit: Fit) -> Covariate:
     """A two-valued outcome is a category of the user's own levels."""
     name, label = fit.outcome.name, fit.study.roles.label(fit.outcome.name)
     if fit.outcome.binary:
-        return Covariate(name, "category", outcome_levels(fit), label)
+        return fit.study.category(name, fit.outcome.levels)
     return Covariate(name, "number", label=label, amounts=fit.amounts)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ahb.edges import period_end
 from ahb.fit.fit import Fit
-from ahb.plots.axis import FILL, Axis, Span, covariate_axis
+from ahb.plots.axis import FILL, Axis, Span, covariate_axis, outcome_axis
 from ahb.plots.dimensions import shown_covariates
 from ahb.plots.selection import Field, Filter, field_values, open_filter
 
@@ -38,6 +38,14 @@ def brush_values(fit: Fit, field: Field, span: Span) -> list[Filter]:
     if len(inside) in (0, len(values)):
         return [open_filter(field)] * bool(len(inside))
     return [Filter(field, *_bounds(values, inside, is_date=False))]
+
+
+def brush_outcome(fit: Fit, span: Span) -> list[Filter]:
+    """The adaptive bins draw a two-valued outcome at exactly 0 and 1, with the risks between."""
+    if not fit.outcome.binary:
+        return brush_axis(outcome_axis(fit), span)
+    covered = [value for value in (0, 1) if span[0] <= value <= span[1]]
+    return brush_axis(outcome_axis(fit), (covered[0], covered[-1])) if covered else []
 
 
 def brush_dimension(fit: Fit, line: int, span: Span) -> list[Filter]:

@@ -29,11 +29,13 @@ def unit_effects(fit: Fit, match: UnitMatch | None = None, selection: Selection 
         hovermode="x",
         dragmode=False,
         barmode="overlay",
-        legend={"x": 1, "xanchor": "right", "y": 0.92, "yanchor": "top", "orientation": "v"},
+        showlegend=False,  # it would take the first bar's hatching for all
     ).add_bar(**everyone)
     if selection:
         figure.update_traces(hoverinfo="skip")
         figure.add_bar(**_bars(fit, selection), name="Selection", marker_color=theme.MUTED)
+        corner = {"xref": "paper", "x": 1, "yref": "paper", "y": 0.75, "showarrow": False}
+        figure.add_annotation(text="Dark: the selection", font_color=theme.MUTED, **corner)
     return with_marks(with_average(figure, fit), effects_marks(fit, match))
 
 

@@ -21,7 +21,7 @@ class Case:
     def __repr__(self) -> str:
         card = self.card
         rows = [
-            [*cells, *("≠ " * int(d) + text for d, text in zip(differs, values, strict=True))]
+            [*cells, *(text + "*" * int(d) for d, text in zip(differs, values, strict=True))]
             for _, _, cells, differs, values in card["matches"]
         ]
         titles = list(map(abridged, card["match_header"]))

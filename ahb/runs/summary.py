@@ -4,8 +4,6 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from ahb.amounts import Amounts
 from ahb.effects.estimate import Effect
 from ahb.fit.relabelling import relabelled_roles
@@ -14,7 +12,6 @@ from ahb.runs.contents import same_data
 from ahb.runs.run import Run
 from ahb.settings import SPECS, Settings
 from ahb.storage.manifest import Manifest, read_manifest
-from ahb.study.outcome import Outcome
 from ahb.wording.text import isolated
 
 _MOST_NAMES = 4
@@ -43,9 +40,10 @@ class Summary:
     @property
     def outcome(self) -> str:
         roles, name = self.roles, self.roles.outcome
-        labels = roles.label(name), roles.level_label(name, roles.event)
-        outcome = Outcome(name, np.empty(0), roles.event, None, None, *labels)
-        return "the risk of " * outcome.binary + isolated(outcome.label)
+        if roles.event is None:
+            return isolated(roles.label(name))
+        event = roles.level_label(name, roles.event) or roles.event
+        return f"the risk of {isolated(roles.label(name))} = {isolated(event)}"
 
 
 def summarise(run: Run) -> Summary:

@@ -22,6 +22,8 @@ from ahb.tables.covariate import encode_covariate
 from ahb.tables.limits import check_shape
 from ahb.tables.names import column_named, require_frame
 
+OTHER_LEVEL = "other treatment level"
+
 
 def build_study(table: pd.DataFrame, roles: Roles, estimand: Estimand = ATT) -> Study:
     """Encode the rows that have an arm and an outcome. The table is left as it is."""
@@ -157,7 +159,7 @@ def _left_out(arms: Arms, without_outcome: np.ndarray, selective: bool) -> tuple
     other_level = ~(arms.treated | arms.control | arms.missing)
     counts = (
         RowCount("missing treatment", 0, 0, int(arms.missing.sum())),
-        RowCount("other treatment level", 0, 0, int(other_level.sum())),
+        RowCount(OTHER_LEVEL, 0, 0, int(other_level.sum())),
         RowCount("missing outcome", treated, len(without_outcome) - treated, 0, selective),
     )
     return tuple(count for count in counts if count.total)

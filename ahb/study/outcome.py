@@ -10,7 +10,7 @@ from ahb.frozen import Frozen
 from ahb.roles import Level
 from ahb.study.arms import level_position
 from ahb.tables.columns import Column
-from ahb.tables.levels import is_no, is_yes
+from ahb.tables.levels import is_no, is_yes, stands_alone
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,8 +20,10 @@ class Outcome(Frozen):
     event: Level | None = None  # the level that counts as 1, if the outcome is binary
     symbol: str | None = None  # such as "$" or "kg"
     clusters: np.ndarray | None = None  # a number for each row; rows with one share their noise
+    # A fit fills these in. The levels are those without the event and with it.
     column_label: str | None = None
-    event_label: str | None = None
+    levels: tuple[str, ...] = ()
+    level_labels: tuple[str, ...] = ()  # the level itself where it has no label
 
     @property
     def binary(self) -> bool:
@@ -33,12 +35,13 @@ class Outcome(Frozen):
         column = self.column_label or self.name
         if self.event is None:
             return column
-        event, is_labelled = self.event_label or str(self.event), column != self.name
-        if is_yes(event) and is_labelled:
+        if not self.levels:
+            return f"{column} = {self.event}"
+        other, event = self.level_labels
+        if is_yes(event) and is_no(other) and column != self.name:
             return column
-        # "High" needs its column's label beside it, and "Died within 30 days" does not.
-        says_it = len(event.split()) > 2 or not (is_labelled or is_yes(event) or is_no(event))
-        return event if self.event_label and says_it else f"{column} = {event}"
+        alone = event != self.levels[1] and stands_alone(event, column, self.name)
+        return event if alone else f"{column} = {event}"
 
     def take(self, rows: np.ndarray) -> Self:
         clusters = None if self.clusters is None else self.clusters[rows]

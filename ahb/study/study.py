@@ -82,8 +82,12 @@ class Study(Frozen):
     def treatment_column(self) -> tuple[Covariate, np.ndarray]:
         """The arms as a category of the user's own two levels."""
         levels = (str(self.roles.control), str(self.roles.treated))
-        name = self.roles.treatment
-        return Covariate(name, "category", levels, self.roles.label(name)), self.t.astype(float)
+        return self.category(self.roles.treatment, levels), self.t.astype(float)
+
+    def category(self, name: str, levels: tuple[str, ...]) -> Covariate:
+        """The treatment or a two-valued outcome, with its labels."""
+        labels = self.roles.level_labels(name, levels)
+        return Covariate(name, "category", levels, self.roles.label(name), level_labels=labels)
 
     def arm_name(self, treated: bool) -> str:
         """The user's label for an arm, or else "Treated" or "Control"."""
@@ -92,13 +96,14 @@ class Study(Frozen):
         # A bare "Yes" in a legend does not say to what.
         return label if label and not (is_yes(label) or is_no(label)) else ARM_NAMES[treated]
 
-    def described(self) -> "Study":
+    def described(self, outcome_levels: tuple[str, ...]) -> "Study":
         """With the roles' labels on its columns, and a format for each column's numbers."""
         roles, pairs = self.roles, zip(self.covariates, self.x.T, strict=True)
         outcome = replace(
             self.outcome,
             column_label=roles.label(roles.outcome),
-            event_label=roles.level_label(roles.outcome, roles.event),
+            levels=outcome_levels,
+            level_labels=roles.level_labels(roles.outcome, outcome_levels),
         )
         covariates = tuple(each.described(roles.label(each.name), values) for each, values in pairs)
         return replace(self, covariates=covariates, outcome=outcome)

@@ -15,6 +15,7 @@ from ahb.tables.limits import MAX_LEVELS
 from ahb.tables.notation import Kind
 
 MICROSECONDS_PER_DAY = 86_400e6
+_SMALLEST_WRITTEN_OUT = 1e-8
 _MOST_SPELLINGS = 20 * MAX_LEVELS  # more are refused without the slow work of merging them
 
 
@@ -31,6 +32,7 @@ class Covariate:
     # How it is written. These follow from the labels and the values, and are not stored.
     label: str = field(default="", compare=False)
     amounts: Amounts | None = field(default=None, compare=False)
+    level_labels: tuple[str, ...] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "label", self.label or self.name)
@@ -57,7 +59,12 @@ class Covariate:
         if np.isnan(value):
             return "(missing)"
         if self.kind == "number":
-            return (self.amounts or number_text)(value)
+            show = self.amounts
+            if show and 0 < abs(value) <= 0.5 * 10.0**-show.decimals:  # or it would read as zero
+                show = show.for_step(abs(value)) if abs(value) > _SMALLEST_WRITTEN_OUT else None
+            return (show or number_text)(value)
+        if self.level_labels:
+            return self.level_labels[int(value)]
         text = str(self.decoded(value))
         return text.removesuffix(" 00:00:00") if self.kind == "date" else text
 

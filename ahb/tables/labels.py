@@ -19,7 +19,7 @@ class _Tag(str):
     """pandas writes `attrs` into Parquet files as JSON. As text, this names no dropped column."""
 
     labels: Mapping[str, str]
-    codes: Mapping[str, pd.Series]  # the columns whose values have labels, as they were then
+    codes: Mapping[str, pd.Series]  # as they were then: indicators, and columns with value labels
 
     def __deepcopy__(self, memo: object) -> "_Tag":
         return self  # pandas copies `attrs` in every operation
@@ -36,6 +36,7 @@ def with_labels(table: pd.DataFrame, labels: Mapping[str, str]) -> pd.DataFrame:
         return table
     tag, places = _Tag("labelled by AHB"), {name: at for at, name in enumerate(names)}
     coded = {column_of(key, places) for key in labels if key not in places}
+    coded |= {key for key in labels if key in places and _is_indicator(table.iloc[:, places[key]])}
     tag.labels = dict(labels)
     tag.codes = {name: table.iloc[:, places[name]] for name in coded if name is not None}
     table.attrs = {**table.attrs, _KEY: tag}
@@ -52,11 +53,8 @@ def column_labels(table: pd.DataFrame) -> dict[str, str]:
     if not isinstance(tag, _Tag):
         return {}
     places = {str(name): at for at, name in enumerate(table.columns)}
-    intact = {
-        name
-        for name, codes in tag.codes.items()
-        if name in places and _same_codes(table.iloc[:, places[name]], codes)
-    }
+    coded = {column_of(key, places) for key in tag.labels if key not in places}
+    intact = {name for name in coded if name in tag.codes and not is_recoded(table, str(name))}
     of_columns = {key: label for key, label in tag.labels.items() if key in places}
     of_codes = {
         key: label
@@ -64,6 +62,14 @@ def column_labels(table: pd.DataFrame) -> dict[str, str]:
         if key not in places and column_of(key, places) in intact
     }
     return told_apart(of_columns, {name: name for name in places}) | of_codes
+
+
+def is_recoded(table: pd.DataFrame, name: str) -> bool:
+    """Whether an indicator, or a column with value labels, may have changed since it got them."""
+    tag, names = table.attrs.get(_KEY), list(map(str, table.columns))
+    if not isinstance(tag, _Tag) or name not in tag.codes or name not in names:
+        return False
+    return not _same_codes(table.iloc[:, names.index(name)], tag.codes[name])
 
 
 def declared_labels(name: str, label: str | None, of_codes: Mapping[Level, str]) -> dict[str, str]:
@@ -100,6 +106,10 @@ def told_apart(labels: Mapping[str, str], unlabelled: Mapping[str, str]) -> dict
 
 def shortened(label: str, most: int = LONGEST_LABEL) -> str:
     return label if len(label) <= most else label[: most - 1].rstrip() + "…"
+
+
+def _is_indicator(cells: pd.Series) -> bool:
+    return cells.dtype.kind in "biuf" and bool(cells.dropna().between(0, 1).all())
 
 
 def _same_codes(cells: pd.Series, codes: pd.Series) -> bool:

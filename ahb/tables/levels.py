@@ -1,6 +1,7 @@
 """The levels of a column: its distinct values, merged over case and spacing."""
 
 import math
+import re
 import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
@@ -102,6 +103,13 @@ def is_yes(level: Level) -> bool:
 
 def is_no(level: Level) -> bool:
     return any(level_key(level) == no for no, _ in NO_AND_YES)
+
+
+def stands_alone(level_label: str, column_label: str, name: str) -> bool:
+    """Whether a level's label says what it is a level of. "High" needs its column beside it."""
+    words = [set(re.findall(r"\w{4,}", text.casefold())) for text in (level_label, column_label)]
+    is_answer = is_yes(level_label) or re.match(r"(?i)(?:n|f|0|false|not?)\b", level_label)
+    return not is_answer and (column_label == name or not words[0].isdisjoint(words[1]))
 
 
 def plain(value: object) -> Level:

@@ -35,7 +35,10 @@ def account_sum(fit: Fit) -> list[tuple[str, str, str]]:
         "ATE": ("With treatment, own or matched", "Without it, own or matched"),
     }[fit.settings.estimand]
     show, mean = fit.amounts, fit.outcome_amounts
-    terms = [(labels[0], "", mean(found.treated)), (labels[1], "−", mean(found.control))]
+    control = found.control
+    if not fit.settings.adjust:  # or the adjustment would take up the rounding
+        control = show.remainder(found.treated, fit.effect.estimate)
+    terms = [(labels[0], "", mean(found.treated)), (labels[1], "−", mean(control))]
     if fit.settings.adjust:
         adjustment = show.remainder(fit.effect.estimate, found.treated, -found.control)
         terms.append(("Adjustment for what still differs", "+", show(adjustment)))

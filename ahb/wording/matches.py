@@ -14,12 +14,12 @@ from ahb.memo import per_fit
 from ahb.tables.covariate import Covariate
 from ahb.wording.names import unit_names
 from ahb.wording.rule import member_text
-from ahb.wording.sentences import outcome_levels, outcome_text
+from ahb.wording.sentences import outcome_text
 from ahb.wording.text import column_label, isolated
 
 MOST_LINES = 30
 MARKS = (
-    f"≠ marks another level, a number over {LARGEST_SIMILAR_GAP} standard deviations from the "
+    f"* marks another level, a number over {LARGEST_SIMILAR_GAP} standard deviations from the "
     "unit's, or a value missing on one side."
 )
 SumLine = tuple[str, str, str, str]  # a label, a sign, an amount and a kind
@@ -54,7 +54,18 @@ def match_header(fit: Fit, treated: bool) -> list[str]:
 def mean_outcome_text(fit: Fit, mean: float) -> str:
     """Of a two-valued outcome, the share with the event, and that level."""
     text = fit.outcome_amounts(mean)
-    return f"{text} ({isolated(outcome_levels(fit)[1])})" if fit.outcome.binary else text
+    return f"{text} ({isolated(fit.outcome.level_labels[1])})" if fit.outcome.binary else text
+
+
+def written_means(fit: Fit, match: UnitMatch) -> tuple[float, float]:
+    """The matches' mean outcome and prediction. One takes up the rounding of the unit's sum."""
+    show, effect, treated = fit.amounts, match.effect, bool(fit.study.t[match.row])
+    y, unseen = fit.outcome.values[match.row], fit.predictions.under(not treated)
+    difference = effect["difference"] if treated else -effect["difference"]
+    if not fit.settings.adjust:
+        return show.remainder(y, difference), match.weights @ unseen[match.matches]
+    mean = effect["matched_outcome"]
+    return mean, show.remainder(difference, y, -mean, -unseen[match.row])
 
 
 def match_lines(fit: Fit, match: UnitMatch, most: int = MOST_LINES) -> list[MatchLine]:
@@ -90,7 +101,9 @@ def match_lines(fit: Fit, match: UnitMatch, most: int = MOST_LINES) -> list[Matc
     if len(listed) < len(together):
         rest = np.concatenate(together[most:])
         lines.append(MatchLine("rest", None, cells(f"{len(rest):,} more", rest), unmarked))
-    mean = cells("Weighted mean", np.arange(len(match.matches)))
+    outcome, predicted = written_means(fit, match)
+    mean = ["Weighted mean", weight_text(match.weights.sum())]
+    mean += [mean_outcome_text(fit, outcome), show(predicted)]
     return [*lines, MatchLine("mean", None, mean, unmarked)]
 
 
@@ -133,7 +146,7 @@ def _mean_text(covariate: Covariate, own: float, values: np.ndarray, weights: np
 
 def likeness_note(lines: list[MatchLine]) -> str:
     marks = np.array([line.differs for line in lines[1:] if line.row is not None])
-    return f"≠ marks the {marks.sum():,} of {marks.size:,} values that are unlike the unit's."
+    return f"* marks the {marks.sum():,} of {marks.size:,} values that are unlike the unit's."
 
 
 def difference_sum(fit: Fit, match: UnitMatch) -> list[SumLine]:
@@ -142,9 +155,10 @@ def difference_sum(fit: Fit, match: UnitMatch) -> list[SumLine]:
     y, unseen = fit.outcome.values[row], fit.predictions.under(not treated)
     count = "its match" if len(match.matches) == 1 else f"its {len(match.matches):,} matches"
     level = f" ({isolated(outcome_text(fit, y))})" * fit.outcome.binary
-    outcomes = [(f"Its outcome{level}", y), (f"Mean of {count}", effect["matched_outcome"])]
+    mean, mean_predicted = written_means(fit, match)
+    outcomes = [(f"Its outcome{level}", y), (f"Mean of {count}", mean)]
     predicted = [
-        ("Its matches, predicted", match.weights @ unseen[match.matches]),
+        ("Its matches, predicted", mean_predicted),
         ("This unit, predicted", unseen[row]),
     ]
     step = 1 if treated else -1  # the treated side always comes first

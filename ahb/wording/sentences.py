@@ -8,10 +8,10 @@ from typing import Any
 
 from ahb.diagnostics.results import MethodResult
 from ahb.fit.fit import Fit
-from ahb.memo import per_fit
 from ahb.study.clusters import count_clusters
+from ahb.study.encoding import OTHER_LEVEL
 from ahb.study.study import Study
-from ahb.tables.levels import find_levels, is_no, is_yes, level_key
+from ahb.tables.levels import is_no, is_yes, level_key, stands_alone
 from ahb.wording.text import isolated
 
 STEP_LABELS = {
@@ -31,10 +31,11 @@ def treatment_phrase(fit: Fit) -> str:
     labels = [roles.level_label(roles.treatment, level) for level in levels]
     treated, control = (label or str(level) for label, level in zip(labels, levels, strict=True))
     name, first, second = map(isolated, (column, treated, control))
-    if is_yes(treated) and is_no(control):
+    has_third_arm = any(count.stage == OTHER_LEVEL for count in fit.study.left_out)
+    if is_yes(treated) and is_no(control) and not has_third_arm:
         return name if column != roles.treatment else f"the treatment ({name} = {first})"
-    if labels[0] and not is_no(treated):
-        if is_no(control):
+    if labels[0] and stands_alone(treated, column, roles.treatment):
+        if is_no(control) and not has_third_arm:
             return first
         return f"{first} (against {second if labels[1] else f'{name} = {second}'})"
     if _NEGATION.sub("", level_key(control)) == level_key(treated):
@@ -47,7 +48,7 @@ def outcome_phrase(fit: Fit, noun: str = "risk") -> str:
     outcome = fit.outcome
     if not outcome.binary:
         return isolated(outcome.label)
-    if outcome.label in (outcome.event_label, outcome.column_label):
+    if outcome.label in (outcome.level_labels[1], outcome.column_label):
         return f'the {noun} of "{isolated(outcome.label)}"'
     column, _, event = outcome.label.rpartition(" = ")
     return f"the {noun} that {isolated(column)} = {isolated(event)}"
@@ -74,17 +75,9 @@ def effect_scale(fit: Fit) -> str:
 
 def outcome_text(fit: Fit, value: float) -> str:
     """One unit's outcome. Of a two-valued one, the user's own level."""
-    return isolated(outcome_levels(fit)[int(value)]) if fit.outcome.binary else fit.amounts(value)
-
-
-@per_fit
-def outcome_levels(fit: Fit) -> tuple[str, str]:
-    """A two-valued outcome's levels, or their labels: without the event, and with it."""
-    roles, without = fit.study.roles, fit.study.positions[fit.outcome.values == 0]
-    column = fit.table.iloc[without, list(map(str, fit.table.columns)).index(roles.outcome)]
-    other = find_levels(column).values[0] if len(without) else "no"
-    no, yes = (roles.level_label(roles.outcome, each) or str(each) for each in (other, roles.event))
-    return no, yes
+    return (
+        isolated(fit.outcome.level_labels[int(value)]) if fit.outcome.binary else fit.amounts(value)
+    )
 
 
 def file_stem(name: str, otherwise: str) -> str:

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from ahb.fit.fit import Fit
 from ahb.fit.unit import UnitMatch
-from ahb.wording.sentences import outcome_levels, outcome_text
+from ahb.wording.matches import written_means
+from ahb.wording.sentences import outcome_text
 from ahb.wording.text import column_label, isolated
 
 
@@ -24,14 +25,14 @@ def comparison_sentence(fit: Fit, match: UnitMatch) -> Sentence:
     effect, count, treated = match.effect, len(match.matches), fit.study.t[match.row]
     label, mean = (
         column_label(fit, fit.outcome.name),
-        fit.outcome_amounts(effect["matched_outcome"]),
+        fit.outcome_amounts(written_means(fit, match)[0]),
     )
     own = isolated(outcome_text(fit, fit.outcome.values[match.row]))
     arm = f"{'un' * bool(treated)}treated"
     matches = f"its {arm} match" if count == 1 else f"its {count:,} {arm} matches"
     weighted, averaged = (words * (count > 1) for words in (" (by weight)", " on average"))
     if fit.outcome.binary:
-        event = isolated(outcome_levels(fit)[1])
+        event = isolated(fit.outcome.level_labels[1])
         facts = (
             f'{label} is "{own}" for this unit, and "{event}" for {mean} of {matches}{weighted}.'
         )

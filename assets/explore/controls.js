@@ -30,7 +30,11 @@
     const [explorer, button] = [ahb.explorer, target.closest?.("button")];
     if (!explorer?.isOpen || !button) return;
     const action = Object.keys(ACTIONS).find((name) => name in button.dataset);
-    if ("panel" in button.dataset) openPanel(explorer, button);
+    if ("panel" in button.dataset) {
+      openPanel(explorer, button);
+      // On a phone the panels lie far below the finding's link to one.
+      if (button.role !== "tab") document.querySelector(".panel-tabs").scrollIntoView();
+    }
     if (action) explorer.queue(() => ACTIONS[action](explorer, button.dataset));
     if (button.id === "pin") ahb.togglePin(explorer);
   });

@@ -11,7 +11,19 @@ window.ahb = window.ahb || {};
       val: false,
       click: (plot) => Plotly.relayout(plot, { dragmode: false }),
     };
-    return { ...config, responsive: false, modeBarButtons: [[select, "zoom2d", "pan2d", "resetScale2d"]] };
+    const reset = { name: "reset", title: "Undo the zoom", icon: Plotly.Icons.home, click: unzoom };
+    // Plotly takes any two quick clicks for a double one, however far apart. See assets/plots.js.
+    const clicks = { doubleClick: false, doubleClickDelay: 1, showTips: false };
+    return { ...config, ...clicks, responsive: false, modeBarButtons: [[select, "zoom2d", "pan2d", reset]] };
+  }
+
+  const openingViews = new WeakMap();
+  const unzoom = (plot) => Plotly.relayout(plot, structuredClone(openingViews.get(plot)));
+
+  function openingView(layout) {
+    const axes = Object.entries(layout).filter(([name]) => /^[xy]axis/.test(name));
+    const view = ([name, { range }]) => (range ? [`${name}.range`, [...range]] : [`${name}.autorange`, true]);
+    return Object.fromEntries(axes.map(view));
   }
 
   // A figure fills what its panel leaves, which changes without the window.
@@ -30,12 +42,17 @@ window.ahb = window.ahb || {};
       if (layout.height) plot.style.height = `${layout.height}px`;
       document.getElementById(id).replaceChildren(plot);
       resizing.observe(plot);
+      plot.addEventListener("secondclick", () => unzoom(plot));
+      openingViews.set(plot, openingView(layout));
       const config = { ...toolbar(explorer.config), displayModeBar: id === "map" || id === "bins" ? "hover" : false };
       return Plotly.newPlot(plot, data, { ...layout, dragmode: false }, config);
     }
     Plotly.Fx.unhover(plot); // or it would search all points for the pointer again
     const { dragmode } = plot.layout;
-    if (!last) return Plotly.react(plot, data, { ...layout, dragmode });
+    if (!last) {
+      openingViews.set(plot, openingView(layout));
+      return Plotly.react(plot, data, { ...layout, dragmode });
+    }
     const traces = [...plot.data.slice(0, -last.length), ...last];
     return Plotly.react(plot, traces, { ...plot.layout, ...layout });
   };

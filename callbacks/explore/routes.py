@@ -15,7 +15,7 @@ from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.fit.unit import unit_match
 from ahb.plots.axis import Span, covariate_axis, outcome_axis
-from ahb.plots.brush import brush_axis, brush_dimension, brush_values
+from ahb.plots.brush import brush_axis, brush_dimension, brush_outcome, brush_values
 from ahb.plots.selection import Field, Filter, refined, selected
 from ahb.plots.unit_effects import effects_under
 from ahb.runs.run import Run
@@ -133,7 +133,7 @@ def _brushed(
         return [each for axis, span in sides if span for each in brush_axis(axis, span)]
     if plot == "bins":
         filters = brush_axis(covariate_axis(fit, shown.along), across) if across else []
-        return filters + (brush_axis(outcome_axis(fit), up) if up else [])
+        return filters + (brush_outcome(fit, up) if up else [])
     if plot == "effects" and across:
         return brush_values(fit, Field("cate", is_measure=True), effects_under(fit, across))
     if plot == "dimensions" and across:

@@ -17,7 +17,7 @@ from ahb.wording.sentences import outcome_text
 from ahb.wording.text import arm_label, column_label, isolated
 from layouts.addresses import run_address
 from layouts.facts import figures, label_title, line, table, unit_link
-from layouts.parts import caption, notes, notice
+from layouts.parts import caption, notes, notice, unbroken
 
 _MOST_COVARIATES = 30
 
@@ -51,7 +51,7 @@ def matches_view(run: Run, fit: Fit, name: str) -> list[Any]:
         html.Div(heading, className="spread"),
         figures(*tallies),
         table("matches", "The unit and its matches", titles, rows),
-        html.P(difference_sentence(fit, unit_match(fit, row)), id="compared-sum")
+        html.P(unbroken(difference_sentence(fit, unit_match(fit, row))), id="compared-sum")
         if is_matched
         else None,
         caption(
@@ -73,7 +73,7 @@ def _line(run: Run, fit: Fit, found: UnitComparison, place: int, shown: tuple[st
     for name in shown:
         text = isolated(study.covariate(name).text(study.values(name)[row]))
         differs = found.differs[name].iloc[place]
-        cells.append(html.Td(html.Mark(f"≠ {text}") if differs else text))
+        cells.append(html.Td(html.Mark(f"{text}*") if differs else text))
     return line(
         method if is_first else html.Span(method, className="sr"),
         unit_link(run, fit, row),

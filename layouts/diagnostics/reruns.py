@@ -17,7 +17,18 @@ from ahb.wording.checks import worded_placebo, worded_stability
 from ahb.wording.text import column_label, group_label
 from layouts.check_job import argument_id, check_job
 from layouts.facts import line, number, table
-from layouts.parts import caption, card, div, drawn, folded, lead, notes, notice, searchable
+from layouts.parts import (
+    caption,
+    card,
+    div,
+    drawn,
+    folded,
+    lead,
+    notes,
+    notice,
+    searchable,
+    unbroken,
+)
 
 
 def placebo_card(run: Run, fit: Fit, annotations: Annotations) -> Any:
@@ -99,7 +110,7 @@ def _placebo(fit: Fit, stored: Placebo, text_id: str) -> list[Any]:
     found = worded_placebo(fit, stored)
     dropped = ", ".join(f'"{column_label(fit, name)}"' for name in found["dropped"])
     return [
-        notice("good" if found["passed"] else "error", html.P(found["text"], id=text_id)),
+        notice("good" if found["passed"] else "error", html.P(unbroken(found["text"]), id=text_id)),
         caption(f"It did not match on {dropped}.") if dropped else None,
         None
         if found["passed"]
@@ -143,7 +154,8 @@ def stability_view(fit: Fit, stored: Stability | None) -> list[Any]:
     titles = ["Run", "Estimate", "95% interval", "Worst SMD"]
     return [
         notice(
-            "good" if found["stable"] else "warning", html.P(found["text"], id="stability-text")
+            "good" if found["stable"] else "warning",
+            html.P(unbroken(found["text"]), id="stability-text"),
         ),
         drawn("stability", "The estimate across seeds and gamma", stability_plot(fit, found)),
         notes(found["notes"]),

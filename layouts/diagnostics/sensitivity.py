@@ -11,7 +11,7 @@ from ahb.wording.checks import worded
 from ahb.wording.text import column_label
 from layouts import remembered
 from layouts.facts import figures, line, number, table, words, words_title
-from layouts.parts import caption, card, drawn, lead, notes
+from layouts.parts import caption, card, drawn, lead, notes, unbroken
 
 
 def sensitivity_card(fit: Fit) -> Any:
@@ -60,7 +60,7 @@ def _findings(fit: Fit) -> html.Div:
     ]
     facts = [
         figures(*key),
-        html.P(found["text"], id="sensitivity-text"),
+        html.P(unbroken(found["text"]), id="sensitivity-text"),
         table("benchmarks", "Covariates as yardsticks", [*titles, words_title("Could erase")], rows)
         if rows
         else None,

@@ -12,7 +12,7 @@ from ahb.wording.sentences import headline_sentence
 from ahb.wording.text import arm_titles
 from layouts import remembered
 from layouts.facts import line, table
-from layouts.parts import caption, card, div, holder, icon
+from layouts.parts import caption, card, div, holder, icon, unbroken
 
 LEVELS = {
     "problem": ("error", "Problem"),
@@ -54,7 +54,7 @@ def verdict_view(fit: Fit, annotations: Annotations) -> list[Any]:
     ]
     summary = [
         html.Strong(verdict["headline"], id="verdict-headline"),
-        html.P(headline_sentence(fit)),
+        html.P(unbroken(headline_sentence(fit))),
     ]
     return [
         div(f"notice {tone} ruling", icon(tone), html.Div(summary), role="status"),
@@ -68,7 +68,7 @@ def _finding(tone: str, level: str, topic: str, text: str) -> html.Li:
         [
             html.Span([icon(tone), level], className="level"),
             html.A(name, href=f"#{place}-card") if place else html.Span(name),
-            html.P(as_fields(text)),
+            html.P(unbroken(as_fields(text))),
         ],
         className=tone,
     )

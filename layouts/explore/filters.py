@@ -55,12 +55,18 @@ def filter_text(fit: Fit, each: Filter) -> str:
     if each.levels == ():
         return f"{name} is missing"
     if each.levels:
-        text = f"{name} is {' or '.join(map(level_text, each.levels))}"
+        labels = _level_labels(covariate)
+        text = f"{name} is {' or '.join(level_text(labels[level]) for level in each.levels)}"
     elif low and high:
         text = f"{name} = {low}" if low == high else f"{low} ≤ {name} ≤ {high}"
     else:
         text = f"{name} ≥ {low}" if low else f"{name} ≤ {high}" if high else f"{name} has a value"
     return f"{text}, or missing" if each.missing else text
+
+
+def _level_labels(covariate: Covariate) -> dict[str, str]:
+    """By the level itself, which is what an address holds: labels can change."""
+    return {str(level): covariate.text(code) for code, level in enumerate(covariate.levels)}
 
 
 def write_selection(fit: Fit, selection: Selection) -> str:
@@ -128,7 +134,7 @@ def filter_inputs(fit: Fit, field: Field, selection: Selection) -> list[Any]:
     ]
     levels = dmc.MultiSelect(
         id="filter-levels",
-        data=[str(level) for level in covariate.levels],
+        data=[{"value": level, "label": text} for level, text in _level_labels(covariate).items()],
         value=list(present.levels or ()),
         placeholder="Levels",
         **searchable(),

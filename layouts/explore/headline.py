@@ -16,7 +16,7 @@ from layouts.addresses import run_address
 from layouts.diagnostics.verdict import LEVELS
 from layouts.facts import line
 from layouts.glossary import explained, term
-from layouts.parts import caption, data, div, icon, notice
+from layouts.parts import caption, data, div, icon, notice, unbroken
 
 # What a topic's check found, if it did not pass.
 _DOUBTS = {
@@ -41,7 +41,9 @@ def headline(run: Run, fit: Fit) -> html.Div:
         html.Span(["Average effect", *(estimand if is_whole else ())], className="label"),
         html.Strong(fit.amounts(effect.estimate, signed=True), id="estimate"),
     )
-    text = html.Div([html.P(sentences.headline_sentence(fit), id="finding"), _account(fit)])
+    text = html.Div(
+        [html.P(unbroken(sentences.headline_sentence(fit)), id="finding"), _account(fit)]
+    )
     verdict = div(
         "verdict",
         dcc.Link(
@@ -106,7 +108,13 @@ def _account(fit: Fit) -> html.Div:
 def equation(terms: list[tuple[str, str, str]], **options: Any) -> html.Div:
     """A sum across the page, from each term's label, sign and amount."""
     parts = [
-        html.Div([html.B(sign or None), html.Span(label, className="label"), html.Strong(amount)])
+        html.Div(
+            [
+                html.B(sign or None),
+                html.Span(unbroken(label), className="label"),
+                html.Strong(amount),
+            ]
+        )
         for label, sign, amount in terms
     ]
     return html.Div(parts, className="equation", **options)

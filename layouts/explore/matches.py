@@ -37,15 +37,13 @@ def matches_table(fit: Fit, match: UnitMatch) -> list[Any]:
 
 
 def subtraction(fit: Fit, match: UnitMatch) -> html.Div:
-    return equation(
-        flat_sum(fit, match), title="The adjustment takes up the rounding of the last digit."
-    )
+    return equation(flat_sum(fit, match))
 
 
 def _line(fit: Fit, match: UnitMatch, shown: MatchLine) -> html.Tr:
     name, *numbers = shown.cells
     values = [
-        html.Mark(f"≠ {text}") if differs else text
+        html.Mark(f"{text}*") if differs else text
         for text, differs in zip(line_values(fit, match, shown), shown.differs, strict=True)
     ]
     head = html.Button(name, className="link", **data(unit=name)) if shown.kind == "match" else name

@@ -17,7 +17,7 @@ from ahb.wording.sentences import outcome_text
 from ahb.wording.text import column_label
 from layouts.explore.unit import arm_badge, counts_text
 from layouts.facts import line
-from layouts.parts import aria, data
+from layouts.parts import aria, data, unbroken
 
 _MOST_LISTED = 10
 _MOST_NAMED = 3
@@ -76,7 +76,7 @@ def _facts(fit: Fit, row: int) -> list[Any]:
     aside = None if match.in_average else html.Small("not in the average")
     facts = [
         [html.Strong(show(effect["cate"], signed=True)), aside],
-        show.interval(effect["low"], effect["high"]),
+        unbroken(show.interval(effect["low"], effect["high"])),
         counts_text(effect),
         outcome,
         *(
@@ -90,7 +90,11 @@ def _facts(fit: Fit, row: int) -> list[Any]:
     if not fit.has_matches:
         return facts
     difference = html.Strong(show(effect["difference"], signed=True))
-    return [[difference, html.Small(difference_sentence(fit, match))], *facts, _matches(fit, match)]
+    return [
+        [difference, html.Small(unbroken(difference_sentence(fit, match)))],
+        *facts,
+        _matches(fit, match),
+    ]
 
 
 def _matches(fit: Fit, match: UnitMatch) -> html.Ul:
@@ -104,5 +108,5 @@ def _matches(fit: Fit, match: UnitMatch) -> html.Ul:
         marks = ", ".join(apart[:_MOST_NAMED])
         marks += f" and {len(apart) - _MOST_NAMED} more" * (len(apart) > _MOST_NAMED)
         words = f"{'Unit ' * (each.kind == 'match')}{name} · {weight} · outcome {outcome}"
-        items.append(html.Li([words, html.Small(f"≠ {marks}") if marks else None]))
+        items.append(html.Li(unbroken(words, html.Small(f"Differs on {marks}") if marks else None)))
     return html.Ul(items)

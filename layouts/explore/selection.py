@@ -15,7 +15,7 @@ from ahb.plots.selection import MEASURES, Selection, fields, selected
 from ahb.wording.text import finding_text
 from layouts.explore.filters import filter_text, write_selection
 from layouts.explore.state import Shown
-from layouts.parts import aria, data, div, notice, searchable
+from layouts.parts import aria, data, div, notice, searchable, unbroken
 
 _OF_THE_BOX = "Boxes and their flags come from the same fit as the effects. "
 
@@ -68,8 +68,8 @@ def selection_bar(fit: Fit, shown: Shown) -> list[Any]:
     ]
 
 
-def _effect(fit: Fit, estimate: float, low: float, high: float) -> str:
-    return f"{fit.amounts(estimate, True)} ({fit.amounts.interval(low, high)})"
+def _effect(fit: Fit, estimate: float, low: float, high: float) -> list[Any]:
+    return unbroken(f"{fit.amounts(estimate, True)} ({fit.amounts.interval(low, high)})")
 
 
 def _chips(fit: Fit, selection: Selection) -> list[html.Button]:

@@ -16,6 +16,7 @@ from ahb.wording.story import comparison_sentence, effect_sentence
 from ahb.wording.text import isolated
 from layouts.facts import line
 from layouts.glossary import term
+from layouts.parts import unbroken
 
 ARM_MARKS = {True: "◆", False: "●"}
 
@@ -49,7 +50,7 @@ def unit_summary(fit: Fit, match: UnitMatch, selection: Selection = ()) -> html.
     if match.effect["poor_overlap"]:
         flags += ["Poor ", term("overlap"), ": few in the other arm are like it."]
     parts = [
-        html.Span([before, html.Strong(figure), after, " "], id=key)
+        html.Span(unbroken(before, html.Strong(figure), after, " "), id=key)
         for key, (before, figure, after) in told.items()
     ]
     return html.P([*parts, html.Span(flags, id="unit-flags")])

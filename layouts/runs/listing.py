@@ -15,7 +15,7 @@ from ahb.runs.shares import share_token
 from ahb.runs.summary import Summary, differences, summarise
 from ahb.runs.upload import Upload
 from layouts.addresses import run_address, setup_address
-from layouts.parts import aria, card, div, drawn, icon
+from layouts.parts import aria, card, div, drawn, icon, unbroken
 from layouts.run_header import created_words, damage_words
 from layouts.view import id_maker
 
@@ -77,7 +77,7 @@ def _question(number: int, group: list[Summary], foreign: Collection[str]) -> ht
                 f"{first.choices['Rows analysed']} rows"
             )
         size, interval = show(effect.estimate, True), show.interval(effect.low, effect.high)
-        result = [html.Strong(size), html.Span(interval, className="label")]
+        result = [html.Strong(size), html.Span(unbroken(interval), className="label")]
         rows.append(_run_row(summary.run, foreign, result, changes))
         estimates.append((name, changes, effect, f"{size} ({interval})"))
     newest = group[0]

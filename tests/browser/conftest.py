@@ -59,8 +59,10 @@ def new_visitor(chromium, served, server, workspace):
         if not request.url.startswith((f"{server}/", "data:", "blob:")):
             faults.append(f"request: {request.url}")
 
-    def visitor(owner=True):
-        context = chromium.new_context(base_url=server, viewport={"width": 1440, "height": 1000})
+    def visitor(owner=True, **options):
+        context = chromium.new_context(
+            base_url=server, viewport={"width": 1440, "height": 1000}, **options
+        )
         contexts.append(context)
         context.set_default_timeout(PATIENCE_MS)
         context.on("console", hear)

@@ -2,7 +2,6 @@
 
 import json
 import re
-from time import monotonic
 
 from playwright.sync_api import expect
 
@@ -11,7 +10,6 @@ from ahb.runs.run import Run
 
 PATIENCE_MS = 60_000  # other tests share the cores
 COMPILING_MS = 300_000  # the first job on a machine compiles the solvers
-_DOUBLE_CLICK_MS = 300
 # A field tells Dash of a change over a few turns of the page's own clock.
 _FIELDS_HAVE_REPORTED = """async () => {
   for (let turn = 0; turn < 8; turn++) await new Promise((next) => setTimeout(next, 5));
@@ -32,7 +30,7 @@ _PIXEL = """([id, name]) => {
 
 class Dashboard:
     def __init__(self, page, workspace):
-        self.page, self.workspace, self.clicked = page, workspace, 0.0
+        self.page, self.workspace = page, workspace
 
     def upload(self, path):
         self.page.goto("/")
@@ -87,9 +85,12 @@ class Dashboard:
         self.page.wait_for_function(f"{found}?._fullData?.length")
         return self.page.evaluate(f"(plot => {expression})({found})")
 
-    def hover(self, plot_id, unit):
+    def pixel(self, plot_id, unit):
         self.plotted(plot_id, "null")
-        pixel = self.page.evaluate(_PIXEL, [plot_id, str(unit)])
+        return self.page.evaluate(_PIXEL, [plot_id, str(unit)])
+
+    def hover(self, plot_id, unit):
+        pixel = self.pixel(plot_id, unit)
         tooltip = self.page.locator(f"#{plot_id} .hovertext")
         # Plotly clicks on what it last hovered, so an earlier point's tooltip must not count.
         self.page.mouse.move(0, 0)
@@ -98,11 +99,8 @@ class Dashboard:
         expect(tooltip).to_be_visible()
 
     def click(self, plot_id, unit):
-        # Plotly takes two quick clicks, however far apart, for a double click, and zooms out.
-        self.page.wait_for_timeout(max(0, _DOUBLE_CLICK_MS - 1000 * (monotonic() - self.clicked)))
         self.hover(plot_id, unit)
         self.page.mouse.down()
-        self.clicked = monotonic()
         self.page.mouse.up()
 
     def cells(self, grid_id, field):

@@ -91,7 +91,7 @@ def test_a_units_difference_and_the_headline_can_be_redone_from_the_screen(dashb
     cells = page.locator(f"#match-table tr.match > :nth-child({heads.index('member') + 1})")
     member = result.fit.table["member"]
     differs = (member[names[1:-1]] != member[unit]).tolist()
-    assert ["≠" in text for text in cells.all_inner_texts()] == differs
+    assert [text.endswith("*") for text in cells.all_inner_texts()] == differs
 
     treated, control, adjustment, effect = dashboard.amounts("#account strong")
     assert treated - control + adjustment == pytest.approx(effect)

@@ -104,7 +104,7 @@ def test_the_finding_the_map_the_rule_and_the_matches_fit_on_one_screen(dashboar
 
 
 def test_a_shared_link_stacks_on_a_phone(dashboard, new_visitor):
-    result, reader = wordy_result(), new_visitor(owner=False)
+    result, reader = wordy_result(), new_visitor(owner=False, has_touch=True)
     page, run = reader.page, dashboard.workspace.add_fit("A study", result.fit)
     page.set_viewport_size({"width": 390, "height": 800})
     page.goto(f"/runs/{share(dashboard.workspace.find(Run, run.id))}/explore")
@@ -113,6 +113,11 @@ def test_a_shared_link_stacks_on_a_phone(dashboard, new_visitor):
     order = ("#finding", "#unit-summary", "#rule", "#match-table", "#subtraction", "#map")
     tops = [page.locator(part).bounding_box()["y"] for part in order]
     assert tops == sorted(tops)
+    far = result.fit.table["x1"].idxmax()
+    page.touchscreen.tap(*reader.pixel("map", far))
+    expect(page.locator("#unit-name")).to_have_text(f"Unit {far}")
+    page.get_by_role("button", name="Details").tap()
+    expect(page.locator("#row-counts")).to_be_in_viewport()
     for title in PANELS.values():
         reader.open_panel(title)
         settle(page)
@@ -120,8 +125,9 @@ def test_a_shared_link_stacks_on_a_phone(dashboard, new_visitor):
 
     # A click far down changes something in view.
     reader.open_panel("Units")
-    above = int(page.locator("#units .is-selected").first.get_attribute("row-index")) - 1
-    name = reader.cell("units", above, "name")
+    name = page.locator("#units .is-unit:not(.is-selected) [col-id=name]").nth(3)
+    if far in result.units.index:
+        expect(page.locator("#units .is-selected").first).to_be_visible()
     unit = name.inner_text()
     name.click()
     expect(page.locator("#unit-name")).to_have_text(f"Unit {unit}")
@@ -186,6 +192,32 @@ def test_a_step_keeps_the_zoom_and_a_double_click_only_undoes_it(dashboard):
     for count in (1, 2):
         page.mouse.down(click_count=count)
         page.mouse.up(click_count=count)
+        page.wait_for_timeout(400)  # unhurried, and within the system's limit
     page.wait_for_function(f"{drawn}[0] <= {opening[0] + 0.05}")
     page.wait_for_url(f"**/explore?unit={second}")
     dashboard.expect_unit(result, second)
+
+
+def test_no_line_ends_between_an_amount_and_its_sign(dashboard):
+    page, result = dashboard.page, lalonde_result()
+    dashboard.open(result, f"explore?unit={result.units['low'].idxmin()}")
+    settle(page)
+    widths_that_part_them = """() => {
+      const story = document.querySelector("#unit-summary p");
+      const texts = document.createTreeWalker(story, NodeFilter.SHOW_TEXT), pairs = [];
+      while (texts.nextNode()) {
+        for (const {index} of texts.currentNode.data.matchAll(/[−+][$]/g)) {
+          const pair = new Range();
+          pair.setStart(texts.currentNode, index);
+          pair.setEnd(texts.currentNode, index + 2);
+          pairs.push(pair);
+        }
+      }
+      return [...Array(400).keys()].filter(width => {
+        story.style.width = `${300 + width}px`;
+        return pairs.some(pair => pair.getBoundingClientRect().height > 25);
+      });
+    }"""
+    assert page.evaluate(widths_that_part_them) == []
+    page.add_style_tag(content=".unbroken { white-space: normal }")
+    assert page.evaluate(widths_that_part_them) != []

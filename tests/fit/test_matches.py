@@ -1,11 +1,17 @@
 """Each unit's closest matches, their weights, and the sums that lead to the headline."""
 
+import re
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
 
 import ahb
+from ahb.fit.unit import unit_match
+from ahb.wording.account import account_sum
+from ahb.wording.matches import difference_sum, match_lines
 from tests.invariants import checked_match
 from tests.studies import COVARIATES, mixed_table, quick_match
 
@@ -124,7 +130,7 @@ def test_a_case_shows_its_matches_and_the_subtraction(result):
     case, show = result.case(unit), result.fit.amounts
     for text in (repr(case), case._repr_html_()):
         assert all(f"{weight:.2%}" in text for weight in result.matches(unit).weight)
-        assert show(result.units.difference[unit]) in text and "≠ " in text
+        assert show(result.units.difference[unit]) in text and re.search(r"\d\*", text)
 
 
 @pytest.mark.parametrize("solver", ["fast", "exact"])
@@ -132,3 +138,27 @@ def test_limited_covariates_do_not_count_as_conditions(solver):
     limits = {"exact_on": ["member"], "max_width": {"joined": 60}, "max_conditions": 1}
     result = quick_match(mixed_table(120), COVARIATES, solver=solver, **limits)
     assert max(len(result.box(unit).rule) for unit in result.units.index) == 3
+
+
+@pytest.mark.parametrize("options", [{"estimand": "ATE"}, {"estimand": "ATE", "adjust": False}])
+def test_every_sum_is_exact_as_it_is_written(options):
+    fit = quick_match(mixed_table(), **options).fit
+
+    def number(text):
+        return Decimal(text.replace("−", "-").replace(",", ""))
+
+    first, second, *adjustment, total = (number(amount) for *_, amount in account_sum(fit))
+    assert first - second + sum(adjustment) == total
+    for row in fit.focal:
+        match = unit_match(fit, row)
+        first, second, *parts, total = (number(line[2]) for line in difference_sum(fit, match))
+        assert first - second + sum(parts[2:]) == total
+        assert not parts or parts[0] - parts[1] == parts[2]
+        true = (
+            match.weights
+            @ np.column_stack([fit.outcome.values, fit.predictions.under(not fit.study.t[row])])[
+                match.matches
+            ]
+        )
+        written = [float(number(text)) for text in match_lines(fit, match)[-1].cells[2:]]
+        assert written == pytest.approx(true, abs=2.01 * 10**-fit.amounts.decimals)

@@ -11,7 +11,7 @@ import ahb
 from ahb.diagnostics.landmarks import landmarks
 from ahb.plots import bins, box_map, dimensions, unit_effects
 from ahb.plots.axis import covariate_axis
-from ahb.plots.brush import brush_axis, brush_values
+from ahb.plots.brush import brush_axis, brush_outcome, brush_values
 from ahb.plots.selection import Field, refined, selected
 from ahb.runs.run import Run
 from ahb.runs.shares import for_readers
@@ -119,6 +119,18 @@ def test_a_column_outside_the_analysis_selects_as_in_subgroups_but_not_for_a_rea
     assert record["estimate"] is not None and "not a covariate" in record["note"]
     with pytest.raises(ahb.InputError, match='no column "x3"'):
         read(for_readers(fit), asked)
+
+
+def test_a_selection_of_levels_outlasts_new_labels():
+    fit = awkward_result().fit.relabelled({"ok=Yes": "Cured", "t=1": "Drug"})
+    selection = read(fit, {"column": "ok", "levels": ["Yes"]}, {"column": "t", "levels": ["1"]})
+    assert [filter_text(fit, each) for each in selection] == ["ok is Cured", "t is Drug"]
+
+
+def test_a_brush_among_the_risks_selects_no_outcome():
+    fit = awkward_result().fit
+    assert brush_outcome(fit, (0.3, 0.9)) == []
+    assert [each.levels for each in brush_outcome(fit, (0.3, 1.02))] == [("Yes",)]
 
 
 def test_effects_on_a_risk_are_selected_in_points():

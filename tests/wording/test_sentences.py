@@ -6,6 +6,8 @@ import pytest
 import ahb
 from ahb.amounts import Amounts
 from ahb.edges import number_edge, read_number
+from ahb.tables.covariate import Covariate
+from ahb.tables.labels import with_labels
 from ahb.wording.rule import member_text
 from ahb.wording.sentences import headline_sentence, outcome_phrase, treatment_phrase
 from ahb.wording.text import abridged, finding_text, isolated, text_lines, without_isolates
@@ -21,6 +23,7 @@ from tests.wording.labelled import HEBREW, labelled_result
         ({"qzx_t": "Job training", "qzx_t=1": "Yes", "qzx_t=0": "No"}, "Job training"),
         ({"qzx_t=1": "Training", "qzx_t=0": "Waiting"}, "Training (against Waiting)"),
         ({"qzx_t=1": "Training"}, "Training"),
+        ({"qzx_t": "Dose", "qzx_t=1": "High", "qzx_t=0": "Low"}, "Dose = High (against Low)"),
         ({"qzx_t=0": "Waiting"}, "qzx_t = 1 (against Waiting)"),
         # The treated are those who did not: the column's label alone would turn the effect round.
         ({"qzx_t": "Smokes", "qzx_t=1": "No", "qzx_t=0": "Yes"}, "Smokes = No (against Yes)"),
@@ -54,8 +57,9 @@ def test_levels_stand_alone_only_where_they_say_what_the_treatment_is(treated, c
         ({"qzx_ok": "Result"}, "the risk that Result = Passed"),
         ({"qzx_ok=Passed": "Pass"}, 'the risk of "Pass"'),
         ({"qzx_ok": "Mark", "qzx_ok=Passed": "High"}, "the risk that Mark = High"),
-        ({"qzx_ok": "Mark", "qzx_ok=Passed": "Passed in June"}, 'the risk of "Passed in June"'),
-        ({"qzx_ok": "Graduation", "qzx_ok=Passed": "Yes"}, 'the risk of "Graduation"'),
+        ({"qzx_ok": "Mark", "qzx_ok=Passed": "Not at all"}, "the risk that Mark = Not at all"),
+        ({"qzx_ok": "Mark", "qzx_ok=Passed": "Top mark"}, 'the risk of "Top mark"'),
+        ({"qzx_ok": "Graduation", "qzx_ok=Passed": "Yes"}, "the risk that Graduation = Yes"),
         ({"qzx_ok": "Dropout", "qzx_ok=Passed": "No"}, "the risk that Dropout = No"),
     ],
 )
@@ -134,3 +138,37 @@ def test_an_older_files_checks_of_a_risk_are_told_in_points():
     texts = {each["topic"]: without_isolates(each["text"]) for each in result.verdict()["findings"]}
     assert "3.1 points" in texts["placebo"]
     assert re.search(r"runs from [\d.]+ to [\d.]+ points", texts["stability"])
+
+
+def labelled_match(table, **options):
+    predictions = table["f0"], table["f0"]
+    return ahb.match(table, "t", "y", ["age"], predictions=predictions, solver="fast", **options)
+
+
+def test_a_label_stands_for_a_level_only_in_a_column_of_yes_and_no():
+    table, labels = mixed_table(90), {"t": "Study arm", "y": "Vital status"}
+    table["y"] = (table["y"] > table["y"].median()).astype(int)
+    sentence = headline_sentence(labelled_match(table, labels=labels).fit)
+    assert "treated, Study arm is" in sentence and 'chance of "Vital status"' in sentence
+    table = table.assign(y=table["y"] + 1, t=table["t"].mask(table.index % 9 == 0, 2))
+    result = labelled_match(table, labels=labels, treated=1, control=0, event=1)
+    assert treatment_phrase(result.fit) == "Study arm = 1 (against 0)"
+    assert outcome_phrase(result.fit) == "the risk that Vital status = 1"
+
+
+def test_a_treatment_that_is_turned_round_loses_the_label_that_it_came_with(tmp_path):
+    table = with_labels(mixed_table(90), {"t": "Eligibility", "age": "Age"})
+    assert treatment_phrase(labelled_match(table).fit) == "Eligibility"
+    turned = table.assign(t=1 - table["t"])
+    labelled_match(turned).save(tmp_path / "run.ahb")
+    saved = ahb.load(tmp_path / "run.ahb")
+    for result in (saved, labelled_match(saved.fit.table, labels=saved.fit.study.roles.labels)):
+        assert treatment_phrase(result.fit) == "the treatment (t = 1)"
+        assert result.labels == {"age": "Age"}
+    assert treatment_phrase(labelled_match(turned, labels={"t": "Exclusion"}).fit) == "Exclusion"
+
+
+def test_a_value_that_is_not_zero_is_never_written_as_zero():
+    values = np.append([0, 0.031, -0.0004], np.arange(1, 900.5))
+    column = Covariate("dose", "number").described("Dose", values)
+    assert list(map(column.text, values[:4])) == ["0", "0.03", "−0.0004", "1"]

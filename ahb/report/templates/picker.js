@@ -43,7 +43,7 @@
 
   function matchRow([kind, row, cells, differs, given]) {
     const values = given ?? study.matchOrder.map((k) => textOf(k, row));
-    const marked = values.map((text, k) => (differs[k] === "1" ? element("mark", `≠ ${text}`) : text));
+    const marked = values.map((text, k) => (differs[k] === "1" ? element("mark", `${text}*`) : text));
     const name = kind === "match" ? linkTo(row) : cells[0];
     return Object.assign(tableRow([name, ...cells.slice(1), ...marked]), { className: kind });
   }
@@ -59,7 +59,10 @@
   function showCard(card) {
     if (part(".matched")) showMatches(card);
     part("h3").textContent = `Unit ${nameOf(picked)} · ${study.cells[picked][1]}`;
-    part(".effect").textContent = card?.effect ?? "This run did not give this unit a box of its own.";
+    const effect = card?.effect ?? "This run did not give this unit a box of its own.";
+    // Lines end only at spaces, so never between an amount and its sign.
+    const word = (text) => Object.assign(element("span", text), { style: "white-space: nowrap" });
+    part(".effect").replaceChildren(...effect.split(/( )/).map((text) => (text === " " ? text : word(text))));
     part(".flags").textContent = card?.flags ?? "";
     part(".pair").hidden = part(".members h4").hidden = !card;
     part(".rule").replaceChildren(...(card?.rule ?? []).map((line) => element("li", line)));
