@@ -219,7 +219,8 @@ def with_held_out(fit: Fit) -> Study:
 def _named(table: pd.DataFrame, roles: Roles) -> tuple[pd.DataFrame, Roles]:
     """The table under its units' IDs, and the roles with all of the study's labels."""
     # The table's own labels are checked against its index, which the IDs replace.
-    table = with_labels(under_ids(table, roles.id_column), column_labels(table))
+    labels = column_labels(table, in_headline=(roles.treatment, roles.outcome))
+    table = with_labels(under_ids(table, roles.id_column), labels)
     return table, replace(roles, labels=study_labels(table, roles))
 
 

@@ -13,7 +13,7 @@ from ahb.study.arms import split_arms
 from ahb.study.estimand import ARM_NAMES
 from ahb.study.outcome import encode_outcome
 from ahb.tables.columns import Column
-from ahb.tables.labels import column_labels, column_of, is_recoded, told_apart
+from ahb.tables.labels import column_labels, column_of, told_apart
 from ahb.tables.levels import NO_AND_YES, Levels, level_key
 from ahb.tables.names import column_named, index_levels
 
@@ -62,9 +62,6 @@ def study_labels(table: pd.DataFrame, roles: Roles) -> dict[str, str]:
         return {}
     names = {name: name for name in map(str, (*table.columns, *index_levels(table)))}
     given = {key: text for key, text in roles.labels.items() if own.get(key) != text}
-    # The headline would call `1 - treat` by the label of `treat`, and so turn the effect round.
-    unsafe = (name for name in (roles.treatment, roles.outcome) if is_recoded(table, name))
-    given |= {name: "" for name in unsafe if name in own and name not in roles.labels}
     for key, text in given.items():
         _check(key, text, names)
     labels = told_apart({key: text for key, text in (own | given).items() if key in names}, names)

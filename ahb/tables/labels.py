@@ -4,7 +4,7 @@ A key is a column's name, or "column=code" for one of its values, as in `Roles.l
 """
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import pandas as pd
 
@@ -43,33 +43,30 @@ def with_labels(table: pd.DataFrame, labels: Mapping[str, str]) -> pd.DataFrame:
     return table
 
 
-def column_labels(table: pd.DataFrame) -> dict[str, str]:
+def column_labels(table: pd.DataFrame, in_headline: Collection[str] = ()) -> dict[str, str]:
     """The labels of the table's columns, and of their codes. No two columns share one.
 
     A column's label follows its name. Those of its codes last only while each row still has the
-    code that it had, since `1 - treat` would otherwise give each arm the other's name.
+    code that it had, since `1 - treat` would otherwise give each arm the other's name. So does
+    the label of an indicator `in_headline`, where it stands for the level 1.
     """
     tag = table.attrs.get(_KEY)
     if not isinstance(tag, _Tag):
         return {}
     places = {str(name): at for at, name in enumerate(table.columns)}
     coded = {column_of(key, places) for key in tag.labels if key not in places}
-    intact = {name for name in coded if name in tag.codes and not is_recoded(table, str(name))}
-    of_columns = {key: label for key, label in tag.labels.items() if key in places}
+    checked = {name for name in places.keys() & tag.codes.keys() if name in (*coded, *in_headline)}
+    intact = {name for name in checked if _same_codes(table.iloc[:, places[name]], tag.codes[name])}
+    turned = (checked - intact) & set(in_headline)
+    of_columns = {
+        key: text for key, text in tag.labels.items() if key in places and key not in turned
+    }
     of_codes = {
         key: label
         for key, label in tag.labels.items()
         if key not in places and column_of(key, places) in intact
     }
     return told_apart(of_columns, {name: name for name in places}) | of_codes
-
-
-def is_recoded(table: pd.DataFrame, name: str) -> bool:
-    """Whether an indicator, or a column with value labels, may have changed since it got them."""
-    tag, names = table.attrs.get(_KEY), list(map(str, table.columns))
-    if not isinstance(tag, _Tag) or name not in tag.codes or name not in names:
-        return False
-    return not _same_codes(table.iloc[:, names.index(name)], tag.codes[name])
 
 
 def declared_labels(name: str, label: str | None, of_codes: Mapping[Level, str]) -> dict[str, str]:

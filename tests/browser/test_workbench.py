@@ -173,7 +173,7 @@ def test_a_step_keeps_the_zoom_and_a_double_click_only_undoes_it(dashboard):
     whole, area = "plot._fullLayout.xaxis.range", page.locator("#map .nsewdrag").bounding_box()
     opening = dashboard.plotted("map", whole)
     page.locator("#map").hover()
-    page.get_by_role("button", name="Zoom").click()
+    page.get_by_role("button", name="Zoom", exact=True).click()
     page.mouse.move(area["x"] + 0.3 * area["width"], area["y"] + 5)
     page.mouse.down()
     page.mouse.move(area["x"] + 0.8 * area["width"], area["y"] + 0.9 * area["height"], steps=3)

@@ -89,7 +89,7 @@ def test_runs_are_compared_in_labels_but_not_by_them(workspace):
     relabel(workspace, same, {"y": "Death", "y=1": "Yes"})
     first, same, fewer = map(summarise, (first, same, fewer))
     assert differences(same, first) == [] and same.question == first.question
-    assert (same.treatment, same.outcome) == ("Dieting", "the risk of Death")
+    assert (same.treatment, same.outcome) == ("Dieting", "the risk of Death = Yes")
     assert differences(same, fewer) == ["With Age", "Match exactly on: In the club"]
     assert same.show(-0.125).endswith(" points") and "−12" in same.show(-0.125)
 
