@@ -58,6 +58,7 @@ def bins(
         outcome_layout, outcome_ticks = {"title": outcome_layout["title"], "tickformat": ".0%"}, {}
     figure = theme.new_figure(
         uirevision=name,
+        legend=theme.LEGEND_ON_TOP,
         meta={"ticks": {"xaxis": axis.tick_sets} | outcome_ticks},
         yaxis=outcome_layout | {"domain": _OUTCOME_PANEL},
         yaxis2={"domain": [0.21, 0.47], "title": "Bins", **bare},

@@ -28,6 +28,7 @@ MOST_MEMBERS = theme.MOST_POINTS - MOST_BACKGROUND_POINTS
 MOST_MATCHES = 1_000
 # Rough sizes, of the plot and of half the unit's name, and places to try for the name.
 _USUAL_PIXELS, _NAME_PIXELS = np.array([440, 300]), np.array([40, 16])
+_FEWEST_PIXELS = np.array([260, 240])
 _NAME_OFFSETS = np.array([(x, y) for y in (40, -40, 0, 72) for x in (64, -64, 0) if x or y])
 _MOST_LINKS = 30  # lines to more matches would hide the points
 
@@ -62,7 +63,7 @@ def box_map(
     across, up = _axes(fit, x, y)
     meta = {"ticks": {"xaxis": across.tick_sets, "yaxis": up.tick_sets}}
     figure = theme.new_figure(uirevision=f"{x}\n{y}", meta=meta, **layout)
-    figure.update_layout(xaxis=across.layout(), yaxis=up.layout())
+    figure.update_layout(xaxis=across.layout(), yaxis=up.layout(), legend=theme.LEGEND_ON_TOP)
     return figure.add_traces([*arms, *traces])
 
 
@@ -114,7 +115,8 @@ def _name_offset(axes: tuple[Axis, Axis], own: Trace, matches: Trace) -> tuple[f
     )
     places = at + _NAME_OFFSETS
     room = (np.abs(places[:, None] - others) / _NAME_PIXELS).max(axis=2).min(axis=1, initial=2)
-    inside = ((places >= _NAME_PIXELS / 2) & (places <= _USUAL_PIXELS)).all(axis=1)
+    on_a_phone = at / _USUAL_PIXELS * _FEWEST_PIXELS + _NAME_OFFSETS
+    inside = ((on_a_phone >= 0) & (on_a_phone + _NAME_PIXELS <= _FEWEST_PIXELS)).all(axis=1)
     aside, above = _NAME_OFFSETS[np.argmax(room + 10 * inside)].tolist()
     return aside, -above
 

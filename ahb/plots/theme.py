@@ -64,6 +64,9 @@ TEMPLATE = go.layout.Template(
     }
 )
 
+# For a figure that is resized, after which Plotly can leave its usual legend over the points.
+LEGEND_ON_TOP = {"yref": "container", "y": 1, "yanchor": "top"}
+
 ADAPTER = files("ahb.plots").joinpath("adapter.js").read_text("utf-8")
 
 # The default toolbar offers to upload the user's data.

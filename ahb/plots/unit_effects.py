@@ -35,7 +35,7 @@ def unit_effects(fit: Fit, match: UnitMatch | None = None, selection: Selection 
         figure.update_traces(hoverinfo="skip")
         figure.add_bar(**_bars(fit, selection), name="Selection", marker_color=theme.MUTED)
         corner = {"xref": "paper", "x": 1, "yref": "paper", "y": 0.75, "showarrow": False}
-        figure.add_annotation(text="Dark: the selection", font_color=theme.MUTED, **corner)
+        figure.add_annotation(text="Stronger: the selection", font_color=theme.MUTED, **corner)
     return with_marks(with_average(figure, fit), effects_marks(fit, match))
 
 

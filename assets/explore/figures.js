@@ -71,6 +71,7 @@ window.ahb = window.ahb || {};
     const { width, height, top } = ahb.adapter.frame(plot);
     if (room) {
       layout.margin = { ...layout.margin, t: top + room };
+      if (layout.legend?.yref === "container") layout.legend.y = 1 - room / (height + room); // below the title
       layout.title = { text: lines.join("<br>"), font: { size: 12 }, x: 0.01, y: 1, yanchor: "top", pad: { t: 16 } };
     }
     // WebGL points would be a bitmap inside the SVG.

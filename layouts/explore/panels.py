@@ -7,7 +7,7 @@ import dash_mantine_components as dmc
 from dash import html
 
 from ahb.fit.fit import Fit
-from ahb.plots.bins import MOST_BINS, default_covariate
+from ahb.plots.bins import default_covariate
 from ahb.plots.box_map import default_axes
 from ahb.plots.dimensions import shown_covariates
 from ahb.plots.unit_effects import effects_note
@@ -104,7 +104,7 @@ def _covariates(_: View, fit: Fit) -> list[Any]:
 
 
 def _bins(view: View, fit: Fit) -> list[Any]:
-    words = f"Up to {MOST_BINS} boxes. They tend to be narrow where the curve is steep."
+    words = "Bins tend to narrow where the curve is steep."
     along = _covariate_picker(view, fit, "along", "Along", default_covariate(fit))
     return [
         div("panel-tools", along, caption(words)),
