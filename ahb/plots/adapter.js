@@ -77,7 +77,7 @@ ahb.adapter = (() => {
   }
 
   return {
-    ...{ axis, frame, overlay, clear, outlineBox, ticksWithin, tickAgain, loadPlotly, addToolbarButton },
+    ...{ axis, frame, overlay, clear, outlineBox, tickAgain, loadPlotly, addToolbarButton },
     plotAround: (element) => element.closest?.(".js-plotly-plot"),
     plotWithin: (element) => element?.querySelector(".js-plotly-plot"),
     hasOtherSize: ({ _fullLayout: drawn }, { width, height }) =>

@@ -91,7 +91,7 @@ def _axis(axis: Axis) -> dict[str, Any]:
         "texts": [isolated(axis.covariate.text(value)) for value in values],
         "left": axis.left.tolist(),
         "widths": (axis.right - axis.left).tolist(),
-        "view": axis.extent,
+        "extent": axis.extent,
         "ticks": axis.tick_sets,
         "layout": axis.layout(),
         "lanes": {letter: axis.lane_shapes(letter) for letter in "xy"},

@@ -9,7 +9,7 @@ const membersOf = (box) => study.order.filter((row) => holds(box, row));
 const boxMap = (() => {
   const plot = document.getElementById("plot-map");
   const { style } = study;
-  const { outlineBox, ticksWithin, tickAgain } = ahb.adapter;
+  const { outlineBox, tickAgain } = ahb.adapter;
   const IRRATIONAL_STEPS = [(Math.sqrt(5) - 1) / 2, Math.SQRT2 - 1]; // as in ahb/plots/axis.py
   const plain = (text) => text.replace(/[&<>%]/g, (mark) => `&#${mark.charCodeAt(0)};`);
   let axes;
@@ -23,15 +23,8 @@ const boxMap = (() => {
   // The stretches of an axis that a box covers. No box limits the outcome.
   function spans(axis, box) {
     if (box === undefined) return [];
-    if (axis === study.outcome) return [axis.view];
+    if (axis === study.outcome) return [axis.extent];
     return axis.runs[box].map(([first, last]) => [axis.left[first], axis.left[last] + axis.widths[last]]);
-  }
-
-  function axisLayout(axis, box) {
-    const ends = [...axis.view, ...spans(axis, box).flat()];
-    const [low, high] = [Math.min(...ends), Math.max(...ends)];
-    const range = [low - (high - low) / 40, high + (high - low) / 40];
-    return { ...structuredClone(axis.layout), ...ticksWithin(axis.ticks, range), range };
   }
 
   function tooltip(row) {
@@ -69,10 +62,12 @@ const boxMap = (() => {
   function draw(chosenAxes, row, members) {
     axes = chosenAxes;
     const [box, own] = [boxOf.get(row), study.treated[row]];
+    const matches = (study.cards[box]?.matches ?? []).filter(([kind]) => kind === "match").map(([, at]) => at);
     const inBox = { size: members.length < 100 ? 9 : 6, line: { color: style.ink, width: 0.8 } };
     const traces = [
       ...[0, 1].map((arm) => points(study.order, arm, style.names[arm], { size: 6, opacity: 0.35 })),
       ...[own, 1 - own].map((arm) => points(members, arm, `${style.names[arm]} in box`, inBox)),
+      points(matches, 1 - own, "Its matches", { size: 11, color: "white", line: { color: style.ink, width: 2.5 } }),
       points([row], own, "Selected", { size: 16, line: { color: style.ink, width: 2.5 } }),
     ];
     const line = { color: style.accent, width: 2 };
@@ -84,9 +79,10 @@ const boxMap = (() => {
     const layout = {
       template: style.template,
       height: 500,
+      uirevision: axes.map(({ label }) => label).join(), // a zoom outlasts the unit
       meta: { ticks: { xaxis: axes[0].ticks, yaxis: axes[1].ticks } },
-      xaxis: axisLayout(axes[0], box),
-      yaxis: axisLayout(axes[1], box),
+      xaxis: structuredClone(axes[0].layout),
+      yaxis: structuredClone(axes[1].layout),
       shapes: [...axes[0].lanes.x, ...axes[1].lanes.y, ...frames],
     };
     plot.style.height = `${layout.height}px`;
@@ -97,7 +93,7 @@ const boxMap = (() => {
     plot.on("plotly_hover", ({ points }) => outline(boxOf.get(points[0].customdata)));
     plot.on("plotly_unhover", () => outline(undefined));
     plot.on("plotly_click", ({ points }) => setTimeout(pick, 0, points[0].customdata));
-    plot.on("plotly_relayout", () => tickAgain(plot));
+    plot.on("plotly_afterplot", () => setTimeout(tickAgain, 0, plot));
   }
 
   return { draw, listen };
