@@ -16,6 +16,7 @@ from ahb.runs.upload import Upload
 from ahb.runs.workspace import Item, Workspace
 from ahb.settings import Settings
 from ahb.tables.reading import ReadOptions
+from callbacks.browser import redraw_page
 from callbacks.visitor import is_author, is_owner, visitor_id
 
 
@@ -34,6 +35,15 @@ def open_item(kind: type[Item], item_id: object, *, to_change: bool = False) -> 
     if not _is_theirs(item):
         raise NotFoundError(kind.__name__.lower())
     return item
+
+
+def open_subject(kind: type[Item], item_id: object, *, to_change: bool = False) -> Item:
+    """The item that the page is about. Once it is gone, the page is drawn again to say so."""
+    try:
+        return open_item(kind, item_id, to_change=to_change)
+    except NotFoundError:
+        redraw_page()
+        raise
 
 
 def open_fit(run_id: object) -> Fit:
@@ -61,10 +71,20 @@ def add_own_example(name: str) -> Upload:
     return workspace().add_example(name, visitor_id())
 
 
-def add_own_run(upload: Upload, reading: ReadOptions, roles: Roles, settings: Settings) -> Run:
-    """Named after the run that the form was filled in from, or else after the upload."""
-    name = unused_name(str(upload.draft("run").get("name") or upload.name), _own_names())
-    return workspace().add_run(upload, reading, roles, settings, visitor_id(), name)
+def add_own_run(
+    upload: Upload,
+    reading: ReadOptions,
+    roles: Roles,
+    settings: Settings,
+    name: object = None,
+    *,
+    timing_confirmed: bool = False,
+) -> Run:
+    """Without a name, it takes the upload's."""
+    unused = unused_name(str(name or upload.name), _own_names())
+    return workspace().add_run(
+        upload, reading, roles, settings, visitor_id(), unused, timing_confirmed=timing_confirmed
+    )
 
 
 def add_own_fit(name: str, fit: Fit) -> Run:

@@ -8,7 +8,7 @@ from dash.exceptions import PreventUpdate
 
 from ahb.errors import InputError
 from ahb.runs.run import Run
-from callbacks.access import may_change, open_item
+from callbacks.access import may_change, open_item, open_subject
 from layouts import check_job
 from layouts.check_job import NAMES, argument_id, check_id
 from layouts.parts import notice
@@ -73,7 +73,7 @@ def _start_comparison(run: Run) -> None:
 def follow(
     _ticks: int, pressed: dict[str, str] | None, button: dict[str, str], shown: int, run_id: str
 ) -> tuple[Any, ...]:
-    kind, run = _kind(button), open_item(Run, run_id)
+    kind, run = _kind(button), open_subject(Run, run_id)
     if kind == "comparison":
         _start_comparison(run)
     # The status first: a job that has ended has already saved its result.

@@ -1,17 +1,16 @@
 """Following, cancelling and restarting a job, and going back from a run to its set-up."""
 
-from dataclasses import asdict
 from typing import Any
 
 from dash import Input, Output, State, callback, no_update
 
 from ahb.runs.run import Run
 from ahb.runs.upload import Upload
-from ahb.settings import PRESETS
-from callbacks.access import open_item, workspace
+from callbacks.access import open_item, open_subject, workspace
 from callbacks.browser import go_to, redraw_page
 from layouts.addresses import setup_address
 from layouts.job import job_progress
+from layouts.setup.choices import draft_from_run
 
 _JOB = State("run-id", "data"), State("job", "data")
 
@@ -24,7 +23,7 @@ _JOB = State("run-id", "data"), State("job", "data")
     prevent_initial_call=True,
 )
 def follow(_ticks: int, run_id: str, job: dict[str, Any]) -> tuple[Any, Any]:
-    status = open_item(Run, run_id).job(job["kind"]).status()
+    status = open_subject(Run, run_id).job(job["kind"]).status()
     if status.state == "running":
         return job_progress(status, job["stages"]), no_update
     redraw_page()
@@ -53,12 +52,7 @@ def change_setup(clicks: int | None, run_id: str) -> None:
 
 def set_up_again(run: Run) -> None:
     """Go to the form, filled in with this run's choices."""
-    request = workspace().give_upload(run).request
-    upload, asked = open_item(Upload, request.upload, to_change=True), asdict(request)
-    fitting = [name for name, part in PRESETS.items() if part.items() <= asked["settings"].items()]
-    upload.save_draft("run", {"name": run.name})
-    upload.save_draft("reading", asked["reading"])
-    upload.save_draft("roles", asked["roles"])
-    upload.save_draft("settings", asked["settings"] | {"preset": fitting[-1]})
-    upload.save_draft("answers", {"before": asked["roles"]["covariates"]})
+    run = workspace().give_upload(run)
+    upload = open_item(Upload, run.request.upload, to_change=True)
+    draft_from_run(upload, run)
     go_to(setup_address(upload))

@@ -49,6 +49,11 @@ def end(_error: BaseException | None) -> None:
         g.ending.close()
 
 
+def is_retry() -> bool:
+    """An earlier try may have done the work, on a server that has since been restarted."""
+    return "X-Retry" in request.headers
+
+
 def _ledger() -> Ledger:
     return current_app.extensions["ledger"]
 

@@ -84,6 +84,7 @@ class ItemRecord(BaseModel):
     created: AwareDatetime = Field(gt=_EARLIEST, lt=_LATEST)
     author: str | None = None  # the browser that made it
     upload: str | None = None  # a run's, if it has a `Request`
+    timing_confirmed: bool = False  # a run's author said that its covariates came before treatment
     example: str | None = None  # an upload's source, if that is not a file as it came
     saved_run: bool = False
     damaged: bool = False

@@ -5,9 +5,10 @@ import json
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import pyarrow.parquet as pq
 
@@ -17,11 +18,11 @@ from ahb.fit.relabelling import Relabelling, relabelled_roles
 from ahb.runs.attachments import Attachments
 from ahb.runs.jobs import Job, is_kind
 from ahb.runs.locks import lock
-from ahb.runs.records import ItemRecord, Request, record_or_none
+from ahb.runs.records import ItemRecord, Request, read_record, record_or_none
 from ahb.runs.refusals import DamagedError, NotFoundError, ReadOnlyError
 from ahb.storage.annotations import Annotations
 from ahb.storage.file import ANNOTATIONS_MEMBER, opened, stored_annotations
-from ahb.storage.manifest import MANIFEST_MEMBER, relabelled_manifest
+from ahb.storage.manifest import MANIFEST_MEMBER, Manifest, read_manifest, relabelled_manifest
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,21 @@ class Run:
         self.record.require_readable()
         if (request := record_or_none(self.folder / self.RECORD, Request)) is None:
             raise DamagedError
+        return replace(request, roles=relabelled_roles(request.roles, self.relabelling))
+
+    @property
+    def request_as_matched(self) -> Request:
+        """An option that is newer than the record has the result's value, not today's default."""
+        request, stored = self.request, read_record(self.folder / self.RECORD)
+
+        def completed(part: str, manifest: Manifest) -> Any:
+            asked, matched = getattr(request, part), getattr(manifest, part)
+            newer = [each.name for each in fields(asked) if each.name not in stored[part]]
+            return replace(asked, **{name: getattr(matched, name) for name in newer})
+
+        with suppress(InputError), self.result_file() as archive:
+            manifest = read_manifest(archive)
+            request = replace(request, **{p: completed(p, manifest) for p in ("roles", "settings")})
         return replace(request, roles=relabelled_roles(request.roles, self.relabelling))
 
     @property

@@ -147,9 +147,12 @@ class Workspace:
         settings: Settings,
         author: str | None = None,
         name: str | None = None,
+        *,
+        timing_confirmed: bool = False,
     ) -> Run:
         """A run that is ready for its "match" job."""
         request = asdict(Request(upload.id, reading, roles, settings))
+        request["timing_confirmed"] = timing_confirmed
         with self._linking:
             self.find(Upload, upload.id)
             return self._add(Run, name or upload.name, author, lambda new: request)

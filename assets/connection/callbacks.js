@@ -32,9 +32,14 @@ window.ahb = window.ahb || {};
     return Response.json({ multi: true, response: {}, sideUpdate: { "app-error": error } });
   }
 
-  async function send(address, options, { isPress, isTick, lane, path }, earlier) {
-    // Every press counts, in its order. Of the other requests, the latest holds all that matters.
-    if (isPress) await earlier?.sent.catch(() => {});
+  // A page's lane has one request out at a time: a browser has six connections, and the probes
+  // need one. Every press counts, in its order. Of the others, the latest holds all that matters.
+  async function send(address, options, call, earlier) {
+    const { isPress, isTick, lane, path } = call;
+    if (earlier && (isPress || earlier.path === path)) {
+      await earlier.sent.catch(() => {});
+      if (!isPress && underWay.get(lane) !== call) return ahb.connection.nothing();
+    }
     try {
       const how = { lane: isPress ? undefined : lane, holdsInput: !isTick };
       const reply = await ahb.connection.request(address, { ...options, ...how });

@@ -102,6 +102,7 @@ window.ahb = window.ahb || {};
       if (tries > 1) await pause(PAUSE_MS);
       while (!outage && (await check(request.key)) === "working") await pause(PAUSE_MS);
       request.silence *= 2;
+      request.headers["X-Retry"] = String(tries);
     }
   }
 

@@ -6,6 +6,7 @@ ahb.setup = ahb.setup || {};
 
 (() => {
   const setup = ahb.setup;
+  const without = (names, others) => names.filter((name) => !others.includes(name));
   // These belong to one column or preset. They leave with it, and come back with it.
   const DEPENDENTS = { treatment: ["treated", "control"], outcome: ["event", "outcome_unit"] };
   const LAST_KEY_MS = 60; // a field reports a key a moment after it shows it
@@ -24,7 +25,25 @@ ahb.setup = ahb.setup || {};
     Object.assign(part, otherwise, kept[`${name}: ${to}`]);
   }
 
+  function setTiming(changes) {
+    const [{ answers }, { treatment }] = [setup.choices, setup.shownRoles()];
+    if (treatment) answers.timing = { ...answers.timing, [treatment]: { ...setup.timing(treatment), ...changes } };
+  }
+
+  // A list that began as a suggestion goes on taking suggestions, but for those that were removed.
+  function chooseCovariates(names) {
+    const { roles, answers } = setup.choices;
+    const { treatment, listed, covariates } = setup.shownRoles();
+    const removed = without(covariates, names);
+    if (!roles.covariates || answers.removed) {
+      answers.removed = without([...(answers.removed ?? []), ...removed], names);
+    }
+    roles.covariates = [...without(listed, removed), ...without(names, listed)];
+    setTiming({ after: without(setup.timing(treatment).after, names) });
+  }
+
   function chooseRole(name, value) {
+    if (name === "covariates") return chooseCovariates(value ?? []);
     const { roles } = setup.choices;
     const shown = setup.shownRoles();
     if (name in DEPENDENTS && shown[name]) swap(roles, name, shown[name], value, DEPENDENTS[name]);
@@ -39,9 +58,9 @@ ahb.setup = ahb.setup || {};
     if (name === "preset") {
       const values = setup.presets[value];
       swap(settings, name, settings.preset ?? "default", value, Object.keys(values), values);
-      for (const each of Object.keys(values)) setup.showSetting(each);
     }
     settings[name] = value;
+    if (name === "preset") setup.showOptions(Object.keys(setup.presets[value]));
   }
 
   function choose(id, value) {
@@ -56,34 +75,65 @@ ahb.setup = ahb.setup || {};
   }
 
   function change(how) {
+    const reading = JSON.stringify(setup.choices.reading);
+    how(setup.choices);
+    send(reading);
+  }
+
+  function send(readingBefore) {
     const { choices } = setup;
-    const reading = JSON.stringify(choices.reading);
-    how(choices);
     choices.revision += 1;
     setup.show();
     const data = structuredClone(choices);
     dash_clientside.set_props("choices", { data });
-    if (JSON.stringify(data.reading) !== reading) dash_clientside.set_props("choices-to-read", { data });
+    if (JSON.stringify(data.reading) !== readingBefore) dash_clientside.set_props("choices-to-read", { data });
+    keepInTab();
+  }
+
+  // The server's draft is that of the tab that wrote last. An entry in a tab's history keeps its
+  // own, so a reload finds it and a new visit does not.
+  const tabKey = () => `choices ${setup.choices.upload} ${history.state.visit}`;
+  const keepInTab = () => history.state?.visit && sessionStorage.setItem(tabKey(), JSON.stringify(setup.choices));
+
+  function resume() {
+    const { page, revision, reading } = setup.choices;
+    if (!history.state?.visit) history.replaceState({ visit: page }, "");
+    const kept = JSON.parse(sessionStorage.getItem(tabKey()));
+    if (kept) Object.assign(setup.choices, kept, { page, revision });
+    setup.showOptions([...Object.keys(setup.choices.reading), ...Object.keys(setup.choices.settings)]);
+    if (kept) return send(JSON.stringify(reading));
+    setup.show();
+    keepInTab();
+  }
+
+  // What runs is what the form shows, so nothing in it can change until the answer.
+  function freeze(inert) {
+    const form = document.querySelector(".setup");
+    if (form) form.inert = inert;
   }
 
   const ACTIONS = {
-    "take-all": ({ roles }) => (roles.covariates = setup.withheld()),
+    "take-all"({ answers }) {
+      chooseCovariates(setup.withheld());
+      Object.assign(answers, { took_all: true, removed: [] });
+    },
     "undo-columns": ({ reading }) => Object.assign(reading, { types: {}, column_missing: {} }),
-    "tick-all"({ answers }) {
+    "tick-all"() {
       const unasked = setup.unasked();
-      answers.ticked = setup.ticked().length < unasked.length ? unasked : [];
+      setTiming({ ticked: setup.ticked().length < unasked.length ? unasked : [] });
     },
     // The answer is about the columns on show, so no later suggestion may replace them.
-    "confirm-timing"({ roles, answers }) {
+    "confirm-timing"({ roles }) {
       const { treatment, outcome, id_column, covariates } = setup.shownRoles();
-      const [unasked, ticked] = [setup.unasked(), setup.ticked()];
-      const kept = covariates.filter((name) => ticked.includes(name) || !unasked.includes(name));
-      Object.assign(roles, { treatment, outcome, id_column, covariates: kept });
-      Object.assign(answers, { before: [...(answers.before ?? []), ...ticked], ticked: [] });
+      const [unasked, ticked, { before, after }] = [setup.unasked(), setup.ticked(), setup.timing(treatment)];
+      chooseCovariates(covariates);
+      Object.assign(roles, { treatment, outcome, id_column });
+      setTiming({ before: [...before, ...ticked], after: [...after, ...without(unasked, ticked)], ticked: [] });
     },
   };
 
   document.addEventListener("click", ({ target }) => {
+    if (target.closest?.("#run:enabled")) freeze(true); // Dash hears of the click a moment later
     const { setup: action, field, column } = target.closest?.("[data-setup]")?.dataset ?? {};
     if (action === "show-field") setup.goToField(field, column);
     else if (action) change(ACTIONS[action]);
@@ -91,12 +141,13 @@ ahb.setup = ahb.setup || {};
 
   document.addEventListener("change", ({ target }) => {
     const boxes = target.closest("#ticks")?.querySelectorAll(":checked");
-    if (boxes) change(({ answers }) => (answers.ticked = [...boxes].map((box) => box.value)));
+    if (boxes) change(() => setTiming({ ticked: [...boxes].map((box) => box.value) }));
   });
 
   dash_clientside.setup = {
     start(presets, drafted) {
       setup.start(structuredClone(drafted), presets, dash_clientside.callback_context.states_list.flat());
+      resume();
       return false;
     },
 
@@ -111,8 +162,17 @@ ahb.setup = ahb.setup || {};
       if (offers) setup.receive({ offers: { ...setup.offers, ...offers } });
     },
 
+    // Replies come in any order. The check for a run is the fuller one.
     checked(checked) {
-      if (checked) setup.receive({ checked });
+      if (!checked) return;
+      if (checked.toRun) freeze(false);
+      const { revision = -1, toRun } = setup.checked;
+      const isNewer = checked.revision > revision || (checked.revision === revision && (checked.toRun || !toRun));
+      if (isNewer) setup.receive({ checked });
+    },
+
+    running(loading) {
+      freeze(Boolean(loading));
     },
 
     // The button is busy from a click until the answer, so a double click starts one run.

@@ -9,6 +9,8 @@ ahb.setup = ahb.setup || {};
   // The elements that stand for options without one field of their own.
   const PLACES = { max_width: "widths", timing: "timing", reading: "reading-fold", labels: "labels" };
   const FIELD_TYPES = ["role", "setting", "flag", "read-option", "column-option"];
+  const SHOWN_WITH_OFFERS = ["exact_on", "quantities", "sheet"];
+  let optionFields; // the fields of the settings and the reading options, as the page was drawn
   let shown, opened; // each component's properties as last seen or set; the refusal last opened
 
   const domId = (id) => (typeof id === "string" ? id : JSON.stringify(id, Object.keys(id).sort()));
@@ -47,6 +49,29 @@ ahb.setup = ahb.setup || {};
   const columnOptions = (names) =>
     names.map((name) => ({ value: name, label: name, note: labelOf(name) }));
 
+  setup.timing = (treatment) => ({
+    ...{ before: [], after: [], ticked: [] },
+    ...entry(setup.choices.answers.timing, treatment),
+  });
+
+  // A column that came after another treatment does not return as a covariate of itself.
+  function leftOut(treatment) {
+    const isLate = Object.values(setup.choices.answers.timing ?? {}).some(({ after }) => after?.includes(treatment));
+    return [...setup.timing(treatment).after, ...(isLate ? [treatment] : [])];
+  }
+
+  // The user's list, and in the table's order any column that has been suggested since.
+  function listedCovariates(free) {
+    const { roles, answers } = setup.choices;
+    const suggested = (setup.offers.roles.covariates ?? []).filter(free);
+    if (!roles.covariates) return suggested;
+    const known = new Set([...roles.covariates, ...(answers.removed ?? suggested)]);
+    const added = suggested.filter((name) => !known.has(name));
+    if (!added.length) return roles.covariates;
+    const places = new Map(setup.offers.columns.map((name, place) => [name, place]));
+    return [...roles.covariates, ...added].sort((a, b) => (places.get(a) ?? -1) - (places.get(b) ?? -1));
+  }
+
   // An offer may be older than the latest choice. What it says of another column is not shown.
   setup.shownRoles = () => {
     const [chosen, offered] = [setup.choices.roles, setup.offers.roles];
@@ -57,9 +82,10 @@ ahb.setup = ahb.setup || {};
     const free = (name) => ![treatment, outcome, id_column].includes(name);
     const arms = treatment && treatment === offered.treatment ? setup.offers.arms : [];
     const events = outcome && outcome === offered.outcome ? setup.offers.events : [];
+    const [listed, after] = [listedCovariates(free), leftOut(treatment)];
     return {
-      ...{ treatment, outcome, id_column, free, arms, events },
-      covariates: chosen.covariates ?? (offered.covariates ?? []).filter(free),
+      ...{ treatment, outcome, id_column, free, arms, events, listed },
+      covariates: listed.filter((name) => !after.includes(name)),
       treated: chosen.treated ?? (arms.length ? offered.treated : null),
       control: chosen.control ?? null,
       event: chosen.event ?? (events.length ? offered.event : null),
@@ -69,10 +95,14 @@ ahb.setup = ahb.setup || {};
 
   setup.withheld = () => setup.offers.withheld.filter(setup.shownRoles().free);
   setup.unasked = () => {
-    const { covariates, free } = setup.shownRoles();
-    return covariates.filter((name) => free(name) && !setup.choices.answers.before?.includes(name));
+    const { treatment, covariates, free } = setup.shownRoles();
+    const { before } = setup.timing(treatment);
+    return covariates.filter((name) => free(name) && !before.includes(name));
   };
-  setup.ticked = () => setup.unasked().filter((name) => setup.choices.answers.ticked?.includes(name));
+  setup.ticked = () => {
+    const { ticked } = setup.timing(setup.shownRoles().treatment);
+    return setup.unasked().filter((name) => ticked.includes(name));
+  };
 
   function showRoles(roles) {
     const select = (name, options) => putSelect({ type: "role", name }, options, roles[name]);
@@ -161,10 +191,15 @@ ahb.setup = ahb.setup || {};
     dash_clientside.set_props(holder, { children: filled });
   }
 
-  setup.showSetting = (name) => {
-    const id = fieldNamed(name);
-    const value = setup.choices.settings[name];
-    put(id, id.type === "flag" ? { checked: value } : { value: String(value ?? "") });
+  // Only when they are set from elsewhere, since the user may be typing in one.
+  setup.showOptions = (names) => {
+    const { reading, settings } = setup.choices;
+    for (const { id, property } of optionFields) {
+      if (!names.includes(id.name) || SHOWN_WITH_OFFERS.includes(id.name)) continue;
+      const value = (id.type === "read-option" ? reading : settings)[id.name];
+      const isText = element(id)?.matches(".mantine-TextInput-input");
+      put(id, { [property]: isText ? String(value ?? "") : value });
+    }
   };
 
   setup.show = () => {
@@ -184,12 +219,15 @@ ahb.setup = ahb.setup || {};
     Object.assign(setup, { choices, presets, offers: NO_OFFERS, checked: {}, column: null });
     [shown, opened] = [{}, []];
     fields.forEach(setup.takeChange);
-    setup.show();
+    optionFields = fields.filter(({ id }) => ["setting", "flag", "read-option"].includes(id.type));
   };
 
   setup.receive = (reply) => {
     Object.assign(setup, reply);
-    if (reply.checked) openRefused(reply.checked);
+    if (reply.checked) {
+      dash_clientside.set_props("checks", { children: structuredClone(reply.checked.bar) });
+      openRefused(reply.checked);
+    }
     setup.show();
   };
 

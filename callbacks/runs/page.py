@@ -6,10 +6,12 @@ from typing import Any
 from dash import ALL, Input, Output, State, callback, clientside_callback, ctx, no_update, set_props
 
 from ahb.errors import InputError
+from ahb.runs.refusals import NotFoundError
 from ahb.runs.run import Run
 from ahb.runs.upload import Upload
 from callbacks.access import open_item, own_runs, own_unused_uploads, workspace
 from callbacks.jobs import set_up_again
+from callbacks.retries import is_retry
 from callbacks.visitor import is_author, is_owner
 from layouts.runs.listing import action_id, listing
 
@@ -98,10 +100,15 @@ def delete(clicks: int | None, chosen: dict[str, str] | None) -> None:
         return
     set_props("delete-dialog", {"opened": False})
     set_props("runs-chosen", {"data": None})
-    if chosen["action"] == "delete-upload":
-        workspace().delete_upload(open_item(Upload, chosen["item"], to_change=True))
-    elif chosen["action"] == "delete-run":
-        workspace().delete_run(open_item(Run, chosen["item"], to_change=True))
+    try:
+        if chosen["action"] == "delete-upload":
+            workspace().delete_upload(open_item(Upload, chosen["item"], to_change=True))
+        elif chosen["action"] == "delete-run":
+            workspace().delete_run(open_item(Run, chosen["item"], to_change=True))
+    except NotFoundError:
+        if not is_retry():
+            _announce("")  # the list is out of date
+            raise
     _announce("Deleted.")
 
 

@@ -69,7 +69,7 @@ def offer(choices: Choices) -> tuple[Any, ...]:
         source = read_source(upload, choices)
     except InputError:
         return offers | {"sheets": upload.sheets()}, None, *folded, None
-    question = question_of(source, chosen)
+    question = question_of(source, choices)
     offers |= _of_the_table(source, question, choices)
     taken = {question.roles[role] for role in ("treatment", "outcome", "id_column")}
     findings = [each for each in question.suggestion.findings if set(each.columns) - taken]

@@ -20,7 +20,7 @@ from callbacks.setup.form import doubtful_codes, doubtful_numbers, to_settings
 from callbacks.setup.roles import COLUMN_ROLES, Question, question_of
 from callbacks.setup.table import Source, per_source, profiles, read_source
 from layouts.setup.bar import Remark
-from layouts.setup.choices import Choices
+from layouts.setup.choices import Choices, timing
 
 _MOST_CELLS_CHECKED_LIVE = 3_000_000
 _MOST_FINDINGS_IN_FULL = 3
@@ -40,7 +40,7 @@ def review(upload: Upload, choices: Choices, to_run: bool) -> Review:
         remark = Remark("error", f"The file could not be read. {refusal}", column=column)
         mendable = not remark.fields and upload.is_raw_file and upload.format()
         return Review([remark._replace(field="reading") if mendable else remark])
-    question = question_of(source, choices["roles"])
+    question = question_of(source, choices)
     if fault := _column_fault(source, question.roles, to_run):
         return Review([fault])
     try:
@@ -61,7 +61,7 @@ def review(upload: Upload, choices: Choices, to_run: bool) -> Review:
     warnings += [Remark("warning", text) for text in doubtful_numbers(choices["settings"])]
     if roles.cluster is None:
         summary = summary._replace(text=f"{summary.text} No cluster is used or looked for.")
-    before = set(choices["answers"].get("before", ()))
+    before = timing(choices, roles.treatment, "before")
     if unasked := [name for name in roles.covariates if name not in before]:
         return Review([_timing(unasked, to_run), *warnings, summary._replace(tone="info")])
     if warnings:

@@ -11,8 +11,10 @@ from ahb.study.labels import NamedLevel, named_levels
 from ahb.study.suggest import Suggestion, suggest_cluster, suggest_roles
 from ahb.tables.profile import LevelChoice, levels_of
 from callbacks.setup.table import Source, per_source
+from layouts.setup.choices import Choices, timing
 
 COLUMN_ROLES = ("treatment", "outcome", "id_column")
+_SUGGESTED_FROM = (*COLUMN_ROLES, "treated", "control")
 _WORDS = ("labels", "outcome_unit")  # they change no suggestion and no check
 
 
@@ -32,18 +34,41 @@ class Question(NamedTuple):
         return Roles(**self.roles, labels=labels, outcome_unit=unit)
 
 
-def question_of(source: Source, chosen: dict[str, Any]) -> Question:
-    names = [name for name in ROLE_SPECS if name in chosen and name not in _WORDS]
-    return _question(source, {name: chosen[name] for name in names})
+def question_of(source: Source, choices: Choices) -> Question:
+    roles = choices["roles"]
+    chosen = {name: roles[name] for name in ROLE_SPECS if name in roles and name not in _WORDS}
+    suggestion = _suggestion(source, {name: chosen.get(name) for name in _SUGGESTED_FROM})
+    chosen["covariates"] = _covariates(choices, suggestion)
+    return _question(source, chosen)
+
+
+def _covariates(choices: Choices, suggestion: Suggestion) -> list[str]:
+    """As `shownRoles` in assets/setup/fields.js. So a column that a role frees comes back."""
+    roles, answers = choices["roles"], choices["answers"]
+    listed = list(roles.get("covariates", suggestion.covariates))
+    if "removed" in answers:
+        suggested = suggestion.covariates + suggestion.withheld * bool(answers.get("took_all"))
+        known = {*listed, *answers["removed"]}
+        listed += [name for name in suggested if name not in known]
+    treatment = roles.get("treatment") or suggestion.treatment
+    after = timing(choices, treatment, "after")
+    for other in answers.get("timing", ()):
+        after |= timing(choices, other, "after") & {treatment}
+    return [name for name in listed if name not in after]
+
+
+@per_source
+def _suggestion(source: Source, chosen: dict[str, Any]) -> Suggestion:
+    present = {role: chosen[role] for role in COLUMN_ROLES if chosen[role] in source.table}
+    return suggest_roles(
+        source.table, treated=chosen["treated"], control=chosen["control"], **present
+    )
 
 
 @per_source
 def _question(source: Source, chosen: dict[str, Any]) -> Question:
     table = source.table
-    present = {role: chosen[role] for role in COLUMN_ROLES if chosen.get(role) in table}
-    suggestion = suggest_roles(
-        table, treated=chosen.get("treated"), control=chosen.get("control"), **present
-    )
+    suggestion = _suggestion(source, {name: chosen.get(name) for name in _SUGGESTED_FROM})
     treatment = chosen.get("treatment") or suggestion.treatment
     outcome = chosen.get("outcome") or suggestion.outcome
     arms = levels_of(table, str(treatment)) if treatment in table else None
@@ -52,7 +77,7 @@ def _question(source: Source, chosen: dict[str, Any]) -> Question:
         "treatment": treatment,
         "outcome": outcome,
         "id_column": chosen.get("id_column", suggestion.id_column),
-        "covariates": list(chosen.get("covariates", suggestion.covariates)),
+        "covariates": chosen["covariates"],
         "treated": chosen.get("treated") or _yes(arms),
         "control": chosen.get("control") if arms and arms.distinct > 2 else None,
         "event": (chosen.get("event") or _yes(events)) if events else None,

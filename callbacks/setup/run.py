@@ -12,42 +12,44 @@ from layouts.addresses import run_address
 from layouts.setup.bar import Remark, bar
 from layouts.setup.choices import Choices
 
+# Two stores, since Dash holds back a store's news while another reply to it is due.
 in_browser("setup.checked", Input("checked", "data"))
+in_browser("setup.checked", Input("checked-to-run", "data"))
 in_browser("setup.run", Input("run", "n_clicks"))
+in_browser("setup.running", Input("run", "loading"))
 
 
-@callback(Output("checks", "children"), Output("checked", "data"), Input("choices", "data"))
-def check(choices: Choices) -> tuple[Any, Any]:
+@callback(Output("checked", "data"), Input("choices", "data"))
+def check(choices: Choices) -> dict[str, Any]:
     return _told(review(open_upload(choices), choices, to_run=False).remarks, choices, False)
 
 
 @callback(
-    Output("checks", "children", allow_duplicate=True),
-    Output("checked", "data", allow_duplicate=True),
+    Output("checked-to-run", "data"),
     Input("choices-to-run", "data"),
     prevent_initial_call=True,
 )
-def run(choices: Choices) -> tuple[Any, Any]:
+def run(choices: Choices) -> Any:
     set_props("run", {"loading": False})
     upload = open_upload(choices)
     remarks, request = review(upload, choices, to_run=True)
     if request is None:
         return _told(remarks, choices, True)
-    started = add_own_run(upload, *request)
+    started = add_own_run(upload, *request, choices["answers"].get("name"), timing_confirmed=True)
     started.job().start()
     set_props("run", {"loading": True})
     go_to(run_address(started))
-    return no_update, no_update
+    return no_update
 
 
-def _told(remarks: list[Remark], choices: Choices, to_run: bool) -> tuple[Any, dict[str, Any]]:
+def _told(remarks: list[Remark], choices: Choices, to_run: bool) -> dict[str, Any]:
     """The bar, and what the browser needs to open and mark the fields of a refusal."""
     refused = [field for each in remarks if each.tone == "error" for field in each.fields]
     column = next((each.column for each in remarks if each.tone == "error"), None)
-    checked = {
+    return {
+        "bar": bar(remarks),
         "revision": choices["revision"],
         "refused": refused,
         "column": column,
         "toRun": to_run,
     }
-    return bar(remarks), checked

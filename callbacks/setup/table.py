@@ -11,7 +11,7 @@ from ahb.memo import memoised
 from ahb.runs.upload import Upload
 from ahb.tables.profile import ColumnProfile, profile_table
 from ahb.tables.reading import Reading, ReadOptions
-from callbacks.access import open_item, workspace
+from callbacks.access import open_subject, workspace
 from callbacks.setup.form import to_read_options
 from layouts.setup.choices import Choices
 
@@ -31,7 +31,7 @@ class Source:
 
 
 def open_upload(choices: Choices) -> Upload:
-    return open_item(Upload, choices["upload"], to_change=True)
+    return open_subject(Upload, choices["upload"], to_change=True)
 
 
 def read_source(upload: Upload, choices: Choices) -> Source:

@@ -14,7 +14,7 @@ from layouts.view import View
 
 
 def setup_page(view: View, upload: Upload) -> html.Div:
-    """It shows the draft at once. Callbacks then read the file and offer its columns."""
+    """The browser fills it in from the draft. Callbacks read the file and offer its columns."""
     choices = drafted_choices(upload)
     title = html.Div([html.H1(upload.name), html.P("Reading the file…", id="table-size")])
     run = [
@@ -23,7 +23,7 @@ def setup_page(view: View, upload: Upload) -> html.Div:
     ]
     form = [
         card("The question", role_fields()),
-        card("The method", *settings_fields(choices["settings"])),
+        card("The method", *settings_fields()),
     ]
     stores = [
         dcc.Store("choices", data=dict(choices)),
@@ -31,14 +31,14 @@ def setup_page(view: View, upload: Upload) -> html.Div:
         dcc.Store("choices-to-run"),
         dcc.Store("offers"),
         dcc.Store("checked"),
+        dcc.Store("checked-to-run"),
         dcc.Store("preset-values", data=preset_values()),
     ]
-    reading = reading_card(upload, choices["reading"])
     return html.Div(
         [
             *stores,
             html.Header(title, className="page-header"),
-            div("setup", div("stack", reading, preview_card()), div("stack", *form)),
+            div("setup", div("stack", reading_card(upload), preview_card()), div("stack", *form)),
             html.Div(run, id="run-panel", className="card run-panel", **aria(busy="true")),
         ]
     )

@@ -10,7 +10,6 @@ from ahb.runs.upload import Upload
 from ahb.tables.reading import READ_SPECS, Reading
 from layouts.parts import card, data, folded, notice
 from layouts.setup.parts import BELOW, fold_of_fields, of_columns
-from layouts.setup.settings import as_typed
 from layouts.view import id_maker
 
 FILE_OPTIONS = [
@@ -22,8 +21,8 @@ holder_id = id_maker("read-option-holder", "name")
 column_id = id_maker("column-option", "name")
 
 
-def reading_card(upload: Upload, chosen: dict[str, Any]) -> html.Section:
-    fields = [html.Div(_field(name, chosen.get(name)), id=holder_id(name)) for name in FILE_OPTIONS]
+def reading_card(upload: Upload) -> html.Section:
+    fields = [html.Div(_field(name), id=holder_id(name)) for name in FILE_OPTIONS]
     undo = dmc.Button(
         "Undo all corrections of columns",
         variant="subtle",
@@ -83,6 +82,11 @@ def corrections_set(options: dict[str, Any]) -> list[str]:
     ]
 
 
+def typed_options(options: dict[str, Any]) -> dict[str, Any]:
+    """A separator goes by its name, since a tab or a space would not show."""
+    return options | {"separator": _named("separator", options.get("separator"))}
+
+
 def _named(name: str, value: Any) -> Any:
     return READ_SPECS[name].choices.get(value, value)
 
@@ -91,7 +95,7 @@ def _bullets(notes: list[str]) -> html.Ul:
     return html.Ul([html.Li(note) for note in notes], className="notes")
 
 
-def _field(name: str, value: Any) -> Any:
+def _field(name: str) -> Any:
     spec = READ_SPECS[name]
     shared: dict[str, Any] = {
         "id": option_id(name),
@@ -100,14 +104,13 @@ def _field(name: str, value: Any) -> Any:
         "inputWrapperOrder": BELOW,
     }
     if spec.kind == "codes":
-        return dmc.TagsInput(value=value or [], splitChars=[], **shared)
+        return dmc.TagsInput(value=[], splitChars=[], **shared)
     if name == "sheet":
-        return dmc.Select(value=value, data=[value] if value else [], clearable=True, **shared)
+        return dmc.Select(data=[], clearable=True, **shared)
     if spec.kind == "choice":
         choices: Any = [{"value": key, "label": label} for key, label in spec.choices.items()]
-        return dmc.Select(value=value, data=choices, clearable=True, **shared)
-    # By its name, since a tab or a space would not show.
-    return dmc.TextInput(value=as_typed(_named(name, value)), debounce=True, **shared)
+        return dmc.Select(data=choices, clearable=True, **shared)
+    return dmc.TextInput(value="", debounce=True, **shared)
 
 
 def _column_fields() -> list[Any]:

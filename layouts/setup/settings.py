@@ -20,13 +20,13 @@ flag_id = id_maker("flag", "name")
 width_id = id_maker("width", "key")
 
 
-def settings_fields(draft: dict[str, Any]) -> list[Any]:
-    values = asdict(Settings()) | draft
+def settings_fields() -> list[Any]:
+    values = asdict(Settings())
     presets: Any = [{"value": name, "label": label} for name, label in PRESET_LABELS.items()]
     preset = dmc.SegmentedControl(
         id=setting_id("preset"),
         data=presets,
-        value=draft.get("preset", "default"),
+        value="default",
         fullWidth=True,
         **aria(label="Preset"),
     )
@@ -78,7 +78,7 @@ def _field(name: str, value: Any) -> Any:
     if spec.kind == "choice":
         return dmc.Select(data=list(spec.choices), value=value, allowDeselect=False, **shared)
     if spec.kind == "columns":
-        return dmc.MultiSelect(value=list(value), **of_columns() | {"data": list(value)}, **shared)
+        return dmc.MultiSelect(value=[], **of_columns() | {"data": []}, **shared)
     keyboard = {} if spec.kind == "text" else {"inputMode": "decimal"}
     return dmc.TextInput(value=as_typed(value), inputProps=keyboard, **shared)
 

@@ -9,6 +9,8 @@ from playwright.sync_api import expect
 
 import ahb
 from ahb.runs.run import Run
+from ahb.runs.upload import Upload
+from tests.browser.dashboard import Dashboard
 from tests.browser.journey import visit
 from tests.browser.relay import Relay
 
@@ -55,6 +57,14 @@ def answer(page, *after):
     for name in after:
         page.locator("#timing").get_by_label(name).uncheck()
     page.get_by_role("button", name="Confirm: keep").click()
+
+
+def pills(page):
+    return page.locator(".covariates .mantine-Pill-label")
+
+
+def remove(page, name):
+    page.locator(".covariates .mantine-Pill-root", has_text=name).locator("button").click()
 
 
 def enter(dashboard, label, text):
@@ -134,6 +144,43 @@ def test_undoing_a_refused_choice_restores_the_whole_form_and_the_estimate(dashb
         **{"solver": "fast", "n_matches": 4, "exact_on": ["smoker"], "max_width": {"age": 15}},
     )
     assert (shown.effect, shown.fit.study.roles) == (direct.effect, direct.fit.study.roles)
+    page.get_by_role("button", name="Change the set-up").click()
+    expect(page.locator("#checks .good")).to_contain_text("on 3 covariates")
+
+
+def test_a_column_comes_back_when_its_role_or_its_treatment_changes(dashboard, study):
+    page, asked = dashboard.page, dashboard.page.locator("#ticks label")
+    dashboard.upload(study)
+    dashboard.choose("Treated level", "drug")
+    dashboard.choose("Outcome", "age")
+    remove(page, "outcome")
+    dashboard.choose("Outcome", "outcome")
+    dashboard.choose("ID column (optional)", "pay")
+    remove(page, "pay")
+    expect(asked).to_have_text(["age", "smoker", "later"])
+    page.get_by_label("Use no ID column").click()
+    answer(page, "later")
+    expect(page.locator("#checks .good")).to_contain_text("on 2 covariates")
+    expect(pills(page)).to_have_text(["age", "smoker"])
+
+    dashboard.upload(study)
+    dashboard.choose("Treated level", "drug")
+    dashboard.choose("ID column (optional)", "pay")
+    dashboard.settle()
+    answer(page, "smoker")
+    page.get_by_label("Use no ID column").click()
+    dashboard.expect_check('say whether "pay" was measured before')
+    answer(page)
+    before = whole_form(dashboard)
+    expect(pills(page)).to_have_text(["age", "pay", "later"])
+
+    dashboard.choose("Treatment", "smoker")
+    expect(asked).to_have_text(["arm", "age", "pay", "later"])
+    dashboard.expect_check("say which of 4 covariates were measured before")
+    answer(page, "arm", "later")
+    expect(page.locator("#checks .good")).to_contain_text("on 2 covariates")
+    dashboard.choose("Treatment", "arm")
+    assert whole_form(dashboard) == before
 
 
 def test_nothing_that_is_typed_is_lost_while_replies_are_slow(chromium, server, workspace, study):
@@ -198,10 +245,19 @@ def test_the_form_asks_once_what_came_before_the_treatment(dashboard, study, tmp
 
     answer(page, "later (Wealth at follow-up)")
     expect(page.locator("#checks .good")).to_contain_text("on 3 covariates")
-    dashboard.settle()
+    before = whole_form(dashboard)
+    other = Dashboard(page.context.new_page(), dashboard.workspace)
+    other.page.goto(page.url)
+    other.expect_check("on 3 covariates")
+    other.page.get_by_text("As published").click()
+    remove(other.page, "pay")
+    other.expect_check("on 2 covariates")
+    other.settle()
+    other.page.close()
     page.reload()
     expect(page.locator("#checks .good")).to_contain_text("on 3 covariates")
     expect(question).to_be_hidden()
+    assert whole_form(dashboard) == before
 
     dashboard.field("Covariates").fill("wealth")
     page.get_by_role("option", name="later (Wealth at follow-up)").click()
@@ -227,13 +283,18 @@ def test_the_bar_names_a_field_and_opens_it(dashboard, study):
     page.get_by_text("More settings").click()
     dashboard.choose("Match exactly on", "smoker")
     page.get_by_text("More settings").click()
-    page.locator(".covariates .mantine-Pill-root", has_text="smoker").locator("button").click()
+    remove(page, "smoker")
     dashboard.expect_check('"Match exactly on" names "smoker", which is not one of the covariates')
     expect(dashboard.field("Match exactly on")).to_be_visible()
     expect(dashboard.field("Match exactly on")).to_have_attribute("aria-invalid", "true")
 
     enter(dashboard, "Header row", "first")
     dashboard.expect_check('"Header row" must be a whole number')
+
+    dashboard.workspace.delete_upload(dashboard.workspace.find(Upload, page.url.split("/")[-1]))
+    enter(dashboard, "Header row", "1")
+    expect(page.get_by_role("heading", name="This cannot be opened")).to_be_visible()
+    expect(page.locator("#app-error .notice")).to_have_count(0)
 
 
 def test_a_pdf_gets_its_cause_and_no_corrections(dashboard, tmp_path):
@@ -244,13 +305,13 @@ def test_a_pdf_gets_its_cause_and_no_corrections(dashboard, tmp_path):
     expect(dashboard.page.get_by_text("Correct how it is read")).to_be_hidden()
 
 
-def test_an_old_runs_set_up_shows_what_is_set_and_asks_nothing(dashboard):
+def test_an_old_runs_set_up_shows_what_is_set_and_asks_what_nobody_was_asked(dashboard):
     page = dashboard.page
     dashboard.open(ahb.load(Path(__file__).parents[1] / "fit" / "format-1.ahb"))
     page.get_by_role("button", name="Change the set-up").click()
     expect(page.locator("#more-set")).to_contain_text("Incomplete rows: keep")
     dashboard.expect_check("No cluster is used")
-    expect(page.locator("#timing")).to_be_hidden()
+    dashboard.expect_check("say which of 5 covariates were measured before")
     expect(page.locator("#checks .error")).to_have_count(0)
 
 

@@ -56,6 +56,7 @@ def test_labels_are_edited_and_go_with_the_name_into_an_import_and_a_rerun(new_v
     run.rename("Final")
     page.get_by_role("button", name="Rerun with changes: Main analysis", exact=True).click()
     visitor.expect_check("on 2 covariates")
+    visitor.say_all_came_before()
     page.get_by_role("button", name="Run the match").click()
     expect(page.get_by_role("heading", name="Final (2)")).to_be_visible()
     rerun = workspace.find(Run, page.url.split("/")[4])

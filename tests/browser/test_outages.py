@@ -15,6 +15,7 @@ from tests.browser.serving import Restartable
 from tests.browser.test_runs import SAVED, own_run
 
 AWAY, BACK = "The server cannot be reached.", "The server is back."
+_CHECK = '"output":"checked.data"'
 
 
 def test_the_main_job_with_a_fault_at_every_step(chromium, tmp_path):
@@ -100,8 +101,47 @@ def test_what_comes_late_overwrites_nothing(relayed):
     assert page.url.endswith("/runs")
 
 
+def test_a_busy_server_gets_few_requests_and_runs_what_the_form_shows(relayed, tmp_path):
+    relay, dashboard = relayed
+    page, released, checks = dashboard.page, threading.Event(), []
+
+    def late(exchange):
+        released.wait()
+        passed_on(exchange)
+
+    ahb.simulate("linear", 80, irrelevant=0).to_csv(path := tmp_path / "study.csv", index=False)
+    dashboard.upload(path)
+    page.on("request", lambda sent: _CHECK in (sent.post_data or "") and checks.append(sent))
+    relay.faults[_CHECK] = late
+    unit = dashboard.field("Its unit (optional)")
+    unit.press_sequentially("kilograms", delay=40)
+    page.get_by_role("button", name="Run the match").click()
+    expect(page.locator("#checks .error")).to_contain_text("Before you run it")
+    assert len(checks) == 1
+    with page.expect_response(lambda reply: "kilograms" in (reply.request.post_data or "")):
+        released.set()
+    dashboard.settle()
+    expect(page.locator("#checks .error")).to_contain_text("Before you run it")
+
+    dashboard.say_all_came_before()
+    released.clear()
+    relay.faults['["choices-to-run.data"]'] = late
+    page.get_by_role("button", name="Run the match").click()
+    unit.click(force=True)
+    page.keyboard.type("x")
+    expect(unit).to_have_value("kilograms")
+    released.set()
+    page.wait_for_url("**/runs/**")
+    run = dashboard.workspace.find(Run, page.url.split("/")[4])
+    assert run.request.roles.outcome_unit == "kilograms"
+
+    page.locator("#job-progress").wait_for()
+    dashboard.workspace.delete_run(run)
+    expect(page.get_by_role("heading", name="This cannot be opened")).to_be_visible()
+
+
 def test_an_outage_keeps_the_dialog_and_many_clicks_count_once(relayed):
-    _, dashboard = relayed
+    relay, dashboard = relayed
     page, run = dashboard.page, own_run(dashboard)
     page.goto("/runs")
     page.get_by_role("button", name=f"Delete: {run.name}").click()
@@ -111,8 +151,17 @@ def test_an_outage_keeps_the_dialog_and_many_clicks_count_once(relayed):
     for _ in range(3):
         confirm.click()
         expect(page.get_by_role("status").filter(has_text=AWAY)).to_be_in_viewport(ratio=1)
+
+    def forgotten(exchange):
+        """As by a restart: the work is done, and the server knows nothing of the request."""
+        exchange.headers.replace_header("Idempotency-Key", "another")
+        cut_short(exchange)
+
+    relay.faults['["delete-confirm.n_clicks"]'] = forgotten
     page.context.set_offline(False)
     expect(page.get_by_text("No runs yet")).to_be_visible()  # and no second try is refused
+    expect(page.locator("#runs-news")).to_have_text("Deleted.")
+    assert relay.faults == {}
 
 
 def test_a_key_repeats_only_its_own_browsers_request(server, workspace):

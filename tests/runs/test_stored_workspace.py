@@ -14,6 +14,10 @@ from ahb.runs.shares import find_shared, share_token
 from ahb.runs.summary import summarise
 from ahb.runs.upload import Upload
 from ahb.runs.workspace import Workspace
+from ahb.settings import Settings, make_settings
+from callbacks.setup.form import to_settings
+from layouts.setup.choices import draft_from_run, drafted_choices, timing
+from layouts.setup.settings import settings_set
 from tests.invariants import check_invariants
 
 
@@ -37,6 +41,32 @@ def test_its_runs_and_uploads_are_listed_and_can_be_set_up_again(workspace):
     assert [len(table) for table in tables] == [90, 60, len(ahb.load_example("nhefs"))]
     assert tables[0]["y"].isna().sum() == 1 and tables[0]["site"].dtype == "category"
     assert uploads[0].draft("roles")["covariates"] == ["x1", "x2"]
+
+
+def test_the_form_shows_what_a_run_was_matched_with_and_asks_about_its_timing(workspace):
+    for run in workspace.every(Run):
+        upload = workspace.find(Upload, run.request.upload)
+        draft_from_run(upload, run)
+        choices = drafted_choices(upload)
+        roles, settings = choices["roles"], choices["settings"]
+        said = timing(choices, roles["treatment"], "before")
+        if run.finished:
+            fit = workspace.fit(run)
+            assert (to_settings(settings), roles["cluster"]) == (fit.settings, None)
+            assert {"Conditions per rule: no limit", "Incomplete rows: keep"} < {
+                *settings_set(settings)
+            }
+            assert said == set()
+        else:  # an example, which would be matched with today's defaults
+            assert (to_settings(settings), roles["cluster"]) == (Settings(), "auto")
+            assert said == set(upload.example.roles.covariates)
+
+
+def test_a_draft_takes_the_settings_that_it_lacks_from_its_preset(workspace):
+    upload = workspace.every(Upload)[0]
+    upload.save_draft("settings", {"preset": "published", "holdout": 0.3})
+    settings = to_settings(drafted_choices(upload)["settings"])
+    assert settings == make_settings("published", holdout=0.3)
 
 
 def test_a_run_keeps_its_numbers_pins_checks_verdict_and_link(workspace, tmp_path):
