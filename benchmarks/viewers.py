@@ -31,7 +31,7 @@ from tests.browser.serving import serve
 
 PAUSE_SECONDS = (1, 5)
 SHARE_OF_TAB_VISITS = 0.1  # the other actions select a unit
-_FIGURES = ["map", "dimensions", "bins", "effects"]
+_FIGURES = ["map"]  # the only one that is drawn at first
 
 
 class Viewer:

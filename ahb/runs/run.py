@@ -22,7 +22,13 @@ from ahb.runs.records import ItemRecord, Request, read_record, record_or_none
 from ahb.runs.refusals import DamagedError, NotFoundError, ReadOnlyError
 from ahb.storage.annotations import Annotations
 from ahb.storage.file import ANNOTATIONS_MEMBER, opened, stored_annotations
-from ahb.storage.manifest import MANIFEST_MEMBER, Manifest, read_manifest, relabelled_manifest
+from ahb.storage.manifest import (
+    MANIFEST_MEMBER,
+    Manifest,
+    predates_safeguards,
+    read_manifest,
+    relabelled_manifest,
+)
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,12 @@ class Run:
         if (request := record_or_none(self.folder / self.RECORD, Request)) is None:
             raise DamagedError
         return replace(request, roles=relabelled_roles(request.roles, self.relabelling))
+
+    @property
+    def predates_safeguards(self) -> bool:
+        with suppress(InputError), self.result_file() as archive:
+            return predates_safeguards(archive)
+        return False
 
     @property
     def request_as_matched(self) -> Request:

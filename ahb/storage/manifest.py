@@ -89,6 +89,11 @@ def read_manifest(archive: zipfile.ZipFile) -> Manifest:
         raise ValueError(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
 
 
+def predates_safeguards(archive: zipfile.ZipFile) -> bool:
+    """Whether it was matched before there were `cluster` and `incomplete` to choose."""
+    return "cluster" not in json.loads(archive.read(MANIFEST_MEMBER))["roles"]
+
+
 def relabelled_manifest(content: bytes, words: Relabelling) -> bytes:
     """Every other key stays as it is, so an earlier format is still that format."""
     stored = json.loads(content)

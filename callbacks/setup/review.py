@@ -61,6 +61,9 @@ def review(upload: Upload, choices: Choices, to_run: bool) -> Review:
     warnings += [Remark("warning", text) for text in doubtful_numbers(choices["settings"])]
     if roles.cluster is None:
         summary = summary._replace(text=f"{summary.text} No cluster is used or looked for.")
+    elif choices["answers"].get("safeguards_added"):
+        added = "The earlier run was not checked for clusters or missing confounders. This one is."
+        summary = summary._replace(text=f"{summary.text} {added}")
     before = timing(choices, roles.treatment, "before")
     if unasked := [name for name in roles.covariates if name not in before]:
         return Review([_timing(unasked, to_run), *warnings, summary._replace(tone="info")])

@@ -4,9 +4,10 @@ import secrets
 from dataclasses import asdict
 from typing import Any, TypedDict
 
+from ahb.roles import AUTO
 from ahb.runs.run import Run
 from ahb.runs.upload import DRAFT_PARTS, Upload
-from ahb.settings import PRESETS
+from ahb.settings import PRESETS, Settings
 from layouts.setup.reading import typed_options
 
 LEVEL_ROLES = ("treated", "control", "event")
@@ -30,6 +31,7 @@ class Choices(TypedDict):
     #   suggestion joins their list, as does a wide table's once they "took_all".
     # "kept": the levels, unit and settings of earlier columns and presets.
     # "name": that of the run which the form was filled in from.
+    # "safeguards_added": that run had no `cluster` or `incomplete`, so the form has their defaults.
     answers: dict[str, Any]
 
 
@@ -38,7 +40,11 @@ def draft_from_run(upload: Upload, run: Run) -> None:
     roles, settings = asked["roles"], asked["settings"]
     fitting = [name for name, part in PRESETS.items() if part.items() <= settings.items()]
     before = roles["covariates"] if run.record.timing_confirmed else ()
-    answers = {"name": run.name, "timing": {roles["treatment"]: {"before": before}}}
+    answers: dict[str, Any] = {"name": run.name}
+    answers["timing"] = {roles["treatment"]: {"before": before}}
+    if run.predates_safeguards:  # nobody chose to do without them
+        roles["cluster"], settings["incomplete"] = AUTO, Settings.incomplete
+        answers["safeguards_added"] = True
     parts = asked | {"settings": settings | {"preset": fitting[-1]}, "answers": answers}
     for part in DRAFT_PARTS:
         upload.save_draft(part, parts[part])

@@ -307,10 +307,12 @@ def test_a_pdf_gets_its_cause_and_no_corrections(dashboard, tmp_path):
 
 def test_an_old_runs_set_up_shows_what_is_set_and_asks_what_nobody_was_asked(dashboard):
     page = dashboard.page
-    dashboard.open(ahb.load(Path(__file__).parents[1] / "fit" / "format-1.ahb"))
+    with (Path(__file__).parents[1] / "fit" / "format-1.ahb").open("rb") as saved:
+        page.goto(f"/runs/{dashboard.workspace.import_run('old.ahb', saved).id}/explore")
     page.get_by_role("button", name="Change the set-up").click()
-    expect(page.locator("#more-set")).to_contain_text("Incomplete rows: keep")
-    dashboard.expect_check("No cluster is used")
+    expect(page.locator("#more-set")).to_contain_text("Conditions per rule: no limit")
+    expect(page.locator("#more-set")).not_to_contain_text("Incomplete rows")
+    dashboard.expect_check("The earlier run was not checked for clusters")
     dashboard.expect_check("say which of 5 covariates were measured before")
     expect(page.locator("#checks .error")).to_have_count(0)
 

@@ -1,6 +1,7 @@
 """A workspace that release 0.1.0 wrote. It is never made again: it stands for users' own."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -43,7 +44,7 @@ def test_its_runs_and_uploads_are_listed_and_can_be_set_up_again(workspace):
     assert uploads[0].draft("roles")["covariates"] == ["x1", "x2"]
 
 
-def test_the_form_shows_what_a_run_was_matched_with_and_asks_about_its_timing(workspace):
+def test_an_old_runs_form_has_its_settings_and_todays_safeguards_and_asks_about_timing(workspace):
     for run in workspace.every(Run):
         upload = workspace.find(Upload, run.request.upload)
         draft_from_run(upload, run)
@@ -52,10 +53,10 @@ def test_the_form_shows_what_a_run_was_matched_with_and_asks_about_its_timing(wo
         said = timing(choices, roles["treatment"], "before")
         if run.finished:
             fit = workspace.fit(run)
-            assert (to_settings(settings), roles["cluster"]) == (fit.settings, None)
-            assert {"Conditions per rule: no limit", "Incomplete rows: keep"} < {
-                *settings_set(settings)
-            }
+            assert (fit.settings.incomplete, fit.study.roles.cluster) == ("keep", None)
+            assert to_settings(settings) == replace(fit.settings, incomplete="auto")
+            assert roles["cluster"] == "auto" and choices["answers"]["safeguards_added"]
+            assert "Conditions per rule: no limit" in settings_set(settings)
             assert said == set()
         else:  # an example, which would be matched with today's defaults
             assert (to_settings(settings), roles["cluster"]) == (Settings(), "auto")
