@@ -6,17 +6,20 @@
 
   function wire(plot) {
     wired.add(plot);
+    let hovered;
     plot.on("plotly_hover", (event) => {
       const [unit, box] = unitOf(event);
+      hovered = unit;
       plot.classList.toggle("on-unit", unit !== undefined);
       outlineBox(plot, ...JSON.parse(box || "[]"));
     });
     plot.on("plotly_unhover", () => {
+      hovered = undefined;
       outlineBox(plot);
       plot.classList.remove("on-unit");
     });
     // A click acts at once, so the first half of a double click has to be taken back.
-    let [hovered, chosenAt, isSecond] = [undefined, null, false];
+    let [chosenAt, isSecond] = [null, false];
     function choose(unit) {
       if (unit === undefined || isSecond || "brushing" in plot.dataset) return;
       const before = location.href;
@@ -32,8 +35,6 @@
     plot.addEventListener("mousedown", press, true);
     plot.on("plotly_click", (event) => choose(unitOf(event)[0]));
     // Where dragging is off, Plotly takes a tap for a hover alone.
-    plot.on("plotly_hover", (event) => ([hovered] = unitOf(event)));
-    plot.on("plotly_unhover", () => (hovered = undefined));
     plot.addEventListener("click", ({ pointerType, target }) => {
       if (pointerType === "touch" && isPanel(target)) choose(hovered);
     });

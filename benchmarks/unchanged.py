@@ -12,6 +12,7 @@ import sys
 import tarfile
 import tempfile
 import warnings
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,9 @@ from ahb.tables.examples import EXAMPLES
 
 
 def numbers(result: ahb.Result) -> dict[str, Any]:
-    boxes = [[vars(each) for each in result.box(unit).values()] for unit in result.units.index]
+    # Not a condition's text, which follows the labels.
+    bounds = attrgetter("name", "low", "high", "levels", "missing", "binding", "bearing")
+    boxes = [list(map(bounds, result.box(unit).values())) for unit in result.units.index]
     parts = {name: getattr(result, name) for name in ("steps", "units", "weights", "predictions")}
     return {"boxes": pd.DataFrame(boxes), **parts}
 

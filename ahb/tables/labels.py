@@ -54,8 +54,8 @@ def column_labels(table: pd.DataFrame, in_headline: Collection[str] = ()) -> dic
     if not isinstance(tag, _Tag):
         return {}
     places = {str(name): at for at, name in enumerate(table.columns)}
-    coded = {column_of(key, places) for key in tag.labels if key not in places}
-    checked = {name for name in places.keys() & tag.codes.keys() if name in (*coded, *in_headline)}
+    wanted = {*in_headline, *(column_of(key, places) for key in tag.labels if key not in places)}
+    checked = {name for name in tag.codes if name in places and name in wanted}
     intact = {name for name in checked if _same_codes(table.iloc[:, places[name]], tag.codes[name])}
     turned = (checked - intact) & set(in_headline)
     of_columns = {

@@ -43,13 +43,13 @@ window.dash_clientside = window.dash_clientside || {};
     }
 
     // `extras` are added to the query; a list repeats its key.
-    async ask(name, extras = {}, query = location.search, options = {}) {
+    async ask(name, extras = {}, query = location.search) {
       const asked = new URLSearchParams(query);
       for (const [key, values] of Object.entries(extras)) {
         asked.delete(key);
         for (const value of [values].flat()) asked.append(key, value);
       }
-      const response = await fetch(`/runs/${this.run}/explore/${name}.json?${asked}`, options);
+      const response = await fetch(`/runs/${this.run}/explore/${name}.json?${asked}`);
       if (response.ok) return response.json();
       const { error } = await response.json().catch(() => ({}));
       throw Object.assign(new Error(error), { isRefusal: Boolean(error) });
