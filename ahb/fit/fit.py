@@ -24,6 +24,7 @@ from ahb.settings import SPECS, Settings
 from ahb.study.outcome import Outcome
 from ahb.study.study import RowCount, Study
 from ahb.tables.levels import find_levels
+from ahb.tables.names import column_named
 
 Training = Literal["cross-fitted", "holdout", "separate table"]
 _BOXES_RECOUNTED = 8
@@ -90,11 +91,11 @@ class Fit:
 
     def _outcome_levels(self) -> tuple[str, ...]:
         """Only the event is stored, so the other level is looked up in the table."""
-        outcome, names = self.outcome, list(map(str, self.table.columns))
+        outcome = self.outcome
         if outcome.levels or not outcome.binary:
             return outcome.levels
         without = self.study.positions[outcome.values == 0]
-        others = find_levels(self.table.iloc[without, names.index(outcome.name)]).values
+        others = find_levels(column_named(self.table, outcome.name).iloc[without]).values
         return str(others[0]) if others else "0", str(outcome.event)
 
     def _matches_agree(self, units: pd.DataFrame) -> bool:

@@ -1,5 +1,7 @@
 """Adaptive bins along one covariate: the outcomes, a sample of boxes, and their widths."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -49,22 +51,20 @@ def bins(
     traces += [_predicted_curve(fit, axis, arm) for arm in (False, True)]
     width_title = _WIDTH_TITLES[axis.covariate.kind]
     bare = {"showticklabels": False, "showgrid": False, "fixedrange": True}
-    outcome_layout, outcome_ticks = (
-        outcome_axis(fit).layout(),
-        {"yaxis": outcome_axis(fit).tick_sets},
-    )
+    ticks, up = {"xaxis": axis.tick_sets}, outcome_axis(fit)
+    outcome_layout: dict[str, Any] = {"tickformat": ".0%"}
+    if not fit.outcome.binary:
+        outcome_layout, ticks["yaxis"] = up.layout(), up.tick_sets
     outcome_layout["title"] = {"text": theme.shortened(fit.outcome.label, 28)}
-    if fit.outcome.binary:
-        outcome_layout, outcome_ticks = {"title": outcome_layout["title"], "tickformat": ".0%"}, {}
     figure = theme.new_figure(
         uirevision=name,
         legend=theme.LEGEND_ON_TOP,
-        meta={"ticks": {"xaxis": axis.tick_sets} | outcome_ticks},
+        meta={"ticks": ticks},
         yaxis=outcome_layout | {"domain": _OUTCOME_PANEL},
         yaxis2={"domain": [0.21, 0.47], "title": "Bins", **bare},
         yaxis3={"domain": [0, 0.17], "title": width_title, "rangemode": "tozero", "nticks": 4},
         xaxis=axis.layout() | {"anchor": "y3"},
-        shapes=[*axis.lane_shapes("x"), *outcome_axis(fit).lane_shapes("y")],
+        shapes=[*axis.lane_shapes("x"), *up.lane_shapes("y")],
     ).add_traces([*traces, *_stacked_bins(fit, name, selection), _widths(fit, name, selection)])
     return with_marks(figure, bins_marks(fit, name, match))
 

@@ -76,7 +76,7 @@ def field_values(fit: Fit, field: Field) -> tuple[Covariate, np.ndarray]:
     if name == study.outcome.name:
         return outcome_column(fit), study.outcome.values
     column = encode_column(fit, name)
-    return column.covariate.described(study.roles.label(name), column.values), column.values
+    return column.covariate, column.values
 
 
 @per_fit

@@ -154,7 +154,7 @@ def difference_sum(fit: Fit, match: UnitMatch) -> list[SumLine]:
     row, effect, treated = match.row, match.effect, bool(fit.study.t[match.row])
     y, unseen = fit.outcome.values[row], fit.predictions.under(not treated)
     count = "its match" if len(match.matches) == 1 else f"its {len(match.matches):,} matches"
-    level = f" ({isolated(outcome_text(fit, y))})" * fit.outcome.binary
+    level = f" ({outcome_text(fit, y)})" * fit.outcome.binary
     mean, mean_predicted = written_means(fit, match)
     outcomes = [(f"Its outcome{level}", y), (f"Mean of {count}", mean)]
     predicted = [

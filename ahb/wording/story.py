@@ -16,18 +16,13 @@ class Sentence(NamedTuple):
     figure: str
     after: str
 
-    def __str__(self) -> str:
-        return "".join(self)
-
 
 def comparison_sentence(fit: Fit, match: UnitMatch) -> Sentence:
     """The unit's outcome against its matches'."""
     effect, count, treated = match.effect, len(match.matches), fit.study.t[match.row]
-    label, mean = (
-        column_label(fit, fit.outcome.name),
-        fit.outcome_amounts(written_means(fit, match)[0]),
-    )
-    own = isolated(outcome_text(fit, fit.outcome.values[match.row]))
+    label = column_label(fit, fit.outcome.name)
+    own = outcome_text(fit, fit.outcome.values[match.row])
+    mean = fit.outcome_amounts(written_means(fit, match)[0])
     arm = f"{'un' * bool(treated)}treated"
     matches = f"its {arm} match" if count == 1 else f"its {count:,} {arm} matches"
     weighted, averaged = (words * (count > 1) for words in (" (by weight)", " on average"))

@@ -11,7 +11,7 @@ from ahb.fit.fit import Fit
 from ahb.runs.run import Run
 from ahb.wording import sentences
 from ahb.wording.account import account_sum, mending_sentence
-from ahb.wording.text import finding_text
+from ahb.wording.checks import worded_findings
 from layouts.addresses import run_address
 from layouts.diagnostics.verdict import LEVELS
 from layouts.facts import line
@@ -92,8 +92,8 @@ def _is_urgent(finding: Finding) -> bool:
 
 def _notices(fit: Fit, urgent: bool) -> list[html.Div]:
     return [
-        notice("info" if each.level == "note" else "warning", finding_text(fit, each.text))
-        for each in fit.findings
+        notice("info" if each.level == "note" else "warning", each.text)
+        for each in worded_findings(fit)
         if _is_urgent(each) == urgent
     ]
 

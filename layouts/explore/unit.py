@@ -13,7 +13,7 @@ from ahb.plots.selection import Selection, selected
 from ahb.wording.matches import SumLine
 from ahb.wording.names import unit_names
 from ahb.wording.story import comparison_sentence, effect_sentence
-from ahb.wording.text import isolated
+from ahb.wording.text import arm_label, isolated
 from layouts.facts import line
 from layouts.glossary import term
 from layouts.parts import unbroken
@@ -22,7 +22,7 @@ ARM_MARKS = {True: "◆", False: "●"}
 
 
 def arm_text(fit: Fit, treated: bool) -> str:
-    return f"{ARM_MARKS[treated]} {isolated(fit.study.arm_name(treated))}"
+    return f"{ARM_MARKS[treated]} {arm_label(fit, treated)}"
 
 
 def arm_badge(fit: Fit, row: int) -> html.Span:
