@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from dash import html
 
-from ahb.amounts import Amounts, number_text
+from ahb.tables.covariate import Covariate
 from ahb.tables.labels import column_labels
 from ahb.tables.profile import ColumnProfile
 from layouts.parts import card, column, grid
@@ -86,7 +86,7 @@ def _profile_row(profile: ColumnProfile, cells: pd.Series) -> dict[str, Any]:
     else:
         ends = [end for end in (profile.low, profile.high) if end is not None]
         numbers = np.array([end for end in ends if not isinstance(end, str)], float)
-        show = Amounts.for_column(numbers) or number_text
+        show = Covariate(profile.name, "number").described(profile.name, numbers).text
         texts = [end if isinstance(end, str) else show(end) for end in ends]
         values = (" or " if profile.distinct == 2 else " to ").join(dict.fromkeys(texts))
     share = profile.missing / max(len(cells), 1)

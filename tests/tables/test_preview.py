@@ -6,6 +6,7 @@ import pandas as pd
 
 from ahb.study.suggest import suggest_roles
 from ahb.tables.profile import BINS, bin_edges, levels_of, profile_column, profile_table
+from layouts.setup.preview import _profile_row
 
 
 def test_profiles_count_what_a_study_would_see():
@@ -78,3 +79,9 @@ def test_chosen_roles_stand_before_the_treated_level_is_known(people):
 def test_a_table_without_candidates_gets_no_guess():
     suggestion = suggest_roles(pd.DataFrame({"word": list("abcabc")}))
     assert (suggestion.treatment, suggestion.outcome, suggestion.id_column) == (None, None, None)
+
+
+def test_a_range_has_one_format_and_no_false_zero():
+    table = pd.DataFrame({"dose": [0.004, 3.5, 900.0], "income": [-2652.0, 0.0, 242124.0]})
+    rows = [_profile_row(each, table[each.name]) for each in profile_table(table)]
+    assert [row["values"] for row in rows] == ["0.004 to 900", "−2,652 to 242,124"]
