@@ -3,12 +3,14 @@
 import re
 from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, replace
+from typing import Any
 
 from ahb.frozen import FrozenDict
 from ahb.options import Options, option, specs_of
 
 Level = str | int | float | bool
 AUTO = "auto"
+FOLLOW_UP_ROLES = ("duration", "horizon", "time_unit", "start_date", "end_date", "last_contact")
 LONGEST_LABEL = 80  # as in Stata
 # Control characters, halves of a character, and marks that would reorder the text around a label.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
@@ -45,6 +47,21 @@ class Roles(Options):
     cluster: str | None = option("Cluster", "column", default=AUTO, empty="independent rows")
     """A column whose rows belong together, such as a school's pupils or a person's visits. auto
     looks for one."""
+    sample_weight: str | None = option("Sampling weight", "column")
+    """A column that says how many people each row stands for. A row with 0 is left out."""
+    duration: str | None = option("Time to the event", "column")
+    """A column of the time until the event, or until last seen without it. The outcome then marks
+    the event."""
+    horizon: float | None = option("Horizon", "number", gt=0)
+    """The time by which the risk of the event is compared."""
+    time_unit: str | None = option("Unit of time", "text")
+    """Such as days or months. Between dates it is days."""
+    start_date: str | None = option("Start date", "column")
+    """In place of a duration: the column of the date on which follow-up starts."""
+    end_date: str | None = option("End date", "column")
+    """The column of the event's date. Without a last contact, also of the others' last date."""
+    last_contact: str | None = option("Last contact", "column")
+    """The column of the date on which a unit was last seen without the event."""
     labels: Mapping[str, str] = option("Labels", "labels", default={})
     """What to call a column in sentences, figures and tables. COLUMN=LEVEL names an arm, or a
     level of a two-valued outcome."""
@@ -65,10 +82,11 @@ class Roles(Options):
         return self.labels.get(key_of_level(column, level)) or None
 
     def with_outcome(self, outcome: str) -> "Roles":
-        """Without what was said of this outcome's unit and levels."""
+        """Without what was said of this outcome's unit, levels and follow-up."""
         of_levels = key_of_level(self.outcome, "")
         labels = {key: text for key, text in self.labels.items() if not key.startswith(of_levels)}
-        return replace(self, outcome=outcome, event=None, outcome_unit=None, labels=labels)
+        cleared: dict[str, Any] = dict.fromkeys(("event", "outcome_unit", *FOLLOW_UP_ROLES))
+        return replace(self, outcome=outcome, labels=labels, **cleared)
 
     def without_other_labels(self) -> "Roles":
         """Less the labels of the columns outside the analysis, for those who may not see them."""
@@ -80,8 +98,15 @@ class Roles(Options):
     @property
     def columns(self) -> tuple[str, ...]:
         """Every column that has a role but the cluster's, which may name people and be unchosen."""
-        single = self.treatment, self.outcome, self.id_column
-        return (*(name for name in single if name is not None), *self.covariates)
+        single = self.treatment, self.outcome, self.id_column, self.sample_weight
+        named = (name for name in (*single, *self.time_columns) if name is not None)
+        return tuple(dict.fromkeys((*named, *self.covariates)))
+
+    @property
+    def time_columns(self) -> tuple[str, ...]:
+        """Those that give the follow-up. There are none unless the outcome is a time to event."""
+        names = self.duration, self.start_date, self.end_date, self.last_contact
+        return tuple(name for name in names if name is not None)
 
     @property
     def cluster_column(self) -> str | None:

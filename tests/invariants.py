@@ -63,6 +63,13 @@ def check_invariants(result, most_units=12):
     t, y = fit.study.t, fit.outcome.values
     f0, f1, logit = result.predictions.iloc[fit.study.positions].to_numpy().T
     close = {"rel": 1e-7, "abs": 1e-8 * y.std()}
+    name = fit.study.roles.sample_weight
+    sampling = np.ones(len(y)) if name is None else pd.to_numeric(rows[name]).to_numpy(float)
+    of_units = sampling[rows.index.get_indexer(units.index)]
+
+    def mean(values, among):
+        return np.average(values[among], weights=sampling[among])
+
     assert np.isfinite(units.to_numpy(float)).all()
     assert (units.gap >= 0).all() and (units.optimal == (units.gap == 0)).all()
 
@@ -84,8 +91,8 @@ def check_invariants(result, most_units=12):
         for name in settings.exact_on:
             assert len(np.unique(fit.study.values(name)[inside])) == 1
 
-        raw = y[treated].mean() - y[controls].mean()
-        correction = (f1[i] - f1[treated].mean()) - (f0[i] - f0[controls].mean())
+        raw = mean(y, treated) - mean(y, controls)
+        correction = (f1[i] - mean(f1, treated)) - (f0[i] - mean(f0, controls))
         cate = raw + correction * settings.adjust
         assert unit.cate_raw == pytest.approx(raw, **close)
         assert unit.cate == pytest.approx(
@@ -101,18 +108,22 @@ def check_invariants(result, most_units=12):
     assert weights[t].sum() == pytest.approx(len(units)) == weights[~t].sum()
     modelled, left = 0, y
     if settings.adjust:
-        modelled, left = (f1 - f0)[focal].mean(), y - np.where(t, f1, f0)
+        modelled, left = mean(f1 - f0, focal), y - np.where(t, f1, f0)
     difference = np.average(left[t], weights=weights[t]) - np.average(left[~t], weights=weights[~t])
     assert result.effect.estimate == pytest.approx(modelled + difference, **close)
     if fit.has_matches:
-        assert result.effect.estimate == pytest.approx(units.difference.mean(), **close)
+        average = np.average(units.difference, weights=of_units)
+        assert result.effect.estimate == pytest.approx(average, **close)
         if len(units) <= 200:
-            as_match = pd.concat([result.matches(label).weight for label in units.index])
+            shares = dict(zip(units.index, of_units / of_units.mean(), strict=True))
+            as_match = pd.concat([result.matches(unit).weight * s for unit, s in shares.items()])
             totals = np.bincount(rows.index.get_indexer(as_match.index), as_match, len(rows))
-            assert weights == pytest.approx(totals + focal)
+            assert weights == pytest.approx(totals + focal * sampling / of_units.mean())
 
     sign = np.where(t[rows.index.get_indexer(units.index)], 1, -1)
     matches = np.where(sign == 1, units.mean_y_control, units.mean_y_treated)
-    in_boxes = (sign * (y[rows.index.get_indexer(units.index)] - matches)).mean()
+    in_boxes = np.average(
+        sign * (y[rows.index.get_indexer(units.index)] - matches), weights=of_units
+    )
     assert result.steps.estimate["boxes"] == pytest.approx(in_boxes, **close)
     assert result.flow.loc["read"].sum() == len(fit.table)

@@ -27,6 +27,13 @@ def match(
     id_column: str | None = None,
     outcome_unit: str | None = None,
     cluster: str | None = AUTO,
+    sample_weight: str | None = None,
+    duration: str | None = None,
+    horizon: float | None = None,
+    time_unit: str | None = None,
+    start_date: str | None = None,
+    end_date: str | None = None,
+    last_contact: str | None = None,
     labels: Mapping[str, str] | None = None,
     preset: str = "default",
     model: Any = None,
@@ -45,6 +52,12 @@ def match(
         outcome_unit: Such as "$" or "kg", for sentences and axes.
         cluster: A column whose rows belong together, such as a school or a person. "auto" takes
             a repeated ID, or a column whose groups share their treatment. None takes neither.
+        sample_weight: A column that says how many people each row stands for.
+        duration, horizon: A column of the time until the event or until last seen, and the time
+            by which risks are compared. `outcome` then marks the event.
+        time_unit: Such as "days", for sentences and axes.
+        start_date, end_date, last_contact: Columns of dates, in place of `duration`. It then
+            runs from the start to the event's date, or without the event to the last contact.
         labels: What to call columns, such as `{"re78": "Earnings in 1978"}`. A key such as
             `"treat=1"` names an arm, or a level of a two-valued outcome. They are laid over the
             labels that `df` came with, and an empty text stands for the raw name.
@@ -68,6 +81,13 @@ def match(
         id_column=id_column,
         outcome_unit=outcome_unit,
         cluster=cluster,
+        sample_weight=sample_weight,
+        duration=duration,
+        horizon=horizon,
+        time_unit=time_unit,
+        start_date=start_date,
+        end_date=end_date,
+        last_contact=last_contact,
         labels={} if labels is None else labels,
     )
     chosen = make_settings(preset, **settings)

@@ -12,10 +12,12 @@ from ahb.api.figures import Figures
 from ahb.api.sharing import Sharing
 from ahb.diagnostics.balance import step_gaps
 from ahb.effects.estimate import Effect
+from ahb.effects.survival import Survival
 from ahb.errors import InputError
 from ahb.findings import Finding
 from ahb.fit.fit import Fit
 from ahb.fit.relabelling import relabelled_fit, relabelling
+from ahb.fit.survival import survival
 from ahb.fit.unit import NO_MATCHES, boxes_served, unit_match
 from ahb.report.case import Case, unit_case
 from ahb.settings import Settings
@@ -49,6 +51,10 @@ class Result(Checks, Figures, Sharing):
         steps = {step: asdict(effect) for step, effect in self.fit.steps.items()}
         table = pd.DataFrame.from_dict(steps, orient="index").dropna(axis="columns", how="all")
         return table.assign(worst_smd=step_gaps(self.fit).max())
+
+    def survival(self) -> Survival:
+        """For a time to an event: `curves`, `rmst` and `hazard_ratio`, up to the horizon."""
+        return survival(self.fit)
 
     @property
     def units(self) -> pd.DataFrame:

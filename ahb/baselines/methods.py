@@ -73,7 +73,7 @@ def _baseline(
     study: Study, links: list[Links], residuals: np.ndarray, expected: Predictions
 ) -> Baseline:
     """`residuals` and `expected` are the outcome's, given what was matched on."""
-    matching, estimand = CellMatching.of(study.t, links), study.estimand
+    matching, estimand = CellMatching.of(study, links), study.estimand
     kept, wanted = int(matching.is_focal.sum()), int(estimand.is_focal(study.t).sum())
     if kept < 2:
         raise InputError(

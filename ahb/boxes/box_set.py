@@ -116,9 +116,10 @@ class BoxSet(Frozen):
         """Columns by boxes: each column's sum over the box's members."""
         return group_sums(self.index, self._bounds, np.column_stack(columns).astype(float)).T
 
-    def shared_among(self, matches: np.ndarray) -> np.ndarray:
-        """Each row's total, where every box shares 1 equally among its members in a mask."""
-        return match_weights(self.index, self._bounds, pack(matches))
+    def shared_among(self, matches: np.ndarray, own: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+        """Each row's total, where every box shares its unit's `own` weight among its members in a
+        mask, by their `sizes`. All three have a value for each row."""
+        return match_weights(self.index, self._bounds, pack(matches), own[self.rows], sizes.copy())
 
     def closest(self, metric: Metric, t: np.ndarray, copies: np.ndarray, wanted: int) -> Closest:
         """Each box's closest members of the other arm; see `closest_members`."""

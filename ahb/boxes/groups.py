@@ -23,16 +23,20 @@ def group_sums(index: RankIndex, boxes: np.ndarray, values: np.ndarray) -> np.nd
 
 
 @kernel
-def match_weights(index: RankIndex, boxes: np.ndarray, matches: np.ndarray) -> np.ndarray:
-    """Each box shares a weight of 1 equally among its rows in the set `matches`."""
+def match_weights(
+    index: RankIndex, boxes: np.ndarray, matches: np.ndarray, totals: np.ndarray, sizes: np.ndarray
+) -> np.ndarray:
+    """Each box shares its total among its rows in the set `matches`, by their sizes."""
     condition, inside = np.empty_like(index.everyone), np.empty_like(index.everyone)
     rows = row_buffer(index.codes.shape[1])
     weights = np.zeros(index.codes.shape[1])
-    for box in boxes:
-        rows_inside(index, box, condition, inside)
-        count = list_common(inside, matches, rows)
+    for b in range(len(boxes)):
+        rows_inside(index, boxes[b], condition, inside)
+        count, size = list_common(inside, matches, rows), 0.0
         for row in rows[:count]:
-            weights[row] += 1 / count
+            size += sizes[row]
+        for row in rows[:count]:
+            weights[row] += totals[b] * sizes[row] / size
     return weights
 
 

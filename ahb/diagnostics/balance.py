@@ -7,7 +7,13 @@ import numpy as np
 import pandas as pd
 
 from ahb.fit.fit import Fit
-from ahb.matching.smd import Term, absolute_smds, covariate_terms, smd_denominator
+from ahb.matching.smd import (
+    Term,
+    absolute_smds,
+    covariate_terms,
+    smd_denominator,
+    weighted_variance,
+)
 from ahb.memo import per_fit
 from ahb.study.estimand import Estimand
 
@@ -25,7 +31,7 @@ def stage_weights(fit: Fit) -> dict[str, np.ndarray]:
 
     "matches" is there only where the headline goes through the closest matches.
     """
-    weights = {"before": np.ones(len(fit.study)), "boxes": fit.in_boxes.weights}
+    weights = {"before": fit.study.sample_weights, "boxes": fit.in_boxes.weights}
     if fit.closest and fit.settings.adjust:
         weights["matches"] = fit.closest.weights
     return weights | {"after": fit.weights}
@@ -54,13 +60,16 @@ def step_gaps(fit: Fit) -> pd.DataFrame:
 def balance_statistics(
     values: np.ndarray, t: np.ndarray, weightings: list[np.ndarray], estimand: Estimand
 ) -> np.ndarray:
-    """`STATISTICS` by weightings, over the observed values. NaN where one is not defined."""
+    """`STATISTICS` by weightings, over the observed values. NaN where one is not defined.
+
+    The first weighting is the unmatched one, whose spread every SMD is in.
+    """
     observed = ~np.isnan(values)
     values, t = values[observed], t[observed]
     out = np.full((len(STATISTICS), len(weightings)), np.nan)
     if t.all() or not t.any():
         return out
-    spread = smd_denominator(values, t, estimand)
+    spread = smd_denominator(values, t, estimand, weightings[0][observed])
     distinct, codes = np.unique(values, return_inverse=True)
     for stage, weights in enumerate(weightings):
         treated, control = weights[observed] * t, weights[observed] * ~t
@@ -69,19 +78,11 @@ def balance_statistics(
         treated, control = treated / treated.sum(), control / control.sum()
         means = treated @ values, control @ values
         ratio = np.nan
-        if len(distinct) > 2 and (below := _variance(values, control)) > 0:
-            ratio = _variance(values, treated) / below
+        if len(distinct) > 2 and (below := weighted_variance(values, control)) > 0:
+            ratio = weighted_variance(values, treated) / below
         gap = np.abs(np.cumsum(np.bincount(codes, treated - control))).max()
         out[:, stage] = (means[0] - means[1]) / spread if spread else 0.0, ratio, gap, *means
     return out
-
-
-def _variance(values: np.ndarray, shares: np.ndarray) -> float:
-    used = values[shares > 0]
-    correction = 1 - shares @ shares
-    if correction <= 0:
-        return np.nan
-    return float(shares @ (values - shares @ values) ** 2 / correction) if np.ptp(used) else 0.0
 
 
 def fit_terms(fit: Fit) -> Iterator[Term]:

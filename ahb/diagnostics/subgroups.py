@@ -156,7 +156,7 @@ def _with_matches(fit: Fit, units: np.ndarray) -> np.ndarray:
         return np.zeros(len(fit.study), bool)
     if isinstance(fit.matching, ClosestMatching):
         return fit.matching.among(units).weights > 0
-    return BoxMatching.of(fit.study.t, fit.boxes.of(units)).weights > 0
+    return BoxMatching.of(fit.study, fit.boxes.of(units)).weights > 0
 
 
 def _within(fit: Fit, rows: np.ndarray) -> tuple[BoxSet, Study, Predictions] | None:

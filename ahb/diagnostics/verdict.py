@@ -8,7 +8,13 @@ from ahb.diagnostics.models import model_fit
 from ahb.diagnostics.overlap import ARMS, overlap, poorly_matched
 from ahb.diagnostics.results import FindingRecord, Placebo, Sensitivity, Stability, Verdict
 from ahb.findings import SEVERITIES, Finding, Severity
-from ahb.fit.findings import WORST_GOOD_SMD, balance_finding, overlap_finding, size_finding
+from ahb.fit.findings import (
+    WORST_GOOD_SMD,
+    balance_finding,
+    follow_up_findings,
+    overlap_finding,
+    size_finding,
+)
 from ahb.fit.fit import Fit
 from ahb.memo import per_fit
 from ahb.study.estimand import ARM_NOUNS
@@ -109,6 +115,7 @@ def _overlap(fit: Fit) -> Finding:
 
 
 def _weights(fit: Fit) -> Iterator[Finding]:
+    yield from follow_up_findings(fit.study, fit.weights)
     for name, row in overlap(fit).iterrows():
         size, arm = row["ess_after"], ARMS[str(name)]
         text = (

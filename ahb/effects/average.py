@@ -14,16 +14,17 @@ UNMATCHED = "difference in means"  # in place of an estimand
 
 
 def difference_in_means(t: np.ndarray, outcome: Outcome) -> Estimate:
-    y = outcome.values
+    y, weights = outcome.values, outcome.sample_weights
     treated, control = (
-        Influence.of_mean(values, arm, outcome.clusters) for values, arm in ((y, t), (-y, ~t))
+        Influence.of_mean(values, weights * arm, outcome.clusters)
+        for values, arm in ((y, t), (-y, ~t))
     )
-    means = float(y[t].mean()), float(y[~t].mean())
+    means = [float(np.average(y[arm], weights=weights[arm])) for arm in (t, ~t)]
     risks = (
-        Risk(means[0], treated.variance, int(t.sum())),
-        Risk(means[1], control.variance, int((~t).sum())),
+        Risk(means[0], treated.variance, effective_size(weights[t])),
+        Risk(means[1], control.variance, effective_size(weights[~t])),
     )
-    return Estimate(*means, treated.beside(control), risks if outcome.binary else None)
+    return Estimate(means[0], means[1], treated.beside(control), risks if outcome.binary else None)
 
 
 def weighted_estimate(
@@ -34,11 +35,13 @@ def weighted_estimate(
     With `adjust`, each arm's mean is the focal units' mean prediction plus that arm's weighted
     residuals. Without it, the predictions only tell the noise from the signal.
     """
-    t, focal, weights, n = matching.t, matching.is_focal, matching.weights, matching.is_focal.sum()
+    t, weights, n = matching.t, matching.weights, matching.is_focal.sum()
     residuals = predictions.residuals(t, outcome)
 
     def mean(arm: bool) -> float:
-        total = predictions.under(arm)[focal].sum() + (weights * residuals)[t == arm].sum()
+        total = (
+            matching.focal_weights @ predictions.under(arm) + (weights * residuals)[t == arm].sum()
+        )
         return float((total if adjust else (weights * outcome.values)[t == arm].sum()) / n)
 
     def risk(arm: bool) -> Risk:
@@ -91,4 +94,5 @@ def _errors(
     treated, controls = (
         Influence.of_weighted_mean(residuals, uses * arm, clusters) for arm in (t, ~t)
     )
-    return Influence.of_mean(predicted + residuals, focal, clusters).beside(treated + controls)
+    of_units = Influence.of_mean(predicted + residuals, matching.focal_weights, clusters)
+    return of_units.beside(treated + controls)

@@ -70,6 +70,11 @@ class RiskIntervals:
         return float(constant / (linear + np.sqrt(max(linear**2 - square * constant, 0))))
 
 
+def risk_interval(arm: Risk, critical: float) -> tuple[float, float]:
+    risk, below, above = _wilson(arm, critical)
+    return max(risk - below, 0.0), min(risk + above, 1.0)
+
+
 def _steadied(arm: Risk) -> float:
     return arm.variance + _PRIOR_EVENTS / arm.size**2
 

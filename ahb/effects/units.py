@@ -39,7 +39,7 @@ def outside_overlap(t: np.ndarray, logit: np.ndarray, margin: float = 0.0) -> np
 def unit_differences(
     matching: Matching, outcome: Outcome, predictions: Predictions, adjust: bool
 ) -> pd.DataFrame:
-    """A line for each focal unit. The mean of `difference` is the matching's `weighted_estimate`.
+    """A line for each focal unit. The weighted mean of `difference` is `weighted_estimate`.
 
     For a treated unit, difference = y - matched_outcome + adjustment, and the adjustment is its
     matches' mean f0 less its own. For a control both are mirrored: matched_outcome - y, and its
@@ -62,18 +62,27 @@ def unit_effects(
     residuals = predictions.residuals(t, outcome)
     squares = residuals**2
     modelled = f1 - f0 - (f1 - f0).mean()
-    by_arm = [arm * value for arm, f in ((t, f1), (~t, f0)) for value in (1.0, y, f, squares)]
-    sums = boxes.sums(*by_arm, modelled, modelled**2)
-    n1, y1, mean_f1, squares1, n0, y0, mean_f0, squares0, first, second = sums
-    # A unit is in its own box, and the other arm has min_matches: no count is 0.
-    y1, mean_f1, y0, mean_f0 = y1 / n1, mean_f1 / n1, y0 / n0, mean_f0 / n0
+    s = outcome.sample_weights
+    by_arm = [s * arm * v for arm, f in ((t, f1), (~t, f0)) for v in (1.0, y, f, s * squares)]
+    total1, y1, mean_f1, squares1, total0, y0, mean_f0, squares0, first, second = boxes.sums(
+        *by_arm, s * modelled, s * modelled**2
+    )
+    # A unit is in its own box, and the other arm has min_matches: no total is 0.
+    y1, mean_f1, y0, mean_f0 = y1 / total1, mean_f1 / total1, y0 / total0, mean_f0 / total0
+    count1, count0, n1, n0 = total1, total0, total1, total0
+    if outcome.sampling is not None:  # an arm's noise is then that of its effective size
+        count1, count0, squared1, squared0 = boxes.sums(t, ~t, t * s**2, ~t * s**2)
+        n1, n0 = total1**2 / squared1, total0**2 / squared0
+        squares1, squares0 = squares1 * n1 / squared1, squares0 * n0 / squared0
 
     raw = y1 - y0
     correction = (f1[focal] - mean_f1) - (f0[focal] - mean_f0) if adjust else np.zeros(len(focal))
     noise1 = (squares1 + _PRIOR_ROWS * squares[t].mean()) / (n1 + _PRIOR_ROWS)
     noise0 = (squares0 + _PRIOR_ROWS * squares[~t].mean()) / (n0 + _PRIOR_ROWS)
-    variation = np.maximum(second / (n0 + n1) - (first / (n0 + n1)) ** 2, 0)
-    of_means = (cluster_variance(residuals * arm / arm.sum(), outcome.clusters) for arm in (t, ~t))
+    variation = np.maximum(second / (total0 + total1) - (first / (total0 + total1)) ** 2, 0)
+    of_means = (
+        cluster_variance(residuals * w / w.sum(), outcome.clusters) for w in (s * t, s * ~t)
+    )
     model = _MODEL_TERMS * sum(of_means)
     sampling = sum(
         np.maximum(noise / n, outcome.binary * _variance_without_events(n))
@@ -92,8 +101,8 @@ def unit_effects(
             "se": se,
             "low": np.maximum(cate - margin, -largest),
             "high": np.minimum(cate + margin, largest),
-            "n_treated": n1.astype(np.int64),
-            "n_control": n0.astype(np.int64),
+            "n_treated": count1.astype(np.int64),
+            "n_control": count0.astype(np.int64),
             "mean_y_treated": y1,
             "mean_y_control": y0,
             "f1": f1[focal],

@@ -28,16 +28,22 @@ class Influence(Frozen):
     means_fitted: int = 0  # each costs a degree of freedom
 
     @classmethod
-    def of_mean(cls, values: np.ndarray, rows: np.ndarray, clusters: Clusters) -> Self:
-        """For the mean of `values` over a mask. The correction is known as HC2, or CR2."""
-        weights = rows / rows.sum()
-        rest = 1 - _own_cluster(weights, clusters)
-        if rest.min() < 1e-9:
+    def of_mean(cls, values: np.ndarray, weights: np.ndarray, clusters: Clusters) -> Self:
+        """For the mean of `values` over a mask, or under weights.
+
+        Each cluster's term is scaled up by what fitting the mean takes from its variance. With
+        equal weights that correction is known as HC2, or CR2.
+        """
+        weights = weights / weights.sum()
+        share, squares = (_own_cluster(v, clusters) for v in (weights, weights**2))
+        if share.max() > 1 - 1e-9:
             raise InputError(
-                f"The {rows.sum():,} units to be averaged lie in one cluster, and an interval "
-                "needs two. Loosen the limits on matching, or add clusters."
+                f"The {np.count_nonzero(weights):,} units to be averaged lie in one cluster, and "
+                "an interval needs two. Loosen the limits on matching, or add clusters."
             )
-        return cls(weights * (values - values[rows].mean()) / np.sqrt(rest), weights, clusters, 1)
+        of_others = np.maximum(weights @ weights - squares, 0) / np.where(squares > 0, squares, 1)
+        rest = (1 - share) ** 2 + share**2 * of_others
+        return cls(weights * (values - weights @ values) / np.sqrt(rest), weights, clusters, 1)
 
     @classmethod
     def of_weighted_mean(cls, values: np.ndarray, weights: np.ndarray, clusters: Clusters) -> Self:

@@ -1,9 +1,11 @@
 """What a reader must be told beside the headline."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
+from ahb.effects.censoring import LEAST_CHANCE, chance_uncensored
 from ahb.effects.units import outside_overlap
 from ahb.findings import Finding, Severity
 from ahb.matching.matching import Matching, effective_size
@@ -17,6 +19,7 @@ WORST_GOOD_SMD = 0.1
 WORST_TOLERABLE_SMD = 0.25
 FEWEST_EFFECTIVE_MATCHES = 10
 MOST_OUTSIDE_OVERLAP = 0.1
+_MOST_UNLIKELY_TO_STAY = 0.1
 _JUST_OUTSIDE = 0.25  # in logits: the end of the range is one row's, and moves so with the folds
 
 
@@ -74,6 +77,31 @@ def size_finding(size: float, arm: bool) -> Finding | None:
     return Finding("weights.effective_size", "problem", text)
 
 
+def follow_up_findings(study: Study, weights: np.ndarray) -> Iterator[Finding]:
+    """Where censoring leaves too little of an arm to see its risk at the horizon."""
+    if (follow_up := study.outcome.follow_up) is None:
+        return
+    chances = chance_uncensored(follow_up, study.sample_weights, study.t)
+    for arm, noun in ARM_NOUNS.items():
+        own = weights * (study.t == arm)
+        left = effective_size(own * (follow_up.durations >= follow_up.horizon))
+        unlikely = own @ (chances < LEAST_CHANCE) / own.sum()
+        if unlikely > _MOST_UNLIKELY_TO_STAY:
+            text = (
+                f"{unlikely:.0%} of the matched {noun} had under a {LEAST_CHANCE:.0%} chance of "
+                "being followed to the `horizon`, so their risk leans on the model and the "
+                "interval may be too narrow. Choose an earlier one."
+            )
+        elif left < FEWEST_EFFECTIVE_MATCHES and own @ follow_up.censored > own.sum() / 10:
+            text = (
+                f"The equivalent of only {left:.1f} matched {noun} were followed to the "
+                "`horizon`, so the risk there is fragile. Choose an earlier one."
+            )
+        else:
+            continue
+        yield Finding("weights.follow_up", "problem", text)
+
+
 def match_findings(
     study: Study, logit: np.ndarray, matching: Matching, adjusted: bool
 ) -> list[Finding]:
@@ -85,5 +113,6 @@ def match_findings(
         balance_finding(name, smd, adjusted) if smd > WORST_GOOD_SMD else None,
         overlap_finding(study.t, logit, np.flatnonzero(matching.is_focal)),
         *(size_finding(effective_size(weights[study.t == arm]), arm) for arm in (False, True)),
+        *follow_up_findings(study, weights),
     ]
     return [finding for finding in findings if finding]

@@ -94,7 +94,8 @@ class Fit:
         outcome = self.outcome
         if outcome.levels or not outcome.binary:
             return outcome.levels
-        without = self.study.positions[outcome.values == 0]
+        marks = outcome.follow_up.events if outcome.follow_up else outcome.values
+        without = self.study.positions[marks == 0]
         others = find_levels(column_named(self.table, outcome.name).iloc[without]).values
         return str(others[0]) if others else "0", str(outcome.event)
 
@@ -174,7 +175,7 @@ class Fit:
         """The rows' weights in each of `steps`."""
         matchings = {"boxes": self.in_boxes, "matches": self.closest, "balanced": self.balanced}
         weights = {step: each.weights for step, each in matchings.items() if each}
-        return {"unmatched": np.ones(len(self.study)), **weights}
+        return {"unmatched": self.study.sample_weights, **weights}
 
     @property
     def step_before_tilt(self) -> str:

@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 from ahb.boxes.box_set import BoxSet
 from ahb.boxes.solve import solve_boxes
 from ahb.effects.average import UNMATCHED, difference_in_means, weighted_estimate
+from ahb.effects.censoring import weighted_for_censoring
 from ahb.effects.estimate import Estimate
 from ahb.effects.units import outside_overlap, unit_differences, unit_effects
 from ahb.errors import InputError
@@ -96,6 +97,7 @@ def run_match(
     with threadpool_limits(1, "blas"):
         report = partial(progress, "Fitting the models")
         report(0)
+        study, training_study = _weighted_for_censoring(study, training_study)
         models, predicted = fit_models(
             study, training_study, outcomes, settings.seed, settings.n_jobs, report
         )
@@ -137,7 +139,7 @@ def match_predicted(
     require_units(len(boxes.found), f"have a box within the limits. {way_out}")
 
     progress("Averaging", 0)
-    in_boxes = BoxMatching.of(t, boxes)
+    in_boxes = BoxMatching.of(study, boxes)
     closest = find_closest(study, boxes, problem.importance, settings.n_matches)
     balanced = closest.balanced(balancing(study, predictions))
     label = estimand.label(len(boxes.found), study.wanted)
@@ -179,7 +181,7 @@ def estimate_with(
         problem = study_problem(study, boxes.index, predictions, fit.scale, settings)
         matching = find_closest(study, boxes, problem.importance, settings.n_matches)
     else:
-        matching = BoxMatching.of(study.t, boxes)
+        matching = BoxMatching.of(study, boxes)
     if settings.adjust:
         matching = matching.balanced(balancing(study, predictions))
     return matching, weighted_estimate(matching, study.outcome, predictions, settings.adjust)
@@ -206,6 +208,7 @@ def models_of(fit: Fit) -> Models:
     study, training = split_training(with_held_out(fit), None, settings)
     outcomes, _ = outcome_source(fit.table, study, None, None, None, settings)
     with threadpool_limits(1, "blas"):
+        study, training = _weighted_for_censoring(study, training)
         return fit_models(study, training, outcomes, settings.seed, -1, partial(silent, ""))[0]
 
 
@@ -214,6 +217,12 @@ def with_held_out(fit: Fit) -> Study:
     if not fit.settings.holdout:
         return fit.study
     return without_incomplete(whole_study(fit.study, fit.table), fit.settings).study
+
+
+def _weighted_for_censoring(study: Study, training: Study | None) -> tuple[Study, Study | None]:
+    return weighted_for_censoring(study), None if training is None else weighted_for_censoring(
+        training
+    )
 
 
 def _named(table: pd.DataFrame, roles: Roles) -> tuple[pd.DataFrame, Roles]:

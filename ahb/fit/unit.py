@@ -78,7 +78,7 @@ def _on_demand(fit: Fit, row: int) -> tuple[BoxSet, ClosestMatching | BoxMatchin
     matching = (
         find_closest(study, boxes, fit.problem.importance, settings.n_matches)
         if settings.adjust
-        else BoxMatching.of(study.t, boxes)
+        else BoxMatching.of(study, boxes)
     )
     units = unit_effects(boxes, study.t, fit.outcome, fit.predictions, settings.adjust).join(
         unit_differences(matching, fit.outcome, fit.predictions, settings.adjust)

@@ -33,9 +33,11 @@ def balancing(study: Study, predictions: Predictions) -> Balancing:
         share = _TERMS_PRIORITY * min(1, size / _MATCHES_FOR_TERMS)
         counts = [features.shape[1], 1, 1, terms.shape[1]]
         priority = np.repeat([1, _OUTCOME_PRIORITY, _LOGIT_PRIORITY, share], counts)
-        target, overall = columns[matching.is_focal & (study.t == arm)], columns.std(axis=0)
+        focal = matching.is_focal & (study.t == arm)
+        target, overall = columns[focal], columns.std(axis=0)
+        centre = np.average(target, axis=0, weights=study.sample_weights[focal])
         spread = np.where(target.std(axis=0) > 1e-6 * overall, target.std(axis=0), overall)
         varies = overall > 1e-12 * np.abs(columns).max(axis=0)
-        return (columns - target.mean(axis=0))[:, varies] * (priority[varies] / spread[varies])
+        return (columns - centre)[:, varies] * (priority[varies] / spread[varies])
 
     return z

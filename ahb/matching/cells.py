@@ -12,7 +12,8 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from ahb.matching.matching import Matching
+from ahb.matching.matching import Matching, focal_weights
+from ahb.study.study import Study
 
 
 class Links(NamedTuple):
@@ -22,7 +23,7 @@ class Links(NamedTuple):
     focal_cells: np.ndarray
     pool: np.ndarray  # the other arm's rows
     pool_cells: np.ndarray
-    shares: csr_array  # focal cells by pool cells: w(i, j) for each of their rows
+    shares: csr_array  # focal cells by pool cells: w(i, j) per unit of j's sampling weight
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,32 +31,40 @@ class CellMatching(Matching):
     links: tuple[Links, ...]  # for each focal arm
 
     @classmethod
-    def of(cls, t: np.ndarray, links: Iterable[Links]) -> Self:
+    def of(cls, study: Study, links: Iterable[Links]) -> Self:
         links = tuple(links)
-        is_focal = np.isin(np.arange(len(t)), np.concatenate([each.focal for each in links]))
-        return cls(t, is_focal, _column_sums(links, len(t), 1), links)
+        return cls(study.t, *linked(links, study.sample_weights), study.sample_weights, links)
 
     @property
     def squared_weights(self) -> np.ndarray:
-        """Each row's sum of w(i, j) squared, as a match."""
-        return _column_sums(self.links, len(self.t), 2)
+        """Each row's sum of the squares of what `match_weights` adds up."""
+        return _column_sums(self.links, self.focal_weights, self.sample_weights, 2)
 
     def matches(self, row: int) -> pd.Series:
         [link] = (each for each in self.links if row in each.focal)
         weights = link.shares[link.focal_cells[link.focal == row]].toarray()[0, link.pool_cells]
-        return pd.Series(weights, link.pool)[weights > 0]
+        return pd.Series(weights * self.sample_weights[link.pool], link.pool)[weights > 0]
 
     def matched_sums(self, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        sums = np.full(len(values), np.nan)
+        sums, values = np.full(len(values), np.nan), values * self.sample_weights
         for link in self.links:
             totals = np.bincount(link.pool_cells, values[link.pool], link.shares.shape[1])
             sums[link.focal] = (link.shares @ totals)[link.focal_cells]
         return sums[rows]
 
 
-def _column_sums(links: tuple[Links, ...], rows: int, power: int) -> np.ndarray:
-    sums = np.zeros(rows)
+def linked(links: tuple[Links, ...], sample_weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The `is_focal` and the `match_weights` of some links."""
+    rows = np.arange(len(sample_weights))
+    is_focal = np.isin(rows, np.concatenate([each.focal for each in links]))
+    return is_focal, _column_sums(links, focal_weights(is_focal, sample_weights), sample_weights, 1)
+
+
+def _column_sums(
+    links: tuple[Links, ...], of_units: np.ndarray, of_matches: np.ndarray, power: int
+) -> np.ndarray:
+    sums = np.zeros(len(of_units))
     for link in links:
-        counts = np.bincount(link.focal_cells, minlength=link.shares.shape[0])
+        counts = np.bincount(link.focal_cells, of_units[link.focal] ** power, link.shares.shape[0])
         sums[link.pool] = (counts @ link.shares.power(power))[link.pool_cells]
-    return sums
+    return sums * of_matches**power

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from ahb.boxes.box_set import BoxSet
 from ahb.boxes.closest import TIED
-from ahb.matching.cells import CellMatching, Links
+from ahb.matching.cells import CellMatching, Links, linked
 from ahb.matching.likeness import likeness
 from ahb.matching.tilt import Balancing, tilted
 from ahb.study.cells import cell_means, cell_numbers
@@ -18,25 +18,32 @@ from ahb.study.study import Study
 
 @dataclass(frozen=True, eq=False)
 class ClosestMatching(CellMatching):
-    """A unit's weights add up to 1. Identical rows of an arm are a cell, and weigh the same."""
+    """A unit's weights add up to 1. Identical rows of an arm are a cell.
+
+    They share its weight equally, or by their sampling weights.
+    """
 
     # One line for each `unit` and `cell`, by unit: its `distance`, and the whole cell's `weight`.
     pairs: pd.DataFrame
     cells: np.ndarray  # each row's
 
     @classmethod
-    def of_pairs(cls, t: np.ndarray, cells: np.ndarray, pairs: pd.DataFrame) -> Self:
+    def of_pairs(
+        cls, t: np.ndarray, sample_weights: np.ndarray, cells: np.ndarray, pairs: pd.DataFrame
+    ) -> Self:
         units, place = np.unique(pairs["unit"], return_inverse=True)
-        sizes = np.bincount(cells)
+        sizes = np.bincount(cells, sample_weights)
         each = pairs["weight"] / sizes[pairs["cell"]]
         shares = csr_array((each, (place, pairs["cell"])), (len(units), len(sizes)))
-        links = Links(units, np.arange(len(units)), np.arange(len(t)), cells, shares)
-        base = CellMatching.of(t, [links])
-        return cls(t, base.is_focal, base.match_weights, base.links, pairs, cells)
+        links = (Links(units, np.arange(len(units)), np.arange(len(t)), cells, shares),)
+        return cls(t, *linked(links, sample_weights), sample_weights, links, pairs, cells)
+
+    def with_pairs(self, pairs: pd.DataFrame) -> Self:
+        return self.of_pairs(self.t, self.sample_weights, self.cells, pairs)
 
     def among(self, rows: np.ndarray) -> Self:
         """The same matches and weights, for some of the units."""
-        return self.of_pairs(self.t, self.cells, self.pairs[np.isin(self.pairs["unit"], rows)])
+        return self.with_pairs(self.pairs[np.isin(self.pairs["unit"], rows)])
 
     def distances(self, row: int, matches: np.ndarray) -> np.ndarray:
         own = self.pairs.iloc[slice(*self.pairs["unit"].searchsorted([row, row + 1]))]
@@ -51,7 +58,8 @@ class ClosestMatching(CellMatching):
         """A row's weight as a match, indexed by the units that it is a match of."""
         cell = self.cells[row]
         own = self.pairs[(self.pairs["cell"] == cell) & (self.pairs["weight"] > 0)]
-        return pd.Series(own["weight"].to_numpy() / (self.cells == cell).sum(), own["unit"].array)
+        share = self.sample_weights[row] / self.sample_weights[self.cells == cell].sum()
+        return pd.Series(own["weight"].to_numpy() * share, own["unit"].array)
 
     def balanced(self, balancing: Balancing) -> Self:
         """The weights tilted, within each unit, until the matches' means near the units'."""
@@ -60,8 +68,8 @@ class ClosestMatching(CellMatching):
             lines = self.t[self.pairs["unit"]] == arm
             z = cell_means(balancing(self, bool(arm)), self.cells)
             units, cells = (self.pairs[name].to_numpy()[lines] for name in ("unit", "cell"))
-            weights[lines] = tilted(z, units, cells, weights[lines])
-        return self.of_pairs(self.t, self.cells, self.pairs.assign(weight=weights))
+            weights[lines] = tilted(z, units, cells, weights[lines], self.sample_weights)
+        return self.with_pairs(self.pairs.assign(weight=weights))
 
 
 def arm_cells(study: Study) -> np.ndarray:
@@ -81,10 +89,12 @@ def find_closest(
         own = boxes.found.take(study.t[boxes.found.rows] == arm)
         box, row, distance = own.closest(metric, study.t, copies, wanted)
         weight = _by_likeness(box, distance, copies[row], wanted)
+        if study.outcome.sampling is not None:
+            weight = _by_sampling(box, weight, cell_means(study.sample_weights, cells)[cells[row]])
         columns = {"unit": own.rows[box], "cell": cells[row], "distance": distance}
         found.append(pd.DataFrame(columns | {"weight": weight}))
     pairs = pd.concat(found).sort_values("unit", kind="stable", ignore_index=True)
-    return ClosestMatching.of_pairs(study.t, cells, pairs)
+    return ClosestMatching.of_pairs(study.t, study.sample_weights, cells, pairs)
 
 
 def _by_likeness(
@@ -105,3 +115,16 @@ def _by_likeness(
     tau = total(places * beyond) / np.maximum(total(places) - 1, 1)
     weights = places * np.exp(-beyond / np.maximum(tau, TIED))
     return weights / total(weights)
+
+
+def _by_sampling(box: np.ndarray, weights: np.ndarray, sampling: np.ndarray) -> np.ndarray:
+    """Each weight times the match's sampling weight, over the mean one of the unit's other matches.
+
+    A mean that held the match's own would damp heavy rows, which among ten matches leaves a sixth
+    of the bias of ignoring the sampling weights.
+    """
+    rest, weighted_rest = (np.bincount(box, v)[box] - v for v in (weights, weights * sampling))
+    alone = (rest <= 0) | (weighted_rest <= 0)
+    others = np.divide(weighted_rest, rest, sampling.copy(), where=~alone)
+    weights = weights * sampling / others
+    return weights / np.bincount(box, weights)[box]

@@ -7,29 +7,33 @@ import numpy as np
 import pandas as pd
 
 from ahb.boxes.box_set import BoxSet
-from ahb.matching.matching import Matching
+from ahb.matching.matching import Matching, focal_weights
 from ahb.matching.tilt import Balancing, tilted
+from ahb.study.study import Study
 
 
 @dataclass(frozen=True, eq=False)
 class BoxMatching(Matching):
-    """w(i, j) is `tilt[j]` over the number of matches in i's box, for each of those matches."""
+    """w(i, j) is `tilt[j]` times j's share, by sampling weight, of the matches in i's box."""
 
     boxes: BoxSet
     tilt: np.ndarray
 
     @classmethod
-    def of(cls, t: np.ndarray, boxes: BoxSet, weights: np.ndarray | None = None) -> Self:
-        """Each box shares a weight of 1 equally. A stored run brings the `weights` that gives."""
+    def of(cls, study: Study, boxes: BoxSet, weights: np.ndarray | None = None) -> Self:
+        """Each box shares its unit's weight. A stored run brings the `weights` that gives."""
+        t, sampling = study.t, study.sample_weights
         is_focal = np.isin(np.arange(len(t)), boxes.found.rows)
+        own = focal_weights(is_focal, sampling)
         if weights is None:
             by_arm = (
-                boxes.take(t[boxes.rows] == arm).shared_among(t != arm) for arm in (True, False)
+                boxes.take(t[boxes.rows] == arm).shared_among(t != arm, own, sampling)
+                for arm in (True, False)
             )
             match_weights = np.add(*by_arm)
         else:
-            match_weights = weights - is_focal
-        return cls(t, is_focal, match_weights, boxes, np.ones(len(t)))
+            match_weights = np.maximum(weights - own, 0)
+        return cls(t, is_focal, match_weights, sampling, boxes, np.ones(len(t)))
 
     def reweighted(self, match_weights: np.ndarray) -> Self:
         before = self.match_weights
@@ -39,7 +43,8 @@ class BoxMatching(Matching):
     def matches(self, row: int) -> pd.Series:
         members = self.boxes.members(row)
         matches = members[self.t[members] != self.t[row]]
-        return pd.Series(self.tilt[matches] / len(matches), matches)
+        sizes = self.sample_weights[matches]
+        return pd.Series(self.tilt[matches] * sizes / sizes.sum(), matches)
 
     def counts(self, rows: np.ndarray) -> np.ndarray:
         """How many matches each of some units has."""
@@ -47,8 +52,8 @@ class BoxMatching(Matching):
         return treated * ~self.t[rows] + controls * self.t[rows]
 
     def matched_sums(self, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        t, scaled = self.t, self.tilt * values
-        n1, sum1, n0, sum0 = self.boxes.of(rows).sums(t, t * scaled, ~t, ~t * scaled)
+        t, both = self.t, (self.sample_weights, self.sample_weights * self.tilt * values)
+        n1, sum1, n0, sum0 = self.boxes.of(rows).sums(*(a * v for a in (t, ~t) for v in both))
         return np.where(t[rows], sum0 / n0, sum1 / n1)
 
     def balanced(self, balancing: Balancing) -> Self:
@@ -56,6 +61,7 @@ class BoxMatching(Matching):
         weights = self.match_weights.copy()
         for arm in np.unique(self.t[self.is_focal]):
             used = np.flatnonzero(weights * (self.t != arm))
-            shares = tilted(balancing(self, bool(arm)), np.zeros(len(used)), used, weights[used])
+            z, one_unit = balancing(self, bool(arm)), np.zeros(len(used), int)
+            shares = tilted(z, one_unit, used, weights[used], np.ones(1))
             weights[used] = shares * weights[used].sum()
         return self.reweighted(weights)

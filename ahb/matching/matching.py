@@ -18,12 +18,17 @@ class Matching(Frozen, ABC):
 
     t: np.ndarray
     is_focal: np.ndarray
-    match_weights: np.ndarray  # each row's sum of w(i, j) as a match
+    match_weights: np.ndarray  # each row's sum of w(i, j), times i's focal weight, as a match
+    sample_weights: np.ndarray  # all 1 in a study that has none
+
+    @property
+    def focal_weights(self) -> np.ndarray:
+        return focal_weights(self.is_focal, self.sample_weights)
 
     @property
     def weights(self) -> np.ndarray:
-        """With 1 more for being focal. Each arm's add up to the number of focal units."""
-        return self.is_focal + self.match_weights
+        """As a unit and as a match. Each arm's add up to the number of focal units."""
+        return self.focal_weights + self.match_weights
 
     @abstractmethod
     def matches(self, row: int) -> pd.Series:
@@ -32,6 +37,11 @@ class Matching(Frozen, ABC):
     @abstractmethod
     def matched_sums(self, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """For each focal unit i in `rows`, the sum of w(i, j) * values[j]."""
+
+
+def focal_weights(is_focal: np.ndarray, sample_weights: np.ndarray) -> np.ndarray:
+    """Each row's weight as a unit in the average. Those of the focal units have a mean of 1."""
+    return is_focal * sample_weights / sample_weights[is_focal].mean()
 
 
 def effective_size(weights: np.ndarray) -> float:

@@ -35,7 +35,9 @@ def covariate_terms(study: Study) -> Iterator[Term]:
             yield Term(f"{name}: missing", name, "missing", missing.astype(float))
 
 
-def smd_denominator(values: np.ndarray, t: np.ndarray, estimand: Estimand) -> float:
+def smd_denominator(
+    values: np.ndarray, t: np.ndarray, estimand: Estimand, sample_weights: np.ndarray
+) -> float:
     """The unmatched focal arm's SD, or the pooled SD for the ATE or where that is 0.
 
     Two values have the variance p(1 - p), times the square of their distance. Where an arm has
@@ -44,12 +46,21 @@ def smd_denominator(values: np.ndarray, t: np.ndarray, estimand: Estimand) -> fl
     if not np.ptp(values):
         return 0.0
     if min(t.sum(), (~t).sum()) > 1:
-        ddof = int(not np.isin(values, (values.min(), values.max())).all())
-        variances = [rows.var(ddof=ddof) * (np.ptp(rows) > 0) for rows in (values[~t], values[t])]
+        unbiased = not np.isin(values, (values.min(), values.max())).all()
+        variances = [weighted_variance(values[a], sample_weights[a], unbiased) for a in (~t, t)]
         focal = np.mean([variances[arm] for arm in estimand.focal_arms])
         if variance := focal or np.mean(variances):
             return float(np.sqrt(variance))
-    return float(values.std(ddof=1))
+    return float(np.sqrt(weighted_variance(values, sample_weights)))
+
+
+def weighted_variance(values: np.ndarray, weights: np.ndarray, unbiased: bool = True) -> float:
+    """With equal weights, `unbiased` divides by n - 1. It is then NaN for a single row."""
+    shares = weights / weights.sum()
+    if (correction := 1 - unbiased * (shares @ shares)) <= 0:
+        return np.nan
+    varies = np.ptp(values[shares > 0])
+    return float(shares @ (values - shares @ values) ** 2 / correction) if varies else 0.0
 
 
 def absolute_smds(
@@ -59,7 +70,10 @@ def absolute_smds(
     for term in covariate_terms(study):
         observed = ~np.isnan(term.values)
         values, t = term.values[observed], study.t[observed]
-        spread, smds = smd_denominator(values, t, study.estimand), []
+        spread, smds = (
+            smd_denominator(values, t, study.estimand, study.sample_weights[observed]),
+            [],
+        )
         for kept in (weights[observed] for weights in weightings):
             if spread and kept[t].any() and kept[~t].any():
                 treated, control = (np.average(values[arm], weights=kept[arm]) for arm in (t, ~t))

@@ -16,14 +16,20 @@ Balancing = Callable[[Matching, bool], np.ndarray]
 
 
 def tilted(
-    z: np.ndarray, units: np.ndarray, matches: np.ndarray, weights: np.ndarray
+    z: np.ndarray,
+    units: np.ndarray,
+    matches: np.ndarray,
+    weights: np.ndarray,
+    sample_weights: np.ndarray,
 ) -> np.ndarray:
     """`weights` times exp(lambda . z), adding up to 1 for each unit, with a mean of z near 0.
 
-    The last three have an entry for each pair, by unit. `matches` are rows of z. One lambda serves
-    all units, and minimises mean over units of log(sum of weight * exp(lambda . z)) plus the ridge.
+    `units`, `matches` and `weights` have an entry for each pair, by unit. `matches` are rows of z,
+    and `units` of `sample_weights`. One lambda serves all units, and minimises their weighted mean
+    of log(sum of weight * exp(lambda . z)) plus the ridge.
     """
-    _, starts, unit = np.unique(units, return_index=True, return_inverse=True)
+    rows, starts, unit = np.unique(units, return_index=True, return_inverse=True)
+    sizes = sample_weights[rows] / sample_weights[rows].mean()
     used, match = np.unique(matches, return_inverse=True)
     z, count = z[used], len(starts)
     base = np.log(np.maximum(weights, np.finfo(float).tiny))
@@ -34,17 +40,17 @@ def tilted(
         highest = np.maximum.reduceat(score, starts)
         shares = np.exp(score - highest[unit])
         totals = np.add.reduceat(shares, starts)
-        return float((highest + np.log(totals)).mean()), shares / totals[unit]
+        return float((sizes * (highest + np.log(totals))).mean()), shares / totals[unit]
 
     def loss(tilt: np.ndarray) -> tuple[float, np.ndarray]:
         value, shares = at(tuple(tilt))
-        gradient = np.bincount(match, shares) @ z / count
+        gradient = np.bincount(match, shares * sizes[unit]) @ z / count
         return value + RIDGE * tilt @ tilt / 2, gradient + RIDGE * tilt
 
     def curvature(tilt: np.ndarray) -> np.ndarray:
         shares = at(tuple(tilt))[1]
         means = csr_array((shares, match, np.append(starts, len(match)))) @ z
-        within = (z.T * np.bincount(match, shares)) @ z - means.T @ means
+        within = (z.T * np.bincount(match, shares * sizes[unit])) @ z - (means.T * sizes) @ means
         return within / count + RIDGE * np.eye(len(tilt))
 
     tilt = np.zeros(z.shape[1])

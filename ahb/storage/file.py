@@ -28,6 +28,7 @@ from ahb.storage.matches import pack_matches, unpack_matches
 from ahb.storage.parquet import checked_member, read_member
 from ahb.storage.table import pack_table, unpack_table
 from ahb.study.estimand import ESTIMANDS
+from ahb.study.follow_up import FollowUp
 from ahb.study.outcome import Outcome
 from ahb.study.study import Study
 from ahb.tables.limits import LimitError, check_unpacked_size
@@ -73,6 +74,11 @@ def save_file(path: str | os.PathLike[str], fit: Fit, annotations: Annotations) 
     }
     if study.clusters is not None:
         rows["cluster"] = study.clusters
+    if study.outcome.sampling is not None:
+        rows["sample_weight"] = study.outcome.sampling
+    if follow_up := study.outcome.follow_up:
+        rows |= {"duration": follow_up.durations, "event": follow_up.events}
+        rows["censoring_ratio"] = follow_up.censoring_ratios
     frames = {
         "table": table,
         "rows": pd.DataFrame(rows),
@@ -146,13 +152,27 @@ def _read_fit(archive: zipfile.ZipFile, manifest: Manifest) -> Fit:
 
     roles, scale = manifest.roles, manifest.scale
     clusters = None if roles.cluster is None else column("cluster", np.int64)
+    sampling = None if roles.sample_weight is None else column("sample_weight")
+    follow_up, positive = None, [] if sampling is None else [sampling]
+    if roles.horizon is not None:
+        ratios = column("censoring_ratio")
+        follow_up = FollowUp(column("duration"), column("event", bool), roles.horizon, ratios)
+        positive += [ratios, np.nextafter(follow_up.durations, 1)]
     study = Study(
         roles=roles,
         estimand=ESTIMANDS[manifest.settings.estimand],
         covariates=manifest.covariates,
         x=np.column_stack([column(f"x{k}") for k in range(len(manifest.covariates))]),
         t=column("t", bool),
-        outcome=Outcome(roles.outcome, column("y"), roles.event, roles.outcome_unit, clusters),
+        outcome=Outcome(
+            roles.outcome,
+            column("y"),
+            roles.event,
+            roles.outcome_unit,
+            clusters,
+            sampling,
+            follow_up,
+        ),
         positions=column("position", np.int64),
         left_out=manifest.left_out,
     )
@@ -166,12 +186,11 @@ def _read_fit(archive: zipfile.ZipFile, manifest: Manifest) -> Fit:
         and sorted(roles.covariates) == sorted(study.names)
         and all(np.isfinite(values).all() for values in numbers)
         and scale.spread > 0
+        and all((np.isfinite(values) & (values > 0)).all() for values in positive)
         and (clusters is None or 0 <= clusters.min() <= clusters.max() < len(table))
     ):
         raise ValueError("its parts do not agree")
-    in_boxes = BoxMatching.of(
-        study.t, unpack_boxes(study, boxes, units, rows), column("box_weight")
-    )
+    in_boxes = BoxMatching.of(study, unpack_boxes(study, boxes, units, rows), column("box_weight"))
     closest, balanced = (
         unpack_matches(study, frame("matches"))
         if has_matches

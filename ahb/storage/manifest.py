@@ -19,7 +19,7 @@ from ahb.storage.table import TableDescription
 from ahb.study.study import RowCount
 from ahb.tables.covariate import Covariate
 
-FORMAT = 3
+FORMAT = 4
 MANIFEST_MEMBER = "manifest.json"
 # Some format 1 files hold only the texts of their findings. These are those texts, which must
 # stay as they are here however the product's own are reworded.

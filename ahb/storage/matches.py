@@ -32,7 +32,9 @@ def unpack_matches(study: Study, frame: pd.DataFrame) -> tuple[ClosestMatching, 
         raise ValueError("its parts do not agree")
     columns = {"unit": frame["row"], "cell": cells[frame["match"]], "distance": frame["distance"]}
     closest, balanced = (
-        ClosestMatching.of_pairs(study.t, cells, pd.DataFrame(columns | {"weight": weights[name]}))
+        ClosestMatching.of_pairs(
+            study.t, study.sample_weights, cells, pd.DataFrame(columns | {"weight": weights[name]})
+        )
         for name in weights
     )
     return closest, balanced

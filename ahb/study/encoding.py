@@ -13,8 +13,10 @@ from ahb.study.arms import Arms, split_arms
 from ahb.study.cluster_search import find_cluster
 from ahb.study.clusters import cluster_cells, cluster_codes, numbered
 from ahb.study.estimand import ATT, Estimand
-from ahb.study.outcome import Outcome, encode_outcome
+from ahb.study.follow_up import check_reach, time_unit
+from ahb.study.outcome import read_outcome
 from ahb.study.response import response_is_selective
+from ahb.study.sampling import ZERO_WEIGHT, read_weights
 from ahb.study.screening import copied_rows, row_contents
 from ahb.study.study import RowCount, Study
 from ahb.tables.columns import Column
@@ -39,8 +41,10 @@ def encode_like(study: Study, training_table: pd.DataFrame) -> Study:
     """Another table under the study's roles and levels. A level new to the study is missing."""
     require_frame(training_table)
     cluster = study.roles.cluster if study.roles.cluster in set(map(str, training_table)) else None
+    # The models use no sampling weights, so the table needs none.
+    roles = replace(study.roles, cluster=cluster, sample_weight=None)
     try:
-        return _encode(training_table, replace(study.roles, cluster=cluster), study.estimand, study)
+        return _encode(training_table, roles, study.estimand, study)
     except InputError as error:
         raise InputError(f"In the training table: {error}") from None
 
@@ -70,17 +74,21 @@ def _encode(table: pd.DataFrame, roles: Roles, estimand: Estimand, like: Study |
 
     arms = split_arms(Column(columns[roles.treatment]), roles.treated, roles.control)
     in_arms = np.flatnonzero(arms.treated | arms.control)
-    outcome = encode_outcome(
-        Column(columns[roles.outcome], in_arms), roles.event, like.outcome if like else None
-    )
+    outcome = read_outcome(table, roles, in_arms, like.outcome if like else None)
     has_outcome = ~np.isnan(outcome.values)
     if not has_outcome.any():
         raise InputError(
             f'Outcome column "{roles.outcome}" is empty in all {len(in_arms):,} treated and '
             "control rows. Choose another outcome."
         )
-    positions, y = in_arms[has_outcome], outcome.values[has_outcome]
-    t = arms.treated[positions]
+    positions, outcome, weightless = in_arms[has_outcome], outcome.take(has_outcome), in_arms[:0]
+    if roles.sample_weight is not None:
+        weights = read_weights(table, roles, positions)
+        positions, weightless = positions[weights > 0], positions[weights == 0]
+        outcome = replace(outcome, sampling=weights).take(weights > 0)
+    t, y = arms.treated[positions], outcome.values
+    if outcome.follow_up:
+        check_reach(table, roles, positions, outcome.follow_up, t)
 
     covariates, values = [], []
     for name in names:
@@ -89,14 +97,20 @@ def _encode(table: pd.DataFrame, roles: Roles, estimand: Estimand, like: Study |
         covariates.append(covariate)
         values.append(encoded)
     cluster, codes = _clusters(table, roles, positions, t, y)
-    order = _content_order([*values, t, y, *([] if codes is None else [codes])])
+    followed = (outcome.follow_up.durations, outcome.follow_up.events) if outcome.follow_up else ()
+    keys = (*values, t, y, *followed, outcome.sampling, codes)
+    order = _content_order([key for key in keys if key is not None])
     x = np.empty((len(order), len(names)))
     for position, encoded in enumerate(values):
         x[:, position] = encoded[order]
 
     if like is None:
         roles = replace(
-            roles, treated=arms.treated_level, control=arms.control_level, event=outcome.event
+            roles,
+            treated=arms.treated_level,
+            control=arms.control_level,
+            event=outcome.event,
+            time_unit=time_unit(table, roles),
         )
     focal = estimand.is_focal(arms.treated[in_arms])
     among_focal = (Column(columns[name], in_arms[focal]) for name in names)
@@ -107,9 +121,9 @@ def _encode(table: pd.DataFrame, roles: Roles, estimand: Estimand, like: Study |
         tuple(covariates),
         x,
         t[order],
-        Outcome(roles.outcome, y[order], roles.event, roles.outcome_unit),
+        outcome.take(order),
         positions[order],
-        _left_out(arms, in_arms[~has_outcome], selective),
+        _left_out(arms, in_arms[~has_outcome], selective, weightless),
     )
     if codes is not None:
         return _clustered(study, numbered(codes[order]))
@@ -130,7 +144,7 @@ def _clusters(
             positions,
             t,
             y,
-            skip=(roles.treatment, roles.outcome),
+            skip=(roles.treatment, roles.outcome, roles.sample_weight, *roles.time_columns),
             covariates=roles.covariates,
             id_column=roles.id_column,
         )
@@ -154,12 +168,17 @@ def _content_order(keys: list[np.ndarray]) -> np.ndarray:
     return order.to_numpy().astype(np.intp)
 
 
-def _left_out(arms: Arms, without_outcome: np.ndarray, selective: bool) -> tuple[RowCount, ...]:
-    treated = int(arms.treated[without_outcome].sum())
+def _left_out(
+    arms: Arms, without_outcome: np.ndarray, selective: bool, weightless: np.ndarray
+) -> tuple[RowCount, ...]:
+    def by_arm(positions: np.ndarray) -> tuple[int, int]:
+        return int(arms.treated[positions].sum()), int(arms.control[positions].sum())
+
     other_level = ~(arms.treated | arms.control | arms.missing)
     counts = (
         RowCount("missing treatment", 0, 0, int(arms.missing.sum())),
         RowCount(OTHER_LEVEL, 0, 0, int(other_level.sum())),
-        RowCount("missing outcome", treated, len(without_outcome) - treated, 0, selective),
+        RowCount("missing outcome", *by_arm(without_outcome), 0, selective),
+        RowCount(ZERO_WEIGHT, *by_arm(weightless)),
     )
     return tuple(count for count in counts if count.total)

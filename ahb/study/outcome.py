@@ -1,16 +1,20 @@
 """An outcome, as numbers."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from ahb.errors import CellError, InputError
 from ahb.frozen import Frozen
-from ahb.roles import Level
+from ahb.roles import Level, Roles
 from ahb.study.arms import level_position
+from ahb.study.follow_up import FollowUp, check_time_roles, encode_follow_up
 from ahb.tables.columns import Column
 from ahb.tables.levels import is_no, is_yes, stands_alone
+from ahb.tables.names import column_named
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +24,10 @@ class Outcome(Frozen):
     event: Level | None = None  # the level that counts as 1, if the outcome is binary
     symbol: str | None = None  # such as "$" or "kg"
     clusters: np.ndarray | None = None  # a number for each row; rows with one share their noise
+    sampling: np.ndarray | None = None  # the sampling weights, as the table has them
+    # With it, `values` say who had the event by the horizon. The pipeline then weights them for
+    # censoring, after which they are right on average, but no longer only 0 and 1.
+    follow_up: FollowUp | None = None
     # A fit fills these in. The levels are those without the event and with it.
     column_label: str | None = None
     levels: tuple[str, ...] = ()
@@ -27,7 +35,17 @@ class Outcome(Frozen):
 
     @property
     def binary(self) -> bool:
+        """Whether its means are risks."""
         return self.event is not None
+
+    @cached_property
+    def sample_weights(self) -> np.ndarray:
+        """With a mean of 1. Without sampling weights, all are 1."""
+        given = np.ones(len(self.values)) if self.sampling is None else self.sampling
+        weights = given / given.max()
+        weights /= weights.mean()
+        weights.setflags(write=False)
+        return weights
 
     @property
     def label(self) -> str:
@@ -44,8 +62,32 @@ class Outcome(Frozen):
         return event if alone else f"{column} = {event}"
 
     def take(self, rows: np.ndarray) -> Self:
-        clusters = None if self.clusters is None else self.clusters[rows]
-        return replace(self, values=self.values[rows], clusters=clusters)
+        return replace(
+            self,
+            values=self.values[rows],
+            clusters=None if self.clusters is None else self.clusters[rows],
+            sampling=None if self.sampling is None else self.sampling[rows],
+            follow_up=self.follow_up and self.follow_up.take(rows),
+        )
+
+
+def read_outcome(
+    table: pd.DataFrame, roles: Roles, positions: np.ndarray, like: Outcome | None = None
+) -> Outcome:
+    """Of the rows at `positions`, with its follow-up if it has one. A missing value is NaN."""
+    check_time_roles(roles)
+    column = Column(column_named(table, roles.outcome), positions)
+    outcome = replace(encode_outcome(column, roles.event, like), symbol=roles.outcome_unit)
+    if not roles.time_columns or np.isnan(outcome.values).all():
+        return outcome
+    if not outcome.binary:
+        raise InputError(
+            f"With a time to the event, the outcome says whether the event happened, and "
+            f'"{column.name}" has {column.role_levels().listing()}. Choose a column of two values.'
+        )
+    follow_up = encode_follow_up(table, roles, positions, outcome.values)
+    values = np.where(np.isnan(follow_up.durations), np.nan, follow_up.had_event)
+    return replace(outcome, values=values, follow_up=follow_up)
 
 
 def encode_outcome(column: Column, event: Level | None, like: Outcome | None = None) -> Outcome:

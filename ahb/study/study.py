@@ -58,6 +58,10 @@ class Study(Frozen):
         return self.outcome.clusters
 
     @property
+    def sample_weights(self) -> np.ndarray:
+        return self.outcome.sample_weights
+
+    @property
     def unrepresented(self) -> dict[str, int]:
         """Focal units that were left out selectively, by reason."""
         arms, lost = self.estimand.focal_arms, (each for each in self.left_out if each.selective)

@@ -50,15 +50,15 @@ class Column:
             values = self.cells.to_numpy(dtype=np.float64, na_value=np.nan)
         else:
             text = self.text()
-            self._refuse_any(
+            self.refuse_any(
                 (text.notna() & ~text.str.fullmatch(PLAIN_NUMBER)).to_numpy(),
                 "a plain number",
                 "Correct it, declare it a missing code, or make the column a category.",
             )
             values = text.astype("float64[pyarrow]").to_numpy(dtype=np.float64, na_value=np.nan)
         way_out = "Correct it, or declare it a missing code."
-        self._refuse_any(np.isinf(values), "a finite number", way_out)
-        self._refuse_any(np.abs(values) > _LARGEST, "small enough to compute with", way_out)
+        self.refuse_any(np.isinf(values), "a finite number", way_out)
+        self.refuse_any(np.abs(values) > _LARGEST, "small enough to compute with", way_out)
         return values + 0.0  # a new array, in which -0.0 is 0.0
 
     def dates(self) -> np.ndarray:
@@ -69,7 +69,7 @@ class Column:
             stamps = pd.to_datetime(
                 text.where(text.str.fullmatch(ISO_DATE)), format="ISO8601", errors="coerce"
             )
-            self._refuse_any(
+            self.refuse_any(
                 (text.notna() & stamps.isna()).to_numpy(),
                 "a date written year-month-day",
                 "Correct it, declare it a missing code, or set the date order when reading the "
@@ -97,14 +97,19 @@ class Column:
         text = self.cells.astype("str").str.strip()
         return text.mask(text == "")
 
-    def _refuse_any(self, wrong: np.ndarray, expected: str, way_out: str) -> None:
+    def row_name(self, place: int) -> str:
+        return row_name(self._index, int(self._positions[place]))
+
+    def refuse_any(self, wrong: np.ndarray, expected: str, way_out: str) -> None:
+        """Name the first cell of a mask, and say what it should have been."""
         if not wrong.any():
             return
         first, count = int(wrong.argmax()), int(wrong.sum())
-        where = row_name(self._index, int(self._positions[first]))
+        cell = self.cells.iloc[first]
+        found = "nothing" if pd.isna(cell) is True else f'"{str(cell)[:60]}"'
         in_all = f" ({count:,} such cells in all)" if count > 1 else ""
         raise CellError(
-            f'Column "{self.name}" has "{str(self.cells.iloc[first])[:60]}" in {where}, '
+            f'Column "{self.name}" has {found} in {self.row_name(first)}, '
             f"which is not {expected}{in_all}. {way_out}",
             self.name,
         )

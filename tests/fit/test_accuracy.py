@@ -84,7 +84,7 @@ def test_the_noise_of_cross_fitting_does_not_bias_the_average():
         everyone = Conditions(None, None, dict.fromkeys(range(40), True), None)
         unsolved = np.zeros((len(focal), 1), bool), *np.ones((3, len(focal)))
         boxes = BoxSet.from_conditions(study_index(study), focal, [everyone], *unsolved)
-        closest, pooled = find_closest(study, boxes, np.ones(1), 10), BoxMatching.of(t, boxes)
+        closest, pooled = find_closest(study, boxes, np.ones(1), 10), BoxMatching.of(study, boxes)
         estimates.append(
             [
                 weighted_estimate(each.balanced(balancing(study, f)), study.outcome, f, True).value

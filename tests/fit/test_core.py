@@ -69,7 +69,7 @@ def matchings(estimand):
     fit = quick_match(mixed_table(80), estimand=estimand).fit
     t, score = fit.study.t, fit.predictions.f0.round()
     links = [nearest_on_score(score, t == arm) for arm in fit.study.estimand.focal_arms]
-    return fit.in_boxes, fit.balanced, CellMatching.of(t, links)
+    return fit.in_boxes, fit.balanced, CellMatching.of(fit.study, links)
 
 
 @pytest.mark.parametrize("estimand", ["ATT", "ATC", "ATE"])

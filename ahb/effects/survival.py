@@ -1,0 +1,235 @@
+"""Survival curves, the restricted mean and the hazard ratio, under match and censoring weights.
+
+statsmodels fits the curves and the ratio. Its errors would take the weights for counts, so they
+come from each row's influence instead, as R's `survival` has them with `robust=TRUE`.
+"""
+
+import warnings
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from ahb.amounts import number_text
+from ahb.effects.censoring import Episodes, episodes
+from ahb.effects.risks import Risk, risk_interval
+from ahb.effects.variance import Influence, critical_value, interval
+from ahb.errors import InputError
+from ahb.frozen import FrozenFrame
+from ahb.matching.matching import effective_size
+from ahb.study.clusters import cluster_variance
+from ahb.study.estimand import ARM_NOUNS
+from ahb.study.follow_up import FollowUp
+from ahb.study.outcome import Outcome
+
+ARMS = {True: "treated", False: "control"}
+MOST_TIMES = 500  # listed for one curve
+_NEGLIGIBLE = 1e-8  # of the mean weight: such a row would be lost in the rounding of a risk set
+
+
+@dataclass(frozen=True)
+class RestrictedMean:
+    """The mean time without the event up to the horizon: treated less control, and each."""
+
+    estimate: float
+    se: float
+    low: float
+    high: float
+    treated: float
+    control: float
+
+
+@dataclass(frozen=True)
+class HazardRatio:
+    """Treated over control, up to the horizon. All is NaN if an arm has no event."""
+
+    estimate: float
+    log_se: float  # the robust standard error of its logarithm
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, eq=False)
+class Survival:
+    """`curves` has a line for each `arm` and `time`: `survival`, its `se`, the band from `low` to
+    `high`, the rows `at_risk`, and their total weight as `weighted_at_risk`."""
+
+    horizon: float
+    rmst: RestrictedMean
+    hazard_ratio: HazardRatio
+    curves: FrozenFrame = FrozenFrame()
+
+
+class _Curve(NamedTuple):
+    """One arm's Kaplan-Meier estimate, at the times of its events."""
+
+    spans: Episodes
+    weights: np.ndarray  # of the rows; 0 outside the arm
+    times: np.ndarray
+    survival: np.ndarray
+    at_risk: np.ndarray
+    events: np.ndarray
+
+    @property
+    def log_slopes(self) -> np.ndarray:
+        """How far the log of the survival moves with one more event at each time."""
+        left = self.at_risk - self.events
+        return np.divide(-1, left, np.zeros(len(left)), where=left > 1e-9 * self.at_risk)
+
+
+def estimate_survival(t: np.ndarray, weights: np.ndarray, outcome: Outcome) -> Survival:
+    """`weights` are the rows': a matching's, or the sampling weights for the unmatched arms."""
+    follow_up = outcome.follow_up
+    if follow_up is None:
+        raise InputError(
+            f'"{outcome.name}" is not a time to an event. Match with `duration` and `horizon`.'
+        )
+    curves = {
+        arm: _kaplan_meier(weighted_episodes(outcome, t == arm, weights), weights) for arm in ARMS
+    }
+    for arm, curve in curves.items():
+        last = curve.spans.stop.max()
+        if last < follow_up.horizon and curve.survival[-1:].min(initial=1) > 1e-9:
+            raise InputError(
+                f"The matched {ARM_NOUNS[arm]} were followed only up to {number_text(last)}, so "
+                "their curve does not reach the `horizon`. Choose an earlier one."
+            )
+    frames = [_listed(c, follow_up, outcome).assign(arm=ARMS[arm]) for arm, c in curves.items()]
+    frame = pd.concat(frames, ignore_index=True)
+    return Survival(
+        follow_up.horizon,
+        _restricted_mean(curves[True], curves[False], follow_up.horizon, outcome),
+        _hazard_ratio(curves[True], curves[False], outcome),
+        frame[["arm", *frame.columns[:-1]]],
+    )
+
+
+def weighted_episodes(outcome: Outcome, arm: np.ndarray, weights: np.ndarray) -> Episodes:
+    """Of an arm's rows that have a weight, which multiplies that for censoring."""
+    assert outcome.follow_up
+    spans = episodes(outcome.follow_up, outcome.sample_weights, arm)
+    spans = spans.take(weights[spans.row] > _NEGLIGIBLE * weights[arm].mean())
+    return spans._replace(weight=spans.weight * weights[spans.row])
+
+
+def numbers_at_risk(follow_up: FollowUp, weights: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """The total weight of the rows that are still followed, and without the event, at each time."""
+    return _at_or_after(follow_up.durations, weights, times)
+
+
+def _at_or_after(values: np.ndarray, weights: np.ndarray, times: np.ndarray) -> np.ndarray:
+    order = np.argsort(values, kind="stable")
+    totals = np.append(np.cumsum(weights[order][::-1])[::-1], 0)
+    return totals[np.searchsorted(values[order], times)]
+
+
+def _kaplan_meier(spans: Episodes, weights: np.ndarray) -> _Curve:
+    from statsmodels.duration.survfunc import SurvfuncRight  # few runs need it
+
+    with np.errstate(all="ignore"):  # its own standard error, where the curve reaches 0
+        found = SurvfuncRight(spans.stop, spans.event, entry=spans.start, freq_weights=spans.weight)
+    own = weights * np.isin(np.arange(len(weights)), spans.row)
+    return _Curve(spans, own, found.surv_times, found.surv_prob, found.n_risk, found.n_events)
+
+
+def _scores(
+    spans: Episodes, times: np.ndarray, hazards: np.ndarray, slopes: np.ndarray, rows: int
+) -> np.ndarray:
+    """Each row's weighted sum, over `times`, of the slope times its event less its hazard."""
+    if not len(times):
+        return np.zeros(rows)
+    first, last = (np.searchsorted(times, ends, "right") for ends in (spans.start, spans.stop))
+    expected = np.append(0, np.cumsum(slopes * hazards))
+    observed = np.where(spans.event & (times[last - 1] == spans.stop), slopes[last - 1], 0)
+    return np.bincount(
+        spans.row, spans.weight * (observed - expected[last] + expected[first]), rows
+    )
+
+
+def _listed(curve: _Curve, follow_up: FollowUp, outcome: Outcome) -> pd.DataFrame:
+    """At 0, at the horizon, and at each event, or at evenly spaced ones of very many."""
+    every = 1 + (len(curve.times) - 1) // MOST_TIMES or 1
+    times = np.unique([0, *curve.times[::-every], follow_up.horizon])
+    passed = np.searchsorted(curve.times, times, "right")
+    survival, spans = np.append(1, curve.survival)[passed], curve.spans
+    hazards, slopes = curve.events / curve.at_risk, curve.log_slopes
+    ends = np.maximum.accumulate(spans.stop)
+    scores, variances = np.zeros(len(curve.weights)), np.zeros(len(times))
+    for place, new in enumerate(map(slice, np.append(0, passed[:-1]), passed)):
+        if len(some := curve.times[new]):
+            near = spans.take(slice(ends.searchsorted(some[0]), spans.start.searchsorted(some[-1])))
+            scores += _scores(near, some, hazards[new], slopes[new], len(scores))
+        variances[place] = cluster_variance(scores * survival[place], outcome.clusters)
+    critical = critical_value(_influence(scores, curve, outcome).degrees_of_freedom)
+    size = effective_size(curve.weights)
+    band = [
+        risk_interval(Risk(*each, size), critical) for each in zip(survival, variances, strict=True)
+    ]
+    return pd.DataFrame(
+        {
+            "time": times,
+            "survival": survival,
+            "se": np.sqrt(variances),
+            "low": np.where((times == 0) & (passed == 0), 1, np.array(band)[:, 0]),
+            "high": np.array(band)[:, 1],
+            "at_risk": numbers_at_risk(follow_up, curve.weights > 0, times),
+            "weighted_at_risk": numbers_at_risk(follow_up, curve.weights, times),
+        }
+    )
+
+
+def _influence(values: np.ndarray, curve: _Curve, outcome: Outcome) -> Influence:
+    return Influence(values.copy(), curve.weights / curve.weights.sum(), outcome.clusters, 1)
+
+
+def _restricted_mean(
+    treated: _Curve, control: _Curve, horizon: float, outcome: Outcome
+) -> RestrictedMean:
+    means, sources = [], []
+    for curve, sign in ((treated, 1), (control, -1)):
+        areas = np.append(1, curve.survival) * np.diff([0, *curve.times, horizon])
+        later = np.cumsum(areas[::-1])[::-1]
+        slopes, hazards = sign * later[1:] * curve.log_slopes, curve.events / curve.at_risk
+        scores = _scores(curve.spans, curve.times, hazards, slopes, len(curve.weights))
+        means.append(float(later[0]))
+        sources.append(_influence(scores, curve, outcome))
+    se, low, high, _ = interval(means[0] - means[1], sources[0].beside(sources[1]))
+    return RestrictedMean(means[0] - means[1], se, low, high, means[0], means[1])
+
+
+def _hazard_ratio(treated: _Curve, control: _Curve, outcome: Outcome) -> HazardRatio:
+    """Cox's model of the arm alone, with Breslow's ties.
+
+    Its likelihood is that of a binomial regression of the treated's share of the events at each
+    time, offset by the log odds of their share of those at risk. statsmodels fits that with
+    weights, which its `PHReg` does not take.
+    """
+    from statsmodels.genmod.families import Binomial
+    from statsmodels.genmod.generalized_linear_model import GLM
+
+    times = np.union1d(treated.times, control.times)
+    at_risk, events = np.zeros((2, 2, len(times)))
+    for k, curve in enumerate((treated, control)):
+        _, start, stop, _, weight = curve.spans
+        at_risk[k] = _at_or_after(stop, weight, times) - _at_or_after(start, weight, times)
+        at_risk[k, times > stop.max()] = 0
+        events[k, np.searchsorted(times, curve.times)] = curve.events
+    both = (at_risk > 0).all(axis=0)
+    times, at_risk, events = times[both], at_risk[:, both], events[:, both]
+    if not events.any(axis=1).all():
+        return HazardRatio(np.nan, np.nan, np.nan, np.nan)
+    total, odds = events.sum(axis=0), at_risk[0] / at_risk[1]
+    model = GLM(events[0] / total, np.ones(len(times)), Binomial(), np.log(odds), var_weights=total)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # it takes an exact fit, as at a single time, for a fault
+        [log_ratio] = model.fit(tol=1e-12).params
+    share = expit(log_ratio + np.log(odds))
+    information, sources = total @ (share * (1 - share)), []
+    for k, (curve, slopes) in enumerate(((treated, 1 - share), (control, -share))):
+        hazards = total * (1 - np.abs(slopes)) / at_risk[k]
+        scores = _scores(curve.spans, times, hazards, slopes / information, len(curve.weights))
+        sources.append(_influence(scores, curve, outcome))
+    se, low, high, _ = interval(log_ratio, sources[0].beside(sources[1]))
+    return HazardRatio(float(np.exp(log_ratio)), se, float(np.exp(low)), float(np.exp(high)))

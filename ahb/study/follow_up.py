@@ -1,0 +1,226 @@
+"""A time to an event: how long each row was followed, and whether the event ended that."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy.stats import fisher_exact
+
+from ahb.amounts import number_text
+from ahb.errors import CellError, InputError
+from ahb.frozen import Frozen
+from ahb.roles import Roles
+from ahb.tables.columns import Column
+from ahb.tables.covariate import MICROSECONDS_PER_DAY
+from ahb.tables.names import column_named, row_name
+
+DAYS = "days"
+_BY_CHANCE = 0.001
+
+
+@dataclass(frozen=True, eq=False)
+class FollowUp(Frozen):
+    durations: np.ndarray
+    events: np.ndarray  # bool: the duration ended with the event, even if after the horizon
+    horizon: float
+    # Each row's hazard of censoring against its arm's baseline. The pipeline fits it.
+    censoring_ratios: np.ndarray
+
+    @property
+    def times(self) -> np.ndarray:
+        """Nothing after the horizon is used."""
+        return np.minimum(self.durations, self.horizon)
+
+    @property
+    def had_event(self) -> np.ndarray:
+        """By the horizon, or at it."""
+        return self.events & (self.durations <= self.horizon)
+
+    @property
+    def censored(self) -> np.ndarray:
+        """Last seen before the horizon, so that the outcome is not known."""
+        return ~self.events & (self.durations < self.horizon)
+
+    def take(self, rows: np.ndarray) -> Self:
+        return replace(
+            self,
+            durations=self.durations[rows],
+            events=self.events[rows],
+            censoring_ratios=self.censoring_ratios[rows],
+        )
+
+
+def check_time_roles(roles: Roles) -> None:
+    """Refuse a set of them that says too little, or the same thing twice."""
+    ends = [name for name in (roles.end_date, roles.last_contact) if name is not None]
+    if not roles.time_columns:
+        if roles.horizon is not None:
+            raise InputError(
+                "A `horizon` needs a time to the event. Name its column as `duration`, or give "
+                "`start_date` and `end_date`."
+            )
+        return
+    if roles.duration is not None and len(roles.time_columns) > 1:
+        raise InputError("`duration` and the dates each give the time to the event. Keep only one.")
+    if roles.duration is None and roles.start_date is None:
+        raise InputError("A time to the event needs a beginning. Name its column as `start_date`.")
+    if roles.duration is None and not ends:
+        raise InputError("`start_date` needs an `end_date`, a `last_contact` or both.")
+    if roles.start_date in ends:
+        raise InputError(f'"{roles.start_date}" cannot both start and end the follow-up.')
+    for name in roles.time_columns:
+        if name in (roles.treatment, roles.outcome):
+            role = "treatment" if name == roles.treatment else "outcome"
+            raise InputError(
+                f'"{name}" is the {role}, so it cannot be a time too. The outcome is the column '
+                "that says whether the event happened."
+            )
+        if name in roles.covariates and name != roles.start_date:
+            raise InputError(f'"{name}" is part of the outcome. Remove it from the covariates.')
+
+
+def time_unit(table: pd.DataFrame, roles: Roles) -> str | None:
+    """Dates and spans of time are counted in days. Plain numbers are in the user's unit."""
+    if not roles.time_columns:
+        return None
+    column = Column(column_named(table, roles.time_columns[0]))
+    if column.kind != "date" and column.cells.dtype.kind != "m":
+        return roles.time_unit
+    if (roles.time_unit or DAYS).casefold() not in ("d", "day", DAYS):
+        raise InputError(
+            f'Time from "{column.name}" is counted in days, not in "{roles.time_unit}". Give the '
+            "`horizon` in days, and leave `time_unit` empty."
+        )
+    return DAYS
+
+
+def encode_follow_up(
+    table: pd.DataFrame, roles: Roles, positions: np.ndarray, marks: np.ndarray
+) -> FollowUp:
+    """`marks` are 1 for the event, 0 without it, and NaN. A missing duration is NaN too."""
+    events, known = marks == 1, ~np.isnan(marks)
+    durations = np.full(len(marks), np.nan)
+    columns = {
+        name: Column(column_named(table, name), positions[known]) for name in roles.time_columns
+    }
+    if roles.duration is not None:
+        durations[known] = _durations(columns[roles.duration])
+    else:
+        durations[known] = _between_dates(columns, roles, events[known])
+    _check_gaps(columns, roles, np.isnan(durations[known]), events[known])
+    if roles.horizon is None:
+        middle, longest = map(number_text, np.nanquantile(durations, (0.5, 1)))
+        raise InputError(
+            "A time to an event needs a `horizon`: the time by which risks are compared. Half "
+            f"of the rows were followed up to {middle}, and the longest up to {longest}."
+        )
+    return FollowUp(durations, events, roles.horizon, np.ones(len(marks)))
+
+
+def check_reach(
+    table: pd.DataFrame, roles: Roles, positions: np.ndarray, follow_up: FollowUp, t: np.ndarray
+) -> None:
+    """Refuse a horizon that an arm's follow-up does not reach, or that no event precedes."""
+    durations, horizon = follow_up.durations, number_text(follow_up.horizon)
+    source = " to ".join(f'"{name}"' for name in roles.time_columns[:2])
+    source += "".join(f' or "{name}"' for name in roles.time_columns[2:])
+
+    def row(place: int) -> str:
+        return row_name(table.index, int(positions[place]))
+
+    ends = [
+        (durations[arm].max(), noun, arm)
+        for arm, noun in ((t, "treated"), (~t, "controls"))
+        if arm.any()
+    ]
+    longest, noun, arm = min(ends, key=lambda end: end[0])
+    if longest < follow_up.horizon:
+        raise InputError(
+            f"The `horizon` of {horizon} is past the follow-up of the {noun}: their longest time "
+            f"({source}) is {number_text(longest)}, in "
+            f"{row(int((arm & (durations == longest)).argmax()))}. Choose one that both arms reach."
+        )
+    if follow_up.events.any() and not follow_up.had_event.any():
+        first = int(np.where(follow_up.events, durations, np.inf).argmin())
+        raise InputError(
+            f"No event comes by the `horizon` of {horizon}: the first ({source}) is at "
+            f"{number_text(durations[first])}, in {row(first)}. Choose a later one."
+        )
+
+
+def _durations(column: Column) -> np.ndarray:
+    if column.kind == "date":
+        raise InputError(
+            f'"{column.name}" holds dates, and `duration` is a length of time. Name it as '
+            "`end_date`, with a `start_date`."
+        )
+    values = _times(column)
+    way_out = "Correct it, or declare it a missing code."
+    column.refuse_any(values < 0, "a time of 0 or more", way_out)
+    return values
+
+
+def _between_dates(columns: dict[str, Column], roles: Roles, events: np.ndarray) -> np.ndarray:
+    """Dates may be plain numbers, as SAS and Stata count days."""
+    filled = [column for column in columns.values() if column.cells.notna().any()]
+    if len({column.kind == "date" for column in filled}) > 1:
+        dates, other = (next(c.name for c in filled if (c.kind == "date") == d) for d in (1, 0))
+        raise CellError(
+            f'"{dates}" holds dates and "{other}" does not, so no time lies between them. Set '
+            f'the type of "{other}" to date.',
+            other,
+        )
+    end, last = (
+        columns[str(one or other)]
+        for one, other in (
+            (roles.end_date, roles.last_contact),
+            (roles.last_contact, roles.end_date),
+        )
+    )
+    start = _times(columns[str(roles.start_date)])
+    # Rounded, or a whole day between two stamps could fall just short of the horizon.
+    to_end, to_last = ((_times(column) - start).round(9) for column in (end, last))
+    for column, wrong in ((end, to_end < 0), (last, ~events & (to_last < 0))):
+        column.refuse_any(wrong, f'on or after "{roles.start_date}"', "Correct one of the two.")
+    if end is not last and roles.horizon is not None:
+        end.refuse_any(
+            ~events & (to_end < roles.horizon) & (to_end != to_last) & ~np.isnan(to_last),
+            f'possible for an event: "{roles.outcome}" says that there was none',
+            "Correct one of the two, or choose the outcome that these dates belong to.",
+        )
+    return np.where(events, to_end, np.fmax(to_last, to_end))
+
+
+def _times(column: Column) -> np.ndarray:
+    if column.cells.dtype.kind == "m":
+        return (column.cells / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
+    return column.dates() / MICROSECONDS_PER_DAY if column.kind == "date" else column.numbers()
+
+
+def _check_gaps(
+    columns: dict[str, Column], roles: Roles, missing: np.ndarray, events: np.ndarray
+) -> None:
+    """Leaving out mostly events, or mostly the rest, would change the risk."""
+    counts = np.bincount(2 * events + missing, minlength=4).reshape(2, 2)
+    lost_a_kind = ((counts[:, 0] == 0) & (counts[:, 1] > 0)).any()
+    if not lost_a_kind and fisher_exact(counts).pvalue >= _BY_CHANCE:
+        return
+    side = int(np.argmax(counts[:, 1] / np.maximum(counts.sum(axis=1), 1)))
+    first = int((missing & (events == side)).argmax())
+    wanted = roles.end_date or roles.last_contact if side else roles.last_contact or roles.end_date
+    column = columns[str(roles.duration or wanted)]
+    if roles.start_date and np.isnan(_times(columns[roles.start_date])[first]):
+        column = columns[roles.start_date]
+    way_out = "Fill them in."
+    if not side and roles.last_contact is None:
+        way_out = (
+            "Give the time at which each was last seen"
+            + ", as `last_contact`" * (roles.duration is None)
+            + "."
+        )
+    raise InputError(
+        f"{counts[side, 1]:,} of the {counts[side].sum():,} rows {'with' if side else 'without'} "
+        f'the event have no time: "{column.name}" is empty in {column.row_name(first)}. Leaving '
+        f"them out would make the risk too {'low' if side else 'high'}. {way_out}"
+    )
