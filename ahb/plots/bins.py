@@ -139,7 +139,7 @@ def _widths(fit: Fit, name: str, selection: Selection) -> Trace:
 
 def _outcome_points(fit: Fit, axis: Axis, rows: np.ndarray, arm: bool) -> Trace:
     y, marker = fit.outcome.values[rows], theme.arm_marker(arm, 5, 0.3)
-    outcomes = [f"<br>Outcome {theme.escape(outcome_text(fit, value))}" for value in y]
+    outcomes = [f"<br>Outcome {theme.escape(outcome_text(fit, row))}" for row in rows]
     legend = {"name": theme.shortened(fit.study.arm_name(arm), 24), "showlegend": True}
     heights = y if fit.outcome.binary else outcome_axis(fit).place(rows, 1)
     return _unit_dots(fit, axis, rows, heights, marker, outcomes) | legend

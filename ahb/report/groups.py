@@ -26,9 +26,9 @@ def group_header(fit: Fit) -> list[str]:
 def leading_cells(fit: Fit, rows: np.ndarray) -> list[list[str]]:
     """Each row's cells before the covariates. The prediction is for the row's own arm."""
     study, names, show = fit.study, unit_names(fit), fit.outcome_amounts
-    predicted, y = fit.predictions.under(study.t).tolist(), study.outcome.values
+    predicted = fit.predictions.under(study.t).tolist()
     arms = {arm: arm_label(fit, arm) for arm in (False, True)}
-    return [[names[r], arms[study.t[r]], outcome_text(fit, y[r]), show(predicted[r])] for r in rows]
+    return [[names[r], arms[study.t[r]], outcome_text(fit, r), show(predicted[r])] for r in rows]
 
 
 def unit_card(fit: Fit, match: UnitMatch, with_values: bool = True) -> dict[str, Any]:

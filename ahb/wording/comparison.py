@@ -33,7 +33,7 @@ def printed(fit: Fit, found: UnitComparison) -> PrintedComparison:
             ]
             for name in names
         ),
-        [outcome_text(fit, value) for value in study.outcome.values[found.rows]],
+        [outcome_text(fit, row) for row in found.rows],
     ]
     titles = ["(weight)", *(column_label(fit, name) for name in (*names, study.roles.outcome))]
     table = pd.DataFrame(

@@ -82,7 +82,7 @@ def match_lines(fit: Fit, match: UnitMatch, most: int = MOST_LINES) -> list[Matc
         return [name, weight_text(weights.sum()), mean_outcome_text(fit, mean), show(predicted)]
 
     def one(row: int, weight: str) -> list[str]:
-        return [unit_names(fit)[row], weight, outcome_text(fit, y[row]), show(unseen[row])]
+        return [unit_names(fit)[row], weight, outcome_text(fit, row), show(unseen[row])]
 
     unmarked, together = np.zeros(len(order), bool), _listed_together(fit, match)
     listed = together[:most] if len(together) > most + 1 else together
@@ -154,7 +154,7 @@ def difference_sum(fit: Fit, match: UnitMatch) -> list[SumLine]:
     row, effect, treated = match.row, match.effect, bool(fit.study.t[match.row])
     y, unseen = fit.outcome.values[row], fit.predictions.under(not treated)
     count = "its match" if len(match.matches) == 1 else f"its {len(match.matches):,} matches"
-    level = f" ({outcome_text(fit, y)})" * fit.outcome.binary
+    level = f" ({outcome_text(fit, row)})" * fit.outcome.binary
     mean, mean_predicted = written_means(fit, match)
     outcomes = [(f"Its outcome{level}", y), (f"Mean of {count}", mean)]
     predicted = [

@@ -13,6 +13,7 @@ from ahb.study.encoding import OTHER_LEVEL
 from ahb.study.study import Study
 from ahb.tables.levels import is_no, is_yes, level_key, stands_alone
 from ahb.wording.text import isolated
+from ahb.wording.times import by_horizon, exit_text, horizon_phrase, time_text
 
 STEP_LABELS = {
     "unmatched": "Unmatched",
@@ -44,7 +45,11 @@ def treatment_phrase(fit: Fit) -> str:
 
 
 def outcome_phrase(fit: Fit, noun: str = "risk") -> str:
-    """The outcome, as the object of a sentence."""
+    """The outcome, as the object of a sentence: the risk of "Death" by 180 days."""
+    return by_horizon(fit, _timeless_phrase(fit, noun))
+
+
+def _timeless_phrase(fit: Fit, noun: str) -> str:
     outcome = fit.outcome
     if not outcome.binary:
         return isolated(outcome.label)
@@ -60,9 +65,13 @@ def headline_sentence(fit: Fit) -> str:
     ends = replace(show, symbol="") if fit.outcome.binary else show
     verb = "lower" if effect.estimate < 0 else "raise"
     null = ", which includes no effect" if effect.low <= 0 <= effect.high else ""
+    outcome = _timeless_phrase(fit, "chance")
+    if fit.outcome.follow_up:  # the size takes the "by"
+        span = "within" if fit.study.roles.time_unit else "up to"
+        outcome += f" {span} {time_text(fit, fit.outcome.follow_up.horizon)}"
     return (
         f"Among {fit.population}, {treatment_phrase(fit)} is estimated to {verb} "
-        f"{outcome_phrase(fit, 'chance')} by {size(abs(effect.estimate))} on average "
+        f"{outcome} by {size(abs(effect.estimate))} on average "
         f"(95% interval {ends.interval(effect.low, effect.high)}{null})."
     )
 
@@ -73,11 +82,16 @@ def effect_scale(fit: Fit) -> str:
     return f" ({symbol})" if symbol else ""
 
 
-def outcome_text(fit: Fit, value: float) -> str:
-    """One unit's outcome. Of a two-valued one, the user's own level."""
-    return (
-        isolated(fit.outcome.level_labels[int(value)]) if fit.outcome.binary else fit.amounts(value)
-    )
+def outcome_text(fit: Fit, row: int) -> str:
+    """What happened to one unit: an amount, the user's own level, or how its follow-up ended."""
+    outcome, follow_up = fit.outcome, fit.outcome.follow_up
+    if follow_up is None:
+        value = outcome.values[row]
+        return isolated(outcome.level_labels[int(value)]) if outcome.binary else fit.amounts(value)
+    time, event = follow_up.durations[row], follow_up.events[row]
+    if time < follow_up.horizon or (event and time == follow_up.horizon):
+        return f"{'Event' if event else 'Censored'} at {exit_text(fit, row)}"
+    return f"No event {horizon_phrase(fit)}"
 
 
 def file_stem(name: str, otherwise: str) -> str:
@@ -98,7 +112,7 @@ def risks_sentence(fit: Fit) -> str | None:
     # The matches' own mean, which the account gives, is before the adjustment.
     opening = "After adjustment, the" if fit.settings.adjust else "The"
     return (
-        f"{opening} risk is {show(effect.treated_risk)} with treatment and "
+        f"{opening} {by_horizon(fit, 'risk')} is {show(effect.treated_risk)} with treatment and "
         f"{show(effect.control_risk)} without{ratio}."
     )
 

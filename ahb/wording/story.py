@@ -21,7 +21,7 @@ def comparison_sentence(fit: Fit, match: UnitMatch) -> Sentence:
     """The unit's outcome against its matches'."""
     effect, count, treated = match.effect, len(match.matches), fit.study.t[match.row]
     label = column_label(fit, fit.outcome.name)
-    own = outcome_text(fit, fit.outcome.values[match.row])
+    own = outcome_text(fit, match.row)
     mean = fit.outcome_amounts(written_means(fit, match)[0])
     arm = f"{'un' * bool(treated)}treated"
     matches = f"its {arm} match" if count == 1 else f"its {count:,} {arm} matches"

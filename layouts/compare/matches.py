@@ -79,6 +79,6 @@ def _line(run: Run, fit: Fit, found: UnitComparison, place: int, shown: tuple[st
         unit_link(run, fit, row),
         "" if np.isnan(weight := found.weights[place]) else weight_text(weight),
         *cells,
-        outcome_text(fit, study.outcome.values[row]),
+        outcome_text(fit, row),
         className="chosen" if method == UNIT else "first" if is_first else "further",
     )

@@ -84,7 +84,7 @@ def _heaviest_card(run: Run, fit: Fit) -> Any:
         line(
             _named(run, fit, unit["row"]),
             _share(unit["share"]),
-            outcome_text(fit, unit["outcome"]),
+            outcome_text(fit, unit["row"]),
             _chance(unit["propensity"]),
         )
         for unit in heaviest(fit, _UNITS_A_PAGE).to_dict("records")

@@ -65,7 +65,7 @@ def _note(name: str, note: str, editable: bool) -> Any:
 
 def _facts(fit: Fit, row: int) -> list[Any]:
     study, show, names = fit.study, fit.amounts, fit.study.roles.covariates
-    outcome = outcome_text(fit, study.outcome.values[row])
+    outcome = outcome_text(fit, row)
     try:
         match, box = unit_match(fit, row), unit_box(fit, row)
     except InputError:

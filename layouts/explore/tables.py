@@ -192,7 +192,7 @@ def _cells(
         {"unit": names[row], "name": names[row], "treated": bool(study.t[row])}
         | {"arm": arm_text(fit, study.t[row]), "outside": not inside[row]}
         | {field: show(values[row]) for field, values in numbers.items()}
-        | {"y": outcome_text(fit, study.outcome.values[row])}
+        | {"y": outcome_text(fit, row)}
         | {f"x{k}": text(k, row) for k in range(len(study.covariates))}
         for row in rows
     ]
