@@ -14,6 +14,7 @@ from ahb.errors import InputError
 from ahb.frozen import FrozenDict
 
 _BETWEEN_CODES = re.compile(r"\s*;\s*|\s*,\s+|\s*[,\s](?=-)")
+_NEVER_BLANK = ("column", "level", "levels")
 _NUMERIC_CODE = re.compile(r"-?[0-9]+([.,][0-9]+)?")
 
 
@@ -105,6 +106,7 @@ class Spec:
             "text": (Annotated[_Name, pydantic.AfterValidator(str.strip)], "text"),
             "name": (_Name, "a name"),  # as typed, spaces included
             "level": (Any, "a level"),
+            "levels": (Any, "a level, or a list of levels"),
             "column": (_Name, "a column name"),
             "columns": (_Names, "a list of column names"),
             "widths": (
@@ -153,7 +155,7 @@ class Options:
         for each in fields(self):
             value, spec = getattr(self, each.name), each.metadata["spec"]
             # An empty name is still a name: an unset variable must not pass for "no choice".
-            blank = spec.kind not in ("column", "level") and isinstance(value, str | dict)
+            blank = spec.kind not in _NEVER_BLANK and isinstance(value, str | dict)
             is_empty = value is None or (blank and not value)
             default = each.default_factory() if callable(each.default_factory) else each.default
             if is_empty and default in (None, (), {}):

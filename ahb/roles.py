@@ -7,8 +7,9 @@ from typing import Any
 
 from ahb.frozen import FrozenDict
 from ahb.options import Options, option, specs_of
+from ahb.pool import Arm, Pool, as_arm, either
+from ahb.pool import Level as Level
 
-Level = str | int | float | bool
 AUTO = "auto"
 FOLLOW_UP_ROLES = ("duration", "horizon", "time_unit", "start_date", "end_date", "last_contact")
 LONGEST_LABEL = 80  # as in Stata
@@ -21,7 +22,7 @@ def one_line(label: str) -> str:
 
 
 def key_of_level(column: str, level: object) -> str:
-    return f"{column}={level}"
+    return f"{column}={level.key if isinstance(level, Pool) else level}"
 
 
 @dataclass(frozen=True)
@@ -34,10 +35,10 @@ class Roles(Options):
     """The column of the outcome."""
     covariates: tuple[str, ...] = option("Covariates", "columns", default=MISSING)
     """What to match on, all from before treatment."""
-    treated: Level | None = option("Treated level", "level")
-    """Needed unless the levels are 0/1, true/false or yes/no."""
-    control: Level | None = option("Control level", "level")
-    """Needed where the treatment has more than two levels."""
+    treated: Arm | None = option("Treated level", "levels")
+    """A level, or several to pool. Needed unless the levels are 0/1, true/false or yes/no."""
+    control: Arm | None = option("Control level", "levels")
+    """A level, or several to pool. Needed where the treatment has more than two levels."""
     event: Level | None = option("Event", "level")
     """The level of a two-valued outcome that counts as 1."""
     id_column: str | None = option("ID column", "column")
@@ -64,12 +65,14 @@ class Roles(Options):
     """The column of the date on which a unit was last seen without the event."""
     labels: Mapping[str, str] = option("Labels", "labels", default={})
     """What to call a column in sentences, figures and tables. COLUMN=LEVEL names an arm, or a
-    level of a two-valued outcome."""
+    level of a two-valued outcome. COLUMN=treated and COLUMN=control name a pooled arm."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
         tidy = FrozenDict({key: one_line(label) for key, label in self.labels.items()})
         object.__setattr__(self, "labels", tidy)
+        for name in ("treated", "control"):
+            object.__setattr__(self, name, as_arm(name, getattr(self, name)))
 
     def label(self, column: str) -> str:
         return self.labels.get(column) or column
@@ -79,7 +82,24 @@ class Roles(Options):
         return tuple(self.level_label(column, level) or level for level in levels)
 
     def level_label(self, column: str, level: object) -> str | None:
-        return self.labels.get(key_of_level(column, level)) or None
+        """A pooled arm without a label of its own goes by those of its levels."""
+        label = self.labels.get(key_of_level(column, level)) or None
+        if label is None and isinstance(level, Pool):
+            parts = {each: self.level_label(column, each) for each in level}
+            if any(parts.values()):
+                return either(part or each for each, part in parts.items())
+        return label
+
+    def arm(self, treated: bool) -> Arm | None:
+        return self.treated if treated else self.control
+
+    def arm_words(self, treated: bool) -> str:
+        """An arm's label, or else its levels."""
+        return self.level_label(self.treatment, self.arm(treated)) or str(self.arm(treated))
+
+    @property
+    def pools_levels(self) -> bool:
+        return isinstance(self.treated, Pool) or isinstance(self.control, Pool)
 
     def with_outcome(self, outcome: str) -> "Roles":
         """Without what was said of this outcome's unit, levels and follow-up."""

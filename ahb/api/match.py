@@ -10,6 +10,7 @@ import pandas as pd
 from ahb.api.result import Result
 from ahb.errors import MatchWarning
 from ahb.fit.pipeline import run_match
+from ahb.pool import Arm
 from ahb.roles import AUTO, Level, Roles
 from ahb.settings import make_settings
 from ahb.storage.file import load_file
@@ -21,8 +22,8 @@ def match(
     outcome: str,
     covariates: Iterable[str],
     *,
-    treated: Level | None = None,
-    control: Level | None = None,
+    treated: Level | Iterable[Level] | None = None,
+    control: Level | Iterable[Level] | None = None,
     event: Level | None = None,
     id_column: str | None = None,
     outcome_unit: str | None = None,
@@ -46,7 +47,8 @@ def match(
     Args:
         df: A row for each unit, or for each of its visits. It is not changed.
         treatment, outcome, covariates: Column names. Covariates must precede the treatment.
-        treated, control: The levels to compare; needed unless 0/1, true/false or yes/no.
+        treated, control: The levels to compare; needed unless 0/1, true/false or yes/no. A list
+            pools its levels into one arm.
         event: The level of a two-valued outcome that counts as 1, on the same terms.
         id_column: A column whose values name the units, in place of the index.
         outcome_unit: Such as "$" or "kg", for sentences and axes.
@@ -59,8 +61,9 @@ def match(
         start_date, end_date, last_contact: Columns of dates, in place of `duration`. It then
             runs from the start to the event's date, or without the event to the last contact.
         labels: What to call columns, such as `{"re78": "Earnings in 1978"}`. A key such as
-            `"treat=1"` names an arm, or a level of a two-valued outcome. They are laid over the
-            labels that `df` came with, and an empty text stands for the raw name.
+            `"treat=1"` names an arm, or a level of a two-valued outcome, and `"dose=treated"` or
+            `"dose=control"` a pooled arm. They are laid over the labels that `df` came with, and
+            an empty text stands for the raw name.
         preset: "default", or "published" for the method exactly as published.
         model: A scikit-learn regressor to predict outcomes with, in place of the stack.
         training: A separate table to train the models on, in place of cross-fitting.
@@ -75,8 +78,8 @@ def match(
         treatment=treatment,
         outcome=outcome,
         covariates=cast(tuple[str, ...], covariates),  # `Roles` makes it one
-        treated=treated,
-        control=control,
+        treated=cast(Arm | None, treated),
+        control=cast(Arm | None, control),
         event=event,
         id_column=id_column,
         outcome_unit=outcome_unit,

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ahb.errors import InputError
 from ahb.roles import Roles, key_of_level
-from ahb.study.labels import find_level, named_levels
+from ahb.study.labels import find_level, find_pool, named_levels
 from ahb.tables.columns import Column
 from ahb.tables.names import column_named
 
@@ -25,13 +25,14 @@ def _key_and_label(flag: str, roles: Roles, table: pd.DataFrame) -> tuple[str, s
     if not known or "=" not in rest:
         return column, rest
     levels = Column(column_named(table, column)).role_levels()
-    takes_them = any(each.column == column for each in named_levels(table, roles))
+    named = [each for each in named_levels(table, roles) if each.column == column]
     pieces = rest.split("=")
     for cut in range(1, len(pieces)):
         level, label = "=".join(pieces[:cut]).strip(), "=".join(pieces[cut:])
         # "sex=1=male, 2=female" is the label of a column.
-        if find_level(levels, level) is not None and (takes_them or "=" not in label):
+        is_level = find_level(levels, level) is not None or find_pool(named, levels, level)
+        if is_level and (named or "=" not in label):
             return key_of_level(column, level), label
-    if takes_them and len(pieces[0].split()) == 1:  # a mistyped level, to be refused as one
+    if named and len(pieces[0].split()) == 1:  # a mistyped level, to be refused as one
         return key_of_level(column, pieces[0].strip()), "=".join(pieces[1:])
     return column, rest

@@ -47,6 +47,7 @@ _BY_KIND: dict[str, dict[str, Any]] = {
     "flag": {"action": argparse.BooleanOptionalAction},
     "column": {"metavar": "COLUMN"},
     "level": {"metavar": "LEVEL"},
+    "levels": {"action": "append", "metavar": "LEVEL"},
     "columns": {"type": comma_list, "action": "extend", "metavar": "A,B"},
     "widths": {"type": _widths, "action": "extend", "metavar": "COLUMN=WIDTH"},
     "labels": {"action": "append", "metavar": "COLUMN=LABEL"},

@@ -35,7 +35,7 @@ def encode_column(fit: Fit, name: str) -> Encoded:
     if name in study.names:
         return Encoded(study.covariate(name), study.values(name), True)
     if name == study.roles.treatment:
-        return Encoded(*study.treatment_column(), True)
+        return Encoded(*study.treatment_column(fit.table), True)
     column = Column(column_named(fit.table, name), study.positions)
     covariate, values = encode_covariate(column)
     covariate = covariate.described(study.roles.label(name), values)

@@ -14,6 +14,7 @@ from ahb.fit.fit import Fit
 from ahb.fit.pipeline import run_match, with_held_out
 from ahb.progress import Progress, silent
 from ahb.roles import Level
+from ahb.study.arms import with_levels_in
 from ahb.tables.names import column_named
 
 
@@ -63,6 +64,7 @@ def placebo(
         notes.append("Gamma was in the real outcome's units, so it is rescaled to the placebo's.")
     # The real run's rows, held-out ones included, less those without the placebo outcome.
     table = fit.table.iloc[np.sort(with_held_out(fit).positions)]
+    roles = with_levels_in(table, roles)
     placebo_roles = replace(roles.with_outcome(outcome), covariates=kept, event=event)
     report = one_of(progress, f"Placebo run on {roles.label(outcome)}", 0, 1)
     run = run_match(table, placebo_roles, settings, model=model, progress=report)

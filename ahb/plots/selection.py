@@ -56,7 +56,7 @@ def open_filter(field: Field) -> Filter:
 def fields(fit: Fit) -> list[Field]:
     """The analysis's columns, the table's others, and the measures."""
     roles = fit.study.roles
-    arms = [roles.treatment] if fit.study.estimand.covers_both_arms else []
+    arms = [roles.treatment] if fit.study.estimand.covers_both_arms or roles.pools_levels else []
     others = [name for name in map(str, fit.table.columns) if name not in roles.columns]
     columns = [Field(name) for name in (*roles.covariates, *arms, roles.outcome, *others)]
     return [*columns, *(Field(name, True) for name in MEASURES)]

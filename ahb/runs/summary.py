@@ -7,7 +7,8 @@ from typing import Any
 from ahb.amounts import Amounts
 from ahb.effects.estimate import Effect
 from ahb.fit.relabelling import relabelled_roles
-from ahb.roles import ROLE_SPECS, Roles
+from ahb.pool import Pool, either
+from ahb.roles import ROLE_SPECS, Roles, key_of_level
 from ahb.runs.contents import same_data
 from ahb.runs.run import Run
 from ahb.settings import SPECS, Settings
@@ -106,12 +107,17 @@ def _summary(run: Run, manifest: Manifest) -> Summary:
     return Summary(run, roles, effect, show, built_in, raw, worded)
 
 
+def _arm_in_full(roles: Roles, treated: bool) -> str:
+    """Two long pools may differ only in their last levels."""
+    arm = roles.arm(treated)
+    if not isinstance(arm, Pool) or roles.labels.get(key_of_level(roles.treatment, arm)):
+        return roles.arm_words(treated)
+    return either(roles.level_labels(roles.treatment, tuple(map(str, arm))), most=None)
+
+
 def _choices(manifest: Manifest, roles: Roles, rows: int) -> dict[str, str]:
     settings, provenance = asdict(manifest.settings), manifest.provenance
-    treated, control = (
-        isolated(roles.level_label(roles.treatment, level) or level)
-        for level in (roles.treated, roles.control)
-    )
+    treated, control = (isolated(_arm_in_full(roles, arm)) for arm in (True, False))
 
     def label(column: str) -> str:
         return isolated(roles.label(column))

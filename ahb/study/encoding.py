@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ahb.errors import InputError
 from ahb.roles import AUTO, Roles
-from ahb.study.arms import Arms, split_arms
+from ahb.study.arms import Arms, split_arms, with_levels_in
 from ahb.study.cluster_search import find_cluster
 from ahb.study.clusters import cluster_cells, cluster_codes, numbered
 from ahb.study.estimand import ATT, Estimand
@@ -44,7 +44,7 @@ def encode_like(study: Study, training_table: pd.DataFrame) -> Study:
     # The models use no sampling weights, so the table needs none.
     roles = replace(study.roles, cluster=cluster, sample_weight=None)
     try:
-        return _encode(training_table, roles, study.estimand, study)
+        return _encode(training_table, with_levels_in(training_table, roles), study.estimand, study)
     except InputError as error:
         raise InputError(f"In the training table: {error}") from None
 

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ahb.errors import InputError, require_name
-from ahb.roles import LONGEST_LABEL, Level, Roles, key_of_level, one_line
+from ahb.pool import OR, Arm, Pool, members
+from ahb.roles import LONGEST_LABEL, Roles, key_of_level, one_line
 from ahb.study.arms import split_arms
 from ahb.study.estimand import ARM_NAMES
 from ahb.study.outcome import encode_outcome
@@ -22,7 +23,7 @@ class NamedLevel(NamedTuple):
     """A level that can have a label: an arm, or a value of a two-valued outcome."""
 
     column: str
-    level: Level
+    level: Arm
     part: str  # "Treated", "Control", "Event" or "No event"
 
     @property
@@ -78,8 +79,9 @@ def study_labels(table: pd.DataFrame, roles: Roles) -> dict[str, str]:
                 f'values of "{column}", recode it as text.'
             )
         if named:
-            labels |= _level_labels(table, named, own_here, given_here)
-            hidden.update(each.key for each in named if own_here)
+            found = _level_labels(table, named, own_here, given_here)
+            labels |= found
+            hidden.update(found if own_here else ())
     return {key: text for key, text in labels.items() if text or key in hidden}
 
 
@@ -91,6 +93,18 @@ def find_level(levels: Levels, spelling: str) -> int | None:
     for words in NO_AND_YES:
         if word in words and (positions := levels.no_and_yes()):
             return positions[words.index(word)]
+    return None
+
+
+def find_pool(named: list[NamedLevel], levels: Levels, spelling: str) -> NamedLevel | None:
+    """A pooled arm goes by its part, such as "treated", or by its levels in any order: "b or a"."""
+    spelled = {*map(levels.find, spelling.split(OR))}
+    for each in named:
+        if isinstance(each.level, Pool) and (
+            level_key(spelling) in (level_key(each.part), level_key(each.level.key))
+            or spelled == {*map(levels.find, each.level)}
+        ):
+            return each
     return None
 
 
@@ -119,14 +133,26 @@ def _level_labels(
     """Of one column. A label for a level that is in neither arm is passed over."""
     column = named[0].column
     levels = Column(column_named(table, column)).role_levels()
+    pools = [each for each in named if isinstance(each.level, Pool)]
     texts = {find_level(levels, spelling): text for spelling, text in own.items()}
+    of_pools = {}
     for spelling, text in given.items():
-        if (position := find_level(levels, spelling)) is None:
+        if (position := find_level(levels, spelling)) is not None:
+            texts[position] = text
+        elif pool := find_pool(named, levels, spelling):
+            of_pools[pool.key] = text
+        else:
             raise InputError(
                 f'The label for "{key_of_level(column, spelling)}" names no level. "{column}" has '
                 f'{levels.listing()}: write a key such as "{named[0].key}".'
             )
-        texts[position] = text
-    labels = {one_line(str(each.level)): texts.get(levels.find(each.level), "") for each in named}
+    parts = [NamedLevel(column, level, "") for each in pools for level in members(each.level)]
+    named = [*named, *parts]
+    labels = {
+        one_line(each.key.removeprefix(f"{column}=")): (
+            of_pools.get(each.key, "") if each in pools else texts.get(levels.find(each.level), "")
+        )
+        for each in named
+    }
     apart = told_apart(labels, {name: e.unlabelled for name, e in zip(labels, named, strict=True)})
     return {each.key: text for each, text in zip(named, apart.values(), strict=True)}

@@ -4,13 +4,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from ahb.frozen import Frozen
+from ahb.pool import members
 from ahb.roles import Roles
 from ahb.study.estimand import ARM_NAMES, Estimand
 from ahb.study.outcome import Outcome
+from ahb.tables.columns import Column
 from ahb.tables.covariate import Covariate
 from ahb.tables.levels import is_no, is_yes
+from ahb.tables.names import column_named
 
 
 @dataclass(frozen=True)
@@ -83,10 +87,16 @@ class Study(Frozen):
     def values(self, name: str) -> np.ndarray:
         return self.x[:, self._places[name]]
 
-    def treatment_column(self) -> tuple[Covariate, np.ndarray]:
-        """The arms as a category of the user's own two levels."""
-        levels = (str(self.roles.control), str(self.roles.treated))
-        return self.category(self.roles.treatment, levels), self.t.astype(float)
+    def treatment_column(self, table: pd.DataFrame) -> tuple[Covariate, np.ndarray]:
+        """The arms as a category of the user's own levels, which only `table` has for a pool."""
+        roles, codes = self.roles, self.t.astype(float)
+        levels = (*members(roles.control), *members(roles.treated))
+        if roles.pools_levels:
+            found = Column(column_named(table, roles.treatment)).role_levels()
+            places = np.zeros(len(found))
+            places[np.array([found.find(level) for level in levels])] = range(len(levels))
+            codes = places[found.codes[self.positions]]
+        return self.category(roles.treatment, tuple(map(str, levels))), codes
 
     def category(self, name: str, levels: tuple[str, ...]) -> Covariate:
         """The treatment or a two-valued outcome, with its labels."""
@@ -96,7 +106,7 @@ class Study(Frozen):
     def arm_name(self, treated: bool) -> str:
         """The user's label for an arm, or else "Treated" or "Control"."""
         roles = self.roles
-        label = roles.level_label(roles.treatment, roles.treated if treated else roles.control)
+        label = roles.level_label(roles.treatment, roles.arm(treated))
         # A bare "Yes" in a legend does not say to what.
         return label if label and not (is_yes(label) or is_no(label)) else ARM_NAMES[treated]
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ahb.errors import InputError
 from ahb.findings import Finding
+from ahb.pool import Arm
 from ahb.roles import Level, Roles
 from ahb.study.arms import split_arms
 from ahb.study.cluster_search import Candidate, find_cluster
@@ -50,8 +51,8 @@ def suggest_roles(
     treatment: str | None = None,
     outcome: str | None = None,
     id_column: str | None = None,
-    treated: Level | None = None,
-    control: Level | None = None,
+    treated: Arm | None = None,
+    control: Arm | None = None,
     event: Level | None = None,
 ) -> Suggestion:
     """Fill in the roles not given. Levels that do not fit are left for the run to refuse.
@@ -174,8 +175,8 @@ def _analysed(
     table: pd.DataFrame,
     treatment: str | None,
     outcome: str | None,
-    treated: Level | None,
-    control: Level | None,
+    treated: Arm | None,
+    control: Arm | None,
     event: Level | None,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
     """The rows, their arms, and their outcomes if those are known."""
@@ -186,7 +187,7 @@ def _analysed(
 
 
 def _arms(
-    table: pd.DataFrame, treatment: str | None, treated: Level | None, control: Level | None
+    table: pd.DataFrame, treatment: str | None, treated: Arm | None, control: Arm | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """The rows to judge on and their arms: all rows in one arm, while the arms are unknown."""
     unknown = np.arange(len(table)), np.zeros(len(table), bool)

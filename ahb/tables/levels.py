@@ -4,7 +4,9 @@ import math
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -28,13 +30,21 @@ class Levels:
     def find(self, wanted: object) -> int | None:
         """The position of a level, which may come as text from a form: "2" finds 2.0."""
         wanted = plain(wanted)
-        for identity in (level_key, _as_number):
-            if (target := identity(wanted)) is None:
-                continue
-            found = [code for code, level in enumerate(self.values) if identity(level) == target]
-            if len(found) == 1:
-                return found[0]
+        for identity, positions in self._by_identity:
+            if (target := identity(wanted)) is not None and len(positions.get(target, ())) == 1:
+                return positions[target][0]
         return None
+
+    @cached_property
+    def _by_identity(self) -> list[tuple[Callable[[Level], object], dict[object, list[int]]]]:
+        """A pooled arm looks up many levels."""
+        found = []
+        for identity in (level_key, _as_number):
+            positions: dict[object, list[int]] = {}
+            for code, level in enumerate(self.values):
+                positions.setdefault(identity(level), []).append(code)
+            found.append((identity, positions))
+        return list(found)
 
     def no_and_yes(self) -> tuple[int | None, int | None] | None:
         """The positions of no and yes, if all levels are 0/1, false/true or no/yes."""

@@ -10,6 +10,7 @@ from ahb.amounts import number_text
 from ahb.fit.fit import Fit
 from ahb.fit.unit import UnitMatch, boxes_served
 from ahb.plots.selection import Selection, selected
+from ahb.wording.arms import pooled_level
 from ahb.wording.matches import SumLine
 from ahb.wording.names import unit_names
 from ahb.wording.story import comparison_sentence, effect_sentence
@@ -27,7 +28,8 @@ def arm_text(fit: Fit, treated: bool) -> str:
 
 def arm_badge(fit: Fit, row: int) -> html.Span:
     treated = bool(fit.study.t[row])
-    return html.Span(arm_text(fit, treated), className="treated" if treated else "control")
+    text = ": ".join(filter(None, [arm_text(fit, treated), pooled_level(fit, row)]))
+    return html.Span(text, className="treated" if treated else "control")
 
 
 def counts_text(effect: Mapping[str, Any]) -> str:
