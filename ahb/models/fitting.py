@@ -31,10 +31,12 @@ def fit_models(
     seed: int,
     n_jobs: int,
     report: Callable[[float], None],
+    known_logit: np.ndarray | None = None,
 ) -> tuple[Models, Predictions]:
     """Cross-fitted, or fitted on `training`.
 
     `outcomes` is a learner, ready-made predictions (rows by arm), or None for the stack.
+    With a `known_logit`, no propensity is fitted, and the models give the base rate for it.
     """
     x, t, y = study.x, study.t, study.outcome.values
     folds = assign_folds(study, seed)
@@ -80,7 +82,8 @@ def fit_models(
 
     pairs = fold_pairs(folds) if can_train else []
     learner_folds = [TARGET] if training is not None else range(FOLDS)
-    fits: list[Callable[[], Any]] = [partial(fit_logits, pair) for pair in pairs]
+    logit_pairs = pairs if known_logit is None else []
+    fits: list[Callable[[], Any]] = [partial(fit_logits, pair) for pair in logit_pairs]
     if outcomes is None:
         fits += [partial(fit_arms, pair) for pair in pairs]
     elif callable(outcomes):
@@ -91,11 +94,11 @@ def fit_models(
         report(len(fitted) / len(fits))
 
     propensity: Stack | float = np.log(study.t.sum() / (~study.t).sum())
-    logit = np.full(len(study), propensity)
-    if pairs:
+    logit = np.full(len(study), propensity) if known_logit is None else known_logit
+    if logit_pairs:
         by_pair = dict(zip(pairs, fitted, strict=False))
         propensity, logit = fit_stack(folds, by_pair, partial(stack.blend_logits, t))
-    fitted = fitted[len(pairs) :]
+    fitted = fitted[len(logit_pairs) :]
     outcome_models: Stack | list[Predictor] | None = None
     if outcomes is None:
         by_pair = dict(zip(pairs, fitted, strict=True))

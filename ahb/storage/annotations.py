@@ -1,4 +1,4 @@
-"""What a user adds to a run: its name, its pins, its later labels, and its slow checks."""
+"""What a user adds to a run: its name, its pins, later labels, further outcomes and slow checks."""
 
 from copy import deepcopy
 from typing import Any, Self
@@ -6,8 +6,9 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from typing_extensions import TypedDict
 
+from ahb.diagnostics.outcome_records import OutcomeRecord, outcome_key
 from ahb.diagnostics.results import Comparison, Placebo, Stability
-from ahb.errors import InputError
+from ahb.errors import InputError, quoted
 from ahb.fit.relabelling import Relabelling
 
 MOST_PINS = 100  # as many as a report sets out
@@ -28,6 +29,7 @@ class Annotations(BaseModel):
     name: str = ""
     pins: list[Pin] = []
     labels: Relabelling | None = None  # only in a workspace: a file has them in its roles
+    outcomes: list[OutcomeRecord] = []  # further ones; one for each column and horizon
     comparison: Comparison | None = None
     placebos: list[Placebo] = []  # one for each column that was tried
     stability: Stability | None = None
@@ -57,6 +59,8 @@ class Annotations(BaseModel):
         runs = found.stability["runs"] if found.stability else None
         if runs == [] or any(run["kind"] == "gamma" and run["gamma"] is None for run in runs or ()):
             raise ValueError("attachments.stability: it needs runs, each with the gamma it varied")
+        if not all(each["spread"] > 0 and each["effect"]["se"] >= 0 for each in found.outcomes):
+            raise ValueError("attachments.outcomes: a spread or a standard error is not positive")
         return found.with_placebos() if found.placebos else found
 
     @property
@@ -86,6 +90,21 @@ class Annotations(BaseModel):
         """Each replaces only an earlier result on its own column, so a pass hides no failure."""
         by_column = {each["outcome"]: each for each in (*self.placebos, *found)}
         return self.changed(placebos=list(by_column.values()))
+
+    def with_outcome(self, found: OutcomeRecord) -> Self:
+        """It takes the place of an earlier result for its column and horizon."""
+        by_key = {outcome_key(each): each for each in (*self.outcomes, found)}
+        return self.changed(outcomes=list(by_key.values()))
+
+    def without_outcome(self, column: str, horizon: float | None = None) -> Self:
+        """Without a `horizon`, every result for the column goes."""
+        keys = list(map(outcome_key, self.outcomes))
+        gone = [key for key in keys if key[0] == column and horizon in (None, key[1])]
+        if not gone:
+            at = "" if horizon is None else f" at the `horizon` {horizon:g}"
+            has = quoted(dict.fromkeys(name for name, _ in keys)) or "none"
+            raise InputError(f'"{column}"{at} is not a further outcome. This run has {has}.')
+        return self.changed(outcomes=[e for e in self.outcomes if outcome_key(e) not in gone])
 
     def with_pin(self, row: int, note: str | None) -> Self:
         """A pinned row keeps its place, and its note unless another is given."""
