@@ -13,10 +13,12 @@ import psutil
 import ahb
 from benchmarks import (
     accuracy,
+    censoring,
     false_findings,
     intervals,
     lalonde,
     likeness,
+    sampling,
     scale,
     solvers,
     viewers,
@@ -35,6 +37,8 @@ ESTIMATES = {
     "intervals": intervals.measure,
     "traps": false_findings.intervals,
     "hidden": false_findings.hidden,
+    "censoring": censoring.measure,
+    "sampling": sampling.measure,
 }
 ON_PUBLIC_DATA = {
     "public": accuracy.public,

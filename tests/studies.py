@@ -42,3 +42,25 @@ def schools(seed=0, count=24, name="school_id"):
     x, t = rng.normal(size=len(school)), rng.permutation(count)[school] < count / 3
     y = x + rng.normal(size=count)[school] + rng.normal(size=len(school))
     return pd.DataFrame({name: school, "x": x, "t": 1 * t, "y": y})
+
+
+def patients(n=300, seed=0):
+    """Whole months to death. The severe and the treated are lost sooner, and deaths oversampled."""
+    rng = np.random.default_rng(seed)
+    age, severity = rng.integers(40, 90, n), rng.normal(size=n).round(2)
+    t = rng.random(n) < 1 / (1 + np.exp(0.3 - 0.6 * severity))
+    death = np.ceil(rng.exponential(30 * np.exp(0.4 * t - 0.6 * severity - (age - 65) / 40)))
+    lost = np.minimum(np.floor(rng.exponential(70 * np.exp(-0.5 * t - 0.7 * severity))), 36)
+    died = death <= lost
+    return pd.DataFrame(
+        {
+            "t": 1 * t,
+            "died": 1 * died,
+            "months": np.minimum(death, lost),
+            "stay": (10 + 2 * severity + age / 20 + t + rng.normal(size=n)).round(1),
+            "age": age,
+            "severity": severity,
+            "ward": rng.integers(0, 20, n),
+            "sampling": (np.where(died, 100, 200) * rng.uniform(0.5, 2, n)).round(),
+        }
+    )

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from ahb.models.additive import fit_additive
 from ahb.models.folds import at_most
@@ -60,8 +61,9 @@ def hazard_ratios(inputs: Inputs, t: np.ndarray, exits: Exits) -> np.ndarray:
     for _ in range(_MOST_STEPS):
         residuals, chances = _residuals(t, exits, np.exp(scores))
         working, weights = scores + residuals / chances, chances * exits.weights
-        model = fit_additive(inputs.take(train), working[train], 0, t[train], weights[train])
-        by_arm = model.predict(inputs)
+        with threadpool_limits(1, "blas"):  # the number of cores then changes no digit
+            model = fit_additive(inputs.take(train), working[train], 0, t[train], weights[train])
+            by_arm = model.predict(inputs)
         step = np.where(t, by_arm[:, 1], by_arm[:, 0]) - scores
         step = np.clip(step, -_LONGEST_STEP, _LONGEST_STEP)
         scores = np.clip(scores + step, -_LARGEST_LOG_RATIO, _LARGEST_LOG_RATIO)
