@@ -17,14 +17,20 @@ DEFINITIONS = {
     "says nothing about what was not measured.",
     "box": "A range or a set of levels for a few covariates, drawn around one unit. The units "
     "inside are its matched group.",
+    "censored": "Last seen before the horizon without the event, so that whether it came by then "
+    "is not known.",
     "confounder": "Something that affects both who is treated and the outcome, so that the arms "
     "would differ even if treatment did nothing.",
     "control": "A unit that did not receive the treatment.",
+    "counts as": "The value that a unit has in the means. A censored unit counts as about its "
+    "predicted risk from then to the horizon, and units followed longer also stand in for it, so "
+    "some count as over 100% or under 0%.",
     "covariate": "Something measured about each unit before treatment, such as age.",
     "cross-fitting": "Each row is predicted by models trained on other rows, so its own outcome "
     "stays out of its prediction.",
     "difference": "The gap in outcome between one unit and its weighted matches, adjusted for "
-    "what still differs. One is noisy. Their mean is the average effect.",
+    "what still differs. One is noisy. Their mean, under any sampling weights, is the average "
+    "effect.",
     "effective sample size": "Roughly how many equally weighted units would be as precise as these "
     "unequally weighted ones. It is small when a few carry most of the weight.",
     "gamma": "The distance, in outcome units, at which a unit stops rewarding a box and starts "
@@ -46,6 +52,8 @@ DEFINITIONS = {
     "prognostic score": "A unit's predicted outcome without treatment, given its covariates.",
     "propensity": "A unit's chance of being treated, given its covariates.",
     "RMSE": "Root mean squared error: the typical size of an error, with large ones counting more.",
+    "sampling weight": "How many people a row stands for. Each unit counts that much in the "
+    "average effect and in a group's means. A match's weight already allows for its own.",
     "SMD": "Standardised mean difference: the gap between the arms' means of a covariate, in "
     "standard deviations. Within 0.1 of zero is usually taken as balanced.",
     "unit": "One row of the data: a person, a firm, a school.",

@@ -17,9 +17,10 @@ from ahb.effects.survival import Survival
 from ahb.errors import InputError
 from ahb.findings import Finding
 from ahb.fit.fit import Fit
+from ahb.fit.follow_up import follow_up_columns
 from ahb.fit.relabelling import relabelled_fit, relabelling
 from ahb.fit.survival import survival
-from ahb.fit.unit import NO_MATCHES, boxes_served, unit_match
+from ahb.fit.unit import NO_MATCHES, boxes_served, own_columns, unit_match
 from ahb.report.case import Case, unit_case
 from ahb.settings import Settings
 from ahb.storage.annotations import Annotations
@@ -61,7 +62,8 @@ class Result(Checks, Figures, Outcomes, Sharing):
     def units(self) -> pd.DataFrame:
         """One row per matched focal unit, in the table's order."""
         positions = self.fit.study.positions[self.fit.focal]
-        return self.fit.units.set_axis(self.fit.table.index[positions]).iloc[np.argsort(positions)]
+        units = self.fit.units.assign(**own_columns(self.fit, self.fit.focal))
+        return units.set_axis(self.fit.table.index[positions]).iloc[np.argsort(positions)]
 
     @property
     def weights(self) -> pd.Series:
@@ -111,12 +113,14 @@ class Result(Checks, Figures, Outcomes, Sharing):
     def matches(self, unit: Hashable) -> pd.DataFrame:
         """The units that this one is compared with, heaviest first: `weight` and `distance`.
 
-        The weights add up to 1. The distance is a weighted mean gap in standard deviations.
+        The weights add up to 1. The distance is a weighted mean gap in standard deviations. For a
+        time to an event there are also `time`, `status`, and `counts_as`, the value in the mean.
         """
         if not self.fit.has_matches:
             raise InputError(NO_MATCHES)
         found = unit_match(self.fit, self.fit.row_of(unit))
         columns = {"weight": found.weights, "distance": found.distances}
+        columns |= follow_up_columns(self.fit, found.matches)
         return pd.DataFrame(columns, self.fit.unit_ids[found.matches])
 
     def case(self, unit: Hashable) -> Case:
@@ -134,15 +138,16 @@ class Result(Checks, Figures, Outcomes, Sharing):
 
     def unit(self, unit: Hashable) -> pd.Series:
         """A line of `units`, also for a unit outside the focal arm."""
-        return pd.Series(
-            unit_match(self.fit, self.fit.row_of(unit)).effect, name=unit, dtype=object
-        )
+        row = self.fit.row_of(unit)
+        line = {**unit_match(self.fit, row).effect, **own_columns(self.fit, row)}
+        return pd.Series(line, name=unit, dtype=object)
 
     def serves(self, unit: Hashable) -> pd.DataFrame:
         """The units of the other arm whose boxes hold this one, and its `weight` in each.
 
         The weights add up to its weight as a match in the step "boxes". `match_weight` is its
-        weight in the headline: 0 where it is not among the unit's matches.
+        weight in the headline: 0 where it is not among the unit's matches. With sampling weights,
+        each line counts by its `sample_weight`, over the mean one of `units`.
         """
         served = boxes_served(self.fit, self.fit.row_of(unit))
         return served.set_axis(self.fit.unit_ids[served.index]).copy()

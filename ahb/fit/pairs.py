@@ -28,10 +28,13 @@ def line_leaders(fit: Fit) -> np.ndarray:
 
 @per_fit
 def _lines(fit: Fit) -> pd.DataFrame:
-    """By leader: how many rows it `stands_for`, and their mean outcome and prediction."""
+    """By leader: how many rows it `stands_for`, their `total` sampling weight, and their means."""
+    leaders, sampling = line_leaders(fit), fit.study.sample_weights
     values = {"outcome": fit.outcome.values, "predicted": fit.predictions.under(fit.study.t)}
-    lines = pd.DataFrame(values).groupby(line_leaders(fit))
-    return lines.mean().assign(stands_for=lines.size()).rename_axis("match").reset_index()
+    totals = np.bincount(leaders, sampling)
+    lines = pd.DataFrame(values).mul(sampling / totals[leaders], axis=0).groupby(leaders)
+    means = lines.sum().assign(stands_for=lines.size(), total=totals[np.unique(leaders)])
+    return means.rename_axis("match").reset_index()
 
 
 def listed_pairs(fit: Fit, units: np.ndarray) -> pd.DataFrame:
@@ -40,7 +43,8 @@ def listed_pairs(fit: Fit, units: np.ndarray) -> pd.DataFrame:
     if isinstance(matching, ClosestMatching):
         pairs = matching.pairs[matching.pairs["unit"].isin(units)]
         pairs = pairs.merge(lines.assign(cell=matching.cells[lines["match"]]))
-        pairs["weight"] *= pairs["stands_for"] / np.bincount(matching.cells)[pairs["cell"]]
+        totals = np.bincount(matching.cells, matching.sample_weights)
+        pairs["weight"] *= pairs["total"] / totals[pairs["cell"]]
     else:
         found = (unit_match(fit, unit) for unit in units.tolist())
         columns = (

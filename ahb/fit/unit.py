@@ -91,6 +91,13 @@ def _metric(fit: Fit, arm: bool) -> Metric:
     return likeness(fit.study, arm, fit.problem.importance)
 
 
+def own_columns(fit: Fit, rows: np.ndarray | int) -> dict[str, Any]:
+    """What it takes, beside `Fit.units`, to redo a unit's difference and the average."""
+    outcome = fit.outcome
+    counted = {"counts_as": outcome.values[rows]} if outcome.follow_up else {}
+    return counted | ({} if outcome.sampling is None else {"sample_weight": outcome.sampling[rows]})
+
+
 def can_serve(fit: Fit, row: int) -> bool:
     """Whether the average has any unit of the other arm."""
     return bool((fit.study.t[fit.focal] != fit.study.t[row]).any())
@@ -100,13 +107,17 @@ def can_serve(fit: Fit, row: int) -> bool:
 def boxes_served(fit: Fit, row: int) -> pd.DataFrame:
     """By the row of the box's own unit, heaviest first. A box's members share a `weight` of 1.
 
-    `match_weight` is the row's weight in that unit's `difference`: 0 unless it is a match.
+    `match_weight` is the row's weight in that unit's `difference`: 0 unless it is a match. With
+    sampling weights, members share by theirs, and `sample_weight` is that of the box's own unit.
     """
-    treated = fit.study.t[row]
+    treated, sampling = fit.study.t[row], fit.outcome.sampling
     units = fit.units[fit.boxes.found.holds(row) & (fit.study.t[fit.focal] != treated)]
     matches = units["n_treated" if treated else "n_control"]
     served = pd.DataFrame({"weight": 1 / matches, "matches": matches, "cate": units["cate"]})
-    served = served.iloc[np.lexsort((fit.study.positions[served.index], matches))]
+    if sampling is not None:
+        [totals] = fit.boxes.of(units.index.to_numpy()).sums(sampling * (fit.study.t == treated))
+        served = served.assign(weight=sampling[row] / totals, sample_weight=sampling[units.index])
+    served = served.iloc[np.lexsort((fit.study.positions[served.index], -served["weight"]))]
     if isinstance(fit.matching, ClosestMatching):
         return served.assign(
             match_weight=fit.matching.served(row).reindex(served.index, fill_value=0)

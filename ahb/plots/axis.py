@@ -14,11 +14,14 @@ import numpy as np
 import pandas as pd
 
 from ahb.fit.fit import Fit
+from ahb.fit.follow_up import STATUSES, statuses
 from ahb.memo import per_fit
 from ahb.plots.bulk import bulk
 from ahb.plots.theme import FAINT, GRIDLINE, escape, shortened, translucent
 from ahb.plots.ticks import Ticks, date_ticks, number_ticks, ticks_within
 from ahb.tables.covariate import Covariate
+from ahb.wording.text import abridged
+from ahb.wording.times import by_horizon
 
 Span = tuple[float, float]
 _MOST_STEPS_OF_A_LATTICE = 120
@@ -179,16 +182,21 @@ def covariate_axis(fit: Fit, name: str) -> Axis:
 @per_fit
 def outcome_axis(fit: Fit) -> Axis:
     """Without lanes, which would put a step in a curve."""
-    return make_axis(outcome_column(fit), fit.outcome.values, fit.focal, most_lanes=0)
+    return make_axis(*outcome_column(fit), fit.focal, most_lanes=0)
 
 
 @per_fit
-def outcome_column(fit: Fit) -> Covariate:
-    """A two-valued outcome is a category of the user's own levels."""
-    name, label = fit.outcome.name, fit.study.roles.label(fit.outcome.name)
-    if fit.outcome.binary:
-        return fit.study.category(name, fit.outcome.levels)
-    return Covariate(name, "number", label=label, amounts=fit.amounts)
+def outcome_column(fit: Fit) -> tuple[Covariate, np.ndarray]:
+    """What happened to each row: an amount, the user's own level, or its status at the horizon."""
+    outcome = fit.outcome
+    name, label = outcome.name, fit.study.roles.label(outcome.name)
+    if outcome.follow_up:
+        label, labels = by_horizon(fit, abridged(label, 28)), tuple(map(str.capitalize, STATUSES))
+        column = Covariate(name, "category", STATUSES, label, level_labels=labels)
+        return column, statuses(fit).astype(float)
+    if outcome.binary:
+        return fit.study.category(name, outcome.levels), outcome.values
+    return Covariate(name, "number", label=label, amounts=fit.amounts), outcome.values
 
 
 def make_axis(

@@ -9,6 +9,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from ahb.diagnostics.landmarks import best_drawn
 from ahb.fit.fit import Fit
+from ahb.fit.follow_up import has_censoring
 from ahb.fit.unit import UnitMatch
 from ahb.memo import per_fit
 from ahb.plots import theme
@@ -19,9 +20,12 @@ from ahb.plots.selection import Selection, selected
 from ahb.plots.spans import box_spans, box_widths
 from ahb.plots.traces import Trace, curve, dots, segments
 from ahb.tables.covariate import MICROSECONDS_PER_DAY
+from ahb.wording.counting import hover_facts
 from ahb.wording.names import unit_names
 from ahb.wording.rule import unit_box
+from ahb.wording.sampling import weighted_by
 from ahb.wording.sentences import outcome_text
+from ahb.wording.times import horizon_phrase
 
 MOST_BINS = 20
 MOST_OUTCOMES = 1_200
@@ -29,6 +33,7 @@ _MOST_WIDTHS = 2_000
 _WIDTH_STRETCHES = 16
 _SMOOTHING_CELLS = 100
 _OUTCOME_PANEL = (0.5, 1)
+_CENSORED_HEIGHT, _CENSORED_REACH = 1.2, 0.08  # their band, above the risks
 _WIDTH_TITLES = {"number": "Bin width", "date": "Width (days)", "category": "Levels in bin"}
 
 
@@ -55,7 +60,13 @@ def bins(
     outcome_layout: dict[str, Any] = {"tickformat": ".0%"}
     if not fit.outcome.binary:
         outcome_layout, ticks["yaxis"] = up.layout(), up.tick_sets
-    outcome_layout["title"] = {"text": theme.shortened(fit.outcome.label, 28)}
+    shapes = [*axis.lane_shapes("x"), *up.lane_shapes("y")]
+    if has_censoring(fit):
+        outcome_layout["tickvals"] = [0, 0.5, 1, _CENSORED_HEIGHT]
+        outcome_layout["ticktext"] = ["0%", "50%", "100%", "Censored"]
+        shapes.append(_censored_band())
+    title = theme.shortened(fit.outcome.label, 28), theme.escape(horizon_phrase(fit))
+    outcome_layout["title"] = {"text": "<br>".join(filter(None, title))}
     figure = theme.new_figure(
         uirevision=name,
         legend=theme.LEGEND_ON_TOP,
@@ -64,9 +75,20 @@ def bins(
         yaxis2={"domain": [0.21, 0.47], "title": "Bins", **bare},
         yaxis3={"domain": [0, 0.17], "title": width_title, "rangemode": "tozero", "nticks": 4},
         xaxis=axis.layout() | {"anchor": "y3"},
-        shapes=[*axis.lane_shapes("x"), *up.lane_shapes("y")],
+        shapes=shapes,
     ).add_traces([*traces, *_stacked_bins(fit, name, selection), _widths(fit, name, selection)])
     return with_marks(figure, bins_marks(fit, name, match))
+
+
+def outcome_heights(fit: Fit) -> np.ndarray:
+    """Where the levels of `outcome_axis` are drawn among the risks."""
+    return np.array([0, _CENSORED_HEIGHT, 1] if fit.outcome.follow_up else [0, 1], float)
+
+
+def _censored_band() -> dict[str, Any]:
+    ends = {"y0": _CENSORED_HEIGHT - _CENSORED_REACH, "y1": _CENSORED_HEIGHT + _CENSORED_REACH}
+    look = {"fillcolor": theme.GRIDLINE, "line": {"width": 0}, "layer": "below"}
+    return {"type": "rect", "xref": "paper", "x0": 0, "x1": 1} | ends | look
 
 
 def bins_marks(fit: Fit, name: str, match: UnitMatch | None) -> list[Mark]:
@@ -85,6 +107,8 @@ def bins_notes(
         condition = unit_box(fit, match.row)[name]
         notes.append(f"Outlined, the unit's bin: {condition}.")
     notes += axis_notes(covariate_axis(fit, name), *[outcome_axis(fit)] * (not fit.outcome.binary))
+    if by := weighted_by(fit):
+        notes.append(f"The curves are {by}.")
     if selection:
         notes.append("Bins and widths are the selection's; the curves are the whole sample's.")
     drawn = np.concatenate(drawn_rows(fit, MOST_OUTCOMES, selection))
@@ -138,11 +162,17 @@ def _widths(fit: Fit, name: str, selection: Selection) -> Trace:
 
 
 def _outcome_points(fit: Fit, axis: Axis, rows: np.ndarray, arm: bool) -> Trace:
-    y, marker = fit.outcome.values[rows], theme.arm_marker(arm, 5, 0.3)
-    outcomes = [f"<br>Outcome {theme.escape(outcome_text(fit, row))}" for row in rows]
+    def facts(row: int) -> str:
+        own = [] if fit.outcome.follow_up else [f"Outcome {outcome_text(fit, row)}"]
+        return "".join(f"<br>{theme.escape(fact)}" for fact in (*own, *hover_facts(fit, row)))
+
+    up, marker = outcome_axis(fit), theme.arm_marker(arm, 5, 0.3)
     legend = {"name": theme.shortened(fit.study.arm_name(arm), 24), "showlegend": True}
-    heights = y if fit.outcome.binary else outcome_axis(fit).place(rows, 1)
-    return _unit_dots(fit, axis, rows, heights, marker, outcomes) | legend
+    if fit.outcome.binary:
+        heights = outcome_heights(fit)[up.values[up.slot[rows]].astype(int)]
+    else:
+        heights = up.place(rows, 1)
+    return _unit_dots(fit, axis, rows, heights, marker, list(map(facts, rows))) | legend
 
 
 def _unit_dots(
@@ -155,21 +185,25 @@ def _unit_dots(
 
 
 def _predicted_curve(fit: Fit, axis: Axis, arm: bool) -> Trace:
-    """The mean prediction near each value. It has gaps where there are no units."""
+    """The mean prediction near each value, by sampling weight. It has gaps where no unit is."""
     predicted = fit.predictions.under(arm)
     observed = axis.to_scale
     positions, predicted = axis.centres[axis.slot[observed]], predicted[observed]
+    sampling = fit.study.sample_weights[observed]
     is_category = axis.covariate.kind == "category"
     if is_category or len(axis.values) <= 12:
-        means = pd.Series(predicted).groupby(positions).mean()
-        x, y = means.index.to_numpy(), means.to_numpy()
+        x, place = np.unique(positions, return_inverse=True)
+        y = np.bincount(place, sampling * predicted) / np.bincount(place, sampling)
     else:
-        counts, sum_x, sum_y = (
+        counts, totals, sum_x, sum_y = (
             gaussian_filter1d(np.histogram(positions, _SMOOTHING_CELLS, weights=weights)[0], 2)
-            for weights in (np.ones(len(positions)), positions, predicted)
+            for weights in (
+                np.ones(len(positions)),
+                *(sampling * v for v in (1, positions, predicted)),
+            )
         )
-        counts = np.where(counts > 0.05, counts, np.nan)
-        x, y = sum_x / counts, sum_y / counts
+        totals = np.where(counts > 0.05, totals, np.nan)
+        x, y = sum_x / totals, sum_y / totals
     y = y if fit.outcome.binary else outcome_axis(fit).locate(y)
     name, dash = ("Predicted if treated", "dash") if arm else ("Predicted if not", "solid")
     marker = theme.arm_marker(arm, 14) | {"line": {"color": theme.INK, "width": 1.5}}

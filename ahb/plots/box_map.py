@@ -13,6 +13,7 @@ import plotly.graph_objects as go
 
 from ahb.diagnostics.landmarks import best_drawn
 from ahb.fit.fit import Fit
+from ahb.fit.follow_up import CENSORED, has_censoring, statuses
 from ahb.fit.unit import UnitMatch
 from ahb.plots import theme
 from ahb.plots.axis import Axis, Span, axis_notes, covariate_axis, outcome_axis
@@ -21,6 +22,7 @@ from ahb.plots.selection import Selection
 from ahb.plots.spans import box_spans
 from ahb.plots.strips import scaled
 from ahb.plots.traces import Trace, dots, segments
+from ahb.wording.counting import hover_facts
 from ahb.wording.names import unit_names
 
 MOST_BACKGROUND_POINTS = 4_000
@@ -74,7 +76,7 @@ def map_unit_parts(
     across, up = _axes(fit, x, y)
     own = np.array([match.row] if match else [], int)
     members = sample(match.members, MOST_MEMBERS) if match else own
-    traces: list[Trace] = []
+    traces = [_censored_matches(fit, x, y, match)] if has_censoring(fit) else []
     # The other arm is drawn last, and the matches over it, so that nothing hides them.
     own_arm = bool(match and fit.study.t[match.row])
     for arm in (own_arm, not own_arm):
@@ -125,8 +127,7 @@ def _match_traces(
     fit: Fit, x: str, y: str | None, match: UnitMatch | None, arm: bool
 ) -> list[Trace]:
     """Lines from the unit to its heaviest matches, and the matches, the heavier the larger."""
-    rows = match.matches[:MOST_MATCHES] if match else np.zeros(0, int)
-    weights = match.weights[:MOST_MATCHES] if match else np.zeros(0)
+    rows, weights = _marked_matches(match)
     across, up = _axes(fit, x, y)
     linked = rows[:_MOST_LINKS]
     starts, ends = (
@@ -135,10 +136,30 @@ def _match_traces(
     )
     points = _points(fit, x, y, rows, "Its matches")
     points["hovertext"] += np.array([f"<br>A match, weight {w:.1%}" for w in weights], object)
-    marker = {"symbol": theme.ARM_SYMBOLS[arm], "size": 8 + 10 * np.sqrt(weights), "opacity": 1}
+    marker = {"symbol": theme.ARM_SYMBOLS[arm], "size": _ring_sizes(weights), "opacity": 1}
     marker |= {"color": theme.PAPER, "line": {"color": theme.INK, "width": 2.5}}
     links = segments(starts, ends, theme.translucent(theme.INK, 0.45), 1, type=points["type"])
     return [links, points | {"marker": marker}]
+
+
+def _ring_sizes(weights: np.ndarray) -> np.ndarray:
+    return 8 + 10 * np.sqrt(weights)
+
+
+def _censored_matches(fit: Fit, x: str, y: str | None, match: UnitMatch | None) -> Trace:
+    """A cross through the ring of each."""
+    rows, weights = _marked_matches(match)
+    (across, up), censored = _axes(fit, x, y), statuses(fit)[rows] == CENSORED
+    rows, sizes = rows[censored], _ring_sizes(weights[censored]) + 7
+    marker = {"symbol": "cross-thin", "size": sizes, "line": {"color": theme.INK, "width": 2}}
+    trace = dots(across.place(rows, 0), up.place(rows, 1), marker, name="Censored", legendrank=1002)
+    return trace | {"type": _trace_type(fit)}
+
+
+def _marked_matches(match: UnitMatch | None) -> tuple[np.ndarray, np.ndarray]:
+    if match is None:
+        return np.zeros(0, int), np.zeros(0)
+    return match.matches[:MOST_MATCHES], match.weights[:MOST_MATCHES]
 
 
 def map_notes(
@@ -200,10 +221,15 @@ def _points(fit: Fit, x: str, y: str | None, rows: np.ndarray, name: str) -> Tra
     arms = {arm: _arm_name(fit, arm) for arm in (False, True)}
     texts = [
         f"<b>Unit {theme.escape(unit)}</b> · {arms[fit.study.t[row]]}<br>"
-        f"{x_name}: {a}<br>{y_name}: {b}<br>{effects.get(row, 'Click to find its box')}"
+        f"{x_name}: {a}<br>{y_name}: {b}<br>"
+        + "".join(f"{theme.escape(fact)}<br>" for fact in hover_facts(fit, row))
+        + effects.get(row, "Click to find its box")
         for row, unit, a, b in zip(rows, names, across.texts(rows), up.texts(rows), strict=True)
     ]
     # Plotly checks and copies a list item by item, and an array at once.
     trace = dots(across.place(rows, 0), up.place(rows, 1), {}, np.array(texts, object), name=name)
-    kind = "scattergl" if len(fit.study) > theme.MOST_SVG_POINTS else "scatter"
-    return trace | {"type": kind, "customdata": np.column_stack([names, boxes])}
+    return trace | {"type": _trace_type(fit), "customdata": np.column_stack([names, boxes])}
+
+
+def _trace_type(fit: Fit) -> str:
+    return "scattergl" if len(fit.study) > theme.MOST_SVG_POINTS else "scatter"

@@ -11,6 +11,7 @@ import numpy as np
 from ahb.edges import period_end
 from ahb.fit.fit import Fit
 from ahb.plots.axis import FILL, Axis, Span, covariate_axis, outcome_axis
+from ahb.plots.bins import outcome_heights
 from ahb.plots.dimensions import shown_covariates
 from ahb.plots.selection import Field, Filter, field_values, open_filter
 
@@ -19,6 +20,10 @@ def brush_axis(axis: Axis, span: Span) -> list[Filter]:
     """No filter if the brush covers no value, and an open one if it covers all."""
     reach = FILL * (axis.right - axis.left) / 2
     touched = (axis.centres + reach >= span[0]) & (axis.centres - reach <= span[1])
+    return _slot_filters(axis, touched)
+
+
+def _slot_filters(axis: Axis, touched: np.ndarray) -> list[Filter]:
     field, missing = Field(axis.covariate.name), bool(axis.has_missing and touched[-1])
     if touched.all() or not touched.any():
         return [open_filter(field)] * bool(touched.any())
@@ -41,11 +46,12 @@ def brush_values(fit: Fit, field: Field, span: Span) -> list[Filter]:
 
 
 def brush_outcome(fit: Fit, span: Span) -> list[Filter]:
-    """The adaptive bins draw a two-valued outcome at exactly 0 and 1, with the risks between."""
+    """In the adaptive bins, where each level of an outcome has one height on an axis of risks."""
+    axis = outcome_axis(fit)
     if not fit.outcome.binary:
-        return brush_axis(outcome_axis(fit), span)
-    covered = [value for value in (0, 1) if span[0] <= value <= span[1]]
-    return brush_axis(outcome_axis(fit), (covered[0], covered[-1])) if covered else []
+        return brush_axis(axis, span)
+    heights = outcome_heights(fit)[axis.values.astype(int)]
+    return _slot_filters(axis, (span[0] <= heights) & (heights <= span[1]))
 
 
 def brush_dimension(fit: Fit, line: int, span: Span) -> list[Filter]:

@@ -58,7 +58,9 @@ def fields(fit: Fit) -> list[Field]:
     roles = fit.study.roles
     arms = [roles.treatment] if fit.study.estimand.covers_both_arms or roles.pools_levels else []
     others = [name for name in map(str, fit.table.columns) if name not in roles.columns]
-    columns = [Field(name) for name in (*roles.covariates, *arms, roles.outcome, *others)]
+    weights = [] if roles.sample_weight is None else [roles.sample_weight]
+    names = (*roles.covariates, *arms, roles.outcome, *roles.time_columns, *weights, *others)
+    columns = map(Field, dict.fromkeys(names))
     return [*columns, *(Field(name, True) for name in MEASURES)]
 
 
@@ -74,7 +76,7 @@ def field_values(fit: Fit, field: Field) -> tuple[Covariate, np.ndarray]:
         values[fit.focal] = fit.units[name].to_numpy(float) * factor
         return MEASURES[name], values
     if name == study.outcome.name:
-        return outcome_column(fit), study.outcome.values
+        return outcome_column(fit)
     column = encode_column(fit, name)
     return column.covariate, column.values
 

@@ -38,10 +38,10 @@ def scaled(axis: Axis, positions: np.ndarray) -> np.ndarray:
 @per_fit
 def skyline(fit: Fit, name: str, selection: Selection = ()) -> Outline:
     """The histogram as one outline, up to 1. A selection's is a part of that of all units."""
-    axis = covariate_axis(fit, name)
-    left, right, heights = _histogram(axis, axis.slot[selected(fit, selection)])
+    axis, weights = covariate_axis(fit, name), fit.study.sample_weights
+    left, right, heights = _histogram(axis, weights * selected(fit, selection))
     # A crowded tail is cut at the top, and does not flatten the rest.
-    whole = _histogram(axis, axis.slot)[2] if selection else heights
+    whole = _histogram(axis, weights)[2] if selection else heights
     tallest = whole[: len(whole) - len(axis.tails)].max()
     heights = np.clip(heights / tallest, _LOWEST * (heights > 0), 1)
     bars = sorted(zip(left, right, heights, strict=True))
@@ -52,9 +52,9 @@ def corners(left: float, right: float, base: float, top: float) -> Outline:
     return [(left, base), (left, top), (right, top), (right, base)]
 
 
-def _histogram(axis: Axis, slots: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _histogram(axis: Axis, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """A lane has a bar of its own, as has each of a few values, and last each tail."""
-    counts, every = np.bincount(slots, minlength=len(axis.left)), np.arange(len(axis.left))
+    counts, every = np.bincount(axis.slot, weights, len(axis.left)), np.arange(len(axis.left))
     inner, lanes = np.isin(every, every[axis.inner]), np.isin(every, axis.lanes)
     widths = axis.right - axis.left
     separate = axis.covariate.kind == "category" or (

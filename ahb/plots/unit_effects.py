@@ -15,17 +15,21 @@ from ahb.plots.bulk import bulk
 from ahb.plots.marks import Mark, line, with_marks
 from ahb.plots.selection import Selection, selected
 from ahb.wording.names import unit_names
+from ahb.wording.sampling import weighted_by
 from ahb.wording.sentences import effect_scale
+from ahb.wording.times import by_horizon
 
 
 def unit_effects(fit: Fit, match: UnitMatch | None = None, selection: Selection = ()) -> go.Figure:
     """Each bar's `customdata` names the unit nearest its middle."""
     everyone: dict[str, Any] = _bars(fit, ())
     everyone |= {"name": "All units", "marker_color": theme.FAINT}
-    title = theme.shortened(fit.outcome.label, 36) + theme.escape(effect_scale(fit))
+    title = theme.shortened(fit.outcome.label, 36)
+    title += theme.escape(by_horizon(fit, "") + effect_scale(fit))
+    counted = "Weighted units" if weighted_by(fit) else "Units"
     figure = theme.new_figure(
         xaxis={"title": f"Effect on {title}"},
-        yaxis={"title": "Units", "range": [0, 1.3 * everyone["y"].max()]},
+        yaxis={"title": counted, "range": [0, 1.3 * everyone["y"].max()]},
         hovermode="x",
         dragmode=False,
         barmode="overlay",
@@ -59,6 +63,7 @@ def effects_note(fit: Fit) -> str:
     effects = fit.units["cate"].to_numpy()
     beyond = (_drawn(fit, effects) != effects).sum()
     noisy = "Each unit's effect is noisy, so they spread more widely than true effects do."
+    noisy += f" Bars are {by}." if (by := weighted_by(fit)) else ""
     return f"{noisy} Hatched: the {beyond:,} that lie further out." if beyond else noisy
 
 
@@ -104,9 +109,16 @@ def _bars(fit: Fit, selection: Selection) -> dict[str, Any]:
     filled, which = counts.index.to_numpy(), " selected" if selection else ""
     hatched = {-1: f"below {show(edges[0])}", last: f"of more than {show(edges[-1])}"}
     ranges = [hatched.get(k) or f"from {show.interval(*edges[k : k + 2])}" for k in filled]
+    weights = fit.matching.focal_weights[effects.index]
+    heights = np.bincount(np.searchsorted(filled, bar), weights)
+    if weighted_by(fit):
+        shares = heights / len(fit.focal)
+        ranges = [
+            f"{r}: {share:.1%} of the weight" for r, share in zip(ranges, shares, strict=True)
+        ]
     return {
         "x": (edges[0] + step * (filled + 0.5)) * show.factor,
-        "y": counts.to_numpy(),
+        "y": heights,
         "width": 0.92 * step * show.factor,
         "marker_pattern_shape": ["/" if k in hatched else "" for k in filled],
         "customdata": [[name] for name in unit_names(fit)[nearest]],

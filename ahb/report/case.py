@@ -11,7 +11,7 @@ from ahb.fit.unit import NO_MATCHES
 from ahb.report.groups import chosen_card
 from ahb.report.templating import render
 from ahb.wording.matches import MARKS
-from ahb.wording.text import abridged
+from ahb.wording.text import abridged, sum_lines
 
 
 @dataclass(frozen=True, repr=False)
@@ -26,14 +26,16 @@ class Case:
         ]
         titles = list(map(abridged, card["match_header"]))
         lines = [
-            f"{card['title']}. {card['flags']}".strip(),
+            " ".join(f"{text}." for text in (card["title"], card["sampling"]) if text),
+            card["flags"],
             pd.DataFrame(rows, columns=titles).to_string(index=False),
             MARKS,
-            *(f"  {label:<52}{sign:1}{amount:>14}" for label, sign, amount in card["subtraction"]),
+            card["counting"],
+            *sum_lines(card["subtraction"], 52),
             f"Its box: {' and '.join(card['rule'])}",
             f"For units like it: {card['effect']}",
         ]
-        return "\n".join(lines)
+        return "\n".join(filter(None, lines))
 
     def _repr_html_(self) -> str:
         return render("case.html", group=self.card, marks=MARKS)

@@ -10,6 +10,7 @@ import numpy as np
 from ahb.diagnostics.landmarks import typical_row
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
+from ahb.fit.follow_up import CENSORED, has_censoring, statuses
 from ahb.fit.unit import unit_match
 from ahb.plots import theme
 from ahb.plots.axis import Axis, covariate_axis, outcome_axis
@@ -17,6 +18,7 @@ from ahb.plots.balance import arm_key
 from ahb.plots.box_map import default_axes
 from ahb.plots.spans import box_slots
 from ahb.report.groups import leading_cells, unit_card
+from ahb.wording.counting import counting_note, hover_facts
 from ahb.wording.matches import covariate_order, match_header
 from ahb.wording.rule import finer_texts
 from ahb.wording.text import isolated
@@ -43,9 +45,15 @@ def check_size(fit: Fit) -> None:
 def explorer_data(fit: Fit) -> dict[str, Any]:
     study, names = fit.study, fit.study.roles.covariates
     x, y = default_axes(fit)
+    facts = [hover_facts(fit, row) for row in range(len(study))]
     return {
         "cells": leading_cells(fit, np.arange(len(study))),
         "treated": study.t.astype(int).tolist(),
+        "facts": facts if any(facts) else None,
+        "censored": (statuses(fit) == CENSORED).astype(int).tolist()
+        if has_censoring(fit)
+        else None,
+        "counting": counting_note(fit),
         "order": np.argsort(study.positions).tolist(),
         "covariates": [_covariate(fit, name) for name in names],
         "outcome": _axis(outcome_axis(fit)),

@@ -6,10 +6,12 @@ import numpy as np
 
 from ahb.fit.fit import Fit
 from ahb.fit.unit import UnitMatch, unit_match
+from ahb.wording.counting import counting_note, outcome_cells, outcome_titles
 from ahb.wording.matches import flat_sum, line_values, match_header, match_lines
 from ahb.wording.names import unit_names
 from ahb.wording.rule import member_text, unit_rule
-from ahb.wording.sentences import outcome_text, unit_sum
+from ahb.wording.sampling import sampling_cells, sampling_text, sampling_titles
+from ahb.wording.sentences import unit_sum
 from ahb.wording.text import arm_label, column_label, isolated
 
 MOST_PINNED_ROWS = 1_000
@@ -18,9 +20,8 @@ _WITHHELD = "Withheld: they would reveal the outcome of someone who is not liste
 
 
 def group_header(fit: Fit) -> list[str]:
-    roles = fit.study.roles
-    outcome, *labels = (column_label(fit, name) for name in (roles.outcome, *roles.covariates))
-    return ["Unit", "Arm", outcome, "Predicted", *labels]
+    labels = (column_label(fit, name) for name in fit.study.roles.covariates)
+    return ["Unit", "Arm", *outcome_titles(fit), *sampling_titles(fit), "Predicted", *labels]
 
 
 def leading_cells(fit: Fit, rows: np.ndarray) -> list[list[str]]:
@@ -28,7 +29,16 @@ def leading_cells(fit: Fit, rows: np.ndarray) -> list[list[str]]:
     study, names, show = fit.study, unit_names(fit), fit.outcome_amounts
     predicted = fit.predictions.under(study.t).tolist()
     arms = {arm: arm_label(fit, arm) for arm in (False, True)}
-    return [[names[r], arms[study.t[r]], outcome_text(fit, r), show(predicted[r])] for r in rows]
+    return [
+        [
+            names[r],
+            arms[study.t[r]],
+            *outcome_cells(fit, r),
+            *sampling_cells(fit, r),
+            show(predicted[r]),
+        ]
+        for r in rows
+    ]
 
 
 def unit_card(fit: Fit, match: UnitMatch, with_values: bool = True) -> dict[str, Any]:
@@ -49,6 +59,7 @@ def unit_card(fit: Fit, match: UnitMatch, with_values: bool = True) -> dict[str,
         "rule": unit_rule(fit, match.row) or ["Every unit: no covariate is restricted"],
         "sum": [line[:3] for line in unit_sum(fit, effect) if line[3] != "part"],
         "flags": " ".join(flags),
+        "sampling": sampling_text(fit, match.row),
     }
     if not fit.has_matches:
         return card
@@ -77,6 +88,7 @@ def chosen_card(fit: Fit, row: int, note: str = "", with_group: bool = False) ->
     return card | {
         "title": f"Unit {isolated(unit_names(fit)[row])} · {arm_label(fit, study.t[row])}",
         "note": note,
+        "counting": counting_note(fit),
         "match_header": match_header(fit, bool(study.t[row])),
         "size": len(members),
         "treated": study.t[shown].tolist(),

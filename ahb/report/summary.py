@@ -9,6 +9,9 @@ from ahb.report.templating import render
 from ahb.wording import sentences
 from ahb.wording.account import account_sum, mending_sentence
 from ahb.wording.checks import worded_findings
+from ahb.wording.counting import counting_note
+from ahb.wording.sampling import weighted
+from ahb.wording.survival import survival_sentences
 
 _STEP_MEANINGS = {
     "unmatched": "The plain difference between the arms",
@@ -40,16 +43,17 @@ def _comparison(fit: Fit) -> str:
     closest = f"the {fit.settings.n_matches:,} closest units" if fit.settings.adjust else "all"
     return (
         f"Each unit is compared with {closest} of the other arm in its box, and the effect is the "
-        "mean of those differences."
-    )
+        f"{weighted(fit, 'mean of those differences')}. {counting_note(fit)}"
+    ).strip()
 
 
 def _steps(fit: Fit) -> list[dict[str, Any]]:
     show, worst = fit.amounts, step_gaps(fit).max()
+    meanings = _STEP_MEANINGS | {"unmatched": weighted(fit, _STEP_MEANINGS["unmatched"])}
     return [
         {
             "label": sentences.STEP_LABELS[step],
-            "meaning": _STEP_MEANINGS[step],
+            "meaning": meanings[step],
             "estimate": show(effect.estimate, signed=True),
             "interval": show.interval(effect.low, effect.high),
             "worst_smd": f"{worst[step]:.2f}",
@@ -64,5 +68,6 @@ def notebook_summary(fit: Fit) -> str:
         "notebook.html",
         **headline(fit),
         findings=worded_findings(fit),
+        survival=survival_sentences(fit),
         proof=sentences.proof_sentence(fit),
     )

@@ -7,9 +7,11 @@ import numpy as np
 from ahb.diagnostics.balance import step_gaps
 from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
-from ahb.wording.text import column_label
+from ahb.wording.sampling import weighted_by
+from ahb.wording.text import column_label, lower_first
 
 _MOST_NAMED = 5
+_LONGEST_WEIGHT_LABEL = 20  # the sum has one line in the explorer
 
 
 class Account(NamedTuple):
@@ -34,6 +36,8 @@ def account_sum(fit: Fit) -> list[tuple[str, str, str]]:
         "ATC": ("Their treated matches averaged", f"The {count} controls averaged"),
         "ATE": ("With treatment, own or matched", "Without it, own or matched"),
     }[fit.settings.estimand]
+    if by := weighted_by(fit, _LONGEST_WEIGHT_LABEL):
+        labels = f"W{by[1:]}, {lower_first(labels[0])}", labels[1]
     show, mean = fit.amounts, fit.outcome_amounts
     control = found.control
     if not fit.settings.adjust:  # or the adjustment would take up the rounding
@@ -49,7 +53,8 @@ def mending_sentence(fit: Fit) -> str:
     """Which covariates matching left apart, and what the weighting made of them."""
     gaps, matched = step_gaps(fit), fit.step_before_tilt
     if not fit.settings.adjust:
-        return "The units of the other arm in a box weigh the same, and nothing is adjusted."
+        weigh = f"are {by}" if (by := weighted_by(fit)) else "weigh the same"
+        return f"The units of the other arm in a box {weigh}, and nothing is adjusted."
     apart = gaps[gaps[matched] > WORST_GOOD_SMD].sort_values(
         matched, ascending=False, kind="stable"
     )

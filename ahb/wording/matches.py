@@ -12,10 +12,11 @@ from ahb.fit.pairs import line_leaders
 from ahb.fit.unit import UnitMatch
 from ahb.memo import per_fit
 from ahb.tables.covariate import Covariate
+from ahb.wording.counting import mean_outcome_cells, outcome_cells, outcome_titles
 from ahb.wording.names import unit_names
 from ahb.wording.rule import member_text
 from ahb.wording.sentences import outcome_text
-from ahb.wording.text import column_label, isolated
+from ahb.wording.text import column_label, lower_first
 
 MOST_LINES = 30
 MARKS = (
@@ -30,7 +31,7 @@ class MatchLine(NamedTuple):
 
     kind: Literal["unit", "match", "identical", "rest", "mean"]
     row: int | None  # whose covariates it shows, if they are one unit's
-    cells: list[str]  # the name, the weight, the outcome and the prediction
+    cells: list[str]  # the name, the weight, the outcome's one or two, and the prediction
     differs: np.ndarray  # by `covariate_order`
 
 
@@ -48,13 +49,7 @@ def weight_text(weight: float) -> str:
 def match_header(fit: Fit, treated: bool) -> list[str]:
     predicted = "Predicted if not treated" if treated else "Predicted if treated"
     labels = [column_label(fit, fit.study.covariates[k].name) for k in covariate_order(fit)]
-    return ["Unit", "Weight", column_label(fit, fit.outcome.name), predicted, *labels]
-
-
-def mean_outcome_text(fit: Fit, mean: float) -> str:
-    """Of a two-valued outcome, the share with the event, and that level."""
-    text = fit.outcome_amounts(mean)
-    return f"{text} ({isolated(fit.outcome.level_labels[1])})" if fit.outcome.binary else text
+    return ["Unit", "Weight", *outcome_titles(fit), predicted, *labels]
 
 
 def written_means(fit: Fit, match: UnitMatch) -> tuple[float, float]:
@@ -79,10 +74,11 @@ def match_lines(fit: Fit, match: UnitMatch, most: int = MOST_LINES) -> list[Matc
     def cells(name: str, places: np.ndarray) -> list[str]:
         rows, weights = match.matches[places], match.weights[places]
         mean, predicted = (np.average(values[rows], weights=weights) for values in (y, unseen))
-        return [name, weight_text(weights.sum()), mean_outcome_text(fit, mean), show(predicted)]
+        outcome = mean_outcome_cells(fit, rows, mean)
+        return [name, weight_text(weights.sum()), *outcome, show(predicted)]
 
     def one(row: int, weight: str) -> list[str]:
-        return [unit_names(fit)[row], weight, outcome_text(fit, row), show(unseen[row])]
+        return [unit_names(fit)[row], weight, *outcome_cells(fit, row), show(unseen[row])]
 
     unmarked, together = np.zeros(len(order), bool), _listed_together(fit, match)
     listed = together[:most] if len(together) > most + 1 else together
@@ -103,7 +99,7 @@ def match_lines(fit: Fit, match: UnitMatch, most: int = MOST_LINES) -> list[Matc
         lines.append(MatchLine("rest", None, cells(f"{len(rest):,} more", rest), unmarked))
     outcome, predicted = written_means(fit, match)
     mean = ["Weighted mean", weight_text(match.weights.sum())]
-    mean += [mean_outcome_text(fit, outcome), show(predicted)]
+    mean += [*mean_outcome_cells(fit, match.matches, outcome), show(predicted)]
     return [*lines, MatchLine("mean", None, mean, unmarked)]
 
 
@@ -154,7 +150,8 @@ def difference_sum(fit: Fit, match: UnitMatch) -> list[SumLine]:
     row, effect, treated = match.row, match.effect, bool(fit.study.t[match.row])
     y, unseen = fit.outcome.values[row], fit.predictions.under(not treated)
     count = "its match" if len(match.matches) == 1 else f"its {len(match.matches):,} matches"
-    level = f" ({outcome_text(fit, row)})" * fit.outcome.binary
+    own = outcome_text(fit, row)
+    level = f" ({lower_first(own) if fit.outcome.follow_up else own})" * fit.outcome.binary
     mean, mean_predicted = written_means(fit, match)
     outcomes = [(f"Its outcome{level}", y), (f"Mean of {count}", mean)]
     predicted = [
@@ -195,7 +192,7 @@ def flat_sum(fit: Fit, match: UnitMatch) -> list[tuple[str, str, str]]:
 def difference_sentence(fit: Fit, match: UnitMatch) -> str:
     """The same sum on one line."""
     steps = (
-        f"{sign} {amount} ({label[0].lower()}{label[1:]})"
+        f"{sign} {amount} ({lower_first(label)})"
         for label, sign, amount, kind in difference_sum(fit, match)
         if kind != "part"
     )

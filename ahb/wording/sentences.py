@@ -12,6 +12,7 @@ from ahb.study.clusters import count_clusters
 from ahb.study.encoding import OTHER_LEVEL
 from ahb.study.study import Study
 from ahb.tables.levels import is_no, is_yes, level_key, stands_alone
+from ahb.wording.sampling import weighted, weighted_by
 from ahb.wording.text import isolated
 from ahb.wording.times import by_horizon, exit_text, horizon_phrase, time_text
 
@@ -70,7 +71,7 @@ def headline_sentence(fit: Fit) -> str:
         span = "within" if fit.study.roles.time_unit else "up to"
         outcome += f" {span} {time_text(fit, fit.outcome.follow_up.horizon)}"
     return (
-        f"Among {fit.population}, {treatment_phrase(fit)} is estimated to {verb} "
+        f"Among {weighted(fit, fit.population)}, {treatment_phrase(fit)} is estimated to {verb} "
         f"{outcome} by {size(abs(effect.estimate))} on average "
         f"(95% interval {ends.interval(effect.low, effect.high)}{null})."
     )
@@ -158,17 +159,18 @@ def method_cells(fit: Fit, method: MethodResult) -> list[str]:
 
 def unit_sum(fit: Fit, effect: Mapping[str, Any]) -> list[tuple[str, str, str, str]]:
     """The sum behind a line of `Fit.units`: each step's label, sign, amount and kind."""
+    mean = "Weighted mean" if weighted_by(fit) else "Mean"
     lines = [
-        (f"Mean outcome of the {effect['n_treated']:,} treated", "", "mean_y_treated", ""),
-        (f"Mean outcome of the {effect['n_control']:,} controls", "−", "mean_y_control", ""),
+        (f"{mean} outcome of the {effect['n_treated']:,} treated", "", "mean_y_treated", ""),
+        (f"{mean} outcome of the {effect['n_control']:,} controls", "−", "mean_y_control", ""),
         ("Difference in the box", "=", "cate_raw", "subtotal"),
     ]
     if fit.settings.adjust:
         lines += [
             ("This unit, predicted if treated", "", "f1", "part"),
-            ("The treated, predicted mean", "−", "mean_f1_treated", "part"),
+            (f"The treated, predicted {mean.lower()}", "−", "mean_f1_treated", "part"),
             ("This unit, predicted if not", "−", "f0", "part"),
-            ("The controls, predicted mean", "+", "mean_f0_control", "part"),
+            (f"The controls, predicted {mean.lower()}", "+", "mean_f0_control", "part"),
             ("Correction for what still differs", "+", "correction", "subtotal"),
         ]
     if effect["clipping"]:

@@ -3,10 +3,14 @@
 from typing import NamedTuple
 
 from ahb.fit.fit import Fit
+from ahb.fit.follow_up import CENSORED, EVENT, NO_EVENT, has_censoring, statuses
 from ahb.fit.unit import UnitMatch
 from ahb.wording.matches import written_means
 from ahb.wording.sentences import outcome_text
-from ahb.wording.text import column_label, isolated
+from ahb.wording.text import column_label, isolated, lower_first
+from ahb.wording.times import horizon_phrase
+
+_VERBS = {EVENT: "had the", CENSORED: "was", NO_EVENT: "had"}
 
 
 class Sentence(NamedTuple):
@@ -26,7 +30,14 @@ def comparison_sentence(fit: Fit, match: UnitMatch) -> Sentence:
     arm = f"{'un' * bool(treated)}treated"
     matches = f"its {arm} match" if count == 1 else f"its {count:,} {arm} matches"
     weighted, averaged = (words * (count > 1) for words in (" (by weight)", " on average"))
-    if fit.outcome.binary:
+    if fit.outcome.follow_up:
+        facts = f"This unit {_VERBS[statuses(fit)[match.row]]} {lower_first(own)}"
+        if has_censoring(fit):
+            counted = fit.outcome_amounts(fit.outcome.values[match.row])
+            facts += f" and counts as {counted}, against {mean}{averaged} for {matches}."
+        else:
+            facts += f", and {mean} of {matches}{weighted} had one {horizon_phrase(fit)}."
+    elif fit.outcome.binary:
         event = isolated(fit.outcome.level_labels[1])
         facts = (
             f'{label} is "{own}" for this unit, and "{event}" for {mean} of {matches}{weighted}.'

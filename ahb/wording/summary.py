@@ -6,6 +6,9 @@ from ahb.fit.unit import NO_MATCHES
 from ahb.wording import sentences
 from ahb.wording.account import account_sum, mending_sentence
 from ahb.wording.checks import worded_findings
+from ahb.wording.counting import counting_note
+from ahb.wording.survival import survival_sentences
+from ahb.wording.text import sum_lines
 
 
 def summary(fit: Fit) -> str:
@@ -21,8 +24,10 @@ def summary(fit: Fit) -> str:
         sentences.headline_sentence(fit),
         sentences.risks_sentence(fit),
         sentences.row_counts(fit),
+        *survival_sentences(fit),
         "How we got the number:",
-        *(f"  {label:<36}{sign:1}{amount:>14}" for label, sign, amount in account_sum(fit)),
+        *sum_lines(account_sum(fit), 36),
+        counting_note(fit),
         mending_sentence(fit),
         *steps,
         f"Solver {fit.settings.solver}: {sentences.proof_sentence(fit)}",

@@ -3,7 +3,7 @@
 import re
 import textwrap
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ahb.fit.fit import Fit
 from ahb.memo import per_fit
@@ -32,6 +32,17 @@ def abridged(text: object, most: int = LONGEST_TITLE) -> str:
     """Cut in the middle, since levels of one category differ at the end."""
     plain, half = without_isolates(text), most // 2
     return str(text) if len(plain) <= most else isolated(f"{plain[:half]}…{plain[1 - half :]}")
+
+
+def lower_first(text: str) -> str:
+    """One of our own labels, for the middle of a sentence."""
+    return text[:1].lower() + text[1:]
+
+
+def sum_lines(terms: Sequence[tuple[str, str, str]], width: int) -> list[str]:
+    """A sum's labels, signs and amounts, in columns for a terminal."""
+    width = max(width, *(len(label) + 2 for label, _, _ in terms))
+    return [f"  {label:<{width}}{sign:1}{amount:>14}" for label, sign, amount in terms]
 
 
 def text_lines(text: str, width: int) -> list[str]:

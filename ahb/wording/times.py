@@ -32,7 +32,7 @@ def exit_text(fit: Fit, row: int) -> str:
     """When the row's follow-up ended. Rounding never takes it to the horizon, or past it."""
     follow_up, show = fit.outcome.follow_up, _time_amounts(fit)
     assert follow_up
-    time = follow_up.times[row]
+    time = min(float(follow_up.durations[row]), follow_up.horizon)
     if show is None or round(time, show.decimals) >= follow_up.horizon:
         return time_text(fit, time)
     return time_text(fit, show(time))

@@ -12,6 +12,8 @@ from ahb.runs.run import Run
 from ahb.wording import sentences
 from ahb.wording.account import account_sum, mending_sentence
 from ahb.wording.checks import worded_findings
+from ahb.wording.counting import counting_note
+from ahb.wording.survival import events_sentence
 from layouts.addresses import run_address
 from layouts.diagnostics.verdict import LEVELS
 from layouts.facts import line
@@ -79,10 +81,17 @@ def average_details(fit: Fit) -> list[Any]:
         *_notices(fit, False),
         html.P(risks, id="risks") if risks else None,
         html.P(sentences.row_counts(fit), id="row-counts"),
+        _events(fit) if fit.outcome.follow_up else None,
         html.P(mending_sentence(fit), id="mending"),
         _steps(fit),
         html.P(sentences.proof_sentence(fit), id="proof"),
     ]
+
+
+def _events(fit: Fit) -> html.P:
+    before, word, after = events_sentence(fit).partition("censored")
+    parts: list[Any] = [before, term(word), f"{after} {counting_note(fit)}".rstrip()]
+    return html.P(parts, id="event-counts")
 
 
 def _is_urgent(finding: Finding) -> bool:

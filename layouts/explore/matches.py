@@ -5,7 +5,9 @@ from typing import Any
 from dash import html
 
 from ahb.fit.fit import Fit
+from ahb.fit.follow_up import has_censoring
 from ahb.fit.unit import UnitMatch
+from ahb.wording.counting import counting_note
 from ahb.wording.matches import (
     MARKS,
     MatchLine,
@@ -18,7 +20,9 @@ from ahb.wording.matches import (
 from layouts.explore.headline import equation
 from layouts.facts import line, table
 from layouts.glossary import term
-from layouts.parts import data, div
+from layouts.parts import caption, data, div
+
+_COUNTS_AS = 3  # its place in the header
 
 
 def matches_table(fit: Fit, match: UnitMatch) -> list[Any]:
@@ -30,9 +34,14 @@ def matches_table(fit: Fit, match: UnitMatch) -> list[Any]:
         html.Th(text, scope="col", style={"minWidth": f"{len(text) / 2.5:.0f}ch"})
         for text in titles
     ]
+    counting = None
+    if has_censoring(fit):
+        heads[_COUNTS_AS].children = term("counts as", titles[_COUNTS_AS])
+        counting = caption(counting_note(fit), id="counting")
     return [
         div("part-title", html.H3(["Its ", term("match", "matches")]), note),
         table("match-table", "The unit and its matches", heads, rows),
+        counting,
     ]
 
 

@@ -10,11 +10,12 @@ from ahb.fit.fit import Fit
 from ahb.fit.unit import UnitMatch, unit_match
 from ahb.runs.run import Run
 from ahb.storage.annotations import Pin
+from ahb.wording.counting import on_one_line, outcome_cells
 from ahb.wording.matches import covariate_order, difference_sentence, match_lines
 from ahb.wording.names import unit_names
 from ahb.wording.rule import member_text, unit_box
-from ahb.wording.sentences import outcome_text
-from ahb.wording.text import column_label
+from ahb.wording.sampling import sampling_cells, sampling_titles
+from ahb.wording.text import column_label, lower_first
 from layouts.explore.unit import arm_badge, counts_text
 from layouts.facts import line
 from layouts.parts import aria, data, unbroken
@@ -36,6 +37,7 @@ def pins_table(fit: Fit, pins: list[Pin], editable: bool) -> Any:
         "Note",
         *["Difference"] * fit.has_matches,
         *("Effect for units like it", "95% interval", "In its box"),
+        *sampling_titles(fit),
         *(column_label(fit, name) for name in (roles.outcome, *roles.covariates)),
         *["Its matches"] * fit.has_matches,
     ]
@@ -65,20 +67,20 @@ def _note(name: str, note: str, editable: bool) -> Any:
 
 def _facts(fit: Fit, row: int) -> list[Any]:
     study, show, names = fit.study, fit.amounts, fit.study.roles.covariates
-    outcome = outcome_text(fit, row)
+    own = [*sampling_cells(fit, row), on_one_line(outcome_cells(fit, row))]
     try:
         match, box = unit_match(fit, row), unit_box(fit, row)
     except InputError:
         values = (study.covariate(name).text(study.values(name)[row]) for name in names)
         blank = [""] * fit.has_matches
-        return ["No box was found", *blank, "", "", outcome, *values, *blank]
+        return ["No box was found", *blank, "", "", *own, *values, *blank]
     effect = match.effect
     aside = None if match.in_average else html.Small("not in the average")
     facts = [
         [html.Strong(show(effect["cate"], signed=True)), aside],
         unbroken(show.interval(effect["low"], effect["high"])),
         counts_text(effect),
-        outcome,
+        *own,
         *(
             [
                 member_text(fit, row, name, row),
@@ -104,9 +106,11 @@ def _matches(fit: Fit, match: UnitMatch) -> html.Ul:
     ]
     items = []
     for each in match_lines(fit, match, _MOST_LISTED)[1:-1]:
-        (name, weight, outcome, _), apart = each.cells, names[each.differs]
+        (name, weight, *cells, _), apart = each.cells, names[each.differs]
+        outcome = on_one_line(cells)
+        outcome = lower_first(outcome) if fit.outcome.follow_up else f"outcome {outcome}"
         marks = ", ".join(apart[:_MOST_NAMED])
         marks += f" and {len(apart) - _MOST_NAMED} more" * (len(apart) > _MOST_NAMED)
-        words = f"{'Unit ' * (each.kind == 'match')}{name} · {weight} · outcome {outcome}"
+        words = f"{'Unit ' * (each.kind == 'match')}{name} · {weight} · {outcome}"
         items.append(html.Li(unbroken(words, html.Small(f"Differs on {marks}") if marks else None)))
     return html.Ul(items)

@@ -7,19 +7,22 @@ import pandas as pd
 
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
+from ahb.fit.follow_up import has_censoring, statuses
 from ahb.fit.unit import UnitMatch, boxes_served
 from ahb.memo import per_fit
 from ahb.plots.selection import Selection, selected
+from ahb.wording.counting import COUNTS_AS, counting_note, outcome_cells, tally_text
 from ahb.wording.matches import weight_text
 from ahb.wording.names import unit_names
 from ahb.wording.rule import member_text, unit_rule
-from ahb.wording.sentences import outcome_text
+from ahb.wording.sampling import sampling_cells, sampling_titles, weighted
 from ahb.wording.text import column_label
 from layouts.explore.unit import arm_text
 from layouts.parts import ROWS_A_PAGE, Row, column
 
 _ARM_CLASSES = {"treated": "isArm(params, true)", "control": "isArm(params, false)"}
 _AVERAGED = "From its matches. The average effect is the mean of this column"
+_OUTCOME_FIELDS = ("y", "counts_as")
 
 
 class Paging(NamedTuple):
@@ -33,7 +36,8 @@ class Paging(NamedTuple):
 def group_columns(fit: Fit) -> list[Row]:
     return [
         *_leading_columns(),
-        _wrapped("y", column_label(fit, fit.outcome.name), True),
+        *_outcome_columns(fit),
+        *_sampling_columns(fit),
         _wrapped("f1", "Predicted if treated", True),
         _wrapped("f0", "Predicted if not", True),
         *_covariate_columns(fit),
@@ -41,21 +45,22 @@ def group_columns(fit: Fit) -> list[Row]:
 
 
 def unit_columns(fit: Fit) -> list[Row]:
-    name, arm = _leading_columns()
+    (name, arm), averaged = _leading_columns(), weighted(fit, _AVERAGED)
     return [
         name,
         *([arm] if fit.study.estimand.covers_both_arms else []),
         *(
-            [column("difference", "Difference", True, minWidth=88, headerTooltip=_AVERAGED)]
+            [column("difference", "Difference", True, minWidth=88, headerTooltip=averaged)]
             * fit.has_matches
         ),
+        *_sampling_columns(fit),
         column("cate", "Effect", True, minWidth=88, headerTooltip="For units like it"),
         column("rule", "Box", minWidth=410, sortable=False, cellClass="rule", tooltipField="rule"),
         column("interval", "95% interval", True, minWidth=168, headerTooltip="Sorts by width"),
         column("n_treated", "Treated", True, headerTooltip="Treated units in the box"),
         column("n_control", "Controls", True, headerTooltip="Controls in the box"),
         column("poor_overlap", "Overlap"),
-        _wrapped("y", column_label(fit, fit.outcome.name), True),
+        *_outcome_columns(fit),
         *_covariate_columns(fit),
     ]
 
@@ -64,6 +69,7 @@ def served_columns(fit: Fit) -> list[Row]:
     columns = [
         column("name", "Box of unit", pinned="left", width=110, flex=0, tooltipField="name"),
         column("weight", "Weight as its match" if fit.has_matches else "Weight in it", True),
+        *_sampling_columns(fit),
         column("matches", "Other arm in box", True),
         column("cate", "Its effect", True),
         *_covariate_columns(fit),
@@ -105,10 +111,13 @@ def pinned_rows(fit: Fit, match: UnitMatch | None) -> tuple[list[Row], list[Row]
     for arm in (True, False):
         rows = match.members[fit.study.t[match.members] == arm]
         used = {
-            "y": fit.outcome.values,
-            "f1" if arm else "f0": _numbers(fit)["f1" if arm else "f0"],
+            "counts_as" if has_censoring(fit) else "y": fit.outcome.values,
+            "f1" if arm else "f0": fit.predictions.under(arm),
         }
-        cells = {field: show(values[rows].mean()) for field, values in used.items()}
+        weights = fit.study.sample_weights[rows]
+        cells = {field: show(np.average(v[rows], weights=weights)) for field, v in used.items()}
+        if has_censoring(fit):
+            cells["y"] = tally_text(fit, rows)
         means.append({"name": "Mean", "arm": arm_text(fit, arm), "treated": arm} | cells)
     return _cells(fit, np.array([match.row]), in_box_of=match.row), means
 
@@ -162,6 +171,18 @@ def _leading_columns() -> list[Row]:
     ]
 
 
+def _outcome_columns(fit: Fit) -> list[Row]:
+    own = _wrapped("y", column_label(fit, fit.outcome.name), True)
+    if fit.outcome.follow_up:
+        own |= {"minWidth": max(160, own["minWidth"]), "tooltipField": "y"}
+    counted = column("counts_as", COUNTS_AS, True, minWidth=84, headerTooltip=counting_note(fit))
+    return [own, *[counted] * has_censoring(fit)]
+
+
+def _sampling_columns(fit: Fit) -> list[Row]:
+    return [_wrapped("sample_weight", title, True) for title in sampling_titles(fit)]
+
+
 def _covariate_columns(fit: Fit) -> list[Row]:
     columns = []
     for name in fit.study.roles.covariates:
@@ -174,8 +195,8 @@ def _covariate_columns(fit: Fit) -> list[Row]:
     return columns
 
 
-def _numbers(fit: Fit) -> dict[str, np.ndarray]:
-    return {"y": fit.outcome.values, "f0": fit.predictions.f0, "f1": fit.predictions.f1}
+def _predicted(fit: Fit) -> dict[str, np.ndarray]:
+    return {"f0": fit.predictions.f0, "f1": fit.predictions.f1}
 
 
 def _cells(
@@ -187,12 +208,13 @@ def _cells(
         return member_text(fit, in_box_of, study.covariates[k].name, row)
 
     inside = selected(fit, selection)
-    study, names, show, numbers = fit.study, unit_names(fit), fit.outcome_amounts, _numbers(fit)
+    study, names, show = fit.study, unit_names(fit), fit.outcome_amounts
     return [
         {"unit": names[row], "name": names[row], "treated": bool(study.t[row])}
         | {"arm": arm_text(fit, study.t[row]), "outside": not inside[row]}
-        | {field: show(values[row]) for field, values in numbers.items()}
-        | {"y": outcome_text(fit, row)}
+        | {field: show(values[row]) for field, values in _predicted(fit).items()}
+        | dict(zip(_OUTCOME_FIELDS, outcome_cells(fit, row), strict=False))
+        | dict(zip(["sample_weight"], sampling_cells(fit, row), strict=False))
         | {f"x{k}": text(k, row) for k in range(len(study.covariates))}
         for row in rows
     ]
@@ -223,8 +245,11 @@ def _sorted(fit: Fit, rows: np.ndarray, sort: tuple[tuple[str, bool], ...]) -> n
 
 
 def _sort_keys(fit: Fit, rows: np.ndarray, field: str) -> np.ndarray:
-    by_row = _numbers(fit) | {f"x{k}": values for k, values in enumerate(fit.study.x.T)}
-    by_row["arm"] = fit.study.t
+    by_row = _predicted(fit) | {f"x{k}": values for k, values in enumerate(fit.study.x.T)}
+    by_row |= dict.fromkeys(_OUTCOME_FIELDS, fit.outcome.values)
+    by_row |= {"arm": fit.study.t, "sample_weight": fit.study.sample_weights}
+    if follow_up := fit.outcome.follow_up:  # the events, then the censored, each earliest first
+        by_row["y"] = follow_up.times - 2 * follow_up.horizon * statuses(fit)
     if field in by_row:
         return by_row[field][rows]
     if field == "name":

@@ -13,6 +13,7 @@ from ahb.plots.selection import Selection, selected
 from ahb.wording.arms import pooled_level
 from ahb.wording.matches import SumLine
 from ahb.wording.names import unit_names
+from ahb.wording.sampling import SAMPLING_WEIGHT, sampling_cells, weighted_by
 from ahb.wording.story import comparison_sentence, effect_sentence
 from ahb.wording.text import arm_label, isolated
 from layouts.facts import line
@@ -37,7 +38,12 @@ def counts_text(effect: Mapping[str, Any]) -> str:
 
 
 def unit_title(fit: Fit, row: int) -> list[Any]:
-    return [html.H2(f"Unit {isolated(unit_names(fit)[row])}", id="unit-name"), arm_badge(fit, row)]
+    name = html.H2(f"Unit {isolated(unit_names(fit)[row])}", id="unit-name")
+    weight = [
+        html.Span([term("sampling weight", SAMPLING_WEIGHT), f" {cell}"], id="unit-weight")
+        for cell in sampling_cells(fit, row)
+    ]
+    return [name, arm_badge(fit, row), *weight]
 
 
 def unit_summary(fit: Fit, match: UnitMatch, selection: Selection = ()) -> html.P:
@@ -88,22 +94,24 @@ def _gap_text(effect: Mapping[str, Any]) -> str:
 def group_note(fit: Fit, match: UnitMatch, selection: Selection) -> str:
     others = match.members[match.members != match.row]
     note = f"The unit heads the {len(others):,} others in its box, and counts in its arm's mean."
+    note += f" The means are {by}." if (by := weighted_by(fit)) else ""
     if outside := (~selected(fit, selection)[others]).sum():
         return f"{note} Those outside the selection ({outside:,}, in italics) still count."
     return note
 
 
 def served_note(fit: Fit, row: int) -> str:
-    served, own = boxes_served(fit, row), row in fit.units.index
+    served = boxes_served(fit, row)
     if served.empty:
         return "No box of the other arm holds this unit, so it is nobody's match."
     boxes = "1 box" if len(served) == 1 else f"{len(served):,} boxes"
     matched = ""
     if fit.has_matches:
         matched = f", and is a match in {(served['match_weight'] > 0).sum():,} of them"
+    counted = ", with each unit's sampling weight over the mean one" * bool(weighted_by(fit))
     return (
         f"It lies in {boxes} of the other arm{matched}. Its weight as a match in the average is "
-        f"{fit.weights[row] - own:,.4g} in all."
+        f"{fit.matching.match_weights[row]:,.4g} in all{counted}."
     )
 
 

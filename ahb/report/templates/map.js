@@ -30,6 +30,7 @@ const boxMap = (() => {
   function tooltip(row) {
     const [name, arm] = study.cells[row];
     const lines = axes.map((axis) => `${axis.label}: ${axis.texts[axis.slot[row]]}`);
+    if (study.facts) lines.push(...study.facts[row]);
     if (boxOf.has(row)) lines.push(study.cards[boxOf.get(row)].effect);
     return [`<b>Unit ${plain(name)}</b> · ${plain(arm)}`, ...lines.map(plain)].join("<br>");
   }
@@ -70,6 +71,11 @@ const boxMap = (() => {
       points(matches, 1 - own, "Its matches", { size: 11, color: "white", line: { color: style.ink, width: 2.5 } }),
       points([row], own, "Selected", { size: 16, line: { color: style.ink, width: 2.5 } }),
     ];
+    if (study.censored) {
+      const cross = { symbol: "cross-thin", size: 20, line: { color: style.ink, width: 2 } };
+      const censored = points(matches.filter((at) => study.censored[at]), 1 - own, "Censored", cross);
+      traces.splice(-2, 0, { ...censored, hoverinfo: "skip", legendrank: 1001 });
+    }
     const line = { color: style.accent, width: 2 };
     const frames = spans(axes[0], box).flatMap(([x0, x1]) =>
       spans(axes[1], box).map(([y0, y1]) => ({ type: "rect", x0, x1, y0, y1, line })),

@@ -50,6 +50,7 @@
 
   function showMatches(card) {
     part(".matched").hidden = !card;
+    part(".counting").textContent = study.counting;
     const header = study.matchHeaders[study.treated[picked]];
     part(".matches thead tr").replaceChildren(...header.map(columnTitle));
     part(".matches tbody").replaceChildren(...(card?.matches ?? []).map(matchRow));
@@ -63,6 +64,7 @@
     // Lines end only at spaces, so never between an amount and its sign.
     const word = (text) => Object.assign(element("span", text), { style: "white-space: nowrap" });
     part(".effect").replaceChildren(...effect.split(/( )/).map((text) => (text === " " ? text : word(text))));
+    part(".sampling").textContent = card?.sampling ?? "";
     part(".flags").textContent = card?.flags ?? "";
     part(".pair").hidden = part(".members h4").hidden = !card;
     part(".rule").replaceChildren(...(card?.rule ?? []).map((line) => element("li", line)));
