@@ -76,7 +76,7 @@ def map_unit_parts(
     across, up = _axes(fit, x, y)
     own = np.array([match.row] if match else [], int)
     members = sample(match.members, MOST_MEMBERS) if match else own
-    traces = [_censored_matches(fit, x, y, match)] if has_censoring(fit) else []
+    traces: list[Trace] = []
     # The other arm is drawn last, and the matches over it, so that nothing hides them.
     own_arm = bool(match and fit.study.t[match.row])
     for arm in (own_arm, not own_arm):
@@ -88,6 +88,8 @@ def map_unit_parts(
     marker = theme.arm_marker(own_arm, 15) | {"line": {"color": theme.INK, "width": 2}}
     traces.append(_points(fit, x, y, own, "Selected") | {"marker": marker, "showlegend": False})
     aside, below = _name_offset((across, up), traces[-1], traces[-2]) if match else (0, 0)
+    if has_censoring(fit):
+        traces.insert(-1, _censored_matches(fit, x, y, match))
     x_spans, y_spans = _spans(fit, x, y, match) if match else ([], [])
     wash = theme.translucent(theme.ACCENT, 0.07)
     style = {"line": {"color": theme.ACCENT, "width": 2}, "fillcolor": wash}
@@ -150,9 +152,9 @@ def _censored_matches(fit: Fit, x: str, y: str | None, match: UnitMatch | None) 
     """A cross through the ring of each."""
     rows, weights = _marked_matches(match)
     (across, up), censored = _axes(fit, x, y), statuses(fit)[rows] == CENSORED
-    rows, sizes = rows[censored], _ring_sizes(weights[censored]) + 7
+    rows, sizes = rows[censored], _ring_sizes(weights[censored]) + 4
     marker = {"symbol": "cross-thin", "size": sizes, "line": {"color": theme.INK, "width": 2}}
-    trace = dots(across.place(rows, 0), up.place(rows, 1), marker, name="Censored", legendrank=1002)
+    trace = dots(across.place(rows, 0), up.place(rows, 1), marker, name="Censored")
     return trace | {"type": _trace_type(fit)}
 
 

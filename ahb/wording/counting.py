@@ -7,7 +7,6 @@ from ahb.fit.follow_up import CENSORED, EVENT, has_censoring, statuses
 from ahb.wording.sampling import sampling_text
 from ahb.wording.sentences import outcome_text
 from ahb.wording.text import column_label, isolated
-from ahb.wording.times import horizon_phrase
 
 COUNTS_AS = "Counts as"
 
@@ -54,6 +53,6 @@ def counting_note(fit: Fit) -> str:
     if not has_censoring(fit):
         return ""
     return (
-        f"A censored unit counts as about its remaining risk {horizon_phrase(fit)}, and units "
-        "followed longer also stand in for it, so some count as over 100% or under 0%."
+        "A censored unit counts as about its remaining risk, and others stand in for it, so they "
+        "can pass 0% or 100%."
     )

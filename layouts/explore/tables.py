@@ -46,6 +46,8 @@ def group_columns(fit: Fit) -> list[Row]:
 
 def unit_columns(fit: Fit) -> list[Row]:
     (name, arm), averaged = _leading_columns(), weighted(fit, _AVERAGED)
+    sampling = _sampling_columns(fit)
+    width = 410 - sum(each["minWidth"] for each in sampling)  # so that the rule stays in view
     return [
         name,
         *([arm] if fit.study.estimand.covers_both_arms else []),
@@ -53,9 +55,11 @@ def unit_columns(fit: Fit) -> list[Row]:
             [column("difference", "Difference", True, minWidth=88, headerTooltip=averaged)]
             * fit.has_matches
         ),
-        *_sampling_columns(fit),
+        *sampling,
         column("cate", "Effect", True, minWidth=88, headerTooltip="For units like it"),
-        column("rule", "Box", minWidth=410, sortable=False, cellClass="rule", tooltipField="rule"),
+        column(
+            "rule", "Box", minWidth=width, sortable=False, cellClass="rule", tooltipField="rule"
+        ),
         column("interval", "95% interval", True, minWidth=168, headerTooltip="Sorts by width"),
         column("n_treated", "Treated", True, headerTooltip="Treated units in the box"),
         column("n_control", "Controls", True, headerTooltip="Controls in the box"),

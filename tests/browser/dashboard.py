@@ -146,7 +146,9 @@ class Dashboard:
     def _expect_on_map(self, result, unit):
         expect(self.page.locator("#map .annotation")).to_have_text(f"Unit {unit}")
         *in_box, _, matches, _ = self.plotted(
-            "map", "plot.data.slice(-5).map(t => (t.customdata ?? []).map(([name]) => name))"
+            "map",
+            "plot.data.filter(t => t.name !== 'Censored').slice(-5)"
+            ".map(t => (t.customdata ?? []).map(([name]) => name))",
         )
         assert {*in_box[0], *in_box[1]} == set(map(str, result.group(unit).index))
         if result.fit.has_matches:

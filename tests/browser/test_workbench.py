@@ -14,6 +14,7 @@ from ahb.tables.examples import EXAMPLES
 from layouts.explore.state import PANELS
 from tests.invariants import checked_match
 from tests.plots.results import awkward_result, quick_match, steep_result
+from tests.wording.followed import followed_result, followed_table, told, with_censored_match
 
 SCREENS = [{"width": 1440, "height": 900}, {"width": 1366, "height": 768}]
 CASE = ("#finding", "#verdict-level", "#unit-name", "#unit-summary", "#rule li", "#subtraction")
@@ -101,6 +102,24 @@ def test_the_finding_the_map_the_rule_and_the_matches_fit_on_one_screen(dashboar
     # The check can fail.
     page.set_viewport_size({"width": 1366, "height": 500})
     assert page.evaluate(_CUT_OFF, ["#subtraction"]) != []
+
+
+def test_a_censored_match_and_the_sampling_weights_are_in_view(dashboard):
+    page, result = dashboard.page, followed_result()
+    unit = with_censored_match(result)
+    matches = [told(match) for match in result.matches(unit).index]
+    page.set_viewport_size(SCREENS[-1])
+    dashboard.open(result, f"explore?unit={unit}")
+    settle(page)
+    dashboard.expect_unit(result, unit)
+    expect(page.locator("#match-table .match > :nth-child(3)")).to_have_text(matches)
+    weight = followed_table()["wt"][unit]
+    expect(page.locator("#unit-weight")).to_have_text(f"Sampling weight {weight}")
+    in_view = [*CASE, "#account", "#counting", "#match-table tr > :nth-child(6)", "#map .xtitle"]
+    assert page.evaluate(_CUT_OFF, in_view) == [] and page.evaluate(_PAGE_FITS)
+    page.keyboard.press("p")
+    dashboard.open_panel("Pins")
+    expect(page.locator("#pins li")).to_contain_text([text.lower() for text in matches])
 
 
 def test_a_shared_link_stacks_on_a_phone(dashboard, new_visitor):

@@ -72,9 +72,9 @@ const boxMap = (() => {
       points([row], own, "Selected", { size: 16, line: { color: style.ink, width: 2.5 } }),
     ];
     if (study.censored) {
-      const cross = { symbol: "cross-thin", size: 20, line: { color: style.ink, width: 2 } };
+      const cross = { symbol: "cross-thin", size: 15, line: { color: style.ink, width: 2 } };
       const censored = points(matches.filter((at) => study.censored[at]), 1 - own, "Censored", cross);
-      traces.splice(-2, 0, { ...censored, hoverinfo: "skip", legendrank: 1001 });
+      traces.splice(-1, 0, { ...censored, hoverinfo: "skip" });
     }
     const line = { color: style.accent, width: 2 };
     const frames = spans(axes[0], box).flatMap(([x0, x1]) =>
