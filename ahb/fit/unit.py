@@ -53,7 +53,7 @@ def unit_match(fit: Fit, row: int) -> UnitMatch:
         distances = _metric(fit, bool(fit.study.t[row])).distances(row, matches)
     order = np.lexsort((fit.study.positions[matches], distances, -weights))
     return UnitMatch(
-        row,
+        int(row),  # a report writes it as JSON, whoever asked first
         boxes.members(row),
         boxes.of([row]).restricted[0],
         FrozenDict(units.loc[row].items()),

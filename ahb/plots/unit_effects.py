@@ -109,9 +109,10 @@ def _bars(fit: Fit, selection: Selection) -> dict[str, Any]:
     filled, which = counts.index.to_numpy(), " selected" if selection else ""
     hatched = {-1: f"below {show(edges[0])}", last: f"of more than {show(edges[-1])}"}
     ranges = [hatched.get(k) or f"from {show.interval(*edges[k : k + 2])}" for k in filled]
-    weights = fit.matching.focal_weights[effects.index]
-    heights = np.bincount(np.searchsorted(filled, bar), weights)
+    heights = counts.to_numpy()
     if weighted_by(fit):
+        weights = fit.matching.focal_weights[effects.index]
+        heights = np.bincount(np.searchsorted(filled, bar), weights)
         shares = heights / len(fit.focal)
         ranges = [
             f"{r}: {share:.1%} of the weight" for r, share in zip(ranges, shares, strict=True)

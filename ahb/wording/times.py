@@ -41,4 +41,5 @@ def exit_text(fit: Fit, row: int) -> str:
 @per_fit
 def _time_amounts(fit: Fit) -> Amounts | None:
     follow_up = fit.outcome.follow_up
-    return follow_up and Amounts.for_column(follow_up.times[follow_up.times < follow_up.horizon])
+    assert follow_up
+    return Amounts.for_column(follow_up.times[follow_up.times < follow_up.horizon])

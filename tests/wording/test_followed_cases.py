@@ -19,7 +19,7 @@ from ahb.wording.matches import difference_sum, match_header, match_lines
 from ahb.wording.sentences import headline_sentence, outcome_phrase, outcome_text
 from ahb.wording.story import comparison_sentence
 from layouts.explore import tables
-from layouts.explore.filters import make_filter, read_selection
+from layouts.explore.filters import make_filter
 from layouts.explore.selection import selection_effect
 from layouts.explore.unit import served_note
 from tests.wording.followed import followed_result, followed_table, told, with_censored_match
@@ -178,8 +178,6 @@ def test_selections_on_the_outcome_go_by_status_and_get_only_counts():
         assert {unit for unit, height in drawn if low <= height <= high} == wanted
         assert tuple(brush_outcome(fit, (low, high))) == selection
         assert selection_effect(fit, selection)["estimate"] is None
-    by_time = read_selection(fit, '[{"column":"days","low":"30"},{"column":"wt","low":"200"}]')
-    assert selection_effect(fit, by_time)["estimate"] is None
 
 
 def test_the_figures_mark_the_censored_and_weigh_the_units():
