@@ -50,6 +50,7 @@ class OutcomeRecord(TypedDict):
     unmatched: EffectRecord
     treated_mean: float  # the two differ by the effect
     control_mean: float
+    unmatched_control_mean: float
     spread: float  # the outcome's standard deviation before matching, pooled over the arms
     units: int  # in the average
     units_missing: int  # matched units that lack the outcome

@@ -103,13 +103,15 @@ def _record(
         )
         findings = [*findings, Finding("outcome.no_curve", "problem", text)]
     roles = {name: getattr(study.roles, name) for name in ("outcome", *OUTCOME_ROLES)}
+    unmatched = difference_in_means(study.t, study.outcome)
     return OutcomeRecord(
         roles=cast(OutcomeRoles, roles),
         levels=[],
         effect=effect_record(estimate.effect(study.estimand.label(units, fit.wanted))),
-        unmatched=effect_record(difference_in_means(study.t, study.outcome).effect(UNMATCHED)),
+        unmatched=effect_record(unmatched.effect(UNMATCHED)),
         treated_mean=estimate.treated_mean,
         control_mean=estimate.control_mean,
+        unmatched_control_mean=unmatched.control_mean,
         spread=_spread(study),
         units=units,
         units_missing=missing,

@@ -48,6 +48,7 @@ class OutcomeLine:
     control_mean: float
     effect: Effect  # with the risk ratio, and the estimand's name
     unmatched: Effect
+    unmatched_control_mean: float
     spread: float  # the outcome's standard deviation, pooled over the arms before matching
     support: float  # a report shows the means only if this reaches its fewest rows
     rmst: RestrictedMean | None
@@ -147,6 +148,7 @@ def outcome_line(fit: Fit, record: OutcomeRecord) -> OutcomeLine:
         control_mean=record["control_mean"] if effect.control_risk is None else effect.control_risk,
         effect=effect,
         unmatched=unmatched,
+        unmatched_control_mean=record["unmatched_control_mean"],
         spread=record["spread"],
         support=record["support"],
         rmst=RestrictedMean(**rmst) if rmst else None,
