@@ -161,6 +161,7 @@ def test_honest_predictors_are_no_formula(people, study_of, effect, noise):
         ("lalonde_cps", 185, 16177),
         ("lalonde_nsw", 185, 445),
         ("nhefs", 403, 1566),
+        ("nhefs_mortality", 428, 1629),
     ],
 )
 def test_the_examples_are_whole_and_raise_no_doubt(name, treated, rows):
@@ -168,6 +169,16 @@ def test_the_examples_are_whole_and_raise_no_doubt(name, treated, rows):
     check_study(study, fewest_per_arm=100)
     assert (study.t.sum(), len(study), screen_covariates(study)) == (treated, rows, [])
     assert repeated_rows(study) == []
+
+
+def test_the_survival_example_has_the_numbers_of_hernan_and_robins():
+    people = load_example("nhefs_mortality")
+    assert people.groupby("qsmk")["death"].sum().tolist() == [216, 102]
+    months = people.groupby("death")["months"]
+    assert (months.min().tolist(), months.max().tolist()) == ([120, 1], [120, 120])
+    assert (months.median()[1], round(months.mean()[1], 2)) == (61, 61.14)
+    assert people["months"].sum() == 176_764  # the rows of their hazards model
+    assert "months" not in load_example("nhefs")
 
 
 def test_the_experiment_gives_the_published_effect():

@@ -68,6 +68,7 @@ def _lalonde(title: str, description: str) -> Example:
     return Example(title, description, credit, roles, _LALONDE_LABELS, 1794.34)
 
 
+_NHEFS_CREDIT = "NHANES I Epidemiologic Follow-up Study, as prepared by Hernán and Robins"
 _NHEFS_COVARIATES = (
     "sex", "race", "age", "education", "smokeintensity", "smokeyrs", "exercise", "active", "wt71"
 )  # fmt: skip
@@ -90,9 +91,19 @@ EXAMPLES: dict[str, Example] = {
     "nhefs": Example(
         "Quitting smoking and weight",
         "The weight change from 1971 to 1982 of 1,566 smokers, of whom 403 quit.",
-        "NHANES I Epidemiologic Follow-up Study, as prepared by Hernán and Robins",
+        _NHEFS_CREDIT,
         Roles("qsmk", "wt82_71", _NHEFS_COVARIATES, outcome_unit="kg"),
         _NHEFS_LABELS,
+    ),
+    "nhefs_mortality": Example(
+        "Quitting smoking and survival",
+        "The time to death from 1983 to 1992 of 1,629 smokers, of whom 428 had quit.",
+        _NHEFS_CREDIT,
+        Roles(
+            "qsmk", "death", _NHEFS_COVARIATES, duration="months", horizon=120, time_unit="months"
+        ),
+        # The horizon says by when.
+        _NHEFS_LABELS | {"death": "Death", "months": "Months followed"},
     ),
 }
 _LALONDE_CONTROLS = {"lalonde_psid": "psid", "lalonde_cps": "cps", "lalonde_nsw": "nsw"}

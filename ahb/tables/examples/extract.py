@@ -50,6 +50,7 @@ NHEFS_LABELS = {
     },
 }
 NHEFS_NUMBERS = ["age", "smokeintensity", "smokeyrs", "wt71", "ht", "cholesterol", "pregnancies"]
+NHEFS_FIRST_YEAR, NHEFS_MONTHS = 83, 120  # January 1983 to December 1992
 
 
 def as_published(column: pd.Series) -> pd.Series:
@@ -86,7 +87,20 @@ def nhefs(sources: Path) -> pd.DataFrame:
     return people
 
 
+def nhefs_mortality(sources: Path) -> pd.DataFrame:
+    """January 1983 is month 1, as in chapter 17 of Hernán and Robins."""
+    source = pd.read_stata(sources / "causaldata/nhefs/nhefs.dta")
+    died = source["death"] == 1
+    # Four survivors have a month and a day of death, but no year. So only `death` says who died.
+    month = (source["yrdth"] - NHEFS_FIRST_YEAR) * 12 + source["modth"]
+    if not month[died].between(1, NHEFS_MONTHS).all():
+        raise ValueError("a death has no month from 1983 to 1992")
+    people = nhefs(sources).drop(columns="wt82_71")
+    people.insert(3, "months", month.where(died, NHEFS_MONTHS).astype("int64"))
+    return people
+
+
 if __name__ == "__main__":
-    for extract in (lalonde, nhefs):
+    for extract in (lalonde, nhefs, nhefs_mortality):
         target = Path(__file__).parent / f"{extract.__name__}.parquet"
         extract(Path(sys.argv[1])).to_parquet(target, compression="zstd", index=False)
