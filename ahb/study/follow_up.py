@@ -11,7 +11,7 @@ from ahb.amounts import number_text
 from ahb.errors import CellError, InputError
 from ahb.frozen import Frozen
 from ahb.roles import Roles
-from ahb.tables.columns import Column
+from ahb.tables.columns import CHOOSE_ANOTHER, Column, with_compact_dates
 from ahb.tables.covariate import MICROSECONDS_PER_DAY
 from ahb.tables.names import column_named, row_name
 
@@ -84,7 +84,7 @@ def time_unit(table: pd.DataFrame, roles: Roles) -> str | None:
     """Dates and spans of time are counted in days. Plain numbers are in the user's unit."""
     if not roles.time_columns:
         return None
-    column = Column(column_named(table, roles.time_columns[0]))
+    column = Column(_time_column(table, roles, roles.time_columns[0]))
     if column.kind != "date" and column.cells.dtype.kind != "m":
         return roles.time_unit
     if (roles.time_unit or DAYS).casefold() not in ("d", "day", DAYS):
@@ -102,7 +102,8 @@ def encode_follow_up(
     events, known = marks == 1, ~np.isnan(marks)
     durations = np.full(len(marks), np.nan)
     columns = {
-        name: Column(column_named(table, name), positions[known]) for name in roles.time_columns
+        name: Column(_time_column(table, roles, name), positions[known])
+        for name in roles.time_columns
     }
     if roles.duration is not None:
         durations[known] = _durations(columns[roles.duration])
@@ -147,6 +148,11 @@ def check_reach(
             f"No event comes by the `horizon` of {horizon}: the first ({source}) is at "
             f"{number_text(durations[first])}, in {row(first)}. Choose a later one."
         )
+
+
+def _time_column(table: pd.DataFrame, roles: Roles, name: str) -> pd.Series:
+    cells = column_named(table, name)
+    return cells if name == roles.duration else with_compact_dates(cells)
 
 
 def _durations(column: Column) -> np.ndarray:
@@ -195,7 +201,11 @@ def _between_dates(columns: dict[str, Column], roles: Roles, events: np.ndarray)
 def _times(column: Column) -> np.ndarray:
     if column.cells.dtype.kind == "m":
         return (column.cells / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
-    return column.dates() / MICROSECONDS_PER_DAY if column.kind == "date" else column.numbers()
+    return (
+        column.dates() / MICROSECONDS_PER_DAY
+        if column.kind == "date"
+        else column.numbers(CHOOSE_ANOTHER)
+    )
 
 
 def _check_gaps(

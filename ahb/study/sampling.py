@@ -5,7 +5,7 @@ import pandas as pd
 
 from ahb.errors import InputError
 from ahb.roles import Roles
-from ahb.tables.columns import Column
+from ahb.tables.columns import CHOOSE_ANOTHER, Column
 from ahb.tables.names import column_named
 
 ZERO_WEIGHT = "zero weight"
@@ -18,7 +18,7 @@ def read_weights(table: pd.DataFrame, roles: Roles, positions: np.ndarray) -> np
     if name in (roles.treatment, roles.outcome, *roles.time_columns):
         raise InputError(f'"{name}" has another role, so it cannot be the `sample_weight` too.')
     column = Column(column_named(table, name), positions)
-    weights = column.numbers()
+    weights = column.numbers(CHOOSE_ANOTHER)
     way_out = "Correct it, or set it to 0 to leave the row out."
     column.refuse_any(~(weights >= 0), "a weight of 0 or more", way_out)
     if not weights.any():

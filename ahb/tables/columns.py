@@ -16,6 +16,8 @@ from ahb.tables.notation import ISO_DATE, PLAIN_NUMBER, Kind
 from ahb.tables.text import TextColumn
 
 _LARGEST = 1e150  # its square is still a float64
+_COMPACT_DATES = 1800_01_01, 2200_12_31
+CHOOSE_ANOTHER = "choose another column"
 
 
 class Column:
@@ -39,8 +41,8 @@ class Column:
             return "number"
         return TextColumn.of(self.name, pa.chunked_array(pa.array(self.text()))).kind
 
-    def numbers(self) -> np.ndarray:
-        """float64, with NaN where missing."""
+    def numbers(self, otherwise: str = "make the column a category") -> np.ndarray:
+        """float64, with NaN where missing. `otherwise` is the last way out if a cell is text."""
         if self.cells.dtype.kind in "cmM":
             raise InputError(
                 f'Column "{self.name}" holds {self.cells.dtype} values where numbers are needed. '
@@ -53,7 +55,7 @@ class Column:
             self.refuse_any(
                 (text.notna() & ~text.str.fullmatch(PLAIN_NUMBER)).to_numpy(),
                 "a plain number",
-                "Correct it, declare it a missing code, or make the column a category.",
+                f"Correct it, declare it a missing code, or {otherwise}.",
             )
             values = text.astype("float64[pyarrow]").to_numpy(dtype=np.float64, na_value=np.nan)
         way_out = "Correct it, or declare it a missing code."
@@ -113,6 +115,25 @@ class Column:
             f"which is not {expected}{in_all}. {way_out}",
             self.name,
         )
+
+
+def with_compact_dates(whole: pd.Series) -> pd.Series:
+    """For a column that is meant to hold dates: 20240131 is one, and no count of days."""
+    column = Column(whole)
+    if column.kind != "number" or column.cells.dtype.kind in "cm":
+        return whole
+    numbers = pd.Series(column.numbers(CHOOSE_ANOTHER))
+    in_range = numbers.between(*_COMPACT_DATES) & (numbers % 1 == 0)
+    if 2 * in_range.sum() <= numbers.count():
+        return whole
+    text = numbers.where(in_range).astype("Int64").astype("str")
+    dates = pd.to_datetime(text, format="%Y%m%d", errors="coerce")
+    column.refuse_any(
+        (numbers.notna() & dates.isna()).to_numpy(),
+        "a date like the others, such as 20240131",
+        "Correct it, or declare it a missing code.",
+    )
+    return dates.set_axis(whole.index).rename(whole.name)
 
 
 def typed(cells: pd.Series) -> pd.Series:
