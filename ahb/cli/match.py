@@ -2,9 +2,10 @@
 
 import argparse
 import json
+import math
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from ahb.cli.verdict import verdict_text
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.fit.pipeline import run_match
+from ahb.fit.survival import survival
 from ahb.progress import Progress
 from ahb.storage.annotations import Annotations
 from ahb.storage.file import save_file
@@ -86,9 +88,23 @@ def _as_json(fit: Fit, cautions: list[str]) -> dict[str, Any]:
         **{name: value for name, value in fit.effect.plain.items() if value is not None},
         "n_treated": analysed.treated,
         "n_control": analysed.control,
+        **_survival(fit),
         "steps": {step: effect.estimate for step, effect in fit.steps.items()},
         "share_optimal": float(fit.units["optimal"].mean()),
         "flow": [asdict(count) for count in fit.flow],
         "verdict": worded_verdict(fit),
         "warnings": [*cautions, *(finding.text for finding in worded_findings(fit))],
     }
+
+
+def _survival(fit: Fit) -> dict[str, Any]:
+    """Nothing for another kind of outcome, and only the horizon where there are no curves."""
+    roles = fit.study.roles
+    if roles.horizon is None:
+        return {}
+    found: dict[str, Any] = {"horizon": roles.horizon, "time_unit": roles.time_unit}
+    with suppress(InputError):
+        for name in ("rmst", "hazard_ratio"):
+            numbers = asdict(getattr(survival(fit), name))
+            found[name] = {key: value for key, value in numbers.items() if math.isfinite(value)}
+    return found

@@ -14,8 +14,10 @@ from ahb.runs.run import Run
 from ahb.settings import SPECS, Settings
 from ahb.storage.manifest import Manifest, read_manifest
 from ahb.wording.text import isolated
+from ahb.wording.times import time_in
 
 _MOST_NAMES = 4
+_ARMS = "Treated against control"
 _ROLES_TOLD_APART = ("treatment", "outcome", "event", "treated", "control", "covariates", "labels")
 
 
@@ -30,9 +32,21 @@ class Summary:
     worded_choices: dict[str, str]  # the same in labels
 
     @property
-    def question(self) -> tuple[str, str, str]:
-        """Runs that share it share an axis."""
-        return self.roles.treatment, self.roles.outcome, str(self.roles.event)
+    def question(self) -> tuple[str, ...]:
+        """Runs that share it share an axis. A risk by another horizon is another outcome."""
+        roles = self.roles
+        return roles.treatment, roles.outcome, str(roles.event), str(roles.horizon)
+
+    @property
+    def outline(self) -> str:
+        """For a run that is not told by its differences from another."""
+        roles, count = self.roles, len(self.roles.covariates)
+        parts = [self.worded_choices[_ARMS]] if roles.pools_levels else []
+        parts += [self.choices["Estimand"], f"{count:,} covariate{'s' * (count > 1)}"]
+        parts.append(f"{self.choices['Rows analysed']} rows")
+        if roles.sample_weight is not None:
+            parts.append(f"weighted by {isolated(roles.label(roles.sample_weight))}")
+        return ", ".join(parts)
 
     @property
     def treatment(self) -> str:
@@ -44,7 +58,8 @@ class Summary:
         if roles.event is None:
             return isolated(roles.label(name))
         event = roles.level_label(name, roles.event) or roles.event
-        return f"the risk of {isolated(roles.label(name))} = {isolated(event)}"
+        by = f" by {time_in(roles.time_unit, roles.horizon)}" if roles.horizon else ""
+        return f"the risk of {isolated(roles.label(name))} = {isolated(event)}{by}"
 
 
 def summarise(run: Run) -> Summary:
@@ -123,7 +138,7 @@ def _choices(manifest: Manifest, roles: Roles, rows: int) -> dict[str, str]:
         return isolated(roles.label(column))
 
     return {
-        "Treated against control": f"{treated} against {control}",
+        _ARMS: f"{treated} against {control}",
         **{
             spec.label: setting_words(name, settings[name], label)
             for name, spec in SPECS.items()

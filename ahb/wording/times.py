@@ -10,8 +10,11 @@ _PLURALS = ("seconds", "minutes", "hours", "days", "weeks", "months", "years")
 
 def time_text(fit: Fit, time: float | str) -> str:
     """A moment, such as "180 days", or "time 180" without a unit. It may be written already."""
+    return time_in(fit.study.roles.time_unit, time)
+
+
+def time_in(unit: str | None, time: float | str) -> str:
     number = time if isinstance(time, str) else number_text(time)
-    unit = fit.study.roles.time_unit
     if not unit:
         return f"time {number}"
     return f"{number} {isolated(unit[:-1] if number == '1' and unit in _PLURALS else unit)}"

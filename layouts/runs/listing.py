@@ -71,11 +71,7 @@ def _question(number: int, group: list[Summary], foreign: Collection[str]) -> ht
         show, name, effect = summary.show, summary.run.name, summary.effect
         changes = "; ".join(differences(summary, first)) or "Same data and settings as the earliest"
         if summary is first:
-            count = len(first.roles.covariates)
-            changes = "The earliest: " * (len(group) > 1) + (
-                f"{first.choices['Estimand']}, {count:,} covariate{'s' * (count > 1)}, "
-                f"{first.choices['Rows analysed']} rows"
-            )
+            changes = "The earliest: " * (len(group) > 1) + first.outline
         size, interval = show(effect.estimate, True), show.interval(effect.low, effect.high)
         result = [html.Strong(size), html.Span(unbroken(interval), className="label")]
         rows.append(_run_row(summary.run, foreign, result, changes))
