@@ -49,12 +49,10 @@ def split_arms(column: Column, treated: Arm | None, control: Arm | None) -> Arms
     return Arms(one, zero, np.isin(codes, ones), np.isin(codes, zeros), codes < 0)
 
 
-def other_levels(column: Column, arm: Arm) -> Arm | None:
-    """All the rest, as one arm. None if there are none."""
+def other_levels(column: Column, arm: Arm) -> list[Level]:
     levels = column.role_levels()
-    taken = {levels.find(level) for level in members(arm)}
-    rest = [level for code, level in enumerate(levels.values) if code not in taken]
-    return as_arm("arm", rest) if rest else None
+    taken = {levels.find(level) for level in members(as_arm("arm", arm))}
+    return [level for code, level in enumerate(levels.values) if code not in taken]
 
 
 def with_levels_in(table: pd.DataFrame, roles: Roles) -> Roles:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ahb.errors import quoted
 from ahb.findings import Finding
+from ahb.study.follow_up import FollowUp
 from ahb.study.leaks import FEWEST_ROWS, copies_outcome, formula_parts, separation
 from ahb.study.naming import named_like_id
 from ahb.study.study import Study
@@ -24,6 +25,7 @@ def screen_columns(
     t: np.ndarray,
     y: np.ndarray | None,
     id_column: str | None = None,
+    follow_up: FollowUp | None = None,
 ) -> list[Finding]:
     """At most one finding for each column. `y` is None while the outcome is not known."""
     # A seeded draw rather than a stride, which could fall in step with the rows' order.
@@ -31,11 +33,14 @@ def screen_columns(
     arms = [draw(np.flatnonzero(arm))[:_ROWS_SCREENED_PER_ARM] for arm in (t, ~t)]
     rows = draw(np.concatenate(arms))
     few, findings, numbers = rows[:_ROWS_SCREENED_TOGETHER], [], {}
+    targets = [] if y is None else [(rows, y)]
+    if follow_up is not None:
+        y, targets = follow_up.had_event.astype(float), _parts_of(follow_up, rows)
     for covariate, values in columns:
         name = covariate.name
         if name == id_column or looks_like_id(covariate, values):
             findings.append(id_finding(name))
-        elif y is not None and copies_outcome(covariate, values[rows], t[rows], y[rows]):
+        elif any(copies_outcome(covariate, values[at], t[at], of[at]) for at, of in targets):
             text = (
                 f'"{name}" is a copy or near copy of the outcome, so matching on it would hide '
                 "the effect. Leave it out, unless it was measured before treatment."
@@ -61,9 +66,22 @@ def screen_columns(
     return findings
 
 
+def _parts_of(follow_up: FollowUp, rows: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    """What a column could copy of a time to an event, each with the rows to look at."""
+    return [
+        (rows[~follow_up.censored[rows]], follow_up.had_event.astype(float)),
+        (rows, follow_up.events.astype(float)),
+        # Where a study closes on one day, the others' times copy the honest date of entry.
+        (rows[follow_up.events[rows]], follow_up.durations),
+    ]
+
+
 def screen_covariates(study: Study) -> list[Finding]:
     columns = zip(study.covariates, study.x.T, strict=True)
-    return screen_columns(columns, study.t, study.outcome.values, study.roles.id_column)
+    outcome = study.outcome
+    return screen_columns(
+        columns, study.t, outcome.values, study.roles.id_column, outcome.follow_up
+    )
 
 
 def id_finding(name: str) -> Finding:

@@ -1,20 +1,19 @@
 """A first guess at the columns' roles, for the form to offer and the user to correct."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ahb.errors import InputError
 from ahb.findings import Finding
-from ahb.pool import Arm
-from ahb.roles import Level, Roles
-from ahb.study.arms import split_arms
+from ahb.roles import Roles
 from ahb.study.cluster_search import Candidate, find_cluster
 from ahb.study.clusters import PLAINLY_SHARED
 from ahb.study.naming import name_words, named_like_id
-from ahb.study.outcome import encode_outcome
 from ahb.study.screening import id_finding, looks_like_id, screen_columns
+from ahb.study.so_far import UNCHOSEN, study_so_far
 from ahb.tables.columns import Column
 from ahb.tables.covariate import encode_covariate
 from ahb.tables.names import column_named, require_frame, under_ids
@@ -51,14 +50,15 @@ def suggest_roles(
     treatment: str | None = None,
     outcome: str | None = None,
     id_column: str | None = None,
-    treated: Arm | None = None,
-    control: Arm | None = None,
-    event: Level | None = None,
+    **others: Any,
 ) -> Suggestion:
     """Fill in the roles not given. Levels that do not fit are left for the run to refuse.
 
+    `others` are further fields of `Roles`, which are never guessed: levels, times and the weight.
     On a wide table it guesses no outcome and no covariates.
     """
+    given = Roles(UNCHOSEN, UNCHOSEN, (), **others)
+    taken = (given.sample_weight, *given.time_columns)
     require_frame(table)
     for chosen in (treatment, outcome, id_column):
         if chosen is not None:
@@ -83,7 +83,7 @@ def suggest_roles(
             numbers.append(name)
 
     def free(among: list[str]) -> list[str]:
-        return [name for name in among if name not in (treatment, outcome, id_column)]
+        return [name for name in among if name not in (treatment, outcome, id_column, *taken)]
 
     if id_column is None:
         id_column = _guess_id(table, free(names), flagged)
@@ -91,25 +91,28 @@ def suggest_roles(
     if treatment is None:
         treatment = _guess_treatment(table, {name: distinct[name] for name in free(usable)})
     if outcome is None and names and not wide:
-        measures = [name for name in free(numbers) if distinct[name] > 2]
+        measures = [name for name in free(numbers) if distinct[name] > 2 and not given.time_columns]
         two_valued = [name for name in free(usable) if distinct[name] == 2]
         # Tables tend to end with the outcome.
         placed = names[-1] if names[-1] in measures else _only(measures)
         outcome = _named(measures + two_valued, _OUTCOME_WORDS) or placed
 
-    rows, t, y = _analysed(table, treatment, outcome, treated, control, event)
-    cluster = find_cluster(table, rows, t, y, skip=(treatment, outcome), id_column=id_column)
+    so_far = replace(given, treatment=treatment or UNCHOSEN, outcome=outcome or UNCHOSEN)
+    rows, t, y, follow_up = study_so_far(table, so_far)
+    skip = (treatment, outcome, *taken)
+    cluster = find_cluster(table, rows, t, y, skip=skip, id_column=id_column)
     if cluster and cluster.name in usable and _only_names_groups(table, cluster):
         text = f'"{cluster.name}" says which rows belong together, so it is the cluster instead.'
         flagged[cluster.name] = Finding("data.clusters", "note", text, (cluster.name,))
         usable.remove(cluster.name)
     columns = (encode_covariate(Column(column_named(table, name), rows)) for name in free(usable))
-    flagged |= {name: found for found in screen_columns(columns, t, y) for name in found.columns}
+    screened = screen_columns(columns, t, y, follow_up=follow_up)
+    flagged |= {name: found for found in screened for name in found.columns}
     covariates = tuple(name for name in free(names) if name not in flagged)
     if id_column is not None:
         flagged[id_column] = id_finding(id_column)
-    others = [name for name in names if name in flagged and name not in (treatment, outcome)]
-    findings = tuple(dict.fromkeys(flagged[name] for name in others))
+    doubted = [name for name in names if name in flagged and name not in skip]
+    findings = tuple(dict.fromkeys(flagged[name] for name in doubted))
     if wide:
         return Suggestion(treatment, outcome, id_column, (), findings, withheld=covariates)
     return Suggestion(treatment, outcome, id_column, covariates, findings)
@@ -117,12 +120,10 @@ def suggest_roles(
 
 def suggest_cluster(table: pd.DataFrame, roles: Roles) -> str | None:
     """The column that "auto" would take. Levels that do not fit are left for the run to refuse."""
-    rows, t, y = _analysed(
-        table, roles.treatment, roles.outcome, roles.treated, roles.control, roles.event
-    )
-    skip, id_column = (roles.treatment, roles.outcome), roles.id_column
+    rows, t, y, _ = study_so_far(table, roles)
+    skip = (roles.treatment, roles.outcome, roles.sample_weight, *roles.time_columns)
     found = find_cluster(
-        table, rows, t, y, skip=skip, covariates=roles.covariates, id_column=id_column
+        table, rows, t, y, skip=skip, covariates=roles.covariates, id_column=roles.id_column
     )
     return found.name if found else None
 
@@ -169,52 +170,3 @@ def _guess_treatment(table: pd.DataFrame, distinct: dict[str, int]) -> str | Non
     lone = _only(two)
     is_yes_or_no = lone is not None and Column(column_named(table, lone)).role_levels().no_and_yes()
     return _named(few, _TREATMENT_WORDS) or (lone if is_yes_or_no else None)
-
-
-def _analysed(
-    table: pd.DataFrame,
-    treatment: str | None,
-    outcome: str | None,
-    treated: Arm | None,
-    control: Arm | None,
-    event: Level | None,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
-    """The rows, their arms, and their outcomes if those are known."""
-    rows, t = _arms(table, treatment, treated, control)
-    y = _outcome(table, outcome, rows, event)
-    known = np.ones(len(rows), bool) if y is None else ~np.isnan(y)
-    return rows[known], t[known], None if y is None else y[known]
-
-
-def _arms(
-    table: pd.DataFrame, treatment: str | None, treated: Arm | None, control: Arm | None
-) -> tuple[np.ndarray, np.ndarray]:
-    """The rows to judge on and their arms: all rows in one arm, while the arms are unknown."""
-    unknown = np.arange(len(table)), np.zeros(len(table), bool)
-    if treatment is None:
-        return unknown
-    column = Column(column_named(table, treatment))
-    levels = column.role_levels()
-    if len(levels) == 2:  # which of the two is treated makes no column more or less suspect
-        treated, control = levels.values
-    try:
-        arms = split_arms(column, treated, control)
-    except InputError:
-        return unknown
-    rows = np.flatnonzero(arms.treated | arms.control)
-    return rows, arms.treated[rows]
-
-
-def _outcome(
-    table: pd.DataFrame, outcome: str | None, rows: np.ndarray, event: Level | None
-) -> np.ndarray | None:
-    if outcome is None:
-        return None
-    column = Column(column_named(table, outcome), rows)
-    may_be_two = column.kind == "category" or column.cells.nunique() == 2
-    if may_be_two and len(levels := column.role_levels()) == 2:
-        event = levels.values[0]
-    try:
-        return encode_outcome(column, event).values
-    except InputError:
-        return None

@@ -8,7 +8,9 @@ ahb.setup = ahb.setup || {};
   const setup = ahb.setup;
   const without = (names, others) => names.filter((name) => !others.includes(name));
   // These belong to one column or preset. They leave with it, and come back with it.
-  const DEPENDENTS = { treatment: ["treated", "control"], outcome: ["event", "outcome_unit"] };
+  const DEPENDENTS = { treatment: ["treated", "control", "against_rest"], outcome: ["event", "outcome_unit"] };
+  // These belong to an outcome that can mark an event. Until there is one, they wait for it.
+  const OF_THE_EVENT = ["time_source", "duration", "start_date", "end_date", "last_contact", "horizon", "time_unit"];
   const LAST_KEY_MS = 60; // a field reports a key a moment after it shows it
 
   function setEntry(part, option, key, value) {
@@ -33,7 +35,8 @@ ahb.setup = ahb.setup || {};
   // A list that began as a suggestion goes on taking suggestions, but for those that were removed.
   function chooseCovariates(names) {
     const { roles, answers } = setup.choices;
-    const { treatment, listed, covariates } = setup.shownRoles();
+    const { treatment, listed, covariates, knownBefore } = setup.shownRoles();
+    answers.also_covariates = knownBefore.filter((name) => names.includes(name));
     const removed = without(covariates, names);
     if (!roles.covariates || answers.removed) {
       answers.removed = without([...(answers.removed ?? []), ...removed], names);
@@ -46,7 +49,11 @@ ahb.setup = ahb.setup || {};
     if (name === "covariates") return chooseCovariates(value ?? []);
     const { roles } = setup.choices;
     const shown = setup.shownRoles();
-    if (name in DEPENDENTS && shown[name]) swap(roles, name, shown[name], value, DEPENDENTS[name]);
+    if (name in DEPENDENTS && shown[name]) {
+      const times = name === "outcome" && shown.events.length ? OF_THE_EVENT : [];
+      swap(roles, name, shown[name], value, [...DEPENDENTS[name], ...times]);
+    }
+    if (["treated", "control"].includes(name)) roles.against_rest = shown.against_rest;
     for (const [owner, dependents] of Object.entries(DEPENDENTS)) {
       if (dependents.includes(name)) roles[owner] = shown[owner];
     }
@@ -65,7 +72,7 @@ ahb.setup = ahb.setup || {};
 
   function choose(id, value) {
     const { reading, roles, settings } = setup.choices;
-    if (id.type === "role") chooseRole(id.name, value);
+    if (["role", "pool", "role-flag"].includes(id.type)) chooseRole(id.name, value);
     else if (id.type === "read-option") reading[id.name] = value;
     else if (id.type === "width") setEntry(settings, "max_width", setup.keyOf(id), value);
     else if (id.type === "label") roles.labels = { ...roles.labels, [setup.keyOf(id)]: value ?? "" };

@@ -8,7 +8,9 @@ ahb.setup = ahb.setup || {};
   const NO_OFFERS = { columns: [], categories: [], sheets: [], withheld: [], labels: {}, roles: {} };
   // The elements that stand for options without one field of their own.
   const PLACES = { max_width: "widths", timing: "timing", reading: "reading-fold", labels: "labels" };
-  const FIELD_TYPES = ["role", "setting", "flag", "read-option", "column-option"];
+  const FIELD_TYPES = ["role", "pool", "role-flag", "setting", "flag", "read-option", "column-option"];
+  // As in layouts/setup/follow_up.py.
+  const TIME_SOURCES = { none: [], duration: ["duration"], dates: ["start_date", "end_date", "last_contact"] };
   const SHOWN_WITH_OFFERS = ["exact_on", "quantities", "sheet"];
   let optionFields; // the fields of the settings and the reading options, as the page was drawn
   let shown, opened; // each component's properties as last seen or set; the refusal last opened
@@ -17,7 +19,10 @@ ahb.setup = ahb.setup || {};
   const element = (id) => document.getElementById(domId(id));
   const entry = (map, key) => (map && Object.hasOwn(map, key) ? map[key] : undefined);
   const asText = (value) => (setup.isBlank(value) ? "" : JSON.stringify(value));
-  const fieldNamed = (name) => FIELD_TYPES.map((type) => ({ type, name })).find(element);
+  // An arm has two fields, of which one is on show.
+  const fieldsNamed = (name) => FIELD_TYPES.map((type) => ({ type, name })).filter(element);
+  const fieldNamed = (name) => fieldsNamed(name).find((id) => !element(id).closest("[hidden]")) ?? fieldsNamed(name)[0];
+  const asList = (value) => [value ?? []].flat();
 
   setup.isBlank = (value) => value === null || value === undefined || value.length === 0;
   setup.keyOf = ({ key }) => decodeURIComponent(key.replace(/../g, "%$&"));
@@ -40,7 +45,7 @@ ahb.setup = ahb.setup || {};
   // A select drops a value that is not among its options, so the value always is.
   function putSelect(id, options, value) {
     const offered = new Set(options.map((each) => each.value));
-    const others = [value ?? []].flat().filter((each) => !offered.has(each));
+    const others = asList(value).filter((each) => !offered.has(each));
     put(id, { data: [...options, ...others.map((each) => ({ value: each, label: each }))], value });
   }
 
@@ -72,28 +77,46 @@ ahb.setup = ahb.setup || {};
     return [...roles.covariates, ...added].sort((a, b) => (places.get(a) ?? -1) - (places.get(b) ?? -1));
   }
 
+  // The columns of the times on show, and of the weight. Those known before treatment may be covariates too.
+  function timesAndWeight() {
+    const { roles, answers } = setup.choices;
+    const names = [...(TIME_SOURCES[roles.time_source] ?? []), "sample_weight"].filter((name) => roles[name]);
+    const knownBefore = names.filter((name) => ["start_date", "sample_weight"].includes(name)).map((name) => roles[name]);
+    const used = names.map((name) => roles[name]);
+    const isCovariate = (name) => knownBefore.includes(name) && answers.also_covariates?.includes(name);
+    return { used, knownBefore, setAside: used.filter((name) => !isCovariate(name)) };
+  }
+
   // An offer may be older than the latest choice. What it says of another column is not shown.
   setup.shownRoles = () => {
     const [chosen, offered] = [setup.choices.roles, setup.offers.roles];
-    const taken = [chosen.treatment, chosen.outcome, chosen.id_column];
+    const { used, knownBefore, setAside } = timesAndWeight();
+    const taken = [chosen.treatment, chosen.outcome, chosen.id_column, ...used];
     const guess = (role) => (taken.includes(offered[role]) ? null : (offered[role] ?? null));
     const [treatment, outcome] = ["treatment", "outcome"].map((role) => chosen[role] ?? guess(role));
     const id_column = "id_column" in chosen ? chosen.id_column : guess("id_column");
     const free = (name) => ![treatment, outcome, id_column].includes(name);
     const arms = treatment && treatment === offered.treatment ? setup.offers.arms : [];
     const events = outcome && outcome === offered.outcome ? setup.offers.events : [];
-    const [listed, after] = [listedCovariates(free), leftOut(treatment)];
+    const [listed, out] = [listedCovariates(free), [...leftOut(treatment), ...setAside]];
+    const treated = chosen.treated ?? (arms.length === 2 ? offered.treated : null);
+    // A run keeps only its levels. If they are all the rest, the form says so.
+    const armed = asList(treated).length + asList(chosen.control).length;
+    const coversAll = arms.length > 2 && Boolean(chosen.control) && armed === setup.offers.armCount;
     return {
-      ...{ treatment, outcome, id_column, free, arms, events, listed },
-      covariates: listed.filter((name) => !after.includes(name)),
-      treated: chosen.treated ?? (arms.length ? offered.treated : null),
+      ...{ treatment, outcome, id_column, free, arms, events, listed, knownBefore, setAside, treated },
+      covariates: listed.filter((name) => !out.includes(name)),
       control: chosen.control ?? null,
+      against_rest: chosen.against_rest ?? coversAll,
       event: chosen.event ?? (events.length ? offered.event : null),
       cluster: "cluster" in chosen ? chosen.cluster : (offered.cluster ?? AUTO.value),
     };
   };
 
-  setup.withheld = () => setup.offers.withheld.filter(setup.shownRoles().free);
+  setup.withheld = () => {
+    const { free, setAside } = setup.shownRoles();
+    return setup.offers.withheld.filter((name) => free(name) && !setAside.includes(name));
+  };
   setup.unasked = () => {
     const { treatment, covariates, free } = setup.shownRoles();
     const { before } = setup.timing(treatment);
@@ -108,18 +131,43 @@ ahb.setup = ahb.setup || {};
     const select = (name, options) => putSelect({ type: "role", name }, options, roles[name]);
     const columns = columnOptions(setup.offers.columns);
     for (const name of ["treatment", "outcome", "id_column"]) select(name, columns);
-    for (const name of ["treated", "control"]) select(name, roles.arms);
     select("event", roles.events);
-    select("covariates", columns.filter(({ value }) => roles.free(value)));
+    const isTime = (name) => roles.setAside.includes(name) && !roles.knownBefore.includes(name);
+    select("covariates", columns.filter(({ value }) => roles.free(value) && !isTime(value)));
     select("cluster", [AUTO, ...columns.filter(({ value }) => value !== AUTO.value)]);
-    put({ type: "role", name: "outcome_unit" }, { value: setup.choices.roles.outcome_unit ?? "" });
-    put("control-holder", { hidden: roles.arms.length <= 2 });
+    const chosen = setup.choices.roles;
+    for (const name of [...Object.values(TIME_SOURCES).flat(), "sample_weight"]) {
+      putSelect({ type: "role", name }, columns, chosen[name] ?? null);
+    }
+    for (const name of ["outcome_unit", "horizon", "time_unit"]) put({ type: "role", name }, { value: chosen[name] ?? "" });
     put("event-holder", { hidden: !roles.events.length });
     put("unit-holder", { hidden: Boolean(roles.events.length) });
     const withheld = setup.withheld().length;
     put("wide-table", { hidden: !withheld || roles.covariates.length > 0 });
     put("take-all", { children: `Select all ${withheld.toLocaleString("en")} anyway` });
     put("question", { disabled: setup.offers.revision === undefined });
+  }
+
+  function showArms({ arms, treated, control, against_rest }) {
+    // A pool stays in sight, to be taken apart, if its column is now read as two levels.
+    const many = arms.length > 2 || (arms.length > 0 && asList(treated).length > 1);
+    const but = (levels) => arms.filter(({ value }) => !levels.includes(value));
+    const [ones, zeros] = [asList(treated), against_rest ? [] : asList(control)];
+    putSelect({ type: "role", name: "treated" }, many ? [] : arms, many ? null : (ones[0] ?? null));
+    putSelect({ type: "pool", name: "treated" }, many ? but(zeros) : [], many ? ones : []);
+    putSelect({ type: "pool", name: "control" }, many ? but(ones) : [], many ? zeros : []);
+    put({ type: "pool", name: "control" }, { disabled: against_rest, placeholder: against_rest ? "All the rest" : "" });
+    put({ type: "role-flag", name: "against_rest" }, { checked: against_rest });
+    put("treated-holder", { hidden: many });
+    put("pools", { hidden: !many });
+  }
+
+  function showFollowUp() {
+    const source = setup.choices.roles.time_source ?? "none";
+    put({ type: "role", name: "time_source" }, { value: source });
+    for (const name of ["duration", "dates"]) put(`${name}-holder`, { hidden: source !== name });
+    put("horizon-holder", { hidden: source === "none" });
+    put({ type: "role", name: "event" }, { label: source === "none" ? "Level that counts as 1" : "Level of the event" });
   }
 
   // Plain checkboxes, since there may be hundreds.
@@ -206,6 +254,8 @@ ahb.setup = ahb.setup || {};
     const { choices, offers, checked } = setup;
     const roles = setup.shownRoles();
     showRoles(roles);
+    showArms(roles);
+    showFollowUp();
     showTiming(roles);
     showLimits(roles);
     showCorrections();
@@ -242,7 +292,7 @@ ahb.setup = ahb.setup || {};
   function openRefused({ refused, column, toRun }) {
     if (column && (toRun || !setup.column)) setup.column = column;
     for (const name of new Set([...opened, ...refused])) {
-      if (fieldNamed(name)) put(fieldNamed(name), { error: refused.includes(name) });
+      for (const id of fieldsNamed(name)) put(id, { error: refused.includes(name) });
       if (!opened.includes(name)) unfold(name);
     }
     opened = refused;

@@ -6,6 +6,7 @@ from typing import Any
 
 from ahb.errors import InputError
 from ahb.options import Spec
+from ahb.roles import ROLE_SPECS
 from ahb.settings import SPECS, Settings
 from ahb.tables.reading import READ_SPECS, ReadOptions, make_read_options
 from layouts.typed import typed_number
@@ -28,11 +29,18 @@ def to_settings(typed: dict[str, Any]) -> Settings:
     return Settings(**values)
 
 
-def doubtful_numbers(typed: dict[str, Any]) -> list[str]:
+def to_horizon(typed: Any) -> float | None:
+    spec = ROLE_SPECS["horizon"]
+    number = _number("horizon", spec, typed)
+    return None if number is None else float(spec.checked("horizon", number))
+
+
+def doubtful_numbers(typed: dict[str, Any], horizon: Any = None) -> list[str]:
     """Says how "1,500" was taken, where a fraction would do too."""
     settings = _with_a_say(typed)
     texts = [(name, text) for name, text in settings.items() if SPECS[name].kind == "number"]
     texts += [("max_width", text) for text in (settings.get("max_width") or {}).values()]
+    texts.append(("horizon", horizon))
     return [
         f'In `{name}`, "{text}" is read as {text.replace(",", "")}. For a fraction, use a point.'
         for name, text in texts

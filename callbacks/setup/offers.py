@@ -10,22 +10,27 @@ from dash import ALL, Input, Output, State, callback
 
 from ahb.errors import InputError
 from ahb.settings import SPECS, Settings
+from ahb.study.follow_up import time_unit
+from ahb.study.so_far import study_so_far
 from ahb.tables.labels import column_labels
+from ahb.wording.times import time_in
 from callbacks.browser import in_browser
-from callbacks.setup.roles import Question, question_of
-from callbacks.setup.table import Source, open_upload, profiles, read_source
+from callbacks.setup.roles import COLUMN_ROLES, TIME_AND_WEIGHT, Question, question_of, roles_so_far
+from callbacks.setup.table import Source, open_upload, per_source, profiles, read_source
 from layouts.label_fields import label_fields, label_id
 from layouts.setup.choices import Choices
+from layouts.setup.follow_up import reach_table, time_source_words
+from layouts.setup.parts import role_id
 from layouts.setup.reading import column_id, corrections_set, option_id
-from layouts.setup.roles import left_out, level_options, role_id
+from layouts.setup.roles import left_out, level_options, pool_id, role_flag_id
 from layouts.setup.settings import flag_id, setting_id, settings_set, width_fields, width_id
 
 _FIELDS = [
     *(
         (kind(ALL), "value")
-        for kind in (role_id, setting_id, option_id, column_id, width_id, label_id)
+        for kind in (role_id, pool_id, setting_id, option_id, column_id, width_id, label_id)
     ),
-    (flag_id(ALL), "checked"),
+    *((kind(ALL), "checked") for kind in (flag_id, role_flag_id)),
 ]
 
 in_browser(
@@ -50,6 +55,8 @@ in_browser("setup.offered", Input("offers", "data"))
     Output("reading-set", "children"),
     Output("more-set", "children"),
     Output("labels-set", "children"),
+    Output("follow-up-set", "children"),
+    Output("reach", "children"),
     Input("choices", "data"),
 )
 def offer(choices: Choices) -> tuple[Any, ...]:
@@ -68,15 +75,33 @@ def offer(choices: Choices) -> tuple[Any, ...]:
     try:
         source = read_source(upload, choices)
     except InputError:
-        return offers | {"sheets": upload.sheets()}, None, *folded, None
+        return offers | {"sheets": upload.sheets()}, None, *folded, None, None, None
     question = question_of(source, choices)
     offers |= _of_the_table(source, question, choices)
-    taken = {question.roles[role] for role in ("treatment", "outcome", "id_column")}
+    taken = {question.roles[role] for role in COLUMN_ROLES}
     findings = [each for each in question.suggestion.findings if set(each.columns) - taken]
     labels = column_labels(source.table) | (chosen.get("labels") or {})
     keys = [*_labelled_columns(source, question), *(each.key for each in question.named_levels)]
     count = sum(bool(labels.get(key)) for key in keys)
-    return offers, left_out(findings), *folded, f"{count:,} of {len(keys):,} set" * bool(count)
+    labels_set = f"{count:,} of {len(keys):,} set" * bool(count)
+    follow_up = _follow_up(source, question.roles | {"covariates": []})
+    return offers, left_out(findings), *folded, labels_set, *follow_up
+
+
+@per_source
+def _follow_up(source: Source, chosen: dict[str, Any]) -> tuple[str, Any]:
+    """What the fold's title says is set, and how far the follow-up reaches."""
+    roles = roles_so_far(chosen)
+    if not roles.time_columns:
+        return "", None
+    try:
+        unit = time_unit(source.table, roles)
+    except InputError:
+        unit = None
+    words = [time_source_words(roles)]
+    words += [f"by {time_in(unit, roles.horizon)}"] if roles.horizon else []
+    _, t, _, follow_up = study_so_far(source.table, roles)
+    return " · ".join(words), reach_table(follow_up, t, unit) if follow_up and len(t) else None
 
 
 def _of_the_table(source: Source, question: Question, choices: Choices) -> dict[str, Any]:
@@ -91,6 +116,7 @@ def _of_the_table(source: Source, question: Question, choices: Choices) -> dict[
         "labels": column_labels(source.table),
         "roles": question.roles,
         "arms": level_options(question.arms),
+        "armCount": question.arms.distinct if question.arms else 0,
         "events": level_options(question.events),
         "withheld": list(question.suggestion.withheld),
         "widthFields": width_fields(list(with_width)),
@@ -107,5 +133,6 @@ def _label_fields(columns: list[str], question: Question) -> Any:
 
 def _labelled_columns(source: Source, question: Question) -> list[str]:
     roles = question.roles
-    names = roles["treatment"], roles["outcome"], *roles["covariates"], roles["cluster"]
+    others = (roles[role] for role in ("cluster", *TIME_AND_WEIGHT))
+    names = roles["treatment"], roles["outcome"], *roles["covariates"], *others
     return [name for name in dict.fromkeys(names) if name in source.table]

@@ -16,15 +16,17 @@ from ahb.study.screening import repeated_rows, screen_covariates
 from ahb.study.study import Study
 from ahb.tables.reading import ReadOptions
 from ahb.wording.sentences import clusters_phrase
+from ahb.wording.times import time_in
+from callbacks.setup.faults import at_its_field, column_fault, rest_fault, time_fault
 from callbacks.setup.form import doubtful_codes, doubtful_numbers, to_settings
-from callbacks.setup.roles import COLUMN_ROLES, Question, question_of
+from callbacks.setup.roles import Question, question_of
 from callbacks.setup.table import Source, per_source, profiles, read_source
 from layouts.setup.bar import Remark
 from layouts.setup.choices import Choices, timing
+from layouts.setup.follow_up import time_source_words
 
 _MOST_CELLS_CHECKED_LIVE = 3_000_000
 _MOST_FINDINGS_IN_FULL = 3
-_NOUNS = {"treatment": "treatment", "outcome": "outcome", "id_column": "ID column"}
 
 
 class Review(NamedTuple):
@@ -41,7 +43,9 @@ def review(upload: Upload, choices: Choices, to_run: bool) -> Review:
         mendable = not remark.fields and upload.is_raw_file and upload.format()
         return Review([remark._replace(field="reading") if mendable else remark])
     question = question_of(source, choices)
-    if fault := _column_fault(source, question.roles, to_run):
+    if fault := column_fault(source, question.roles, to_run):
+        return Review([fault])
+    if fault := rest_fault(question, choices) or time_fault(question, choices, to_run):
         return Review([fault])
     try:
         roles = question.as_roles(choices["roles"], source.table)
@@ -56,9 +60,10 @@ def review(upload: Upload, choices: Choices, to_run: bool) -> Review:
         text = "This table is large, so it is checked when you run the match."
         warnings, summary = [], Remark("info", text)
     if summary.tone == "error":
-        return Review([_at_open_level(summary, question)])
+        return Review([at_its_field(summary, question)])
     warnings = [*_missing_codes(source, roles), *_ignored_cluster(question), *warnings]
-    warnings += [Remark("warning", text) for text in doubtful_numbers(choices["settings"])]
+    horizon = roles.horizon and choices["roles"].get("horizon")
+    warnings += [Remark("warning", text) for text in doubtful_numbers(choices["settings"], horizon)]
     if roles.cluster is None:
         summary = summary._replace(text=f"{summary.text} No cluster is used or looked for.")
     elif choices["answers"].get("safeguards_added"):
@@ -72,52 +77,10 @@ def review(upload: Upload, choices: Choices, to_run: bool) -> Review:
     return Review([*warnings, summary], (source.options, roles, settings))
 
 
-def _column_fault(source: Source, roles: dict[str, Any], to_run: bool) -> Remark | None:
-    """The form keeps a choice that does not fit, so that undoing the cause restores it."""
-    chosen = {role: [roles[role]] for role in COLUMN_ROLES} | {"covariates": roles["covariates"]}
-    absent = {
-        name: role
-        for role, names in chosen.items()
-        for name in names
-        if name is not None and name not in source.table
-    }
-    if absent:
-        text = f"As the file is now read, it has no column {quoted(absent, most=4)}. "
-        if source.options == ReadOptions():
-            return Remark("error", f"{text}Choose again.", next(iter(absent.values())))
-        return Remark("error", f"{text}Undo the last correction, or choose again.", "reading")
-    if lacking := [role for role in ("treatment", "outcome", "covariates") if not roles[role]]:
-        names = [f"the {role}" for role in lacking]
-        text = f"Choose {' and '.join(filter(None, [', '.join(names[:-1]), names[-1]]))}."
-        return Remark("error" if to_run else "info", text, lacking[0])
-    if roles["treatment"] == roles["outcome"]:
-        return None  # the study's own refusal comes first
-    for role, noun in _NOUNS.items():
-        if (name := roles[role]) in roles["covariates"]:
-            text = (
-                f'"{name}" is both the {noun} and a covariate. Remove it from the covariates, or '
-                f"choose another {noun}."
-            )
-            return Remark("error", text, "covariates")
-    return None
-
-
 def _refused(refusal: InputError) -> Remark:
     if isinstance(refusal, CellError):
         return Remark("error", str(refusal), "column_missing", refusal.column)
     return Remark("error", str(refusal))
-
-
-def _at_open_level(remark: Remark, question: Question) -> Remark:
-    """A refusal that names no field is about the first level that is still to be chosen."""
-    roles = question.roles
-    asked = {
-        "treated": True,
-        "control": question.arms and question.arms.distinct > 2,
-        "event": question.events,
-    }
-    unanswered = [role for role, is_asked in asked.items() if is_asked and roles[role] is None]
-    return remark._replace(field=unanswered[0]) if unanswered and not remark.fields else remark
 
 
 @per_source
@@ -144,6 +107,16 @@ def _summary(table: pd.DataFrame, study: Study, decisions: list[Finding]) -> str
         f"controls ({roles.control}), on {len(study.covariates):,} "
         f"covariate{'s' * (len(study.covariates) > 1)}."
     )
+    if follow_up := study.outcome.follow_up:
+        events, censored = int(follow_up.had_event.sum()), int(follow_up.censored.sum())
+        text += (
+            f" It compares the risk that {roles.outcome} = {roles.event} by "
+            f"{time_in(roles.time_unit, follow_up.horizon)}, timed by "
+            f"{time_source_words(roles)}: {events:,} event{'s' * (events != 1)}, and "
+            f"{f'{censored:,}' if censored else 'none'} censored before then."
+        )
+    if roles.sample_weight is not None:
+        text += f' Rows are weighted by "{roles.sample_weight}".'
     if clusters := clusters_phrase(study):
         text += f" They lie in {clusters}."
     if codes := [each.columns[0] for each in decisions if each.code == "data.codes"]:
@@ -161,7 +134,8 @@ def _missing_codes(source: Source, roles: Roles) -> list[Remark]:
         for each in profiles(source)
         if each.finding and each.finding.code == "data.missing_code"
     }
-    names = [name for name in (roles.outcome, *roles.covariates) if name in found]
+    used = roles.outcome, *roles.time_columns, roles.sample_weight, *roles.covariates
+    names = [name for name in dict.fromkeys(used) if name is not None and name in found]
     field = "column_missing" if source.upload.is_raw_file else None
     in_full, others = names[:_MOST_FINDINGS_IN_FULL], names[_MOST_FINDINGS_IN_FULL:]
     remarks = [Remark("warning", found[name].text, field, name) for name in in_full]

@@ -16,7 +16,11 @@ class Remark(NamedTuple):
 
     @property
     def fields(self) -> list[str]:
-        return [self.field] if self.field else options_named(self.text)
+        """The first is the one to go to."""
+        named = options_named(self.text)
+        if self.field is None:
+            return named
+        return [*named, self.field] if self.column else [self.field]
 
 
 def bar(remarks: list[Remark]) -> list[Any]:

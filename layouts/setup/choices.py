@@ -8,9 +8,9 @@ from ahb.roles import AUTO
 from ahb.runs.run import Run
 from ahb.runs.upload import DRAFT_PARTS, Upload
 from ahb.settings import PRESETS, Settings
+from layouts.setup.follow_up import TIME_SOURCES
 from layouts.setup.reading import typed_options
-
-LEVEL_ROLES = ("treated", "control", "event")
+from layouts.setup.settings import as_typed
 
 
 class Choices(TypedDict):
@@ -23,13 +23,15 @@ class Choices(TypedDict):
     page: str  # tells one visit to the form from the next
     revision: int  # counts the changes in that visit
     reading: dict[str, Any]
+    # Beside the fields of `Roles`: "time_source", one of `TIME_SOURCES`, and "against_rest".
     roles: dict[str, Any]
     settings: dict[str, Any]
     # "timing": for each treatment, the covariates that the user says came "before" it, those that
     #   are left out as "after" it, and those "ticked" but not yet confirmed.
     # "removed": the suggested covariates that the user took out. Where it is present, any other
     #   suggestion joins their list, as does a wide table's once they "took_all".
-    # "kept": the levels, unit and settings of earlier columns and presets.
+    # "also_covariates": a start date or a weight that the user wants to match on too.
+    # "kept": the levels, unit, times and settings of earlier columns and presets.
     # "name": that of the run which the form was filled in from.
     # "safeguards_added": that run had no `cluster` or `incomplete`, so the form has their defaults.
     answers: dict[str, Any]
@@ -42,6 +44,8 @@ def draft_from_run(upload: Upload, run: Run) -> None:
     before = roles["covariates"] if run.record.timing_confirmed else ()
     answers: dict[str, Any] = {"name": run.name}
     answers["timing"] = {roles["treatment"]: {"before": before}}
+    twice = {roles["start_date"], roles["sample_weight"]}.intersection(roles["covariates"])
+    answers["also_covariates"] = sorted(twice)
     if run.predates_safeguards:  # nobody chose to do without them
         roles["cluster"], settings["incomplete"] = AUTO, Settings.incomplete
         answers["safeguards_added"] = True
@@ -51,8 +55,7 @@ def draft_from_run(upload: Upload, run: Run) -> None:
 
 
 def drafted_choices(upload: Upload) -> Choices:
-    roles = upload.draft("roles")
-    roles |= {name: str(roles[name]) for name in LEVEL_ROLES if roles.get(name) is not None}
+    roles = _typed_roles(upload.draft("roles"))
     settings, answers = upload.draft("settings"), upload.draft("answers")
     if upload.example:
         own = upload.example.roles
@@ -68,6 +71,19 @@ def drafted_choices(upload: Upload) -> Choices:
         settings=PRESETS.get(settings.get("preset", "default"), {}) | settings,
         answers=answers,
     )
+
+
+def _typed_roles(roles: dict[str, Any]) -> dict[str, Any]:
+    """A draft that came from a run has numbers where the fields have text."""
+    for name in ("treated", "control", "event"):
+        if (chosen := roles.get(name)) is not None:
+            roles[name] = list(map(str, chosen)) if isinstance(chosen, list) else str(chosen)
+    if roles.get("horizon") is not None:
+        roles["horizon"] = as_typed(roles["horizon"])
+    for source, names in TIME_SOURCES.items():
+        if any(roles.get(name) for name in names):
+            roles.setdefault("time_source", source)
+    return roles
 
 
 def timing(choices: Choices, treatment: str | None, side: str) -> set[str]:

@@ -2,11 +2,14 @@
 
 from typing import Any
 
+import dash_mantine_components as dmc
 from dash import html
 
 from layouts.parts import searchable
+from layouts.view import id_maker
 
 BELOW = ["label", "input", "description"]
+role_id = id_maker("role", "name")
 
 
 def fold_of_fields(title: str, name: str, *content: Any) -> html.Details:
@@ -18,3 +21,14 @@ def fold_of_fields(title: str, name: str, *content: Any) -> html.Details:
 def of_columns() -> dict[str, Any]:
     """For a select of columns, whose options may have a `note`: the column's label."""
     return searchable() | {"data": [], "renderOption": {"function": "withNote"}}
+
+
+def role_select(name: str, label: str, **options: Any) -> dmc.Select:
+    defaults: dict[str, Any] = {"placeholder": "Choose", "allowDeselect": False, "data": []}
+    return dmc.Select(id=role_id(name), label=label, **defaults | options)
+
+
+def optional_column(name: str, label: str, to_clear: str, **options: Any) -> dmc.Select:
+    """`to_clear` names the button that empties it."""
+    clearable = {"clearable": True, "clearButtonProps": {"aria-label": to_clear}}
+    return role_select(name, label, **{"placeholder": "None"} | clearable | of_columns() | options)

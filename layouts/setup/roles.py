@@ -10,36 +10,36 @@ from dash import html
 
 from ahb.findings import Finding
 from ahb.tables.profile import LevelChoice
-from layouts.parts import aria, caption, data, div, folded, notice
-from layouts.setup.parts import fold_of_fields, of_columns
+from layouts.parts import aria, caption, data, div, folded, notice, searchable
+from layouts.setup.follow_up import follow_up_fields
+from layouts.setup.parts import fold_of_fields, of_columns, optional_column, role_id, role_select
 from layouts.view import id_maker
 
 _MOST_REASONS_UNFOLDED = 4
 _WIDE_LIST = {"width": 320, "position": "bottom-start"}  # room for a label beside each name
-role_id = id_maker("role", "name")
+# A treatment of more than two levels has these in place of the one select.
+pool_id = id_maker("pool", "name")
+role_flag_id = id_maker("role-flag", "name")
 
 
 def role_fields() -> html.Fieldset:
-    def select(name: str, label: str, **options: Any) -> dmc.Select:
-        defaults: dict[str, Any] = {"placeholder": "Choose", "allowDeselect": False, "data": []}
-        return dmc.Select(id=role_id(name), label=label, **defaults | options)
-
     treatment = [
-        select("treatment", "Treatment", comboboxProps=_WIDE_LIST, **of_columns()),
-        select("treated", "Treated level"),
-        html.Div(select("control", "Control level"), id="control-holder", hidden=True),
+        role_select("treatment", "Treatment", comboboxProps=_WIDE_LIST, **of_columns()),
+        html.Div(role_select("treated", "Treated level"), id="treated-holder"),
     ]
     unit = dmc.TextInput(
         id=role_id("outcome_unit"), label="Its unit (optional)", placeholder="Such as $ or kg"
     )
     outcome = [
-        select("outcome", "Outcome", comboboxProps=_WIDE_LIST, **of_columns()),
+        role_select("outcome", "Outcome", comboboxProps=_WIDE_LIST, **of_columns()),
         html.Div(unit, id="unit-holder"),
-        html.Div(select("event", "Level that counts as 1"), id="event-holder", hidden=True),
+        html.Div(role_select("event", "Level that counts as 1"), id="event-holder", hidden=True),
     ]
     fields = [
         html.Div(treatment, className="pair"),
+        html.Div(_pooled_arms(), id="pools", hidden=True),
         html.Div(outcome, className="pair"),
+        follow_up_fields(),
         dmc.MultiSelect(
             id=role_id("covariates"),
             label="Covariates",
@@ -54,24 +54,25 @@ def role_fields() -> html.Fieldset:
         html.Div(_wide_table_note(), id="wide-table", hidden=True),
         _timing_question(),
         html.Div(id="left-out"),
-        select(
+        optional_column(
             "id_column",
             "ID column (optional)",
+            "Use no ID column",
             description="Names the units. Without one they are numbered from 0, in file order.",
-            placeholder="None",
-            clearable=True,
-            clearButtonProps={"aria-label": "Use no ID column"},
-            **of_columns(),
         ),
-        select(
+        optional_column(
             "cluster",
             "Cluster",
+            "Use no cluster",
             description="Rows that belong together: a school's pupils, a person's visits.",
             placeholder="None: the rows are independent",
             className="cluster",
-            clearable=True,
-            clearButtonProps={"aria-label": "Use no cluster"},
-            **of_columns(),
+        ),
+        optional_column(
+            "sample_weight",
+            "Sampling weight (optional)",
+            "Use no sampling weight",
+            description="In a survey: how many people each row stands for.",
         ),
         fold_of_fields(
             "Labels",
@@ -81,6 +82,25 @@ def role_fields() -> html.Fieldset:
         ),
     ]
     return html.Fieldset(fields, id="question", className="question", disabled=True)
+
+
+def _pooled_arms() -> html.Div:
+    def levels(name: str, label: str, **options: Any) -> dmc.MultiSelect:
+        return dmc.MultiSelect(
+            id=pool_id(name), label=label, data=[], value=[], **searchable() | options
+        )
+
+    return div(
+        "question",
+        levels("treated", "Treated levels", description="Pick one, or several to pool."),
+        levels("control", "Control levels", description="Rows of any other level are left out."),
+        dmc.Checkbox(
+            id=role_flag_id("against_rest"),
+            label="Against all the rest",
+            checked=False,
+            radius="sm",
+        ),
+    )
 
 
 def _timing_question() -> html.Div:

@@ -50,6 +50,12 @@ class Dashboard:
         name = re.compile(rf"^{re.escape(option)}( \(|$)")
         self.page.get_by_role("option").filter(has_text=name).click()
 
+    def pick(self, label, *options):
+        """In a field of several values, whose list stays open."""
+        for option in options:
+            self.choose(label, option)
+            self.page.keyboard.press("Escape")
+
     def expect_check(self, text):
         expect(self.page.locator("#checks")).to_contain_text(text)
 

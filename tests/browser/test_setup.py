@@ -29,8 +29,8 @@ def test_levels_are_asked_for_and_a_refusal_keeps_the_other_choices(dashboard, t
     dashboard.upload(path)
     expect(page.locator("#reading-notes")).to_contain_text("semicolon")
     dashboard.expect_check('Treatment column "arm" has 3 values')
-    dashboard.choose("Treated level", "drug")
-    dashboard.choose("Control level", "placebo")
+    dashboard.pick("Treated levels", "drug")
+    dashboard.pick("Control levels", "placebo")
     dashboard.expect_check("on 2 covariates. Left out of 120 rows: 6 other treatment level.")
     pills = page.locator(".covariates .mantine-Pill-label")
     expect(pills).to_have_text(["x.1", "<b>score</b>"])
@@ -70,7 +70,7 @@ def test_levels_are_asked_for_and_a_refusal_keeps_the_other_choices(dashboard, t
     dashboard.expect_check("Each box needs 500 controls")
     expect(pills).to_have_text(["x.1", "<b>score</b>", "copy"])
     expect(dashboard.cell("profiles", 2, "kind")).to_have_text("category")
-    expect(dashboard.field("Control level")).to_have_value(
+    expect(page.locator("#pools .mantine-Pill-label").last).to_have_text(
         f"placebo ({(trial['arm'] == 'placebo').sum()} rows)"
     )
 

@@ -103,18 +103,7 @@ def test_part_of_the_rows_may_lack_a_pooled_level(table, pooled):
 
 def test_the_command_line_the_file_and_the_script_keep_the_pools(table, tmp_path, script):
     table.drop(columns="t").to_csv(data := tmp_path / "study.csv", index=False)
-    flags = [
-        "--treatment",
-        "dose",
-        "--outcome",
-        "y",
-        "--covariates",
-        "age",
-        "--solver",
-        "fast",
-        "--n-jobs",
-        "1",
-    ]
+    flags = ["--treatment=dose", "--outcome=y", "--covariates=age", "--solver=fast", "--n-jobs=1"]
     flags += [part for level in TREATED for part in ("--treated", level)]
     flags += ["--control", "none", "--labels", "dose=low or high, daily=Any drug"]
     assert main(["match", str(data), *flags, "-o", str(tmp_path / "run.ahb")]) == 0
