@@ -35,7 +35,10 @@ def compare(
             )
         else:
             kept = int(np.isfinite(found.unit_effects).sum())
-            results.append(_result(fit, name, label, found.effect, found.weights, kept))
+            # The label goes wherever the number does, so it carries the mark.
+            label += " (partly weighted)" * bool(found.note)
+            record = _result(fit, name, label, found.effect, found.weights, kept)
+            results.append(record | {"note": found.note})
     progress("Done", 1.0)
     return results
 
@@ -59,4 +62,5 @@ def _result(
         "worst_term": term.name if term else None,
         "units": fit.wanted,
         "skipped": None,
+        "note": None,
     }

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ahb.diagnostics.outcome_values import is_weighted
 from ahb.fit.fit import Fit
 from ahb.memo import per_fit
 from ahb.study.encoding import whole_study
@@ -15,7 +16,7 @@ def experimental_effect(fit: Fit) -> float | None:
 
     The experiment gives the effect on all of its treated, and no other estimand.
     """
-    if fit.study.estimand != ATT or len(fit.focal) < fit.wanted:
+    if fit.study.estimand != ATT or len(fit.focal) < fit.wanted or is_weighted(fit.outcome):
         return None
     for name, example in EXAMPLES.items():
         if example.experimental_effect is not None and _asks_the_same(fit, name, example):

@@ -8,6 +8,7 @@ import pandas as pd
 from ahb.baselines.methods import METHODS
 from ahb.baselines.scores import propensity_score, shuffled_order
 from ahb.diagnostics.differing import differing
+from ahb.diagnostics.outcome_values import observed_values
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.fit.unit import unit_match
@@ -22,7 +23,7 @@ _COUNT = Spec("Matches shown", "integer", ge=1)
 class UnitComparison:
     """The frames are indexed by (method, unit), and begin with the unit itself."""
 
-    values: pd.DataFrame  # the covariates, then the outcome
+    values: pd.DataFrame  # the covariates, then the outcome, which is NaN if censored
     differs: pd.DataFrame  # of the same shape: whether a covariate differs from the unit's
     rows: np.ndarray  # each line's row in the study
     box_matches: int  # how many of the other arm the box holds, shown or not
@@ -50,7 +51,7 @@ def compare_unit(fit: Fit, row: int, count: int = 3) -> UnitComparison:
         skipped["AHB"] = str(error)
     chosen[METHODS["prognostic"][0]] = nearest(others, predictions.under(not treated))
     try:
-        chosen[METHODS["propensity"][0]] = nearest(others, _propensity(fit))
+        chosen[METHODS["propensity"][0]] = nearest(others, _propensity(fit, treated))
     except InputError as error:
         skipped[METHODS["propensity"][0]] = str(error)
 
@@ -64,7 +65,7 @@ def compare_unit(fit: Fit, row: int, count: int = 3) -> UnitComparison:
         covariate, column = study.covariate(name), study.values(name)
         values[name] = [covariate.decoded(value) for value in column[rows]]
         differs[name] = marks[:, study.names.index(name)]
-    values[study.outcome.name] = study.outcome.values[rows].tolist()
+    values[study.outcome.name] = observed_values(study.outcome)[rows].tolist()
     differs[study.outcome.name] = np.zeros(len(rows), bool)
     frames = pd.DataFrame(values, index), pd.DataFrame(differs, index)
     weights = np.pad(weights, (1, len(rows) - len(weights) - 1), constant_values=np.nan)
@@ -72,5 +73,5 @@ def compare_unit(fit: Fit, row: int, count: int = 3) -> UnitComparison:
 
 
 @per_fit
-def _propensity(fit: Fit) -> np.ndarray:
-    return propensity_score(fit.study)
+def _propensity(fit: Fit, arm: bool) -> np.ndarray:
+    return propensity_score(fit.study, arm)

@@ -9,6 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 from ahb.errors import InputError
+from ahb.matching.matching import focal_weights
 from ahb.models.features import feature_matrix
 from ahb.models.models import Predictions
 from ahb.study.study import Study
@@ -38,14 +39,20 @@ def whitened(study: Study) -> tuple[np.ndarray, np.ndarray]:
     return matrix[is_new] @ (axes[:, kept] / np.sqrt(variances[kept])), np.cumsum(is_new) - 1
 
 
-def propensity_score(study: Study) -> np.ndarray:
-    """The customary score: a logistic regression on main effects, not AHB's flexible model."""
+def propensity_score(study: Study, focal_arm: bool) -> np.ndarray:
+    """The customary score: a logistic regression on main effects, not AHB's flexible model.
+
+    A match inherits its unit's sampling weight. So the score that balances the two sets the
+    weighted focal arm against the other arm as it was sampled.
+    """
+    is_focal = study.t == focal_arm
+    weights = focal_weights(is_focal, study.sample_weights) + ~is_focal
     points, place = whitened(study)
     # The trace of a penalty keeps the fit finite where a level occurs in one arm only.
     model = LogisticRegression(C=1e8, solver="newton-cholesky", tol=1e-10)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", (ConvergenceWarning, LinAlgWarning))
-        logits = model.fit(points[place], study.t).decision_function(points)[place]
+        logits = model.fit(points[place], study.t, weights).decision_function(points)[place]
     if logits[study.t].min() > logits[~study.t].max():
         raise InputError(
             "A logistic regression separates the arms completely, so no unit has a neighbour on "

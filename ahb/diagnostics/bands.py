@@ -9,10 +9,18 @@ from ahb.tables.covariate import Covariate
 
 
 def cut(
-    covariate: Covariate, values: np.ndarray, focal: np.ndarray, bands: int
+    covariate: Covariate,
+    values: np.ndarray,
+    focal: np.ndarray,
+    bands: int,
+    weights: np.ndarray | None = None,
 ) -> list[tuple[str, np.ndarray]]:
-    """Masks over all rows, one per group that holds a focal unit. Tied values stay together."""
-    ours = values[focal][~np.isnan(values[focal])]
+    """Masks over all rows, one per group that holds a focal unit. Tied values stay together.
+
+    With the rows' sampling `weights`, each band has about the same share of the population.
+    """
+    observed = focal[~np.isnan(values[focal])]
+    ours = values[observed]
     distinct = np.unique(ours)
     if covariate.kind == "category":
         groups = [(str(covariate.levels[int(code)]), values == code) for code in distinct]
@@ -23,7 +31,10 @@ def cut(
             texts = value_texts(distinct, covariate.amounts)
         groups = [(text, values == value) for text, value in zip(texts, distinct, strict=True)]
     else:
-        edges = np.unique(np.quantile(ours, np.arange(1, bands) / bands, method="inverted_cdf"))
+        # A share that is met exactly must not pass for unmet through the rounding of a sum.
+        shares = np.arange(1, bands) / bands - 1e-10
+        own = None if weights is None else weights[observed]
+        edges = np.quantile(ours, shares, method="inverted_cdf", weights=own)
         # An edge at the largest value would leave the last band empty, so it moves down by one.
         edges = np.unique(np.minimum(edges, distinct[-2]))
         ends = _edge_texts(covariate, values, edges)

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import roc_auc_score
 
+from ahb.diagnostics.outcome_values import censoring_noise, outcome_sd
 from ahb.diagnostics.overlap import ARMS
 from ahb.fit.fit import Fit
 
@@ -13,24 +13,38 @@ TIGHT = 0.5  # a condition is tight if it alone shuts out over half of the rows
 def model_fit(fit: Fit) -> pd.DataFrame:
     """Each arm's model against that arm's outcomes. `r2` is 0 for a model as good as the mean.
 
-    `out_of_sample` is false for supplied predictions, which may have seen these outcomes.
+    Rows count by their sampling weights, and a time to an event is judged on the event by the
+    horizon. `out_of_sample` is false for supplied predictions, which may have seen these outcomes.
     """
-    residuals, rows = fit.residuals, {}
+    outcome, residuals, rows = fit.outcome, fit.residuals, {}
+    squares = residuals**2 - censoring_noise(outcome)
     for name, arm in ARMS.items():
         ours = fit.study.t == arm
-        y, errors = fit.outcome.values[ours], residuals[ours]
-        varies = np.ptp(y) > 0
+        y, weights, sd = outcome.values[ours], outcome.sample_weights[ours], outcome_sd(outcome, ours)
+        error = max(np.average(squares[ours], weights=weights), 0)
         predicted = fit.predictions.under(arm)[ours]
         rows[name] = {
             "rows": len(y),
-            "r2": 1 - np.mean(errors**2) / y.var() if varies else np.nan,
-            "rmse": np.sqrt(np.mean(errors**2)),
-            "outcome_sd": y.std(),
-            "mean_error": errors.mean(),
-            "auc": roc_auc_score(y, predicted) if fit.outcome.binary and varies else np.nan,
+            "r2": 1 - error / sd**2 if sd else np.nan,
+            "rmse": np.sqrt(error),
+            "outcome_sd": sd,
+            "mean_error": np.average(residuals[ours], weights=weights),
+            "auc": _auc(y, predicted, weights) if outcome.binary and sd else np.nan,
             "out_of_sample": fit.provenance.outcome_model != "supplied",
         }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("arm")
+
+
+def _auc(y: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> float:
+    """A row is a case by `y` and a non-case by 1 - y, and is never paired with itself.
+
+    scikit-learn's takes only 0 and 1, which an outcome weighted for censoring is not.
+    """
+    place = np.unique(predicted, return_inverse=True)[1]
+    cases, others = np.bincount(place, weights * y), np.bincount(place, weights * (1 - y))
+    own = weights**2 @ (y * (1 - y))
+    in_order = cases @ (np.cumsum(others) - others / 2) - own / 2
+    return float(np.clip(in_order / (cases.sum() * others.sum() - own), 0, 1))
 
 
 def constraints(fit: Fit) -> pd.DataFrame:

@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.special import expit
 
 from ahb.diagnostics.balance import stage_weights
+from ahb.diagnostics.outcome_values import design_columns, outcome_sd
 from ahb.effects.units import outside_overlap
 from ahb.fit.fit import Fit
 from ahb.matching.matching import effective_size
@@ -34,7 +35,10 @@ def overlap(fit: Fit) -> pd.DataFrame:
 
 
 def heaviest(fit: Fit, count: int = 10) -> pd.DataFrame:
-    """The matches with the largest share of their arm's weight, by label."""
+    """The matches with the largest share of their arm's weight, by label.
+
+    `outcome` is the value that a row counts as, also where it was censored.
+    """
     study, weights = fit.study, fit.weights
     share = weights / np.where(study.t, weights[study.t].sum(), weights[~study.t].sum())
     rows = np.flatnonzero(study.estimand.can_match(study.t) & (weights > 0))
@@ -46,6 +50,7 @@ def heaviest(fit: Fit, count: int = 10) -> pd.DataFrame:
         "share": share[rows],
         "outcome": study.outcome.values[rows],
         "propensity": expit(fit.predictions.logit[rows]),
+        **{name: values[rows] for name, values in design_columns(study.outcome).items()},
     }
     return pd.DataFrame(columns, index=fit.unit_ids[rows])
 
@@ -63,7 +68,7 @@ def poorly_matched(fit: Fit) -> pd.DataFrame:
     gap = predictions.under(~study.t)[rows] - matching.matched_sums(
         predictions.under(study.t), rows
     )
-    relative = np.abs(gap) / study.outcome.values.std()
+    relative = np.abs(gap) / outcome_sd(study.outcome)
     outside = units["poor_overlap"].to_numpy(bool)
     far = relative > LARGEST_GOOD_GAP
     poor = np.flatnonzero(outside | far)

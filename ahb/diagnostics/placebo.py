@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from ahb.amounts import Amounts
+from ahb.diagnostics.circularity import OUTCOME, column_source, encode_column, outcome_columns
+from ahb.diagnostics.outcome_values import outcome_sd
 from ahb.diagnostics.reruns import one_of, rerun_settings
 from ahb.diagnostics.results import Placebo, effect_record
 from ahb.errors import InputError, require_name
@@ -33,11 +35,10 @@ def placebo(
     """
     roles, outcome = fit.study.roles, str(outcome)
     column_named(fit.table, outcome)
-    if outcome in (roles.outcome, roles.treatment):
-        role = "outcome" if outcome == roles.outcome else "treatment"
+    if fault := _why_no_placebo(fit, outcome):
         raise InputError(
-            f'"{outcome}" is the study\'s {role}, so it cannot be a placebo. Choose a column '
-            "measured before treatment, such as an earlier value of the outcome."
+            f'"{outcome}" {fault}, so it cannot be a placebo. Choose a column measured before '
+            "treatment, such as an earlier value of the outcome."
         )
     also_drop = [also_drop] if isinstance(also_drop, str) else list(map(str, also_drop))
     for name in also_drop:
@@ -72,7 +73,7 @@ def placebo(
         "outcome": outcome,
         **effect_record(run.effect),
         "unmatched": effect_record(run.steps["unmatched"]),
-        "standardised": run.effect.estimate / float(run.outcome.values.std()),
+        "standardised": run.effect.estimate / outcome_sd(run.outcome),
         "passed": bool(run.effect.low <= 0 <= run.effect.high),
         "units": len(run.units),
         "dropped": dropped,
@@ -80,6 +81,26 @@ def placebo(
         "notes": [*_source_notes(fit, model), *notes, *(finding.text for finding in run.findings)],
     }
     return found | {"text": placebo_text(found, run.amounts)}
+
+
+def taken_columns(fit: Fit) -> dict[str | None, str]:
+    """Those that their role rules out as placebos, with that role."""
+    roles = fit.study.roles
+    return {
+        **dict.fromkeys(outcome_columns(fit), "part of the study's outcome"),
+        roles.outcome: "the study's outcome",
+        roles.treatment: "the study's treatment",
+        roles.sample_weight: "the study's sampling weight",
+    }
+
+
+def _why_no_placebo(fit: Fit, name: str) -> str | None:
+    if role := taken_columns(fit).get(name):
+        return f"is {role}"
+    # An earlier value may follow a plain outcome closely, but a time to an event has none.
+    if fit.outcome.follow_up and column_source(fit, encode_column(fit, name)) == OUTCOME:
+        return "gives away the study's outcome"
+    return None
 
 
 def _source_notes(fit: Fit, model: Any) -> list[str]:

@@ -94,6 +94,7 @@ class Subgroup(TypedDict):
     """Where `reason` says why there are only counts, the other numbers are None."""
 
     units: int
+    share: float  # of all matched units, by sampling weight
     n_treated: int
     n_control: int
     estimate: float | None
@@ -123,6 +124,7 @@ class MethodResult(Estimated):
     worst_smd: float
     worst_term: str | None
     skipped: None
+    note: NotRequired[str | None]  # what it cannot do with sampling weights; from format 4
 
 
 class SkippedMethod(TypedDict):

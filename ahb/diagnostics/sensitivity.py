@@ -8,8 +8,14 @@ confounder leaves: in the outcome model and in the weights. So it is at most
 
 import numpy as np
 
+from ahb.diagnostics.outcome_values import is_censored
 from ahb.diagnostics.results import Benchmark, BiasBound, EValues, Sensitivity
-from ahb.diagnostics.strengths import covariate_strengths, weight_moment
+from ahb.diagnostics.strengths import (
+    covariate_strengths,
+    population_logit,
+    unexplained,
+    weight_moment,
+)
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
 
@@ -29,6 +35,8 @@ def sensitivity(fit: Fit) -> Sensitivity:
         notes.append("If the supplied predictions saw these outcomes, the bound is too small.")
     if not fit.settings.adjust:
         notes.append("The bound leaves out the bias from covariates that still differ in boxes.")
+    if is_censored(fit.outcome):
+        notes.append("The bound is for the choice of treatment, not for hidden causes of censoring.")
     result: Sensitivity = {
         "estimate": effect.estimate,
         "low": effect.low,
@@ -56,16 +64,15 @@ def bias_bound(fit: Fit, outcome_share: float, treatment_share: float) -> BiasBo
 def bias_scale(fit: Fit) -> float:
     """The root of the mean squared residual times the mean squared weight, among the matches.
 
-    For the ATT the treated outcome is observed, so only the controls count.
+    For the ATT the treated outcome is observed, so only the controls count. The means are the
+    population's, in which a row's weight is without its sampling weight.
     """
-    pool = fit.study.estimand.can_match(fit.study.t)
-    squares = np.mean(fit.residuals[pool] ** 2)
-    size, focal = pool.sum(), len(fit.focal)
-    from_weights = size * np.sum(fit.weights[pool] ** 2) / focal**2
+    pool, sampling = fit.study.estimand.can_match(fit.study.t), fit.study.sample_weights
+    from_weights = np.sum(fit.weights[pool] ** 2 / sampling[pool]) / len(fit.focal) ** 2
     # Wide boxes make smoother weights than the true ones, which would understate the bound.
-    logit = fit.predictions.logit[fit.focal]
-    from_propensity = weight_moment(logit, fit.study.estimand).mean() * size / focal
-    return float(np.sqrt(squares * max(from_weights, from_propensity)))
+    moments = weight_moment(population_logit(fit)[fit.focal], fit.study.estimand)
+    from_propensity = sampling[fit.focal] @ moments / sampling[fit.focal].sum() ** 2
+    return float(np.sqrt(unexplained(fit) * max(from_weights, from_propensity)))
 
 
 def robustness_value(distance: float, scale: float) -> float:

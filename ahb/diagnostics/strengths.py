@@ -9,7 +9,9 @@ import numpy as np
 from scipy.linalg import pinvh
 from sklearn.linear_model import LogisticRegression, RidgeCV
 
+from ahb.diagnostics.outcome_values import censoring_noise, is_weighted
 from ahb.fit.fit import Fit
+from ahb.matching.matching import effective_size
 from ahb.models.basis import additive_basis
 from ahb.models.folds import at_most
 from ahb.models.models import LARGEST_LOGIT
@@ -30,6 +32,21 @@ def weight_moment(logit: np.ndarray, estimand: Estimand) -> np.ndarray:
     return odds if True in estimand.focal_arms else 1 / odds
 
 
+def unexplained(fit: Fit) -> float:
+    """The sum of the squared residuals, by sampling weight, in the arms that supply matches."""
+    weights = fit.study.sample_weights * fit.study.estimand.can_match(fit.study.t)
+    return max(float(weights @ (fit.residuals**2 - censoring_noise(fit.outcome))), 0.0)
+
+
+def population_logit(fit: Fit) -> np.ndarray:
+    """The fit's logit is the sample's. This moves it as the sampling weights move a line in it."""
+    logit, t = fit.predictions.logit, fit.study.t
+    if not is_weighted(fit.outcome):
+        return logit
+    x = logit[:, None]
+    return logit + _logit(x, t, fit.study.sample_weights) - _logit(x, t, np.ones(len(t)))
+
+
 def covariate_strengths(fit: Fit) -> tuple[dict[str, tuple[float, float]], list[str]]:
     """Each covariate's outcome share and treatment share, and notes on what was left out."""
     study = fit.study
@@ -42,33 +59,38 @@ def covariate_strengths(fit: Fit) -> tuple[dict[str, tuple[float, float]], list[
         return {}, [f"Covariates are benchmarked only if they make 1 to {MOST_COLUMNS:,} columns."]
     names = list(dict.fromkeys(owners.tolist()))
     blocks = [owners == name for name in names]
-    stands_for = {arm: (study.t == arm).sum() / (t == arm).sum() for arm in (True, False)}
+    # Weights have a mean of 1 in each arm, as the penalties assume. `stands_for` has the rest.
+    weights, stands_for = study.sample_weights[rows], {}
+    for arm in (True, False):
+        weights[t == arm] /= weights[t == arm].mean()
+        stands_for[arm] = study.sample_weights[study.t == arm].sum() / (t == arm).sum()
 
     errors = np.sum(
         [
-            stands_for[arm] * _left_out_errors(basis[t == arm], y[t == arm], blocks)
+            stands_for[arm] * _left_out_errors(basis[own], y[own], blocks, weights[own])
             for arm in fit.study.estimand.match_arms
+            for own in [t == arm]
         ],
         axis=0,
     )
     # The bound's scale has the fit's own residuals, which are smaller where it finds interactions.
-    left = min(errors[0], np.sum(fit.residuals[study.estimand.can_match(study.t)] ** 2))
+    left = min(errors[0], unexplained(fit))
     outcome_gains = (errors[1:] - errors[0]) / max(left, 1e-12 * errors.max(), 1e-300)
 
     focal = np.isin(rows, fit.focal)
     if not focal.any():
         return {}, ["Too few units are matched to benchmark the covariates."]
-    counts = np.where(t, stands_for[True], stands_for[False])[focal]
+    counts = (weights * np.where(t, stands_for[True], stands_for[False]))[focal]
 
     def moment(columns: np.ndarray) -> float:
-        logit = _logit(basis[:, columns], t) + np.log(stands_for[True] / stands_for[False])
+        logit = _logit(basis[:, columns], t, weights) + np.log(stands_for[True] / stands_for[False])
         return float(counts @ weight_moment(logit[focal], study.estimand))
 
     whole = moment(np.ones(len(owners), bool))
     strengths = {
         names[k]: (
             float(np.clip(outcome_gains[k], 0, _LARGEST_GAIN)),
-            _upper_end(max(whole / moment(~blocks[k]) - 1, 0), t),
+            _upper_end(max(whole / moment(~blocks[k]) - 1, 0), t, weights),
         )
         for k in np.argsort(-outcome_gains, kind="stable")[:MOST_BENCHMARKS]
     }
@@ -76,23 +98,25 @@ def covariate_strengths(fit: Fit) -> tuple[dict[str, tuple[float, float]], list[
     return strengths, [note] if len(names) > MOST_BENCHMARKS else []
 
 
-def _upper_end(treatment_share: float, t: np.ndarray) -> float:
+def _upper_end(treatment_share: float, t: np.ndarray, weights: np.ndarray) -> float:
     """Of its 95% interval, since a bound at the estimate would fall short in half of all studies.
 
     Its root is about a slope in the logit. One that is only noise is at most doubled.
     """
-    root, se = np.sqrt(treatment_share), np.sqrt(1 / t.sum() + 1 / (~t).sum())
+    root = np.sqrt(treatment_share)
+    se = np.sqrt(sum(1 / effective_size(weights[arm]) for arm in (t, ~t)))
     return float(min((root + min(root, 1.96 * se)) ** 2, _LARGEST_GAIN))
 
 
-def _left_out_errors(x: np.ndarray, y: np.ndarray, blocks: list[np.ndarray]) -> np.ndarray:
+def _left_out_errors(x: np.ndarray, y: np.ndarray, blocks: list[np.ndarray], weights: np.ndarray) -> np.ndarray:
     """A ridge's leave-one-out squared error with all columns, then without each block."""
-    x, y = x - x.mean(axis=0), y - y.mean()
-    penalty = RidgeCV(alphas=np.logspace(-1, 4, 11)).fit(x, y).alpha_
+    x, y = x - np.average(x, 0, weights), y - np.average(y, 0, weights)
+    penalty = RidgeCV(alphas=np.logspace(-1, 4, 11)).fit(x, y, weights).alpha_
+    x, y = x * np.sqrt(weights)[:, None], y * np.sqrt(weights)
     inverse = np.linalg.inv(x.T @ x + penalty * np.eye(x.shape[1]))
     projected = x @ inverse
     slopes = projected.T @ y
-    residuals, leverage = y - x @ slopes, (projected * x).sum(axis=1) + 1 / len(y)
+    residuals, leverage = y - x @ slopes, (projected * x).sum(axis=1) + weights / weights.sum()
     errors = [np.sum((residuals / (1 - leverage)) ** 2)]
     for block in blocks:
         # Dropping columns is a low-rank update, so no refit is needed.
@@ -102,7 +126,7 @@ def _left_out_errors(x: np.ndarray, y: np.ndarray, blocks: list[np.ndarray]) -> 
     return np.array(errors)
 
 
-def _logit(x: np.ndarray, t: np.ndarray) -> np.ndarray:
+def _logit(x: np.ndarray, t: np.ndarray, weights: np.ndarray) -> np.ndarray:
     if not x.shape[1]:
-        return np.full(len(t), np.log(t.sum() / (~t).sum()))
-    return LogisticRegression(solver="newton-cholesky").fit(x, t).decision_function(x)
+        return np.full(len(t), np.log(weights[t].sum() / weights[~t].sum()))
+    return LogisticRegression(solver="newton-cholesky").fit(x, t, weights).decision_function(x)

@@ -1,6 +1,7 @@
 """Average effects in parts of the study, or only counts where an estimate would mislead."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,11 @@ from ahb.boxes.solve import solve_boxes
 from ahb.diagnostics import circularity
 from ahb.diagnostics.bands import cut
 from ahb.diagnostics.circularity import ESTIMATED_EFFECTS, OUTCOME, column_source, encode_column
+from ahb.diagnostics.outcome_values import is_censored, observed_values
 from ahb.diagnostics.results import Subgroup
+from ahb.effects.censoring import weighted_for_censoring
 from ahb.fit.distance import gamma_rule, study_index, study_problem
-from ahb.fit.findings import WORST_GOOD_SMD
+from ahb.fit.findings import WORST_GOOD_SMD, follow_up_findings
 from ahb.fit.fit import Fit
 from ahb.fit.pipeline import estimate_among, estimate_with
 from ahb.matching.closest import ClosestMatching
@@ -24,6 +27,7 @@ from ahb.matching.smd import worst_smd
 from ahb.models.models import Predictions
 from ahb.options import Spec
 from ahb.study.clusters import FEWEST_PER_ARM, count_clusters
+from ahb.study.estimand import ARM_NOUNS
 from ahb.study.study import Study
 
 FEWEST_UNITS = 10
@@ -49,7 +53,7 @@ def subgroups(fit: Fit, by: str, bands: int = 4) -> pd.DataFrame:
     column = encode_column(fit, str(by))
     source = column_source(fit, column)
     reason = source and _circular(source, str(by), fit)
-    groups = cut(column.covariate, column.values, fit.focal, bands)
+    groups = cut(column.covariate, column.values, fit.focal, bands, fit.study.sample_weights)
     records = [_record(fit, rows, reason, not column.is_matched_on) for _, rows in groups]
     table = pd.DataFrame(records, index=pd.Index([label for label, _ in groups], name=str(by)))
     return table.astype(dict.fromkeys(NUMBERS, float))
@@ -81,7 +85,8 @@ def subgroup(fit: Fit, rows: np.ndarray, chosen_on: str | Iterable[str] | None =
 
 
 def _circular(source: str, name: str | None, fit: Fit) -> str:
-    verb = "is" if source == OUTCOME and name == fit.outcome.name else "gives away"
+    verb = "is part of" if name in circularity.outcome_columns(fit) else "gives away"
+    verb = "is" if name == fit.outcome.name else verb
     column = f'"{name}" {verb} {source}. ' if name else ""
     return (
         f"{column}Counts only: units chosen on {source} are chosen for their luck, so they show "
@@ -94,6 +99,7 @@ def _record(fit: Fit, rows: np.ndarray, reason: str | None, within: bool) -> Sub
     count = int(chosen.sum())
     record: Any = {
         "units": count,
+        "share": float(np.average(chosen, weights=fit.study.sample_weights[fit.focal])),
         **dict.fromkeys(("n_treated", "n_control", *NUMBERS, "reason", "note")),
     }
 
@@ -129,7 +135,11 @@ def _record(fit: Fit, rows: np.ndarray, reason: str | None, within: bool) -> Sub
         return counts_only(f"one arm amounts to {size:.1f} units, and an interval needs {fewest}")
     if any(_in_one_cluster(fit.study, arm & (weights > 0)) for arm in (t, ~t)):
         return counts_only("one arm lies in one cluster, and an interval needs two")
-    if not np.ptp(fit.outcome.values[weights > 0]):
+    if noun := _short_of_horizon(fit.study, weights > 0):
+        why = f"none of these {noun} was followed to the horizon"
+        return counts_only(why, "Choose a larger group, or an earlier horizon.")
+    observed = observed_values(fit.outcome)[weights > 0]
+    if np.nanmin(observed) == np.nanmax(observed):
         return counts_only("the outcome never varies among these units and their matches")
     worst, term = worst_smd(fit.study, weights)
     notes = [_NOT_A_COVARIATE] if within else []
@@ -137,9 +147,22 @@ def _record(fit: Fit, rows: np.ndarray, reason: str | None, within: bool) -> Sub
         notes.append(f"This is the effect among the {matched:,} of {count:,} that have matches.")
     if term and worst > WORST_GOOD_SMD:
         notes.append(f'"{term.name}" still differs by {worst:.2f} standard deviations.')
+    if any(follow_up_findings(fit.study, weights)):
+        notes.append("Few of an arm were followed to the horizon, so the risk there is fragile.")
     record |= {k: v for k, v in estimate.effect("").plain.items() if k in NUMBERS}
     record |= _arm_counts(t, weights > 0)
     return record | {"effective_size": size, "worst_smd": worst, "note": " ".join(notes) or None}
+
+
+def _short_of_horizon(study: Study, used: np.ndarray) -> str | None:
+    """An arm whose risk would come from the model alone, after its last row was censored."""
+    if (follow_up := study.outcome.follow_up) is None:
+        return None
+    for arm, noun in ARM_NOUNS.items():
+        ours = used & (study.t == arm)
+        if follow_up.censored[ours].any() and follow_up.durations[ours].max() < follow_up.horizon:
+            return noun
+    return None
 
 
 def _in_one_cluster(study: Study, rows: np.ndarray) -> bool:
@@ -180,4 +203,15 @@ def _within(fit: Fit, rows: np.ndarray) -> tuple[BoxSet, Study, Predictions] | N
         boxes, matched[~matched] = boxes.updated(solved), solved.has_box
     if matched.sum() < FEWEST_UNITS or _in_one_cluster(study, boxes.rows[matched]):
         return None
+    if is_censored(fit.outcome):
+        study = _censored_within(study)
     return boxes.take(matched), study, predictions
+
+
+def _censored_within(study: Study) -> Study:
+    """Weighted anew, since the column may bear on censoring too, as a site or a year does."""
+    follow_up = study.outcome.follow_up
+    assert follow_up
+    follow_up = replace(follow_up, censoring_ratios=np.ones(len(study)))
+    outcome = replace(study.outcome, values=1.0 * follow_up.had_event, follow_up=follow_up)
+    return weighted_for_censoring(replace(study, outcome=outcome))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from ahb.diagnostics import sensitivity as confounding
 from ahb.diagnostics.balance import balance
 from ahb.diagnostics.models import model_fit
+from ahb.diagnostics.outcome_values import is_weighted
 from ahb.diagnostics.overlap import ARMS, overlap, poorly_matched
 from ahb.diagnostics.results import FindingRecord, Placebo, Sensitivity, Stability, Verdict
 from ahb.findings import SEVERITIES, Finding, Severity
@@ -101,11 +102,13 @@ def _balance(fit: Fit) -> Iterator[Finding]:
 def _overlap(fit: Fit) -> Finding:
     if finding := overlap_finding(fit.study.t, fit.predictions.logit, fit.focal):
         return finding
-    total, outside, poor = len(fit.focal), fit.units["poor_overlap"].sum(), len(poorly_matched(fit))
-    if poor > LARGEST_GOOD_SHARE * total:
+    total, outside = len(fit.focal), fit.units["poor_overlap"].sum()
+    poor = poorly_matched(fit)["row"].to_numpy()
+    if (share := fit.matching.focal_weights[poor].sum() / total) > LARGEST_GOOD_SHARE:
+        heavy = f", with {share:.0%} of the weight," * is_weighted(fit.outcome)
         text = (
-            f"{poor:,} of {total:,} units are poorly matched: they lie outside the overlap, or "
-            "their matches have quite different predictions. Look at their boxes."
+            f"{len(poor):,} of {total:,} units{heavy} are poorly matched: they lie outside the "
+            "overlap, or their matches have quite different predictions. Look at their boxes."
         )
         return Finding("overlap.poorly_matched", "caution", text)
     text = f"{outside:,} of {total:,} matched units lie outside the other arm's range"

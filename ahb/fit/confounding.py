@@ -8,6 +8,7 @@ from scipy.linalg import pinvh
 
 from ahb.models.basis import additive_basis
 from ahb.models.folds import at_most
+from ahb.models.hazards import Exits, martingale_residuals
 from ahb.study.clusters import cluster_variance, count_clusters
 from ahb.study.study import Study
 
@@ -42,7 +43,7 @@ class Sample:
     def of(cls, study: Study) -> Self:
         # No seed enters, so that the rows and types of a study are the same under every seed.
         rows = np.flatnonzero(at_most(study.t, _MOST_ROWS_PER_ARM, 0))
-        t, y = 1.0 * study.t[rows], tamed(study.outcome.values[rows])
+        t, y = 1.0 * study.t[rows], tamed(_outcome_values(study)[rows])
         basis, owners = additive_basis(study.covariates, study.x[rows], len(rows))
         basis = np.clip(basis, -_FARTHEST_OUTLIER, _FARTHEST_OUTLIER)
         order = np.argsort(-np.abs(y @ basis) - np.abs(tamed(t) @ basis), kind="stable")
@@ -54,6 +55,18 @@ class Sample:
     def others(self, name: str, rows: np.ndarray) -> np.ndarray:
         """The other covariates' columns and a constant, for a mask of the sample's rows."""
         return np.column_stack([np.ones(rows.sum()), self.basis[rows][:, self.owners != name]])
+
+
+def _outcome_values(study: Study) -> np.ndarray:
+    """With censoring, each row's event less the number expected in the time that it was followed.
+
+    The event alone would make a cause of censoring look like a cause of the outcome.
+    """
+    follow_up = study.outcome.follow_up
+    if follow_up is None or not follow_up.censored.any():
+        return study.outcome.values
+    ones = np.ones(len(study))
+    return martingale_residuals(study.t, Exits(follow_up.times, follow_up.had_event, ones), ones)[0]
 
 
 def tamed(values: np.ndarray) -> np.ndarray:

@@ -25,7 +25,8 @@ class Gaps(NamedTuple):
 
 
 def judge_gaps(study: Study) -> Gaps:
-    lacking = np.isnan(study.x[study.estimand.is_focal(study.t)]).mean(axis=0)
+    focal = study.estimand.is_focal(study.t)
+    lacking = np.average(np.isnan(study.x[focal]), 0, study.sample_weights[focal])
     shares, gaps = dict(zip(study.names, lacking, strict=True)), Gaps([], [])
     if not lacking.any():
         return gaps

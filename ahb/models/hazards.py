@@ -59,7 +59,7 @@ def hazard_ratios(inputs: Inputs, t: np.ndarray, exits: Exits) -> np.ndarray:
     if exits.by_cause[train].sum() < _FEWEST_EXITS:
         return np.exp(scores)
     for _ in range(_MOST_STEPS):
-        residuals, chances = _residuals(t, exits, np.exp(scores))
+        residuals, chances = martingale_residuals(t, exits, np.exp(scores))
         working, weights = scores + residuals / chances, chances * exits.weights
         with threadpool_limits(1, "blas"):  # the number of cores then changes no digit
             model = fit_additive(inputs.take(train), working[train], 0, t[train], weights[train])
@@ -72,7 +72,7 @@ def hazard_ratios(inputs: Inputs, t: np.ndarray, exits: Exits) -> np.ndarray:
     return np.exp(scores)
 
 
-def _residuals(t: np.ndarray, exits: Exits, ratios: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def martingale_residuals(t: np.ndarray, exits: Exits, ratios: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Martingale residuals, and roughly each row's chance of an exit, which is their variance."""
     residuals, chances = np.empty((2, len(t)))
     for arm in (t, ~t):

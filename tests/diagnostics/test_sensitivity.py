@@ -57,7 +57,7 @@ def test_dropping_a_block_equals_refitting_without_it():
         y[i] - Ridge(0.1).fit(np.delete(x[:, 2:], i, 0), np.delete(y, i)).predict(x[[i], 2:])[0]
         for i in range(40)
     ]
-    found = _left_out_errors(x, y, [np.array([True, True, False])])
+    found = _left_out_errors(x, y, [np.array([True, True, False])], np.ones(40))
     assert found[1] == pytest.approx(np.sum(np.square(errors)))
 
 
