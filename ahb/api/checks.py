@@ -1,5 +1,6 @@
 """The methods of `Result` that question the estimate. See docs/diagnostics.md."""
 
+import warnings
 from collections.abc import Hashable, Iterable, Sequence
 from copy import deepcopy
 from functools import partial
@@ -8,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ahb.baselines.compare import compare
-from ahb.baselines.methods import run_baseline
+from ahb.baselines.compare import PARTLY_WEIGHTED, compare
+from ahb.baselines.methods import is_partly_weighted, run_baseline
 from ahb.baselines.one_unit import UnitComparison, compare_unit
 from ahb.diagnostics.balance import balance
 from ahb.diagnostics.models import constraints, model_fit
@@ -20,7 +21,7 @@ from ahb.diagnostics.sensitivity import bias_bound, sensitivity
 from ahb.diagnostics.stability import stability
 from ahb.diagnostics.subgroups import subgroup, subgroups
 from ahb.diagnostics.verdict import listed
-from ahb.errors import InputError
+from ahb.errors import InputError, MatchWarning
 from ahb.fit.fit import Fit
 from ahb.progress import Progress, silent
 from ahb.storage.annotations import Annotations
@@ -125,6 +126,8 @@ class Checks:
     def baseline_units(self, method: str) -> pd.DataFrame:
         """Another method's unit `effect` and `weight`, for each analysed row of the table."""
         baseline = run_baseline(self.fit, method)
+        if is_partly_weighted(self.fit, method):
+            warnings.warn(PARTLY_WEIGHTED, MatchWarning, stacklevel=2)
         columns = {"effect": baseline.unit_effects, "weight": baseline.weights}
         return pd.DataFrame(columns, self.fit.unit_ids).iloc[np.argsort(self.fit.study.positions)]
 

@@ -5,14 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from ahb.baselines.methods import METHODS, run_baseline
+from ahb.baselines.methods import METHODS, is_partly_weighted, run_baseline
 from ahb.diagnostics.results import Comparison, MethodResult, estimated
 from ahb.effects.estimate import Effect
 from ahb.errors import InputError, require_name
 from ahb.fit.fit import Fit
+from ahb.fit.follow_up import has_censoring
 from ahb.matching.matching import effective_size
 from ahb.matching.smd import worst_smd
 from ahb.progress import Progress, silent
+
+PARTLY_WEIGHTED = (
+    "A partly weighted method gives each match its unit's sampling weight, and cannot use the "
+    "match's own. It is biased if sampling depends on the outcome."
+)
+_CENSORED = "Every method compares the risk by the horizon, on the outcome weighted for censoring."
 
 
 def compare(
@@ -36,11 +43,20 @@ def compare(
         else:
             kept = int(np.isfinite(found.unit_effects).sum())
             # The label goes wherever the number does, so it carries the mark.
-            label += " (partly weighted)" * bool(found.note)
-            record = _result(fit, name, label, found.effect, found.weights, kept)
-            results.append(record | {"note": found.note})
+            label += " (partly weighted)" * is_partly_weighted(fit, name)
+            results.append(_result(fit, name, label, found.effect, found.weights, kept))
     progress("Done", 1.0)
     return results
+
+
+def method_notes(fit: Fit, method: str) -> list[str]:
+    return [PARTLY_WEIGHTED] * is_partly_weighted(fit, method) + [_CENSORED] * has_censoring(fit)
+
+
+def comparison_notes(fit: Fit, methods: Comparison) -> list[str]:
+    """Those of the methods that ran, each once."""
+    ran = (each["method"] for each in methods if each["skipped"] is None)
+    return list(dict.fromkeys(note for method in ran for note in method_notes(fit, method)))
 
 
 def _result(
@@ -62,5 +78,5 @@ def _result(
         "worst_term": term.name if term else None,
         "units": fit.wanted,
         "skipped": None,
-        "note": None,
+        "note": " ".join(method_notes(fit, method)) or None,
     }

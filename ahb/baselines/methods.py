@@ -20,11 +20,8 @@ from ahb.matching.cells import CellMatching, Links
 from ahb.models.models import Predictions
 from ahb.study.study import Study
 
-INHERITED_WEIGHTS = (
-    "Partly weighted: a match takes its unit's sampling weight, and this method cannot use the "
-    "match's own. It is biased if sampling depends on the outcome."
-)
-_FULLY_WEIGHTED = ("naive", "cem")
+# These have few matches for a unit, mostly one, which no sampling weight can set against another.
+_PARTLY_WEIGHTED = ("full", "prognostic", "mahalanobis", "propensity")
 
 
 @dataclass(frozen=True)
@@ -34,7 +31,6 @@ class Baseline:
     effect: Effect
     weights: np.ndarray  # as `Matching.weights`
     unit_effects: np.ndarray  # NaN for a row that is not a matched focal unit
-    note: str | None = None  # what it cannot do with sampling weights
 
 
 def _naive(study: Study, predictions: Predictions, seed: int) -> Baseline:
@@ -132,6 +128,9 @@ METHODS: dict[str, tuple[str, Callable[[Study, Predictions, int], Baseline]]] = 
 def run_baseline(fit: Fit, method: str) -> Baseline:
     """On all of the study's rows: AHB's trimming and limits do not apply."""
     require_name(method, METHODS, "method")
-    found = METHODS[method][1](fit.study, fit.predictions, fit.settings.seed)
-    is_partly = is_weighted(fit.outcome) and method not in _FULLY_WEIGHTED
-    return replace(found, note=INHERITED_WEIGHTS) if is_partly else found
+    return METHODS[method][1](fit.study, fit.predictions, fit.settings.seed)
+
+
+def is_partly_weighted(fit: Fit, method: str) -> bool:
+    """Whether the units' sampling weights count, but not those of their matches."""
+    return is_weighted(fit.outcome) and method in _PARTLY_WEIGHTED

@@ -6,8 +6,9 @@ import numpy as np
 from scipy.special import comb
 from scipy.stats import rankdata, zscore
 
-from ahb.diagnostics.outcome_values import is_censored, observed_values
+from ahb.diagnostics.outcome_values import observed_values
 from ahb.fit.fit import Fit
+from ahb.fit.follow_up import has_censoring
 from ahb.models.features import feature_matrix
 from ahb.models.folds import at_most
 from ahb.study.leaks import copies_outcome
@@ -97,7 +98,7 @@ def _tells_exit(fit: Fit, column: Encoded) -> bool:
     """Whether it marks the censored rows, or follows an end of follow-up more than the start."""
     if (follow_up := fit.outcome.follow_up) is None:
         return False
-    masks = _masks(column.covariate, column.values) if is_censored(fit.outcome) else []
+    masks = _masks(column.covariate, column.values) if has_censoring(fit) else []
     if any(np.array_equal(mask, follow_up.censored) for mask in masks):
         return True
 
@@ -167,8 +168,11 @@ def _targets(fit: Fit) -> list[tuple[str, np.ndarray]]:
     units, y = fit.units, fit.outcome.values[fit.focal]
     own_effect = np.where(fit.study.t[fit.focal], y - units["f0"], units["f1"] - y)
     effects = (*units.filter(["cate", "cate_raw", "difference"]).to_numpy().T, own_effect)
-    outcomes = [each[fit.focal] for each in _outcomes(fit)] + [y] * is_censored(fit.outcome)
-    return [*((OUTCOME, each) for each in outcomes), *((ESTIMATED_EFFECTS, effect) for effect in effects)]
+    outcomes = [each[fit.focal] for each in _outcomes(fit)] + [y] * has_censoring(fit)
+    return [
+        *((OUTCOME, each) for each in outcomes),
+        *((ESTIMATED_EFFECTS, effect) for effect in effects),
+    ]
 
 
 def _is_range_of(mask: np.ndarray, target: np.ndarray) -> bool:

@@ -20,7 +20,11 @@ def model_fit(fit: Fit) -> pd.DataFrame:
     squares = residuals**2 - censoring_noise(outcome)
     for name, arm in ARMS.items():
         ours = fit.study.t == arm
-        y, weights, sd = outcome.values[ours], outcome.sample_weights[ours], outcome_sd(outcome, ours)
+        y, weights, sd = (
+            outcome.values[ours],
+            outcome.sample_weights[ours],
+            outcome_sd(outcome, ours),
+        )
         error = max(np.average(squares[ours], weights=weights), 0)
         predicted = fit.predictions.under(arm)[ours]
         rows[name] = {

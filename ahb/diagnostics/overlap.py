@@ -5,9 +5,10 @@ import pandas as pd
 from scipy.special import expit
 
 from ahb.diagnostics.balance import stage_weights
-from ahb.diagnostics.outcome_values import design_columns, outcome_sd
+from ahb.diagnostics.outcome_values import observed_values, outcome_sd
 from ahb.effects.units import outside_overlap
 from ahb.fit.fit import Fit
+from ahb.fit.follow_up import follow_up_columns
 from ahb.matching.matching import effective_size
 
 ARMS = {"treated": True, "control": False}
@@ -35,10 +36,7 @@ def overlap(fit: Fit) -> pd.DataFrame:
 
 
 def heaviest(fit: Fit, count: int = 10) -> pd.DataFrame:
-    """The matches with the largest share of their arm's weight, by label.
-
-    `outcome` is the value that a row counts as, also where it was censored.
-    """
+    """The matches with the largest share of their arm's weight, by label."""
     study, weights = fit.study, fit.weights
     share = weights / np.where(study.t, weights[study.t].sum(), weights[~study.t].sum())
     rows = np.flatnonzero(study.estimand.can_match(study.t) & (weights > 0))
@@ -48,10 +46,12 @@ def heaviest(fit: Fit, count: int = 10) -> pd.DataFrame:
         "treated": study.t[rows],
         "weight": weights[rows],
         "share": share[rows],
-        "outcome": study.outcome.values[rows],
+        "outcome": observed_values(study.outcome)[rows],
         "propensity": expit(fit.predictions.logit[rows]),
-        **{name: values[rows] for name, values in design_columns(study.outcome).items()},
+        **follow_up_columns(fit, rows),
     }
+    if study.outcome.sampling is not None:
+        columns["sample_weight"] = study.outcome.sampling[rows]
     return pd.DataFrame(columns, index=fit.unit_ids[rows])
 
 

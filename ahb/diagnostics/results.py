@@ -124,7 +124,7 @@ class MethodResult(Estimated):
     worst_smd: float
     worst_term: str | None
     skipped: None
-    note: NotRequired[str | None]  # what it cannot do with sampling weights; from format 4
+    note: NotRequired[str | None]  # on sampling weights and censoring; formats 1 to 3 lack it
 
 
 class SkippedMethod(TypedDict):

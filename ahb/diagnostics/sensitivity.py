@@ -8,7 +8,6 @@ confounder leaves: in the outcome model and in the weights. So it is at most
 
 import numpy as np
 
-from ahb.diagnostics.outcome_values import is_censored
 from ahb.diagnostics.results import Benchmark, BiasBound, EValues, Sensitivity
 from ahb.diagnostics.strengths import (
     covariate_strengths,
@@ -18,6 +17,7 @@ from ahb.diagnostics.strengths import (
 )
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
+from ahb.fit.follow_up import has_censoring
 
 _LARGEST_RATIO = 1e12  # JSON has no infinity
 
@@ -35,8 +35,10 @@ def sensitivity(fit: Fit) -> Sensitivity:
         notes.append("If the supplied predictions saw these outcomes, the bound is too small.")
     if not fit.settings.adjust:
         notes.append("The bound leaves out the bias from covariates that still differ in boxes.")
-    if is_censored(fit.outcome):
-        notes.append("The bound is for the choice of treatment, not for hidden causes of censoring.")
+    if has_censoring(fit):
+        notes.append(
+            "The bound is for the choice of treatment, not for hidden causes of censoring."
+        )
     result: Sensitivity = {
         "estimate": effect.estimate,
         "low": effect.low,

@@ -108,7 +108,9 @@ def _upper_end(treatment_share: float, t: np.ndarray, weights: np.ndarray) -> fl
     return float(min((root + min(root, 1.96 * se)) ** 2, _LARGEST_GAIN))
 
 
-def _left_out_errors(x: np.ndarray, y: np.ndarray, blocks: list[np.ndarray], weights: np.ndarray) -> np.ndarray:
+def _left_out_errors(
+    x: np.ndarray, y: np.ndarray, blocks: list[np.ndarray], weights: np.ndarray
+) -> np.ndarray:
     """A ridge's leave-one-out squared error with all columns, then without each block."""
     x, y = x - np.average(x, 0, weights), y - np.average(y, 0, weights)
     penalty = RidgeCV(alphas=np.logspace(-1, 4, 11)).fit(x, y, weights).alpha_

@@ -12,13 +12,14 @@ from ahb.boxes.box_set import BoxSet
 from ahb.boxes.solve import solve_boxes
 from ahb.diagnostics import circularity
 from ahb.diagnostics.bands import cut
-from ahb.diagnostics.circularity import ESTIMATED_EFFECTS, OUTCOME, column_source, encode_column
-from ahb.diagnostics.outcome_values import is_censored, observed_values
+from ahb.diagnostics.circularity import ESTIMATED_EFFECTS, column_source, encode_column
+from ahb.diagnostics.outcome_values import observed_values
 from ahb.diagnostics.results import Subgroup
 from ahb.effects.censoring import weighted_for_censoring
 from ahb.fit.distance import gamma_rule, study_index, study_problem
 from ahb.fit.findings import WORST_GOOD_SMD, follow_up_findings
 from ahb.fit.fit import Fit
+from ahb.fit.follow_up import has_censoring
 from ahb.fit.pipeline import estimate_among, estimate_with
 from ahb.matching.closest import ClosestMatching
 from ahb.matching.in_boxes import BoxMatching
@@ -203,7 +204,7 @@ def _within(fit: Fit, rows: np.ndarray) -> tuple[BoxSet, Study, Predictions] | N
         boxes, matched[~matched] = boxes.updated(solved), solved.has_box
     if matched.sum() < FEWEST_UNITS or _in_one_cluster(study, boxes.rows[matched]):
         return None
-    if is_censored(fit.outcome):
+    if has_censoring(fit):
         study = _censored_within(study)
     return boxes.take(matched), study, predictions
 

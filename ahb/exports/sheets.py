@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import expit
 
 from ahb.fit.fit import Fit
-from ahb.fit.pairs import PAIR_COLUMNS, count_pairs, listed_pairs
+from ahb.fit.pairs import PAIR_COLUMNS, count_pairs, line_leaders, listed_pairs
 from ahb.tables.names import column_named
 
 _ROWS_AT_A_TIME = 10_000
@@ -43,6 +43,7 @@ def rows_sheet(fit: Fit) -> Sheet:
         "status": spread(status, "left out"),
         "treated": spread(study.t.astype(int)),
         "weight": spread(fit.weights, 0.0),
+        **{name: spread(values) for name, values in _row_columns(fit).items()},
         "f0": spread(fit.predictions.f0),
         "f1": spread(fit.predictions.f1),
         "propensity": spread(expit(fit.predictions.logit)),
@@ -64,12 +65,14 @@ def effects_sheet(fit: Fit) -> Sheet:
     units = fit.units.iloc[_table_order(fit)]
     rows = units.index.to_numpy()
     columns = [fit.unit_ids[rows], fit.study.t[rows].astype(int), *(units[c] for c in units)]
-    return _sheet(["unit", "treated", *units], columns)
+    own = {name: values[rows] for name, values in _row_columns(fit).items()}
+    return _sheet(["unit", "treated", *units, *own], [*columns, *own.values()])
 
 
 def boxes_sheet(fit: Fit) -> Sheet:
     boxes = fit.boxes.found.take(_table_order(fit))
     columns: dict[str, Any] = {"unit": fit.unit_ids[boxes.rows]}
+    columns |= {name: weights[boxes.rows] for name, weights in _sample_weight(fit).items()}
     for name in fit.study.roles.covariates:
         kind = fit.study.covariate(name).kind
         low, high, levels, missing = boxes.conditions(fit.study.names.index(name))
@@ -97,33 +100,70 @@ def matches_sheet(fit: Fit) -> Sheet:
     study, ids, y = fit.study, _cells(fit.unit_ids), fit.outcome.values
     unseen, order = fit.predictions.under(~study.t), _table_order(fit)
     header = ["unit", "treated", "unit_outcome", "unit_predicted", "match", *PAIR_COLUMNS]
+    # `outcome` is already the value that a row counts as.
+    of_units = _sample_weight(fit) | _follow_up(fit)
+    header += [*(f"unit_{name}" for name in of_units), *of_units]
+    units, matches = _by_row(fit, of_units), _by_row(fit, _as_listed(fit, of_units))
 
     def rows() -> Iterator[Sequence[Any]]:
         for start in range(0, len(order), _UNITS_AT_A_TIME):
             pairs = listed_pairs(fit, fit.focal[order[start : start + _UNITS_AT_A_TIME]])
             for unit, match, *numbers in pairs.itertuples(index=False):
                 own = ids[unit], int(study.t[unit]), float(y[unit]), float(unseen[unit])
-                yield *own, ids[match], *numbers
+                yield *own, ids[match], *numbers, *units[unit], *matches[match]
 
     return Sheet(header, count_pairs(fit), rows())
 
 
 def groups_sheet(fit: Fit) -> Sheet:
-    """One row per unit and member of its box. `share` is 1 over the members of that arm."""
+    """One row per unit and member of its box. `share` is its part in its arm's mean there."""
     study, ids = fit.study, _cells(fit.unit_ids)
     arms, outcomes = study.t.astype(int).tolist(), study.outcome.values.tolist()
+    of_members = _sample_weight(fit) | _follow_up(fit)
+    members, weights = _by_row(fit, of_members), study.sample_weights
 
     def rows() -> Iterator[Sequence[Any]]:
         for unit in fit.focal[_table_order(fit)]:
             group = fit.boxes.members(unit)
-            shares = (1 / np.bincount(study.t[group])).tolist()
+            totals = np.bincount(study.t[group], weights[group]).tolist()
             for row in group[np.argsort(study.positions[group])].tolist():
                 arm = arms[row]
                 role = "match" if arm != arms[unit] else "itself" if row == unit else "same arm"
-                yield ids[unit], ids[row], role, arm, outcomes[row], shares[arm]
+                share = float(weights[row]) / totals[arm]
+                yield ids[unit], ids[row], role, arm, outcomes[row], share, *members[row]
 
     length = int(fit.units[["n_treated", "n_control"]].to_numpy().sum())
-    return Sheet(["unit", "member", "role", "treated", "outcome", "share"], length, rows())
+    header = ["unit", "member", "role", "treated", "outcome", "share", *of_members]
+    return Sheet(header, length, rows())
+
+
+def _sample_weight(fit: Fit) -> dict[str, np.ndarray]:
+    return {} if fit.outcome.sampling is None else {"sample_weight": fit.outcome.sampling}
+
+
+def _follow_up(fit: Fit) -> dict[str, np.ndarray]:
+    """`event` ended the `duration`, even if after the horizon. `censored` is before the horizon."""
+    if (follow_up := fit.outcome.follow_up) is None:
+        return {}
+    events, censored = follow_up.events.astype(int), follow_up.censored.astype(int)
+    return {"duration": follow_up.durations, "event": events, "censored": censored}
+
+
+def _row_columns(fit: Fit) -> dict[str, np.ndarray]:
+    """What a run with sampling weights, or with a time to an event, adds for each row."""
+    counted = {"counts_as": fit.outcome.values} if fit.outcome.follow_up else {}
+    return _sample_weight(fit) | _follow_up(fit) | counted
+
+
+def _as_listed(fit: Fit, columns: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """A line that stands for several rows has their totals: of weight, time and events."""
+    leaders = line_leaders(fit)
+    return {name: np.bincount(leaders, v, len(v)).astype(v.dtype) for name, v in columns.items()}
+
+
+def _by_row(fit: Fit, columns: dict[str, np.ndarray]) -> list[tuple[Any, ...]]:
+    lines = zip(*(values.tolist() for values in columns.values()), strict=True)
+    return list(lines) or [()] * len(fit.study)
 
 
 def _table_order(fit: Fit) -> np.ndarray:

@@ -72,7 +72,9 @@ def hazard_ratios(inputs: Inputs, t: np.ndarray, exits: Exits) -> np.ndarray:
     return np.exp(scores)
 
 
-def martingale_residuals(t: np.ndarray, exits: Exits, ratios: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def martingale_residuals(
+    t: np.ndarray, exits: Exits, ratios: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Martingale residuals, and roughly each row's chance of an exit, which is their variance."""
     residuals, chances = np.empty((2, len(t)))
     for arm in (t, ~t):

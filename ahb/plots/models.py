@@ -76,8 +76,11 @@ def model_fit_plot(fit: Fit) -> go.Figure:
     ends = []
     for key, arm in ARMS.items():
         pairs = pd.DataFrame({"x": predicted, "y": y})[study.t == arm]
+        weights = pd.Series(study.sample_weights)[study.t == arm]
         bands = int(np.clip(len(pairs) // 15, 1, 10))
-        means = pairs.groupby(np.ceil(pairs["x"].rank(pct=True) * bands)).mean().to_numpy().T
+        band = np.ceil(pairs["x"].rank(pct=True) * bands)
+        shares = weights / weights.groupby(band).transform("sum")
+        means = pairs.mul(shares, axis=0).groupby(band).sum().to_numpy().T
         r2 = table.loc[key, "r2"]
         ends += means[0].tolist()
         name = f"{arm_key(fit, arm)}, band means" + ("" if np.isnan(r2) else f" (R² {r2:.2f})")

@@ -3,7 +3,9 @@
 import json
 from typing import Any
 
+from ahb.baselines.compare import comparison_notes
 from ahb.baselines.experiment import experimental_effect
+from ahb.diagnostics.outcome_values import is_weighted, observed_values
 from ahb.diagnostics.overlap import overlap
 from ahb.diagnostics.results import MethodResult, Placebo, SkippedMethod
 from ahb.diagnostics.sensitivity import sensitivity
@@ -50,12 +52,14 @@ def aggregates(fit: Fit, annotations: Annotations) -> dict[str, Any]:
         "balance": balance.rows,
         "term_count": balance.term_count,
         "smd_limit": WORST_GOOD_SMD,
-        "arms": overlap(fit)[["rows", "used", "ess_after", "outside"]].to_dict("index"),
+        "arms": overlap(fit).to_dict("index"),
+        "is_weighted": is_weighted(fit.outcome),
         "sensitivity": worded(fit, hidden),
         "placebos": [_placebo(fit, each) for each in placebos],
         "stability": stability
         and worded_stability(fit, stability | {"notes": rerun_notes(stability)}),
         "comparison": [_method_row(fit, method) for method in comparison or ()],
+        "comparison_notes": comparison_notes(fit, comparison or []),
         "methods": methods_paragraph(fit),
         "citation": CITATION,
         "provenance": fit.provenance,
@@ -74,7 +78,7 @@ def _placebo(fit: Fit, found: Placebo) -> dict[str, object]:
 
 
 def _outcome_means_are_safe(fit: Fit, fewest: int) -> bool:
-    y, t = fit.outcome.values, fit.study.t
+    y, t = observed_values(fit.outcome), fit.study.t
     return all(mean_is_safe(y[arm], fit.weights[arm], fewest) for arm in (t, ~t))
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from ahb.diagnostics.outcome_values import is_weighted
 from ahb.fit.fit import Fit
 from ahb.plots import theme
 from ahb.plots.balance import arm_steps, before_and_after
@@ -24,15 +25,19 @@ def effects_histogram(fit: Fit, fewest: int) -> go.Figure | None:
     texts = [show.interval(bar.low, bar.high) for bar in bars]
     texts[0], texts[-1] = f"below {show(bars[0].high)}", f"{show(bars[-1].low)} or more"
     counts = np.array([bar.rows.sum() for bar in bars])
+    sizes = np.array([fit.matching.focal_weights[fit.focal][bar.rows].sum() for bar in bars])
     widths = np.array([bar.high - bar.low for bar in bars])
     title = f"A unit's estimated effect on {outcome_phrase(fit)}{effect_scale(fit)}"
     figure = theme.new_figure(
         height=300,
         xaxis_title=theme.wrapped(title, 100),
-        yaxis={"title": {"text": "Units"}, "ticklabelstandoff": 8},
+        yaxis={
+            "title": {"text": "Units" + ", weighted" * is_weighted(fit.outcome)},
+            "ticklabelstandoff": 8,
+        },
     ).add_bar(
         x=[show.factor * (bar.low + bar.high) / 2 for bar in bars],
-        y=(counts * step / widths).tolist(),
+        y=(sizes * step / widths).tolist(),
         width=(show.factor * (widths - 0.06 * step)).tolist(),
         marker_color=theme.translucent(theme.ACCENT, 0.55),
         hovertext=[
@@ -57,7 +62,7 @@ def overlap_histogram(fit: Fit, fewest: int) -> go.Figure | None:
         return None
     ends = np.array([*(bar.low for bar in bars), bars[-1].high])
     figure = before_and_after("Estimated chance of treatment", **chance_ticks(edges))
-    for panel, weights in (("", np.ones(len(t))), ("2", fit.weights)):
+    for panel, weights in (("", fit.study.sample_weights), ("2", fit.weights)):
         for arm in (False, True):
             ours = weights * (t == arm)
             shares = np.array([ours[bar.rows].sum() for bar in bars]) / ours.sum()

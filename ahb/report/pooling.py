@@ -39,7 +39,7 @@ def _to_pool(fit: Fit, levels: list[np.ndarray], fewest: int) -> np.ndarray:
     Shares add up to 1, so a pool that is itself small takes in further levels until it is not.
     """
     t = fit.study.t
-    before = [arm for arm in (t, ~t) if arm.sum() >= fewest]
+    before = [arm for arm in (t, ~t) if effective_size(fit.study.sample_weights[arm]) >= fewest]
     weights = (fit.weights * arm for arm in (t, ~t))
     after = [each > 0 for each in weights if effective_size(each) >= fewest]
     for columns in filter(None, (before + after, before)):

@@ -4,6 +4,7 @@ from typing import Any
 
 from dash import html
 
+from ahb.baselines.compare import comparison_notes
 from ahb.baselines.experiment import experimental_effect
 from ahb.diagnostics.balance import step_gaps
 from ahb.diagnostics.results import Comparison, MethodResult, SkippedMethod
@@ -14,7 +15,7 @@ from ahb.wording.sentences import method_cells
 from ahb.wording.text import term_label
 from layouts.facts import flagged, line, table, words, words_title
 from layouts.glossary import term
-from layouts.parts import caption, drawn
+from layouts.parts import caption, drawn, notes
 
 
 def comparison_view(fit: Fit, methods: Comparison | None) -> list[Any]:
@@ -36,6 +37,7 @@ def comparison_view(fit: Fit, methods: Comparison | None) -> list[Any]:
     return [
         drawn("forest", "Each method's estimate. The table below has the numbers.", figure),
         table("methods", "Estimates by method", titles, rows),
+        notes(comparison_notes(fit, methods)),
         None
         if benchmark is None
         else caption(

@@ -4,6 +4,7 @@ import dash_mantine_components as dmc
 from dash import html
 
 from ahb.diagnostics.landmarks import typical_row
+from ahb.diagnostics.outcome_values import is_weighted
 from ahb.fit.fit import Fit
 from ahb.runs.run import Run
 from ahb.wording.names import unit_names
@@ -17,11 +18,12 @@ def compare_page(view: View, run: Run, fit: Fit) -> html.Div:
     view.track("unit", unit_names(fit)[typical_row(fit)])
     annotations = run.annotations
     found = comparison_view(fit, annotations.comparison)
+    weighted = ", under the sampling weights" * is_weighted(fit.outcome)
     methods = card(
         "AHB beside other methods",
         lead(
             f"The [{fit.settings.estimand}] by other matching methods, on the same rows and "
-            "covariates. Their agreement says nothing about a hidden [confounder]."
+            f"covariates{weighted}. Their agreement says nothing about a hidden [confounder]."
         ),
         html.Div(found, id="comparison-result", className="stack check-result"),
         check_job(annotations, "comparison"),

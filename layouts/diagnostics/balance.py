@@ -7,6 +7,7 @@ import pandas as pd
 from dash import html
 
 from ahb.diagnostics.balance import STAGE_LABELS, stage_weights
+from ahb.diagnostics.outcome_values import is_weighted
 from ahb.diagnostics.ranking import telling_terms
 from ahb.diagnostics.verdict import LARGEST_VARIANCE_RATIO
 from ahb.fit.findings import WORST_GOOD_SMD
@@ -60,6 +61,8 @@ def balance_card(view: View, fit: Fit) -> Any:
         lead(
             "Are the matched arms alike? Each [covariate] and the [prognostic score] is compared "
             f"unmatched, in [box|boxes]{last}. An [SMD] under {WORST_GOOD_SMD} is the usual aim."
+            + " Every stage follows the sampling weights, also the unmatched one."
+            * is_weighted(fit.outcome)
         ),
         div("halves", html.Div(love, className="stack"), html.Div(detail, className="stack")),
         html.Details(

@@ -5,9 +5,12 @@ from typing import Any
 from dash import html
 
 from ahb.diagnostics.models import model_fit
+from ahb.diagnostics.outcome_values import is_weighted
 from ahb.fit.fit import Fit
+from ahb.fit.follow_up import has_censoring
 from ahb.plots.models import constraints_plot, model_fit_plot
 from ahb.wording.text import arm_titles
+from ahb.wording.times import horizon_phrase
 from layouts.facts import line, number, table
 from layouts.glossary import term
 from layouts.parts import caption, card, div, drawn, lead
@@ -47,6 +50,9 @@ def _fit_view(fit: Fit) -> list[Any]:
         if arms["out_of_sample"].all()
         else "These predictions were supplied. If they saw the outcomes, this fit flatters them."
     )
+    source += " Rows count by their sampling weights." * is_weighted(fit.outcome)
+    if has_censoring(fit):
+        source += f" The fit is to the event {horizon_phrase(fit)}, weighted for censoring."
     return [
         drawn("model-fit", "Observed against predicted outcomes", model_fit_plot(fit)),
         table("model-table", "Fit of the outcome models", titles, rows),

@@ -5,6 +5,8 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import html
 
+from ahb.amounts import number_text
+from ahb.diagnostics.outcome_values import is_weighted, outcome_sd
 from ahb.diagnostics.overlap import LARGEST_GOOD_GAP, heaviest, overlap
 from ahb.diagnostics.verdict import LARGEST_GOOD_SHARE
 from ahb.fit.findings import FEWEST_EFFECTIVE_MATCHES
@@ -52,6 +54,9 @@ def _arms_table(fit: Fit) -> Any:
     rows = [
         line("Rows", *(f"{arm['rows']:,}" for arm in arms)),
         line("Given any weight", *(f"{arm['used']:,}" for arm in arms)),
+        line("Effective size before matching", *(size(arm["ess_before"]) for arm in arms))
+        if is_weighted(fit.outcome)
+        else None,
         line("Effective size in boxes", *(size(arm["ess_boxes"]) for arm in arms))
         if fit.settings.adjust
         else None,
@@ -84,6 +89,7 @@ def _heaviest_card(run: Run, fit: Fit) -> Any:
         line(
             _named(run, fit, unit["row"]),
             _share(unit["share"]),
+            *([number_text(unit["sample_weight"])] if "sample_weight" in unit else []),
             outcome_text(fit, unit["row"]),
             _chance(unit["propensity"]),
         )
@@ -92,6 +98,7 @@ def _heaviest_card(run: Run, fit: Fit) -> Any:
     titles = [
         "Unit",
         "Share of its arm's weight",
+        *["Sampling weight"] * (fit.outcome.sampling is not None),
         column_label(fit, fit.outcome.name),
         "Propensity",
     ]
@@ -143,7 +150,7 @@ def poor_view(run: Run, fit: Fit, page: int) -> Any:
         table("poor", "Poorly matched units", titles, rows),
         caption(
             "The mismatch is the unit's predicted outcome in the other arm, less that of its "
-            f"matches. Beyond {show(LARGEST_GOOD_GAP * fit.outcome.values.std())} either way, "
+            f"matches. Beyond {show(LARGEST_GOOD_GAP * outcome_sd(fit.outcome))} either way, "
             "a unit counts as unlike them."
         ),
     ]

@@ -6,6 +6,7 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import html
 
+from ahb.diagnostics.placebo import taken_columns
 from ahb.diagnostics.results import Placebo, Stability
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
@@ -33,7 +34,7 @@ from layouts.parts import (
 
 def placebo_card(run: Run, fit: Fit, annotations: Annotations) -> Any:
     roles, asked = fit.study.roles, {} if run.shared else run.job("placebo").arguments
-    taken = (roles.treatment, roles.outcome, roles.id_column)
+    taken = (*taken_columns(fit), roles.id_column)
     columns = [name for name in map(str, fit.table.columns) if name not in taken]
     outcome = dmc.Select(
         id=argument_id("placebo", "outcome"),

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 from dash import html
 
+from ahb.diagnostics.outcome_values import is_weighted
 from ahb.errors import InputError
 from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
@@ -31,12 +32,13 @@ def subgroups_page(view: View, run: Run, fit: Fit) -> html.Div:
         picker(view, "by", "Split by", roles.covariates[0], columns, 260),
         picker(view, "bands", "Bands", "4", BANDS, 64),
     ]
+    size = "weight" if is_weighted(fit.outcome) else "size"
     whole = card(
         "Effect by subgroup",
         lead(
             f"The [{fit.settings.estimand}] within parts of {fit.population}. A category is split "
-            "by level, and a number or date into bands of about equal size. Choose a column that "
-            "was fixed before treatment."
+            f"by level, and a number or date into bands of about equal {size}. Choose a column "
+            "that was fixed before treatment."
         ),
         waiting("subgroups-holder"),
         tools=pickers,
@@ -52,12 +54,14 @@ def subgroups_view(fit: Fit, by: str, bands: int) -> list[Any]:
     counts_only = groups["estimate"].isna().all()
     common_reason, common_note = (_shared(fit, groups[part]) for part in ("reason", "note"))
     titles: list[Any] = [column_label(fit, by), "Units"]
+    weighted = is_weighted(fit.outcome)
+    titles += ["Share of the weight"] * weighted
     if not counts_only:
         titles += ["Effect", "95% interval"]
         titles += ["Risk if treated", "Risk if not", "Risk ratio"] * fit.outcome.binary
         titles += [term("effective sample size", "Effective size"), term("SMD", "Worst SMD")]
     rows = [
-        _line(fit, group_label(fit, by, label), group, len(titles) - 2)
+        _line(fit, group_label(fit, by, label), group, len(titles) - 2 - weighted)
         for label, group in groups.to_dict("index").items()
     ]
     remarks = notes(
@@ -72,7 +76,8 @@ def subgroups_view(fit: Fit, by: str, bands: int) -> list[Any]:
         return [notice("warning", reason), html.Div(listing, className="counts"), remarks]
     how = "Each subgroup is weighted afresh, so these need not average to the overall effect."
     if fit.has_matches and by in fit.study.names:
-        how = "Each effect is the mean of its units' differences, with no further balancing."
+        mean = "weighted mean" if weighted else "mean"
+        how = f"Each effect is the {mean} of its units' differences, with no further balancing."
     return [
         notice("info", common_note) if common_note else None,
         drawn("subgroup-plot", "The effect in each subgroup", subgroup_plot(fit, groups)),
@@ -102,4 +107,5 @@ def _line(fit: Fit, label: str, group: dict[Any, Any], numbers: int) -> html.Tr:
         worst = group["worst_smd"]
         cells += [f"{group['effective_size']:,.0f}", flagged(number(worst), worst > WORST_GOOD_SMD)]
     absent = [words("Counts only", numbers)] if numbers else []
-    return line(label, f"{group['units']:,}", *(cells or absent))
+    share = [f"{group['share']:.1%}"] * is_weighted(fit.outcome)
+    return line(label, f"{group['units']:,}", *share, *(cells or absent))
