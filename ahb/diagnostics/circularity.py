@@ -39,8 +39,10 @@ def encode_column(fit: Fit, name: str) -> Encoded:
         return Encoded(study.covariate(name), study.values(name), True)
     if name == study.roles.treatment:
         return Encoded(*study.treatment_column(fit.table), True)
-    column = Column(column_named(fit.table, name), study.positions)
-    covariate, values = encode_covariate(column)
+    if name == study.roles.duration and (follow_up := fit.outcome.follow_up):
+        covariate, values = Covariate(name, "number"), follow_up.durations  # also of timedeltas
+    else:
+        covariate, values = encode_covariate(Column(column_named(fit.table, name), study.positions))
     covariate = covariate.described(study.roles.label(name), values)
     if name == fit.outcome.name and not fit.outcome.binary:
         covariate = replace(covariate, amounts=fit.amounts)

@@ -57,8 +57,9 @@ def test_subgroups_are_bands_of_the_population_and_average_to_the_headline():
     result = weighted()
     groups = result.subgroups("age")
     assert groups.share @ groups.estimate == pytest.approx(result.effect.estimate)
-    assert groups.share.between(0.18, 0.32).all()
-    assert groups.units.iloc[0] > 2 * groups.units.iloc[-1]
+    treated = survey()[survey().t == 1]
+    upper_quartile = np.quantile(treated.age.repeat(treated.w), 0.75)
+    assert groups.units.iloc[-1] == (treated.age > upper_quartile).sum()
 
 
 def test_model_fit_is_the_populations():
@@ -80,14 +81,14 @@ def test_model_fit_is_the_populations():
 
 def test_sensitivity_is_that_of_the_population_that_the_sample_stands_for():
     rng = np.random.default_rng(0)
-    x, z, noise = rng.normal(size=(3, 2400))
-    # Those with a high x have all of the noise, and a quarter of the chance to be sampled.
-    y = x + z + noise * np.where(x > 0, 3, 0.3)
-    whole = pd.DataFrame({"x": x, "z": z, "t": rng.random(2400) < expit(z / 2 - 1), "y": y})
-    whole = whole.assign(f0=x + z, f1=x + z, w=np.where(x > 0, 4, 1))
-    sample = whole[rng.random(2400) < 1 / whole.w]
+    x, z, noise = rng.normal(size=(3, 400))
+    # Those with a high x have all of the noise, and each stands for five.
+    y = x + z + noise * np.where(x > 0.5, 3, 0.3)
+    sample = pd.DataFrame({"x": x, "z": z, "t": rng.random(400) < expit(z / 2 - 1), "y": y})
+    sample = sample.assign(f0=x + z, f1=x + z, w=np.where(x > 0.5, 5, 1))
+    whole = sample.loc[sample.index.repeat(sample.w)].reset_index(drop=True)
     runs = [(whole, None), (sample, "w"), (sample, None)]
-    results = [quick_match(rows, ["x", "z"], sample_weight=w) for rows, w in runs]
+    results = [quick_match(rows, ["x", "z"], sample_weight=w, cluster=None) for rows, w in runs]
     scales = [result.sensitivity()["scale"] for result in results]
     shares = [covariate_strengths(result.fit)[0]["z"][0] for result in results]
     for population, with_weights, without in (scales, shares):
@@ -175,9 +176,10 @@ def test_the_report_is_weighted_before_matching_and_marks_the_baselines(tmp_path
     assert "Propensity score (partly weighted)</th>" in page and "cannot use the match" in page
     assert "Effective number before matching" in page
     figure = aggregates(result.fit, result.annotations)["figures"]["effects"]["data"][0]
-    centre = np.average(figure["x"], weights=np.multiply(figure["y"], figure["width"]))
-    cate = result.units.cate
-    assert abs(centre - np.average(cate, weights=table.w[cate.index])) < abs(centre - cate.mean())
+    cate, edge = result.units.cate, (figure["x"][0] + figure["width"][0] / 2)
+    areas = np.multiply(figure["y"], figure["width"])
+    first = np.average(cate < edge, weights=table.w[cate.index])
+    assert areas[0] / areas.sum() == pytest.approx(first, abs=0.02) != (cate < edge).mean()
 
 
 def test_the_weight_cannot_be_a_placebo():

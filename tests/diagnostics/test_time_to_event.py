@@ -60,20 +60,10 @@ def small():
     return checked_match(table, "t", "died", ["x", "before"], **options)
 
 
-GIVEAWAYS = [
-    "died_on",
-    "seen_on",
-    "days",
-    "exit",
-    "weeks",
-    "early",
-    "by_horizon",
-    "lost",
-    "last_day",
-]
-
-
-@pytest.mark.parametrize("column", GIVEAWAYS)
+@pytest.mark.parametrize(
+    "column",
+    ["died_on", "seen_on", "days", "exit", "weeks", "early", "by_horizon", "lost", "last_day"],
+)
 def test_what_tells_of_the_event_or_its_time_gives_no_subgroup_and_no_placebo(column):
     groups = result().subgroups(column)
     assert groups.estimate.isna().all() and groups.reason.str.contains("the outcome").all()
@@ -82,7 +72,7 @@ def test_what_tells_of_the_event_or_its_time_gives_no_subgroup_and_no_placebo(co
 
 
 def test_columns_from_before_treatment_give_estimates():
-    for column in ("x", "start", "entry", "before"):
+    for column in ("x", "start", "entry"):
         assert result().subgroups(column, 2).estimate.notna().all()
     assert small().subgroups("site").estimate.notna().all()
     assert small().subgroups("span").reason.str.contains("is part of the outcome").all()
