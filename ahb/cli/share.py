@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from ahb.baselines.compare import comparison_notes
 from ahb.cli.options import comma_list
 from ahb.cli.verdict import verdict_text
 from ahb.exports.registry import EXPORTS, save_export
@@ -53,7 +54,7 @@ def run_report(arguments: argparse.Namespace) -> None:
     else:
         rows = [match_named(fit, name).row for name in arguments.units or ()]
         notes = with_saved_notes(annotations, rows)
-    save_report(
+    annotations = save_report(
         path,
         fit,
         annotations,
@@ -65,6 +66,8 @@ def run_report(arguments: argparse.Namespace) -> None:
     )
     holds = "individual records" if notes or arguments.all_units else "aggregates only"
     print(verdict_text(worded_verdict(fit, annotations.placebos, annotations.stability)))
+    for note in comparison_notes(fit, annotations.comparison or []):
+        print(f"On the other methods: {note}")
     print(f"Wrote {path}. It holds {holds}.")
 
 

@@ -161,7 +161,7 @@ def _bars(fit: Fit, codes: np.ndarray, labels: list[str], title: str) -> go.Figu
 
 def _shares(fit: Fit, codes: np.ndarray, count: int) -> Iterator[tuple[np.ndarray, bool, str]]:
     """The share of each code, for each arm and panel. -1 is left out."""
-    for panel, weights in (("", np.ones(len(codes))), ("2", fit.weights)):
+    for panel, weights in (("", fit.study.sample_weights), ("2", fit.weights)):
         for arm in (False, True):
             rows = (fit.study.t == arm) & (codes >= 0)
             totals = np.bincount(codes[rows], weights[rows], count)

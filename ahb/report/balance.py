@@ -37,7 +37,7 @@ def _balance_rows(fit: Fit, table: pd.DataFrame, fewest: int) -> list[dict[str, 
     """The terms that the Love plot shows, in the user's order."""
     shown = telling_terms(table)
     arms = {"treated": fit.study.t, "control": ~fit.study.t}
-    stages = {"before": np.ones(len(fit.study)), "after": fit.weights}
+    stages = {"before": fit.study.sample_weights, "after": fit.weights}
     withheld = {
         (_told_with(fit, term), stage, arm)
         for term in pooled_terms(fit, fewest)

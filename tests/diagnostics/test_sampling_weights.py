@@ -10,6 +10,7 @@ from sklearn.metrics import r2_score, roc_auc_score
 
 import ahb
 from ahb.baselines.methods import METHODS
+from ahb.cli import main
 from ahb.diagnostics.strengths import covariate_strengths
 from ahb.models.models import Predictions
 from ahb.plots.models import model_fit_plot
@@ -81,18 +82,19 @@ def test_model_fit_is_the_populations():
 
 def test_sensitivity_is_that_of_the_population_that_the_sample_stands_for():
     rng = np.random.default_rng(0)
-    x, z, noise = rng.normal(size=(3, 400))
-    # Those with a high x have all of the noise, and each stands for five.
-    y = x + z + noise * np.where(x > 0.5, 3, 0.3)
+    x, z, noise = rng.random(400) < 0.3, rng.integers(-1, 2, 400), rng.normal(size=400)
+    # Those with x have all of the noise, and each stands for five.
+    y = x + z + noise * np.where(x, 3, 0.3)
     sample = pd.DataFrame({"x": x, "z": z, "t": rng.random(400) < expit(z / 2 - 1), "y": y})
-    sample = sample.assign(f0=x + z, f1=x + z, w=np.where(x > 0.5, 5, 1))
+    sample = sample.assign(f0=x + z, f1=x + z, w=np.where(x, 5, 1))
     whole = sample.loc[sample.index.repeat(sample.w)].reset_index(drop=True)
     runs = [(whole, None), (sample, "w"), (sample, None)]
     results = [quick_match(rows, ["x", "z"], sample_weight=w, cluster=None) for rows, w in runs]
     scales = [result.sensitivity()["scale"] for result in results]
     shares = [covariate_strengths(result.fit)[0]["z"][0] for result in results]
-    for population, with_weights, without in (scales, shares):
-        assert with_weights == pytest.approx(population, rel=0.25)
+    # A share is judged on rows left out, and in the population their copies stay in.
+    for (population, with_weights, without), margin in ((scales, 0.1), (shares, 0.25)):
+        assert with_weights == pytest.approx(population, rel=margin)
         assert without != pytest.approx(population, rel=0.25)
 
 
@@ -169,9 +171,11 @@ def test_each_export_rebuilds_the_headline_or_the_groups_means(tmp_path):
     assert exported(result, "boxes", tmp_path).sample_weight.tolist() == table.w.tolist()
 
 
-def test_the_report_is_weighted_before_matching_and_marks_the_baselines(tmp_path):
+def test_the_report_is_weighted_before_matching_and_marks_the_baselines(tmp_path, capsys):
     result, table = weighted(), survey()
-    result.report(tmp_path / "report.html", compare=True)
+    result.save(tmp_path / "report.ahb")
+    assert main(["report", str(tmp_path / "report.ahb"), "--compare"]) == 0
+    assert "partly weighted" in capsys.readouterr().out
     page = (tmp_path / "report.html").read_text()
     assert "Propensity score (partly weighted)</th>" in page and "cannot use the match" in page
     assert "Effective number before matching" in page
@@ -180,6 +184,12 @@ def test_the_report_is_weighted_before_matching_and_marks_the_baselines(tmp_path
     areas = np.multiply(figure["y"], figure["width"])
     first = np.average(cate < edge, weights=table.w[cate.index])
     assert areas[0] / areas.sum() == pytest.approx(first, abs=0.02) != (cate < edge).mean()
+
+
+def test_the_distributions_before_matching_are_weighted():
+    result, controls = weighted(), survey()[survey().t == 0]
+    shares = controls.w.groupby(controls[CITY], dropna=False).sum() / controls.w.sum()
+    assert sorted(result.plot_distribution(CITY).data[0].y) == pytest.approx(sorted(shares))
 
 
 def test_the_weight_cannot_be_a_placebo():
