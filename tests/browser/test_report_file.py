@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from ahb.wording.sentences import headline_sentence
 from tests.report.planted import CITY, COVARIATES, planted_result
+from tests.wording.followed import followed_result, told, with_censored_match
 
 _POINT_ON_SCREEN = """(name) => {
     const plot = document.getElementById("plot-map"), { xaxis, yaxis } = plot._fullLayout;
@@ -68,6 +69,23 @@ def test_the_numbers_are_the_results_and_text_stays_text(opened):
     with page.expect_download() as saved:
         page.locator("#plot-balance [data-title='Download as SVG']").dispatch_event("click")
     assert saved.value.path().read_text("utf-8").startswith("<svg")
+
+
+def test_a_chosen_and_a_picked_unit_show_their_censored_matches(opened):
+    result = followed_result()
+    unit = with_censored_match(result)
+    matches, page = result.matches(unit), opened(result, units=[unit], all_units=True)
+    page.locator("#unit").fill(str(unit))
+    page.locator("#unit").press("Enter")
+    for card in (page.locator("#groups"), page.locator("#picked")):
+        expect(card.locator(".match td:nth-child(3)")).to_have_text(list(map(told, matches.index)))
+        counted = list(map(result.fit.outcome_amounts, matches["counts_as"]))
+        expect(card.locator(".match td:nth-child(4)")).to_have_text(counted)
+        expect(card.locator(".counting")).to_contain_text("A censored unit counts as")
+        expect(card.locator(".sampling")).to_contain_text(str(result.fit.table["wt"][unit]))
+    crossed = "document.getElementById('plot-map').data.at(-2).hovertext"
+    censored = matches.index[matches["status"] == "censored"]
+    assert all(told(k) in text for k, text in zip(censored, page.evaluate(crossed), strict=True))
 
 
 def test_hovering_and_picking_give_the_results_groups(opened):
