@@ -8,6 +8,7 @@ import numpy as np
 from ahb.amounts import number_text
 from ahb.diagnostics.differing import LARGEST_SIMILAR_GAP, differing
 from ahb.fit.fit import Fit
+from ahb.fit.follow_up import STATUSES, has_censoring, statuses
 from ahb.fit.pairs import line_leaders
 from ahb.fit.unit import UnitMatch
 from ahb.memo import per_fit
@@ -150,10 +151,8 @@ def difference_sum(fit: Fit, match: UnitMatch) -> list[SumLine]:
     row, effect, treated = match.row, match.effect, bool(fit.study.t[match.row])
     y, unseen = fit.outcome.values[row], fit.predictions.under(not treated)
     count = "its match" if len(match.matches) == 1 else f"its {len(match.matches):,} matches"
-    own = outcome_text(fit, row)
-    level = f" ({lower_first(own) if fit.outcome.follow_up else own})" * fit.outcome.binary
     mean, mean_predicted = written_means(fit, match)
-    outcomes = [(f"Its outcome{level}", y), (f"Mean of {count}", mean)]
+    outcomes = [(_own_label(fit, row), y), (f"Mean of {count}", mean)]
     predicted = [
         ("Its matches, predicted", mean_predicted),
         ("This unit, predicted", unseen[row]),
@@ -176,6 +175,13 @@ def difference_sum(fit: Fit, match: UnitMatch) -> list[SumLine]:
         (label, sign, formats.get(kind, fit.outcome_amounts)(value), kind)
         for label, sign, value, kind in lines
     ]
+
+
+def _own_label(fit: Fit, row: int) -> str:
+    if has_censoring(fit):
+        return "This unit counts as"
+    level = STATUSES[statuses(fit)[row]] if fit.outcome.follow_up else outcome_text(fit, row)
+    return f"Its outcome ({level})" if fit.outcome.binary else "Its outcome"
 
 
 def flat_sum(fit: Fit, match: UnitMatch) -> list[tuple[str, str, str]]:
