@@ -178,6 +178,15 @@ def test_selections_on_the_outcome_go_by_status_and_get_only_counts():
         assert {unit for unit, height in drawn if low <= height <= high} == wanted
         assert tuple(brush_outcome(fit, (low, high))) == selection
         assert selection_effect(fit, selection)["estimate"] is None
+    assert selection_effect(fit, (make_filter(fit, Field("days"), low=30),))["estimate"] is None
+
+
+def test_a_selections_effect_is_the_weighted_mean_of_its_differences():
+    result = followed_result(adjust=False)  # or its matches would be balanced anew
+    units = result.units[followed_table()["age"][result.units.index] >= 60]
+    found = selection_effect(result.fit, (make_filter(result.fit, Field("age"), low=60),))
+    mean = np.average(units["difference"], weights=units["sample_weight"])
+    assert found["estimate"] == pytest.approx(mean) != units["difference"].mean()
 
 
 def test_the_figures_mark_the_censored_and_weigh_the_units():
