@@ -8,9 +8,10 @@ from dash.exceptions import PreventUpdate
 
 from ahb.errors import InputError
 from ahb.runs.run import Run
-from callbacks.access import may_change, open_item, open_subject
+from callbacks.access import may_change, open_fit, open_item, open_subject
 from layouts import check_job
 from layouts.check_job import NAMES, argument_id, check_id
+from layouts.outcomes.form import outcome_arguments
 from layouts.parts import notice
 
 
@@ -40,6 +41,9 @@ def press(
     try:
         if running:
             open_item(Run, run_id, to_change=True).job(kind).cancel()
+        elif kind == "outcome":
+            job = open_item(Run, run_id, to_change=True).job(kind)
+            job.start(**outcome_arguments(open_fit(run_id), arguments))
         elif kind == "placebo" and not arguments["outcome"]:
             raise InputError("Choose an outcome from before the treatment first.")
         else:

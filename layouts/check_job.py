@@ -12,7 +12,14 @@ from ahb.storage.annotations import Annotations
 from layouts.parts import aria, div, notice
 from layouts.view import id_maker
 
-NAMES = {"placebo": "placebo test", "stability": "stability check", "comparison": "comparison"}
+NAMES = {
+    "outcome": "estimate",
+    "placebo": "placebo test",
+    "stability": "stability check",
+    "comparison": "comparison",
+}
+# These can be run on one column after another. The others would give the same result again.
+_WITH_CHOICES = {"outcome": "Add the outcome", "placebo": "Run the placebo test"}
 _POLL_MILLISECONDS = 700
 
 
@@ -31,7 +38,7 @@ def fingerprint(result: Any) -> int:
 
 def check_job(annotations: Annotations, kind: str, *fields: Any) -> html.Div:
     """The controls stay hidden until it is known that the visitor may use them."""
-    button = dmc.Button(f"Run the {NAMES[kind]}", id=check_id("button", kind))
+    button = dmc.Button(button_look(kind, Status("new"), False)[0], id=check_id("button", kind))
     return div(
         "check-job",
         dcc.Store(check_id("result", kind), data=fingerprint(annotations.check(kind))),
@@ -47,13 +54,12 @@ def button_look(kind: str, status: Status, has_result: bool) -> tuple[str, str]:
     """Its text and its variant."""
     if status.state == "running":
         return "Cancel", "default"
-    again = " again" * (has_result and kind != "placebo")  # a placebo may be on another column
-    return f"Run the {NAMES[kind]}{again}", "default" if has_result else "filled"
+    text = _WITH_CHOICES.get(kind, f"Run the {NAMES[kind]}{' again' * has_result}")
+    return text, "default" if has_result else "filled"
 
 
 def has_controls(kind: str, status: Status, has_result: bool, may_run: bool) -> bool:
-    """Only the placebo test has choices. The others would give the same result again."""
-    return may_run and (kind == "placebo" or status.state != "done" or not has_result)
+    return may_run and (kind in _WITH_CHOICES or status.state != "done" or not has_result)
 
 
 def status_view(kind: str, status: Status, has_result: bool, may_run: bool) -> Any:
@@ -62,7 +68,7 @@ def status_view(kind: str, status: Status, has_result: bool, may_run: bool) -> A
     if not may_run:
         absent = f"The {NAMES[kind]} has not been run, and only the run's owner can start it."
         return None if has_result else notice("info", absent)
-    earlier = " The result below is from an earlier try." * has_result
+    earlier = " The result below is from an earlier try." * (has_result and kind != "outcome")
     if status.state == "failed":
         return notice("error", status.message + earlier)
     if status.state == "cancelled":

@@ -9,6 +9,7 @@ from layouts.diagnostics.page import diagnostics_page
 from layouts.explore.page import explore_page
 from layouts.labels.page import labels_page
 from layouts.learn.page import learn_page
+from layouts.outcomes.page import outcomes_page
 from layouts.runs.page import runs_page
 from layouts.setup.page import setup_page
 from layouts.share.page import share_page
@@ -38,6 +39,7 @@ PAGES = (
 RUN_PAGES = (
     Page("explore", "Explore", explore_page),  # a run opens on the first
     Page("diagnostics", "Diagnostics", diagnostics_page),
+    Page("outcomes", "Outcomes", outcomes_page),
     Page("subgroups", "Subgroups", subgroups_page),
     Page("compare", "Compare", compare_page),
     Page("share", "Share and export", share_page),

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 from ahb.baselines.compare import compare
 from ahb.baselines.experiment import experimental_effect
 from ahb.diagnostics.balance import balance
+from ahb.diagnostics.curves import survival_curves
 from ahb.diagnostics.sensitivity import sensitivity
 from ahb.diagnostics.subgroups import subgroups
 from ahb.errors import InputError, require_name
@@ -19,10 +20,13 @@ from ahb.plots.box_map import box_map
 from ahb.plots.dimensions import dimensions
 from ahb.plots.forests import comparison_plot, stability_plot, subgroup_plot
 from ahb.plots.models import constraints_plot, model_fit_plot, overlap_plot
+from ahb.plots.outcomes import outcomes_plot
 from ahb.plots.sensitivity import sensitivity_plot
+from ahb.plots.survival import survival_plot
 from ahb.plots.theme import CONFIG
 from ahb.plots.unit_effects import unit_effects
 from ahb.storage.annotations import Annotations
+from ahb.wording.outcomes import outcome_lines
 
 
 class Figure(go.Figure):
@@ -69,6 +73,14 @@ class Figures:
     def plot_effects(self, unit: Hashable | None = None) -> Figure:
         """The distribution of unit effects."""
         return Figure(unit_effects(self.fit, self._match(unit)))
+
+    def plot_outcomes(self) -> Figure:
+        """The headline and every `effect_on`, in standard deviations and in their own units."""
+        return Figure(outcomes_plot(outcome_lines(self.fit, self.annotations.outcomes)))
+
+    def plot_survival(self, unmatched: bool = False) -> Figure:
+        """Kaplan-Meier curves with bands and numbers at risk. `unmatched` adds those arms too."""
+        return Figure(survival_plot(self.fit, survival_curves(self.fit, unmatched)))
 
     def plot_balance(self, statistic: str = "smd") -> Figure:
         """The Love plot of "smd", "variance_ratio" or "ks"."""

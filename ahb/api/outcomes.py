@@ -1,6 +1,9 @@
 """The methods of `Result` for further outcomes. See docs/outcomes.md."""
 
 import warnings
+from dataclasses import asdict
+
+import pandas as pd
 
 from ahb.diagnostics.outcomes import further_outcome
 from ahb.effects.estimate import Effect
@@ -10,7 +13,7 @@ from ahb.progress import Progress, silent
 from ahb.roles import Level
 from ahb.storage.annotations import Annotations
 from ahb.study.further import further_roles, is_own_outcome
-from ahb.wording.outcomes import outcome_line
+from ahb.wording.outcomes import OutcomeLine, outcome_line, outcome_lines
 
 
 class Outcomes:
@@ -61,6 +64,23 @@ class Outcomes:
             warnings.warn(finding.text, MatchWarning, stacklevel=2)
         return line.effect
 
+    @property
+    def outcomes(self) -> pd.DataFrame:
+        """A line for the headline and for every `effect_on`, indexed by column."""
+        lines = outcome_lines(self.fit, self.annotations.outcomes)
+        table = pd.DataFrame(map(_numbers, lines), pd.Index([line.column for line in lines]))
+        return table.rename_axis("outcome").dropna(axis="columns", how="all")
+
     def remove_outcome(self, column: str, horizon: float | None = None) -> None:
         """Forget a further outcome: at one `horizon`, or at all that it has."""
         self.annotations = self.annotations.without_outcome(str(column), horizon)
+
+
+def _numbers(line: OutcomeLine) -> dict[str, object]:
+    counts = "units", "units_missing", "units_unmatched", "matches", "matches_missing"
+    numbers = {name: v for name, v in asdict(line.effect).items() if not name.endswith("_risk")}
+    numbers |= {name: getattr(line, name) for name in ("treated_mean", "control_mean", *counts)}
+    for name, found in (("rmst", line.rmst), ("hazard_ratio", line.hazard_ratio)):
+        if found:
+            numbers |= {name: found.estimate, f"{name}_low": found.low, f"{name}_high": found.high}
+    return {"horizon": line.horizon, **numbers}

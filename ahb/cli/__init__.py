@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from ahb.cli import match, serve, share
+from ahb.cli import match, outcomes, serve, share
 from ahb.console import print_any_text
 from ahb.errors import InputError
 from ahb.wording.options import as_flags
@@ -24,6 +24,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     commands.add_parser("serve", help="start the dashboard")
     match.add_to(commands)
+    outcomes.add_to(commands)
     share.add_to(commands)
     arguments = parser.parse_args(argv)
     try:

@@ -4,29 +4,29 @@ import argparse
 import json
 import math
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
 from ahb.atomic import check_destination
 from ahb.cli.labels import with_flag_labels
-from ahb.cli.options import add_flags, chosen
+from ahb.cli.options import add_flags, chosen, comma_list
+from ahb.cli.outcomes import with_outcomes
+from ahb.cli.progress import progress_bar
 from ahb.cli.verdict import verdict_text
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.fit.pipeline import run_match
 from ahb.fit.survival import survival
-from ahb.progress import Progress
 from ahb.storage.annotations import Annotations
 from ahb.storage.file import save_file
+from ahb.tables.names import column_named
 from ahb.tables.reading import read_file
 from ahb.tables.reading.record import given
 from ahb.wording.checks import worded_findings, worded_verdict
 from ahb.wording.options import as_flags
+from ahb.wording.outcomes import outcomes_text
 from ahb.wording.summary import summary
 
 
@@ -38,6 +38,8 @@ def add_to(commands: Any) -> None:
     add("--training", type=Path, metavar="FILE", help="a separate table to train the models on")
     add("--json", action="store_true", help="print one JSON object in place of the summary")
     add("-o", "--output", type=Path, metavar="RUN.ahb", help="save the result")
+    further = "more columns to estimate the effect on, with the same matches; see ahb outcomes"
+    add("--further-outcomes", type=comma_list, default=[], metavar="A,B", help=further)
     add_flags(parser)
 
 
@@ -50,36 +52,31 @@ def run(arguments: argparse.Namespace) -> None:
         check_destination(arguments.output)
         if arguments.output.exists() and any(map(arguments.output.samefile, files)):
             raise InputError(f'"{arguments.output}" is the data file. Save under another name.')
+    for column in arguments.further_outcomes:
+        column_named(readings[0].table, column)
     training = readings[1].table if arguments.training else None
-    with _progress_bar() as progress:
+    with progress_bar() as progress:
         fit = run_match(readings[0].table, roles, settings, training=training, progress=progress)
-    if arguments.output:
-        save_file(arguments.output, fit, Annotations())
+    annotations = Annotations()
+    try:
+        annotations = with_outcomes(fit, annotations, arguments.further_outcomes)
+    finally:  # a refused further outcome does not cost the match
+        if arguments.output:
+            save_file(arguments.output, fit, annotations)
 
     cautions = [caution for reading in readings for caution in reading.cautions]
     if arguments.json:
         reading = {"corrections": given(options), "notes": readings[0].notes}
-        print(json.dumps(_as_json(fit, cautions) | {"reading": reading}))
+        print(json.dumps(_as_json(fit, cautions) | {"reading": reading} | annotations.stored))
         for caution in cautions:
             print(f"Warning: {caution}", file=sys.stderr)
         for finding in worded_findings(fit):
             print(f"{finding.label}: {as_flags(finding.text)}", file=sys.stderr)
     else:
         print(*(f"Warning: {caution}" for caution in cautions), as_flags(summary(fit)), sep="\n")
+        if annotations.outcomes:
+            print(as_flags(outcomes_text(fit, annotations.outcomes)))
         print(verdict_text(worded_verdict(fit)))
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Progress]:
-    """Drawn only where standard error is a terminal."""
-    shape = "{desc:<22} {percentage:3.0f}% {bar} {elapsed}"
-    with tqdm(total=1.0, bar_format=shape, leave=False, disable=None) as bar:
-
-        def show(stage: str, share: float) -> None:
-            bar.n = share
-            bar.set_description_str(stage)
-
-        yield show
 
 
 def _as_json(fit: Fit, cautions: list[str]) -> dict[str, Any]:

@@ -37,8 +37,7 @@ class FurtherFit(NamedTuple):
 
 def fit_further(fit: Fit, further: Further, progress: Progress) -> FurtherFit:
     """The outcome gets its own models, since other covariates may bear on it."""
-    stage = f"Fitting the models of {fit.study.roles.label(further.study.outcome.name)}"
-    report = partial(progress, stage)
+    report = partial(progress, "Fitting the models")
     report(0)
     with threadpool_limits(1, "blas"):
         matching = observed_matching(fit, further)

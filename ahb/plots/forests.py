@@ -16,7 +16,12 @@ from ahb.plots.traces import Trace, curve, dots
 from ahb.wording.sentences import POINTS, effect_scale, outcome_phrase
 from ahb.wording.text import column_label, finding_text, group_label, isolated
 
-_ZERO: Any = {"zeroline": True, "zerolinecolor": FAINT, "zerolinewidth": 2, "rangemode": "tozero"}
+ZERO_LINE: Any = {
+    "zeroline": True,
+    "zerolinecolor": FAINT,
+    "zerolinewidth": 2,
+    "rangemode": "tozero",
+}
 _AT_THE_LEFT = {"xref": "paper", "x": 0.01, "xanchor": "left", "showarrow": False}
 
 
@@ -66,15 +71,15 @@ def runs_plot(runs: Sequence[tuple[str, str, Effect, str]], outcome: str) -> go.
     labels = [short(isolated(name)) + _small(shortened(note, 48)) for name, note, _, _ in runs]
     factor, scale = (1, "") if runs[0][2].treated_risk is None else (100, f" ({POINTS})")
     title = wrapped(f"Effect on {isolated(outcome)}{scale}, with 95% interval", 70)
-    figure = row_figure(labels, title, 40, **_ZERO)
+    figure = row_figure(labels, title, 40, **ZERO_LINE)
     ends = factor * np.array(
         [(effect.estimate, effect.low, effect.high) for _, _, effect, _ in runs]
     )
-    figure.add_trace(_intervals(ends, list(range(len(runs))), [run[3] for run in runs], ACCENT))
+    figure.add_trace(intervals(ends, list(range(len(runs))), [run[3] for run in runs], ACCENT))
     return figure.update_yaxes(showgrid=False).update_layout(height=90 + 40 * len(runs))
 
 
-def _intervals(
+def intervals(
     ends: np.ndarray, places: list[int], texts: list[str], colour: str, symbol: str = "circle"
 ) -> Trace:
     estimate, low, high = ends.T
@@ -104,14 +109,14 @@ def _forest(
 ) -> go.Figure:
     show = fit.amounts
     title = wrapped(f"Effect on {outcome_phrase(fit)}{effect_scale(fit)}, with 95% interval", 70)
-    figure = row_figure(labels, title, row_height, **_ZERO).update_yaxes(showgrid=False)
+    figure = row_figure(labels, title, row_height, **ZERO_LINE).update_yaxes(showgrid=False)
     rows = table.assign(place=range(len(table)), highlighted=list(highlighted))
     rows = rows.dropna(subset="estimate").astype(dict.fromkeys(("estimate", "low", "high"), float))
     for is_highlighted, part in rows.groupby("highlighted"):
         ends = part[["estimate", "low", "high"]].to_numpy()
         texts = [f"{show(estimate)} ({show.interval(low, high)})" for estimate, low, high in ends]
         style = (ACCENT, "square") if is_highlighted else (MUTED, "circle")
-        trace = _intervals(show.factor * ends, part["place"].tolist(), texts, *style)
+        trace = intervals(show.factor * ends, part["place"].tolist(), texts, *style)
         figure.add_trace(trace | {"customdata": part.index.tolist()})
     for place, (estimate, reason) in enumerate(zip(table["estimate"], reasons, strict=True)):
         if pd.isna(estimate):

@@ -14,6 +14,7 @@ from ahb.plots import theme
 from ahb.report.aggregates import aggregates
 from ahb.report.explorer import check_size, explorer_data
 from ahb.report.groups import chosen_card, group_header
+from ahb.report.outcomes import with_outcomes
 from ahb.report.reading import reading_sentences
 from ahb.report.templating import render
 from ahb.storage.annotations import MOST_PINS, Annotations
@@ -63,7 +64,7 @@ def report_html(
         marks=MARKS if fit.has_matches else None,
         explorer=explorer_data(fit) if all_units else None,
         header=group_header(fit),
-        **aggregates(fit, annotations),
+        **with_outcomes(aggregates(fit, annotations), fit, annotations, all_units),
         reading=reading_sentences(fit),
         question=question,
         title=title or annotations.name or question,

@@ -3,7 +3,11 @@
 from ahb.runs.run import Run
 from ahb.runs.shares import link_is_damaged
 
-_NOUNS = {"placebos": "placebo tests", "stability": "stability check"}
+_NOUNS = {
+    "outcomes": "further outcomes",
+    "placebos": "placebo tests",
+    "stability": "stability check",
+}
 
 
 def damaged_parts(run: Run) -> list[str]:

@@ -27,6 +27,7 @@ from ahb.runs.request_key import new_id
 # Each is called as function(run, progress, **arguments), and saves its result in the run's folder.
 JOB_KINDS = {
     "match": "ahb.runs.tasks:match",
+    "outcome": "ahb.runs.tasks:run_outcome",
     "placebo": "ahb.runs.tasks:run_placebo",
     "stability": "ahb.runs.tasks:run_stability",
     "comparison": "ahb.runs.tasks:run_comparison",

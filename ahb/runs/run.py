@@ -12,6 +12,7 @@ from typing import Any
 
 import pyarrow.parquet as pq
 
+from ahb.diagnostics.outcome_records import OutcomeRecord, outcome_key
 from ahb.diagnostics.results import Placebo
 from ahb.errors import InputError
 from ahb.fit.relabelling import Relabelling, relabelled_roles
@@ -188,6 +189,19 @@ class Run:
 
     def add_placebo(self, found: Placebo) -> None:
         self._change("placebos", lambda now: now.with_placebos(found).placebos)
+
+    def add_outcome(self, found: OutcomeRecord) -> None:
+        self._change("outcomes", lambda now: now.with_outcome(found).outcomes)
+
+    def remove_outcome(self, column: str, horizon: float | None) -> None:
+        """Exactly this one, if it is still there."""
+        key = column, horizon
+        self._change("outcomes", lambda now: [e for e in now.outcomes if outcome_key(e) != key])
+
+    def outcome_columns(self, saved: Annotations) -> tuple[str, ...]:
+        """Those of the further outcomes. `saved` are the annotations in the `.ahb` file."""
+        outcomes = self._attachments().over(saved, "outcomes")[0].outcomes
+        return tuple(each["roles"]["outcome"] for each in outcomes)
 
     def study_rows(self) -> int:
         with self.result_file() as archive:

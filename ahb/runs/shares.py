@@ -68,9 +68,15 @@ def find_shared(root: Path, token: object) -> Run | None:
 
 
 @per_fit
-def for_readers(fit: Fit) -> Fit:
-    """Without the columns outside the analysis, so that no page can show one by mistake."""
-    roles = fit.study.roles.without_other_labels()
+def for_readers(fit: Fit, outcomes: tuple[str, ...] = ()) -> Fit:
+    """Without the columns outside the analysis, so that no page can show one by mistake.
+
+    The further `outcomes` keep their labels, and lose their values too.
+    """
+    roles, labels = fit.study.roles.without_other_labels(), fit.study.roles.labels
+    roles = replace(
+        roles, labels={**roles.labels, **{c: labels[c] for c in outcomes if c in labels}}
+    )
     table = fit.table.loc[:, [str(name) in roles.columns for name in fit.table.columns]]
     return replace(fit, table=with_labels(table, {}), study=replace(fit.study, roles=roles))
 

@@ -1,8 +1,12 @@
 """What each kind of job does. A check keeps its result in the run's annotations."""
 
+from typing import Any
+
 from ahb.baselines.compare import compare
+from ahb.diagnostics.outcomes import further_outcome
 from ahb.diagnostics.placebo import placebo
 from ahb.diagnostics.stability import stability
+from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.fit.pipeline import STAGES, run_match
 from ahb.fit.relabelling import relabelled_fit
@@ -13,6 +17,7 @@ from ahb.runs.upload import Upload
 from ahb.runs.workspace import Workspace
 from ahb.storage.annotations import Annotations
 from ahb.storage.file import load_file, save_file
+from ahb.study.further import further_roles, is_own_outcome
 
 _READING, _SAVING = "Reading the data", "Saving the result"
 
@@ -37,6 +42,17 @@ def match(run: Run, progress: Progress) -> None:
     fit = run_match(table, request.roles, request.settings, progress=progress)
     progress(_SAVING, 0)
     save_file(run.fit_path, fit, Annotations())
+
+
+def run_outcome(run: Run, progress: Progress, outcome: str, **given: Any) -> None:
+    fit = _fit(run)
+    roles = further_roles(fit.study.roles, outcome, **given)
+    if is_own_outcome(fit.study, fit.table, roles):
+        way_out = "Give another `horizon`" if roles.horizon else "Give its time"
+        raise InputError(
+            f'"{outcome}" is the headline already. {way_out}, or choose another column.'
+        )
+    run.add_outcome(further_outcome(fit, roles, progress))
 
 
 def run_placebo(

@@ -122,9 +122,10 @@ class Workspace:
         run.require_result()
         with run.still_there():
             small = run.fit_path.stat().st_size < _SMALL_FIT_BYTES
-            fit, _ = (self._small_fit if small else self._large_fit)(run.fit_path, run.record.name)
+            load = self._small_fit if small else self._large_fit
+            fit, saved = load(run.fit_path, run.record.name)
         fit = relabelled_fit(fit, run.relabelling)
-        return for_readers(fit) if run.shared else fit
+        return for_readers(fit, run.outcome_columns(saved)) if run.shared else fit
 
     def reading(self, upload: Upload, options: ReadOptions) -> Reading:
         upload.record.require_readable()

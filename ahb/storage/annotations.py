@@ -83,8 +83,8 @@ class Annotations(BaseModel):
         return self.changed(**changes)
 
     def check(self, kind: str) -> Any:
-        """What the job "placebo", "stability" or "comparison" has found so far."""
-        return getattr(self, "placebos" if kind == "placebo" else kind)
+        """What the job "outcome", "placebo", "stability" or "comparison" has found so far."""
+        return getattr(self, f"{kind}s" if kind in ("outcome", "placebo") else kind)
 
     def with_placebos(self, *found: Placebo) -> Self:
         """Each replaces only an earlier result on its own column, so a pass hides no failure."""

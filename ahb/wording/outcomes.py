@@ -6,7 +6,7 @@ from typing import Any, Literal, cast
 
 import numpy as np
 
-from ahb.amounts import Amounts, number_text
+from ahb.amounts import Amounts
 from ahb.diagnostics.outcome_records import OutcomeRecord, outcome_key
 from ahb.diagnostics.outcomes import own_outcome
 from ahb.effects.estimate import Effect
@@ -16,12 +16,17 @@ from ahb.fit.fit import Fit
 from ahb.study.outcome import Outcome
 from ahb.wording.sentences import ratio_interval
 from ahb.wording.text import finding_text, isolated
+from ahb.wording.times import time_in
 
 Kind = Literal["quantity", "yes/no", "time to event"]
 MISSING_VALUES = (
     "The matches are the same for every outcome, and nobody new comes in. A unit that lacks an "
     "outcome leaves that average. A match that lacks it gives its weight to the unit's other "
     "matches, and a unit with no match left leaves too."
+)
+COMMON_SCALE = (
+    "Outcomes differ in their units, so the plot divides each effect by its outcome's standard "
+    "deviation before matching, pooled over the arms. The effect in its own units is at the right."
 )
 NOT_ADJUSTED = (
     "Each 95% interval stands alone: they are not adjusted for the number of outcomes, so among "
@@ -88,8 +93,9 @@ class OutcomeLine:
     @property
     def time_amounts(self) -> Amounts:
         """For the restricted means."""
-        error = self.rmst.se if self.rmst else 0
-        return Amounts.for_error(error or (self.horizon or 1) / 100, False, self.time_unit)
+        rmst = self.rmst
+        error = max(rmst.se, 1e-4 * max(rmst.treated, rmst.control)) if rmst else 0
+        return Amounts.for_error(error or 1, False, isolated(self.time_unit or ""))
 
     @property
     def rmst_text(self) -> str:
@@ -103,6 +109,16 @@ class OutcomeLine:
     def hazard_ratio_text(self) -> str:
         ratio = self.hazard_ratio
         return _ratio_text(ratio.estimate, ratio.low, ratio.high) if ratio else ""
+
+    @property
+    def other_measures(self) -> list[str]:
+        """Those that it has, each with its name and 95% interval."""
+        named = {
+            "Risk ratio": self.ratio_text,
+            "Hazard ratio": self.hazard_ratio_text,
+            "Restricted mean difference": self.rmst_text,
+        }
+        return [f"{name} {text}" for name, text in named.items() if text]
 
     @property
     def missing_text(self) -> str:
@@ -123,6 +139,22 @@ def outcome_lines(fit: Fit, further: Sequence[OutcomeRecord]) -> list[OutcomeLin
     """The headline, then `Annotations.outcomes` in the order in which they were added."""
     headline = replace(outcome_line(fit, own_outcome(fit)), is_headline=True, amounts=fit.amounts)
     return [headline, *(outcome_line(fit, record) for record in further)]
+
+
+def outcomes_text(fit: Fit, further: Sequence[OutcomeRecord]) -> str:
+    """For the terminal."""
+    texts = []
+    for line in outcome_lines(fit, further):
+        details = [
+            f"{line.treated_text} with treatment and {line.control_text} without, among "
+            f"{fit.study.estimand.population(line.units, fit.wanted)}",
+            *line.other_measures,
+            line.missing_text,
+            *(f"{finding.label}: {finding.text}" for finding in line.findings),
+        ]
+        texts.append(f"{line.label}: {line.effect_text} (95% interval {line.interval_text})")
+        texts += [f"  {detail}" for detail in details if detail]
+    return "\n".join([*texts, *(MISSING_VALUES, NOT_ADJUSTED) * bool(further)])
 
 
 def outcome_line(fit: Fit, record: OutcomeRecord) -> OutcomeLine:
@@ -157,7 +189,7 @@ def outcome_line(fit: Fit, record: OutcomeRecord) -> OutcomeLine:
             Finding(each["code"], each["level"], finding_text(fit, each["text"]))
             for each in record["findings"]
         ),
-        amounts=Amounts.for_error(error, binary, roles["outcome_unit"]),
+        amounts=Amounts.for_error(error, binary, isolated(roles["outcome_unit"] or "")),
     )
 
 
@@ -174,10 +206,7 @@ def _label(fit: Fit, record: OutcomeRecord) -> str:
     )
     if roles["horizon"] is None:
         return isolated(outcome.label)
-    time, unit = number_text(roles["horizon"]), roles["time_unit"]
-    return f"{isolated(outcome.label)}, by " + (
-        f"{time} {isolated(unit)}" if unit else f"time {time}"
-    )
+    return f"{isolated(outcome.label)}, by {time_in(roles['time_unit'], roles['horizon'])}"
 
 
 def _ratio_text(estimate: float | None, low: float | None, high: float | None) -> str:

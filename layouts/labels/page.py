@@ -83,7 +83,7 @@ def _other_columns(fit: Fit) -> html.Details | None:
     others = [name for name in dict.fromkeys(map(str, fit.table.columns)) if name not in shown]
     if not others:
         return None
-    note = "For subgroups, filters and placebo tests."
+    note = "For further outcomes, subgroups, filters and placebo tests."
     if len(others) > _MOST_OTHER_COLUMNS:
         note += f" These are the first {_MOST_OTHER_COLUMNS}; in Python, relabel takes any."
     fields = _fields(others[:_MOST_OTHER_COLUMNS], roles.labels)
