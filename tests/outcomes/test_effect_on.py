@@ -14,38 +14,9 @@ from ahb.fit.further import observed_matching
 from ahb.matching.smd import worst_smd
 from ahb.study.further import further_roles
 from ahb.wording.outcomes import outcome_lines
-from tests.invariants import checked_match
+from tests.outcomes.patients import match, patients, timed_result
 
 pytestmark = pytest.mark.filterwarnings("ignore::ahb.MatchWarning")
-
-
-def patients(n=300, seed=0):
-    """Rows tie on the covariates and `died`. `cost` has its own confounder, and an effect of 3."""
-    rng = np.random.default_rng(seed)
-    age, stage = rng.integers(0, 6, n), rng.integers(0, 5, n)
-    t = rng.random(n) < 0.15 + 0.05 * age + 0.07 * stage
-    time, lost = rng.exponential(60 / (1 + age / 3)), rng.uniform(10, 200, n)
-    cost = 4 * stage + 3 * t + rng.normal(size=n)
-    return pd.DataFrame(
-        {
-            "t": 1 * t,
-            "age": age,
-            "stage": stage,
-            "died": 1 * (time <= lost),
-            "days": np.minimum(time, lost).round(),
-            "cost": cost,
-            "score": np.where(rng.random(n) < 0.1 + 0.1 * stage * ~t, np.nan, cost),
-            "home": rng.choice(["own", "care"], n),
-            "weight": rng.choice([1.0, 3.0], n),
-            "ward": rng.integers(0, 30, n),
-        }
-    )
-
-
-def match(table, outcome="died", **options):
-    risk = (0.5 + table["age"] / 20,) * 2
-    options = {"predictions": risk, "cluster": None} | options
-    return checked_match(table, "t", outcome, ["age", "stage"], **options)
 
 
 def matching_for(result, column):
@@ -64,8 +35,8 @@ def plain(table):
 
 
 @pytest.fixture(scope="module")
-def timed(table):
-    return match(table, duration="days", horizon=40, time_unit="days").fit
+def timed():
+    return timed_result().fit
 
 
 def test_a_further_outcome_is_estimated_remembered_saved_and_removed(plain, tmp_path):
@@ -164,7 +135,7 @@ def test_a_time_to_an_event_can_be_further_or_have_another_horizon(table, plain,
     assert earlier.treated_risk == pytest.approx(by_then.query("t == 1")["early"].mean())
     assert earlier.estimate == pytest.approx(as_yes_or_no.estimate, abs=earlier.se / 4)
     headline, line = outcome_lines(timed, result.annotations.outcomes)
-    assert line.label == "died = 1, by 9 days" and 0 < line.rmst.treated < 9
+    assert line.label == "Death, by 9 days" and 0 < line.rmst.treated < 9
     assert headline.hazard_ratio == result.survival().hazard_ratio
 
     further = ahb.Result(plain).effect_on("died", duration="days", horizon=40)
