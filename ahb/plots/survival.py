@@ -62,7 +62,9 @@ def survival_plot(fit: Fit, curves: Sequence[Curve]) -> go.Figure:
         },
     )
     figure.add_traces([_band(each) for each in curves if each.matched])
-    figure.add_traces([_line(fit, each) for each in curves])
+    # A dash keeps the arms apart in black and white, unless it is needed for the unmatched.
+    dashed = [each for each in curves if not each.matched] or curves[1:]
+    figure.add_traces([_line(fit, each, each in dashed) for each in curves])
     for place, (_, texts, colour) in enumerate(lines):
         numbers = lettering(
             ticks.tolist(), [place] * len(ticks), texts, None, color=colour, size=12
@@ -88,15 +90,14 @@ def _percent(found: Curve, *columns: str) -> list[np.ndarray]:
     return [(100 * found.points[column].to_numpy()).round(4) for column in columns]
 
 
-def _line(fit: Fit, found: Curve) -> Trace:
+def _line(fit: Fit, found: Curve, is_dashed: bool) -> Trace:
     survival, low, high = _percent(found, "survival", "low", "high")
     name, times = _name(fit, found), found.points["time"].tolist()
     texts = [
         f"{name}, at {number_text(time)}<br>{at:.1f}% ({below:.1f}% to {above:.1f}%)"
         for time, at, below, above in zip(times, survival, low, high, strict=True)
     ]
-    # The dash keeps the arms apart in black and white.
-    style = (2.2, "solid" if found.treated else "6px,2px") if found.matched else (1.5, "dot")
+    style = 2.2 if found.matched else 1.4, "6px,2px" if is_dashed else "solid"
     trace = curve(times, survival.tolist(), theme.ARM_COLOURS[found.treated], *style, name=name)
     trace["line"]["shape"] = "linear" if found.pooled else "hv"
     return trace | {"hovertext": texts, "hoverinfo": "text", "legendgroup": _group(found)}

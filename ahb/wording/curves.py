@@ -11,7 +11,7 @@ def curves_caption(fit: Fit, curves: Sequence[Curve]) -> str:
     follow_up = fit.outcome.follow_up
     assert follow_up
     sources = "the matches" + " and the sampling" * (fit.outcome.sampling is not None)
-    censoring = ", and for censoring" * bool(follow_up.censored.any())
+    censoring = " and for censoring" * bool(follow_up.censored.any())
     text = (
         f"Kaplan-Meier curves, weighted by {sources}{censoring}, with pointwise 95% bands. The "
         "number at risk counts the units that were still followed and without the event."
@@ -36,7 +36,7 @@ def ends_sentence(fit: Fit, curves: Sequence[Curve]) -> str:
     if fit.outcome.follow_up.censored.any():
         uses.append("counts each censored unit at its modelled risk")
     return (
-        f"{text}. The headline's risks differ a little, because it also "
+        f"{text}. The headline's risks differ, because it also "
         f"{', and '.join(uses)}. The curves, the restricted mean and the hazard ratio use the "
         "weights alone."
     )

@@ -74,6 +74,9 @@ class OutcomeLine:
 
     @property
     def control_text(self) -> str:
+        """A mean takes up the rounding, so that the two differ by the effect as it is written."""
+        if self.kind == "quantity":
+            return self.amounts(self.amounts.remainder(self.treated_mean, self.effect.estimate))
         return self.mean_amounts(self.control_mean)
 
     @property
@@ -109,6 +112,16 @@ class OutcomeLine:
     def hazard_ratio_text(self) -> str:
         ratio = self.hazard_ratio
         return _ratio_text(ratio.estimate, ratio.low, ratio.high) if ratio else ""
+
+    @property
+    def named_findings(self) -> list[Finding]:
+        """For a list of several outcomes' findings, where each must say which it is about."""
+        return [
+            each
+            if f'"{self.label}"' in each.text
+            else replace(each, text=f"{self.label}: {each.text}")
+            for each in self.findings
+        ]
 
     @property
     def other_measures(self) -> list[str]:

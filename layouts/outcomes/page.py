@@ -44,7 +44,7 @@ def outcomes_page(view: View, run: Run, fit: Fit) -> html.Div:
         "Effect on each outcome",
         lead(
             "Any column that was measured after treatment can be a further outcome. Each unit "
-            "keeps its [match|matches], so every line compares the same people."
+            "keeps its [match|matches]."
         ),
         adding,
         dcc.Store("outcomes-changed"),
@@ -96,13 +96,9 @@ def outcomes_view(run: Run, fit: Fit) -> list[Any]:
         caption(COMMON_SCALE),
         listing,
         *(
-            notice(
-                "error" if finding.level == "problem" else "warning",
-                html.Strong(f"{each.label}: "),
-                finding.text,
-            )
+            notice("error" if finding.level == "problem" else "warning", finding.text)
             for each in lines[1:]
-            for finding in each.findings
+            for finding in each.named_findings
         ),
         caption(MISSING_VALUES, id="outcomes-missing"),
         caption(NOT_ADJUSTED, id="outcomes-multiplicity"),
