@@ -44,7 +44,7 @@ def label_title(label: str) -> html.Span:
     return html.Span(label, className="label-title")
 
 
-def figures(*items: tuple[str, Any, str]) -> html.Dl:
+def figures(*items: tuple[str, Any, Any]) -> html.Dl:
     """Key numbers, each as (id, label, value)."""
     return html.Dl(
         [html.Div([html.Dt(label), html.Dd(value, id=name)]) for name, label, value in items],
