@@ -46,7 +46,13 @@ def further_study(study: Study, table: pd.DataFrame, roles: Roles, fewest: int) 
     """It refuses an outcome that fewer than `fewest` rows of an arm have."""
     _check_roles(study, table, roles)
     outcome = read_outcome(table, roles, study.positions)
-    observed = ~np.isnan(outcome.values)
+    own, observed = study.roles, ~np.isnan(outcome.values)
+    is_same_time = (roles.outcome, _times(roles)) == (own.outcome, _times(own))
+    if outcome.follow_up and is_same_time and outcome.event != own.event:
+        raise InputError(
+            f'In this run, "{own.outcome}" = {own.event} is the event and the other value means '
+            "censored. Leave `event` out, or match again if they are the wrong way round."
+        )
     treated, control = (int((observed & arm).sum()) for arm in (study.t, ~study.t))
     if min(treated, control) < fewest:
         raise InputError(

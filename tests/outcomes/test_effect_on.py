@@ -152,6 +152,7 @@ def test_a_time_to_an_event_can_be_further_or_have_another_horizon(table, plain,
         ("home", {}, "Say which of them is the event"),
         ("home", {"event": "own", "horizon": 30}, "needs a time to the event"),
         ("died", {"horizon": 5000}, "past the follow-up .* in data row"),
+        ("died", {"event": 0}, "the other value means censored"),
         ("died", {"horizon": -1}, "above 0"),
     ],
 )
@@ -169,6 +170,13 @@ def test_a_holdout_and_the_weight_and_a_column_that_an_arm_lacks(table):
         result.effect_on("weight")
     with pytest.raises(ahb.InputError, match="and 0 control rows"):
         result.effect_on("dose")
+
+
+def test_an_arm_without_events_gives_no_risk_ratio(table, plain):
+    took_part = table["t"] * (table["cost"] > 8)
+    effect = ahb.Result(replace(plain, table=table.assign(part=took_part))).effect_on("part")
+    assert (effect.control_risk, effect.risk_ratio, effect.ratio_high) == (0, None, np.inf)
+    assert effect.estimate == pytest.approx(took_part.sum() / table["t"].sum())
 
 
 def test_a_run_of_format_1_takes_further_outcomes():
