@@ -56,6 +56,7 @@ def survival_plot(fit: Fit, curves: Sequence[Curve]) -> go.Figure:
             "range": [len(lines) - 0.5, -0.5],
             "tickvals": list(range(len(lines))),
             "ticktext": [name for name, _, _ in lines],
+            "ticklabelstandoff": 14,
             "showgrid": False,
             "fixedrange": True,
             "automargin": True,
