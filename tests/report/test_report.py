@@ -113,7 +113,9 @@ def test_every_figure_draws_and_none_offers_to_upload():
     result.compare(["naive"])
     result.stability(relative_gammas=[1.0])
     arguments = {"plot_box": [unit], "plot_distribution": [CITY], "plot_subgroups": ["age", 2]}
-    for name in (name for name in dir(result) if name.startswith("plot_")):
+    with pytest.raises(ahb.InputError, match="not a time to an event"):
+        result.plot_survival()
+    for name in {name for name in dir(result) if name.startswith("plot_")} - {"plot_survival"}:
         assert getattr(result, name)(*arguments.get(name, [])).data, name
     for name in ("plot_box_map", "plot_bins", "plot_effects"):
         assert getattr(result, name)(unit=unit).to_json() != getattr(result, name)().to_json()
