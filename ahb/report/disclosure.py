@@ -1,7 +1,7 @@
 """What a report of aggregates may say: nothing that rests on only a few people."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,8 @@ import pandas as pd
 from ahb.diagnostics.results import Stability
 from ahb.fit.fit import Fit
 from ahb.matching.matching import effective_size
+from ahb.pool import Pool
+from ahb.roles import Roles, key_of_level
 from ahb.study.cluster_search import MANY_GROUPS
 from ahb.study.clusters import cluster_codes, numbered
 from ahb.study.naming import names_a_person, names_a_place
@@ -43,7 +45,29 @@ def without_names(fit: Fit, fewest: int) -> Fit:
         _without_rare_levels(c, study.values(c.name), fewest) for c in study.covariates
     )
     blank = pd.DataFrame(index=pd.RangeIndex(len(fit.table)))
-    return replace(fit, table=blank, study=replace(study, covariates=covariates))
+    roles = _without_rare_pooled_levels(fit, fewest)
+    return replace(fit, table=blank, study=replace(study, roles=roles, covariates=covariates))
+
+
+def _without_rare_pooled_levels(fit: Fit, fewest: int) -> Roles:
+    """An arm of "all the rest" holds levels that nobody chose to name."""
+    roles = fit.study.roles
+    if not roles.pools_levels:
+        return roles
+    column, codes = fit.study.treatment_column(fit.table)
+    shown = dict(
+        zip(column.levels, _without_rare_levels(column, codes, fewest).levels, strict=True)
+    )
+    for name in ("treated", "control"):
+        if isinstance(pool := getattr(roles, name), Pool):
+            hidden = Pool(
+                sorted((shown[str(level)] for level in pool), key=lambda e: e not in shown)
+            )
+            label = roles.labels.get(key_of_level(roles.treatment, pool), "")
+            changes: dict[str, Any] = {name: hidden}
+            labels = {**roles.labels, key_of_level(roles.treatment, hidden): label}
+            roles = replace(roles, labels=labels, **changes)
+    return roles
 
 
 def _without_rare_levels(covariate: Covariate, codes: np.ndarray, fewest: int) -> Covariate:

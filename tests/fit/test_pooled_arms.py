@@ -114,3 +114,15 @@ def test_the_command_line_the_file_and_the_script_keep_the_pools(table, tmp_path
     assert script(saved, data) == 0
     saved.report(tmp_path / "report.html")
     assert "Any drug (against" in (tmp_path / "report.html").read_text()
+
+
+def test_a_report_names_no_rare_level_of_a_pool(table, tmp_path):
+    result = matched(table, treated=TREATED, control=[*CONTROL, "unknown"])
+    for labels, said in (
+        ({"dose=unknown": "Dr Ode's own"}, "against none, placebo or (rare level 1)"),
+        ({"dose=control": "No drug"}, "against No drug"),
+    ):
+        result.relabel(labels)
+        result.report(tmp_path / "report.html")
+        text = (tmp_path / "report.html").read_text()
+        assert said in text and "Dr Ode" not in text and "or unknown" not in text
