@@ -10,8 +10,15 @@ from ahb.amounts import number_text
 from ahb.roles import ROLE_SPECS, Roles
 from ahb.study.follow_up import FollowUp
 from layouts.facts import line, table
-from layouts.parts import aria, caption, div
-from layouts.setup.parts import fold_of_fields, of_columns, optional_column, role_id, role_select
+from layouts.parts import caption, div
+from layouts.setup.parts import (
+    fold_of_fields,
+    of_columns,
+    optional_column,
+    role_id,
+    role_select,
+    segments,
+)
 
 # The ways to give the time, each with its columns. The others' columns stay in the draft.
 TIME_SOURCES = {
@@ -33,14 +40,6 @@ def follow_up_fields() -> html.Details:
     def text(name: str, **options: Any) -> dmc.TextInput:
         return dmc.TextInput(id=role_id(name), label=ROLE_SPECS[name].label, **options)
 
-    sources: Any = [{"value": name, "label": label} for name, label in _SOURCE_LABELS.items()]
-    source = dmc.SegmentedControl(
-        id=role_id("time_source"),
-        data=sources,
-        value="none",
-        fullWidth=True,
-        **aria(label="Where the time comes from"),
-    )
     duration = column("duration", "Or, without the event, until last seen.")
     dates = [
         column("start_date", "Dates, or day numbers as SAS and Stata write them."),
@@ -59,7 +58,7 @@ def follow_up_fields() -> html.Details:
         "Time to an event",
         "follow-up",
         caption("As for survival. The outcome says whether the event happened."),
-        source,
+        segments(role_id("time_source"), "Where the time comes from", _SOURCE_LABELS),
         html.Div(duration, id="duration-holder", hidden=True),
         html.Div(div("question", *dates), id="dates-holder", hidden=True),
         html.Div([horizon, html.Div(id="reach")], id="horizon-holder", hidden=True),

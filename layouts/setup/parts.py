@@ -1,11 +1,12 @@
 """What the form's cards share."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import dash_mantine_components as dmc
 from dash import html
 
-from layouts.parts import searchable
+from layouts.parts import aria, searchable
 from layouts.view import id_maker
 
 BELOW = ["label", "input", "description"]
@@ -32,3 +33,11 @@ def optional_column(name: str, label: str, to_clear: str, **options: Any) -> dmc
     """`to_clear` names the button that empties it."""
     clearable = {"clearable": True, "clearButtonProps": {"aria-label": to_clear}}
     return role_select(name, label, **{"placeholder": "None"} | clearable | of_columns() | options)
+
+
+def segments(field_id: Any, label: str, choices: Mapping[str, str]) -> dmc.SegmentedControl:
+    """A few choices side by side, each with its label. It starts on the first."""
+    data: Any = [{"value": name, "label": text} for name, text in choices.items()]
+    return dmc.SegmentedControl(
+        id=field_id, data=data, value=next(iter(choices)), fullWidth=True, **aria(label=label)
+    )

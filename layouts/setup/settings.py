@@ -7,8 +7,8 @@ import dash_mantine_components as dmc
 from dash import html
 
 from ahb.settings import PRESET_LABELS, PRESETS, SPECS, Settings, make_settings
-from layouts.parts import aria, div
-from layouts.setup.parts import BELOW, fold_of_fields, of_columns
+from layouts.parts import div
+from layouts.setup.parts import BELOW, fold_of_fields, of_columns, segments
 from layouts.view import id_maker
 
 _IN_SIGHT = ("estimand", "solver")
@@ -22,16 +22,8 @@ width_id = id_maker("width", "key")
 
 def settings_fields() -> list[Any]:
     values = asdict(Settings())
-    presets: Any = [{"value": name, "label": label} for name, label in PRESET_LABELS.items()]
-    preset = dmc.SegmentedControl(
-        id=setting_id("preset"),
-        data=presets,
-        value="default",
-        fullWidth=True,
-        **aria(label="Preset"),
-    )
     return [
-        preset,
+        segments(setting_id("preset"), "Preset", PRESET_LABELS),
         *(_field(name, values[name]) for name in _IN_SIGHT),
         fold_of_fields("More settings", "more", *(_field(name, values[name]) for name in FOLDED)),
     ]
