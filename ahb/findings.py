@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from ahb.shown import Shown
+
 Severity = Literal["problem", "caution", "ok", "note"]
 SEVERITIES: tuple[Severity, ...] = ("problem", "caution", "ok", "note")  # worst first
 
 
-@dataclass(frozen=True)
-class Finding:
+@dataclass(frozen=True, repr=False)
+class Finding(Shown):
     """Logic goes by `code` and `level`, which are stored. `text` may be reworded freely."""
 
     code: str  # "topic.check", such as "data.copy_of_outcome"

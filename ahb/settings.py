@@ -6,14 +6,15 @@ from typing import Any, Self
 
 from ahb.errors import InputError, require_name
 from ahb.options import Options, named, option, specs_of
+from ahb.shown import Shown
 
 DEFAULT_MAX_NODES = 50_000
 DEFAULT_MILP_SOLVER = "highs"
 DEFAULT_TIME_LIMIT = 10.0
 
 
-@dataclass(frozen=True)
-class Settings(Options):
+@dataclass(frozen=True, repr=False)
+class Settings(Shown, Options):
     """How to match. Building one checks it."""
 
     estimand: str = option("Estimand", "choice", named("ATT", "ATC", "ATE"), default="ATT")

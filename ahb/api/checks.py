@@ -24,9 +24,10 @@ from ahb.diagnostics.verdict import listed
 from ahb.errors import InputError, MatchWarning
 from ahb.fit.fit import Fit
 from ahb.progress import Progress, silent
+from ahb.report import check_cards as cards
+from ahb.report.cards import with_card
 from ahb.storage.annotations import Annotations
 from ahb.wording.checks import worded, worded_placebo, worded_stability, worded_verdict
-from ahb.wording.comparison import printed
 from ahb.wording.text import finding_text
 
 
@@ -48,7 +49,8 @@ class Checks:
         It counts every placebo and the latest stability check, and any result that is passed.
         """
         kept = self.annotations.with_placebos(*listed(placebo))
-        return worded_verdict(self.fit, kept.placebos, stability or kept.stability, sensitivity)
+        found = worded_verdict(self.fit, kept.placebos, stability or kept.stability, sensitivity)
+        return with_card(found, cards.verdict_card(found))
 
     def balance(self) -> pd.DataFrame:
         """SMD, variance ratio and KS of each covariate and score, unmatched and at each step."""
@@ -78,26 +80,30 @@ class Checks:
         """Match again on a pre-treatment outcome. Options: also_drop, event, model, progress."""
         found = placebo(self.fit, outcome, **options)
         self.annotations = self.annotations.with_placebos(found)
-        return worded_placebo(self.fit, found)
+        return self._shown_placebo(found)
 
     @property
     def placebos(self) -> dict[str, Placebo]:
         """Every placebo that was run, by its column."""
         placebos = deepcopy(self.annotations.placebos)
-        return {each["outcome"]: worded_placebo(self.fit, each) for each in placebos}
+        found = {each["outcome"]: self._shown_placebo(each) for each in placebos}
+        return with_card(found, cards.placebos_card(found.values()))
 
     def sensitivity(self) -> Sensitivity:
         """How strong a hidden confounder must be to erase the effect."""
-        return worded(self.fit, sensitivity(self.fit))
+        found = worded(self.fit, sensitivity(self.fit))
+        return with_card(found, cards.sensitivity_card(self.fit, found))
 
     def bias_bound(self, outcome_share: float, treatment_share: float) -> BiasBound:
         """The most that a hidden confounder of the given strength can move the estimate."""
-        return bias_bound(self.fit, outcome_share, treatment_share)
+        found = bias_bound(self.fit, outcome_share, treatment_share)
+        return with_card(found, cards.bound_card(self.fit, found))
 
     def stability(self, **options: Any) -> Stability:
         """Reruns' estimates. Options: seeds, relative_gammas, model, training, progress."""
         found = self._remember("stability", stability(self.fit, **options))
-        return worded_stability(self.fit, found)
+        found = worded_stability(self.fit, found)
+        return with_card(found, cards.stability_card(self.fit, found))
 
     def subgroups(self, by: str, bands: int = 4) -> pd.DataFrame:
         """The effect in each level, or quantile band, of any column of the table."""
@@ -114,7 +120,8 @@ class Checks:
         `chosen_on` names every column that the choice looked at. Without it, or if the choice
         was made on the outcome or on estimated effects, there are only counts and a `reason`.
         """
-        return worded(self.fit, subgroup(self.fit, _rows(self.fit, units), chosen_on))
+        found = worded(self.fit, subgroup(self.fit, _rows(self.fit, units), chosen_on))
+        return with_card(found, cards.subgroup_card(self.fit, found))
 
     def compare(
         self, methods: Iterable[str] | None = None, *, progress: Progress = silent
@@ -133,7 +140,13 @@ class Checks:
 
     def compare_unit(self, unit: Hashable, count: int = 3) -> UnitComparison:
         """The unit's AHB, prognostic and propensity matches, with differing values marked."""
-        return printed(self.fit, compare_unit(self.fit, self.fit.row_of(unit), count))
+        return cards.shown_comparison(
+            self.fit, compare_unit(self.fit, self.fit.row_of(unit), count)
+        )
+
+    def _shown_placebo(self, stored: Placebo) -> Placebo:
+        found = worded_placebo(self.fit, stored)
+        return with_card(found, cards.placebo_card(self.fit, found))
 
     def _remember(self, key: str, result: Any) -> Any:
         """The latest result goes into the saved file and the report."""

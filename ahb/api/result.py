@@ -21,7 +21,9 @@ from ahb.fit.follow_up import follow_up_columns
 from ahb.fit.relabelling import relabelled_fit, relabelling
 from ahb.fit.survival import survival
 from ahb.fit.unit import NO_MATCHES, boxes_served, own_columns, unit_match
+from ahb.report.cards import with_card
 from ahb.report.case import Case, unit_case
+from ahb.report.result_cards import findings_card, mapping_card
 from ahb.settings import Settings
 from ahb.storage.annotations import Annotations
 from ahb.storage.file import save_file
@@ -88,7 +90,8 @@ class Result(Checks, Figures, Outcomes, Sharing):
     @property
     def labels(self) -> dict[str, str]:
         """The labels of the columns, and under keys such as "treat=1" those of the levels."""
-        return {key: label for key, label in self.fit.study.roles.labels.items() if label}
+        labels = {key: label for key, label in self.fit.study.roles.labels.items() if label}
+        return with_card(labels, mapping_card("Labels", ("Column or level", "Label"), labels))
 
     def relabel(
         self, labels: Mapping[str, str] | None = None, *, outcome_unit: str | None = None
@@ -103,12 +106,14 @@ class Result(Checks, Figures, Outcomes, Sharing):
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return tuple(finding.text for finding in self.findings)
+        findings = self.findings
+        return with_card(tuple(finding.text for finding in findings), findings_card(findings))
 
     @property
     def findings(self) -> tuple[Finding, ...]:
         """The warnings, each with its `code` and `level`."""
-        return worded_findings(self.fit)
+        findings = worded_findings(self.fit)
+        return with_card(findings, findings_card(findings))
 
     def matches(self, unit: Hashable) -> pd.DataFrame:
         """The units that this one is compared with, heaviest first: `weight` and `distance`.

@@ -11,7 +11,9 @@ from ahb.errors import InputError
 from ahb.exports.registry import save_export
 from ahb.fit.fit import Fit
 from ahb.fit.unit import unit_match
+from ahb.report.cards import with_card
 from ahb.report.page import pinned_notes, save_report, with_saved_notes
+from ahb.report.result_cards import mapping_card
 from ahb.report.summary import notebook_summary
 from ahb.storage.annotations import Annotations
 
@@ -27,7 +29,8 @@ class Sharing:
     def pins(self) -> dict[Hashable, str]:
         """The pinned units' notes, by ID."""
         notes = self.annotations.notes
-        return dict(zip(self.fit.unit_ids[list(notes)].tolist(), notes.values(), strict=True))
+        pins = dict(zip(self.fit.unit_ids[list(notes)].tolist(), notes.values(), strict=True))
+        return with_card(pins, mapping_card("Pinned units", ("Unit", "Note"), pins))
 
     def pin(self, unit: Hashable, note: str | None = None) -> None:
         """Keep a unit and a note with the result, for `save` and `report(units=True)`.

@@ -6,10 +6,11 @@ import numpy as np
 
 from ahb.effects.risks import Risk, RiskIntervals
 from ahb.effects.variance import Influence, Interval, critical_value, interval
+from ahb.shown import Shown
 
 
-@dataclass(frozen=True)
-class Effect:
+@dataclass(frozen=True, repr=False)
+class Effect(Shown):
     """An average effect with its 95% interval. Risks and their ratio are for a binary outcome."""
 
     estimate: float

@@ -19,6 +19,7 @@ from ahb.effects.variance import Influence, critical_value, interval
 from ahb.errors import InputError
 from ahb.frozen import FrozenFrame
 from ahb.matching.matching import effective_size
+from ahb.shown import Shown
 from ahb.study.clusters import cluster_variance
 from ahb.study.estimand import ARM_NOUNS
 from ahb.study.follow_up import FollowUp
@@ -29,8 +30,8 @@ MOST_TIMES = 500  # listed for one curve
 _NEGLIGIBLE = 1e-8  # of the mean weight: such a row would be lost in the rounding of a risk set
 
 
-@dataclass(frozen=True)
-class RestrictedMean:
+@dataclass(frozen=True, repr=False)
+class RestrictedMean(Shown):
     """The mean time without the event up to the horizon: treated less control, and each."""
 
     estimate: float
@@ -41,8 +42,8 @@ class RestrictedMean:
     control: float
 
 
-@dataclass(frozen=True)
-class HazardRatio:
+@dataclass(frozen=True, repr=False)
+class HazardRatio(Shown):
     """Treated over control, up to the horizon. All is NaN if an arm has no event."""
 
     estimate: float
@@ -51,8 +52,8 @@ class HazardRatio:
     high: float
 
 
-@dataclass(frozen=True, eq=False)
-class Survival:
+@dataclass(frozen=True, eq=False, repr=False)
+class Survival(Shown):
     """`curves` has a line for each `arm` and `time`: `survival`, its `se`, the band from `low` to
     `high`, the rows `at_risk`, and their total weight as `weighted_at_risk`."""
 
@@ -60,6 +61,7 @@ class Survival:
     rmst: RestrictedMean
     hazard_ratio: HazardRatio
     curves: FrozenFrame = FrozenFrame()
+    time_unit: str | None = None
 
 
 class _Curve(NamedTuple):

@@ -1,6 +1,6 @@
 """A box in the user's own terms: values and levels, and a short rule."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -11,12 +11,13 @@ from ahb.fit.unit import unit_match
 from ahb.frozen import FrozenDict
 from ahb.memo import per_fit
 from ahb.roles import Level
+from ahb.shown import Shown
 from ahb.tables.covariate import Covariate
 from ahb.wording.text import isolated, level_text
 
 
-@dataclass(frozen=True)
-class Condition:
+@dataclass(frozen=True, repr=False)
+class Condition(Shown):
     """What a box asks of one covariate. Bounds are closed, and are the members' own extremes.
 
     A category has `levels`. A number or date has `low` and `high`, which are None if no member
@@ -32,13 +33,13 @@ class Condition:
     text: str
     binding: bool  # false where the rule can do without it
     bearing: float = 0.0  # by how much it alone brings the rows' predictions nearer the unit's
-    written: tuple[str, ...] = field(default=(), repr=False)  # a number's two bounds, as in `text`
+    written: tuple[str, ...] = ()  # a number's two bounds, as in `text`
 
     def __str__(self) -> str:
         return self.text
 
 
-class Box(FrozenDict[str, Condition]):
+class Box(Shown, FrozenDict[str, Condition]):
     """Conditions by covariate. It prints as a rule that picks out exactly the group."""
 
     def __getitem__(self, name: str) -> Condition:

@@ -14,10 +14,11 @@ from ahb.plots.forests import stability_plot
 from ahb.runs.run import Run
 from ahb.storage.annotations import Annotations
 from ahb.tables.profile import levels_of
+from ahb.wording.check_tables import RERUN_TITLES, rerun_cells
 from ahb.wording.checks import worded_placebo, worded_stability
 from ahb.wording.text import column_label, group_label
 from layouts.check_job import argument_id, check_job
-from layouts.facts import line, number, table
+from layouts.facts import line, table
 from layouts.parts import (
     caption,
     card,
@@ -140,19 +141,11 @@ def stability_card(fit: Fit, annotations: Annotations) -> Any:
 def stability_view(fit: Fit, stored: Stability | None) -> list[Any]:
     if not stored:
         return []
-    found, show = worded_stability(fit, stored), fit.amounts
+    found = worded_stability(fit, stored)
     rows = [
-        line(
-            rerun["label"]
-            + (f" ({show(rerun['gamma'] or 0)})" if rerun["kind"] == "gamma" else ""),
-            show(rerun["estimate"], signed=True),
-            show.interval(rerun["low"], rerun["high"]),
-            number(rerun["worst_smd"]),
-            className="chosen" if rerun["kind"] == "reported" else "",
-        )
+        line(*rerun_cells(fit, rerun), className="chosen" if rerun["kind"] == "reported" else "")
         for rerun in found["runs"]
     ]
-    titles = ["Run", "Estimate", "95% interval", "Worst SMD"]
     return [
         notice(
             "good" if found["stable"] else "warning",
@@ -160,5 +153,5 @@ def stability_view(fit: Fit, stored: Stability | None) -> list[Any]:
         ),
         drawn("stability", "The estimate across seeds and gamma", stability_plot(fit, found)),
         notes(found["notes"]),
-        folded("The reruns as a table", table("reruns", "Reruns", titles, rows)),
+        folded("The reruns as a table", table("reruns", "Reruns", RERUN_TITLES, rows)),
     ]

@@ -4,11 +4,10 @@ from typing import Any
 
 from dash import html
 
-from ahb.diagnostics.results import Benchmark
 from ahb.fit.fit import Fit
 from ahb.plots.sensitivity import sensitivity_plot
+from ahb.wording.check_tables import BENCHMARK_TITLES, benchmark_rows
 from ahb.wording.checks import worded
-from ahb.wording.text import column_label
 from layouts import remembered
 from layouts.facts import figures, line, number, table, words, words_title
 from layouts.parts import caption, card, drawn, lead, notes, unbroken
@@ -27,7 +26,7 @@ def sensitivity_card(fit: Fit) -> Any:
 
 
 def _findings(fit: Fit) -> html.Div:
-    found, show = worded(fit, remembered.sensitivity(fit)), fit.amounts
+    found = worded(fit, remembered.sensitivity(fit))
     for_interval = found["robustness_value_interval"]
     key = [
         ("robustness", "Strength to erase the estimate", f"{found['robustness_value']:.1%}"),
@@ -41,16 +40,12 @@ def _findings(fit: Fit) -> html.Div:
         key.append(("e-value", "E-value", number(e_values["estimate"])))
         key.append(("e-value-interval", "E-value of the interval", number(e_values["interval"])))
     rows = [
-        line(
-            column_label(fit, benchmark["covariate"]),
-            f"{benchmark['outcome_share']:.1%}",
-            f"{benchmark['treatment_share']:.1%}",
-            show(benchmark["bias"]),
-            words(_power(benchmark, bool(for_interval))),
+        line(*cells, words(html.Strong(erased) if benchmark["erases_estimate"] else erased))
+        for benchmark, (*cells, erased) in zip(
+            found["benchmarks"], benchmark_rows(fit, found), strict=True
         )
-        for benchmark in found["benchmarks"]
     ]
-    titles = ["As strong as", "Outcome share", "Treatment share", "Bias up to"]
+    *titles, last = BENCHMARK_TITLES
     picture = [
         drawn("sensitivity", "Strengths that could erase the effect", sensitivity_plot(found, fit)),
         caption(
@@ -61,7 +56,7 @@ def _findings(fit: Fit) -> html.Div:
     facts = [
         figures(*key),
         html.P(unbroken(found["text"]), id="sensitivity-text"),
-        table("benchmarks", "Covariates as yardsticks", [*titles, words_title("Could erase")], rows)
+        table("benchmarks", "Covariates as yardsticks", [*titles, words_title(last)], rows)
         if rows
         else None,
         caption(
@@ -74,9 +69,3 @@ def _findings(fit: Fit) -> html.Div:
     ]
     halves = [html.Div(picture, className="stack"), html.Div(facts, className="stack")]
     return html.Div(halves, className="halves")
-
-
-def _power(benchmark: Benchmark, excludes_zero: bool) -> Any:
-    if benchmark["erases_estimate"]:
-        return html.Strong("The estimate")
-    return "Significance" if excludes_zero and benchmark["erases_interval"] else "No"

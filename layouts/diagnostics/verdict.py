@@ -7,6 +7,7 @@ from dash import html
 from ahb.fit.fit import Fit
 from ahb.storage.annotations import Annotations
 from ahb.study.study import RowCount
+from ahb.wording.check_tables import LEVEL_LABELS
 from ahb.wording.options import as_fields
 from ahb.wording.sentences import headline_sentence
 from ahb.wording.text import arm_titles
@@ -14,12 +15,8 @@ from layouts import remembered
 from layouts.facts import line, table
 from layouts.parts import caption, card, div, holder, icon, unbroken
 
-LEVELS = {
-    "problem": ("error", "Problem"),
-    "caution": ("warning", "Caution"),
-    "ok": ("good", "OK"),
-    "note": ("info", "Note"),
-}
+_TONES = {"problem": "error", "caution": "warning", "ok": "good", "note": "info"}
+LEVELS = {level: (_TONES[level], label) for level, label in LEVEL_LABELS.items()}
 # A topic's name, and the card that has its evidence.
 _TOPICS = {
     "data": ("Data", None),
