@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -33,7 +33,7 @@ def placebo_card(fit: Fit, found: Placebo) -> Card:
     return make_card(
         f"Placebo test on {column_label(fit, found['outcome'])}",
         _placebo_remark(found),
-        effect_table(_effect(found), None),
+        effect_table(_effect(found)),
         f"It averages over {found['units']:,} units"
         + (f", and did not match on {dropped}." if dropped else "."),
         *_notes(found["notes"]),
@@ -64,10 +64,10 @@ def bound_card(fit: Fit, found: BiasBound) -> Card:
 
 
 def stability_card(fit: Fit, found: Stability) -> Card:
-    label, level = ("Stable", "ok") if found["stable"] else ("Not stable", "caution")
+    stable = found["stable"]
     return make_card(
         "Stability",
-        Remark(label, found["text"], cast(Any, level)),
+        Remark("Stable" if stable else "Not stable", found["text"], "ok" if stable else "caution"),
         Table(tables.RERUN_TITLES, [tables.rerun_cells(fit, each) for each in found["runs"]]),
         *_notes(found["notes"]),
     )
@@ -77,15 +77,15 @@ def subgroup_card(fit: Fit, found: Subgroup) -> Card:
     rows = [
         ("Units", f"{found['units']:,}"),
         ("Share of the average", f"{found['share']:.1%}"),
-        ("Treated, with matches", f"{found['n_treated']:,}"),
-        ("Controls, with matches", f"{found['n_control']:,}"),
+        ("Treated rows used", f"{found['n_treated']:,}"),
+        ("Control rows used", f"{found['n_control']:,}"),
     ]
     title = f"Effect on {outcome_phrase(fit)} in a subgroup"
     if found["reason"]:
         return make_card(title, Remark("No estimate", found["reason"], "caution"), Table((), rows))
     rows.append(("Effective size", f"{found['effective_size']:,.0f}"))
     rows.append(("Worst SMD", f"{found['worst_smd']:.2f}"))
-    effect = effect_table(_effect({**found, "estimand": ""}), fit.amounts)
+    effect = effect_table(_effect(found), fit.outcome.symbol)
     return make_card(title, effect, Table((), rows), *_notes(filter(None, [found["note"]])))
 
 

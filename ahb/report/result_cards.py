@@ -20,18 +20,17 @@ from ahb.wording.text import isolated
 
 _TITLES = ("", "Estimate", "95% interval", "Standard error")
 _NO_HAZARD_RATIO = "There is no hazard ratio: an arm has no event while both are followed."
-_TIMES_LISTED = 5
+_TIMES_LISTED = 4
 
 
 @card_of.register
 def _effect_card(effect: Effect) -> Card:
-    return make_card(f"Average effect ({effect.estimand})", effect_table(effect, None))
+    return make_card(f"Average effect: {effect.estimand}", effect_table(effect))
 
 
-def effect_table(effect: Effect, like: Amounts | None) -> Table:
-    """In the unit of `like`, with the decimals that the effect's own error calls for."""
+def effect_table(effect: Effect, symbol: str | None = None) -> Table:
     treated, control = effect.treated_risk, effect.control_risk
-    show = _amounts(effect.estimate, effect.se, treated is not None, like.symbol if like else None)
+    show = _amounts(effect.estimate, effect.se, treated is not None, symbol)
     rows = [_line("Effect" if treated is None else "Risk difference", effect, show)]
     if treated is not None and control is not None:
         risks = replace(show, symbol="%")
@@ -47,9 +46,10 @@ def effect_table(effect: Effect, like: Amounts | None) -> Table:
 
 
 def _amounts(estimate: float, se: float, binary: bool, symbol: str | None) -> Amounts:
-    """Two digits of the error, however small. An exact result gets three of its own."""
+    """Two digits of the error, and the first of an estimate that is small beside it."""
     error = se if se > 1e-9 * abs(estimate) else abs(estimate) / 10
-    return Amounts.for_error(error if 0 < error < math.inf else 1, binary, symbol)
+    show = Amounts.for_error(error if 0 < error < math.inf else 1, binary, symbol)
+    return show.for_step(abs(estimate)) if abs(estimate) > 1e-6 * error else show
 
 
 def _line(name: str, found: Effect | RestrictedMean, show: Amounts) -> tuple[str, ...]:
@@ -110,7 +110,8 @@ def _survival_card(found: Survival) -> Card:
 
 
 def _curves_table(found: Survival) -> Table:
-    curves, times = found.curves, np.linspace(0, found.horizon, _TIMES_LISTED)[1:]
+    curves, earlier = found.curves, np.linspace(0, found.horizon, _TIMES_LISTED + 1)[1:-1]
+    times = [*(float(f"{time:.2g}") for time in earlier), found.horizon]
     show = replace(_amounts(1, curves["se"].max(), True, None), symbol="%")
     columns = [list(map(number_text, times))]
     for arm in ARMS.values():
