@@ -40,6 +40,7 @@ def events_sentence(fit: Fit) -> str:
         f"{events[t].sum():,} of {analysed.treated:,} treated and {events[~t].sum():,} of "
         f"{analysed.control:,} controls had the event {horizon_phrase(fit)}"
     )
+    text = text if fit.outcome.sampling is None else f"Unweighted, {text}"
     if not censored.any():
         return f"{text}, and no one was censored before then."
     return f"{text}; {censored[t].sum():,} and {censored[~t].sum():,} were censored before then."

@@ -12,7 +12,7 @@ from ahb.diagnostics.subgroups import subgroup
 from ahb.fit.fit import Fit
 from ahb.memo import per_fit
 from ahb.plots.selection import MEASURES, Selection, fields, selected
-from ahb.wording.sampling import weighted
+from ahb.wording.sampling import weighted_by
 from ahb.wording.text import finding_text
 from layouts.explore.filters import filter_text, write_selection
 from layouts.explore.state import Shown
@@ -50,7 +50,8 @@ def selection_bar(fit: Fit, shown: Shown) -> list[Any]:
         ),
     }
     caution = "Trying many selections will turn up differences by chance."
-    note = f"{weighted(fit, 'With 95% intervals')}. {record['note'] or ''} {caution}"
+    how = f"Both are {by}, with" if (by := weighted_by(fit)) else "With"
+    note = f"{how} 95% intervals. {record['note'] or ''} {caution}"
     return [
         div("chips", *_chips(fit, shown.selection), _clear_button()),
         *(
