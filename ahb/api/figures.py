@@ -82,9 +82,10 @@ class Figures:
         """Kaplan-Meier curves with bands and numbers at risk. `unmatched` adds those arms too."""
         return Figure(survival_plot(self.fit, survival_curves(self.fit, unmatched)))
 
-    def plot_balance(self, statistic: str = "smd") -> Figure:
-        """The Love plot of "smd", "variance_ratio" or "ks"."""
-        return Figure(love_plot(balance(self.fit), statistic, fit=self.fit))
+    def plot_balance(self, statistic: str = "smd", all_terms: bool = False) -> Figure:
+        """The Love plot of "smd", "variance_ratio" or "ks", for the most telling terms or all."""
+        table = balance(self.fit)
+        return Figure(love_plot(table, statistic, len(table) if all_terms else None, self.fit))
 
     def plot_distribution(self, covariate: str) -> Figure:
         """One covariate or score in both arms, before and after matching."""

@@ -7,15 +7,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ahb.diagnostics.characteristics import checked_medians
 from ahb.errors import InputError
 from ahb.exports.registry import save_export
 from ahb.fit.fit import Fit
 from ahb.fit.unit import unit_match
 from ahb.report.cards import with_card
+from ahb.report.effects_table import effects_numbers, effects_table
 from ahb.report.page import pinned_notes, save_report, with_saved_notes
 from ahb.report.result_cards import mapping_card
 from ahb.report.summary import notebook_summary
+from ahb.report.table_one import table_one, table_one_numbers
 from ahb.storage.annotations import Annotations
+
+_Medians = Iterable[Hashable] | bool | None
 
 
 class Sharing:
@@ -43,6 +48,27 @@ class Sharing:
     def unpin(self, unit: Hashable) -> None:
         self.annotations = self.annotations.without_pin(self.fit.row_of(unit))
 
+    def table_one(self, medians: _Medians = None, *, numbers: bool = False) -> pd.DataFrame:
+        """Each covariate in each arm, before and after matching, with nothing withheld.
+
+        The cells are text as a paper prints it, and `attrs["notes"]` explains them.
+
+        Args:
+            medians: The numbers to give as median (IQR) and not mean (SD): their names, True for
+                all or False for none. By default, those that are skewed.
+            numbers: Give raw names and unrounded numbers instead.
+        """
+        chosen = checked_medians(self.fit, medians)
+        if numbers:
+            return table_one_numbers(self.fit, chosen)
+        return table_one(self.fit, chosen, small_groups=True).frame()
+
+    def effects_table(self, *, numbers: bool = False) -> pd.DataFrame:
+        """The headline and each `effect_on`, unmatched and matched. It is like `table_one`."""
+        if numbers:
+            return effects_numbers(self.fit, self.annotations.outcomes)
+        return effects_table(self.fit, self.annotations.outcomes, small_groups=True).frame()
+
     def report(
         self,
         path: str | os.PathLike[str],
@@ -52,6 +78,7 @@ class Sharing:
         all_units: bool = False,
         compare: bool = False,
         title: str | None = None,
+        medians: _Medians = None,
     ) -> None:
         """Write one offline HTML file. Without `units` or `all_units` it holds only aggregates.
 
@@ -61,6 +88,7 @@ class Sharing:
             all_units: Add the box map, the unit picker and every analysed record.
             compare: Run the other methods now. An earlier comparison goes in without this.
             title: The heading, if not the run's name or the question.
+            medians: As in `table_one`.
         """
         for name, flag in (("all_units", all_units), ("groups", groups)):
             if not isinstance(flag, bool | np.bool_):
@@ -77,11 +105,28 @@ class Sharing:
             all_units=all_units,
             title=title,
             run_comparison=compare,
+            medians=checked_medians(self.fit, medians),
         )
 
-    def export(self, what: str, path: str | os.PathLike[str]) -> None:
-        """Write "rows", "effects", "matches", "boxes", "groups" (.csv, .xlsx) or "script" (.py)."""
-        save_export(self.fit, self.annotations, what, path)
+    def export(
+        self,
+        what: str,
+        path: str | os.PathLike[str],
+        *,
+        medians: _Medians = None,
+        small_groups: bool = False,
+    ) -> None:
+        """Write a file, in the format that the path's ending names.
+
+        Args:
+            what: For publication, "table-one", "effects-table" (.docx, .xlsx, .csv), or "paper"
+                (.docx, .xlsx) for both with the methods. With individual records, "rows",
+                "effects", "matches", "boxes" or "groups" (.csv, .xlsx). Or "script" (.py).
+            medians: As in `table_one`.
+            small_groups: In a publication table, show the figures that rest on a few people.
+        """
+        options = {"medians": medians, "small_groups": small_groups}
+        save_export(self.fit, self.annotations, what, path, **options)
 
 
 def _notes(fit: Fit, annotations: Annotations, units: Any) -> dict[int, str]:

@@ -7,6 +7,7 @@ from typing import Any
 from ahb.baselines.compare import comparison_notes
 from ahb.cli.options import comma_list
 from ahb.cli.verdict import verdict_text
+from ahb.diagnostics.characteristics import checked_medians
 from ahb.exports.registry import EXPORTS, save_export
 from ahb.report.page import pinned_notes, save_report, with_saved_notes
 from ahb.storage.file import load_file
@@ -32,10 +33,11 @@ def add_to(commands: Any) -> None:
     add("--all-units", action="store_true", help="add the box map and every analysed record")
     add("--compare", action="store_true", help="run the other matching methods and add them")
     add("--title", help="the heading, if not the run's name")
+    _add_medians(report)
 
     export = commands.add_parser(
         "export",
-        help="write a run's tables as CSV or Excel, or a script that reproduces it",
+        help="write a run's tables for Word, Excel or CSV, or a script that reproduces it",
         epilog="\n".join(f"{what:<16}{export.help}" for what, export in EXPORTS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
@@ -43,7 +45,30 @@ def add_to(commands: Any) -> None:
     add = export.add_argument
     add("file", type=Path, metavar="RUN.ahb")
     add("what", metavar="WHAT", help="one of the exports below")
-    add("-o", "--output", type=Path, required=True, metavar="FILE", help=".csv, .xlsx or .py")
+    add(
+        "-o", "--output", type=Path, required=True, metavar="FILE", help=".docx, .xlsx, .csv or .py"
+    )
+    _add_medians(export)
+    add(
+        "--small-groups",
+        action="store_true",
+        help="in a publication table, show the figures that rest on a few people",
+    )
+
+
+def _add_medians(command: argparse.ArgumentParser) -> None:
+    choice = command.add_mutually_exclusive_group()
+    choice.add_argument(
+        "--medians",
+        type=comma_list,
+        nargs="?",
+        const=True,
+        metavar="A,B",
+        help="in Table 1, give medians for these numbers and not for the skewed; alone, for all",
+    )
+    choice.add_argument(
+        "--means", dest="medians", action="store_const", const=False, help="give means for all"
+    )
 
 
 def run_report(arguments: argparse.Namespace) -> None:
@@ -63,6 +88,7 @@ def run_report(arguments: argparse.Namespace) -> None:
         all_units=arguments.all_units,
         title=arguments.title,
         run_comparison=arguments.compare,
+        medians=checked_medians(fit, arguments.medians),
     )
     holds = "individual records" if notes or arguments.all_units else "aggregates only"
     print(verdict_text(worded_verdict(fit, annotations.placebos, annotations.stability)))
@@ -72,5 +98,7 @@ def run_report(arguments: argparse.Namespace) -> None:
 
 
 def run_export(arguments: argparse.Namespace) -> None:
-    save_export(*load_file(arguments.file), arguments.what, arguments.output)
-    print(f"Wrote {arguments.output}.")
+    options = {"medians": arguments.medians, "small_groups": arguments.small_groups}
+    save_export(*load_file(arguments.file), arguments.what, arguments.output, **options)
+    care = " It shows small groups, which may identify people." * arguments.small_groups
+    print(f"Wrote {arguments.output}.{care}")

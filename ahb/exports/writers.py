@@ -13,6 +13,7 @@ import xlsxwriter
 
 from ahb.errors import InputError
 from ahb.exports.sheets import Sheet
+from ahb.roles import one_line
 
 EXCEL_ROWS = 1_048_575  # below the header
 EXCEL_COLUMNS = 16_384
@@ -21,6 +22,13 @@ _EXCEL_DIGITS = 15
 _FIRST_EXCEL_YEAR = 1901  # its calendar is wrong in 1900, and has nothing before
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+# Office draws an isolate as a box, and a left-to-right mark does its job. XML refuses the others.
+_FOR_OFFICE = {0x2068: "\u200e", 0x2069: "\u200e", 0xFFFE: " ", 0xFFFF: " "}
+
+
+def printable(text: str) -> str:
+    """On one line, and without the characters that would break a document."""
+    return one_line(text.translate(_FOR_OFFICE))
 
 
 def write_csv(sheet: Sheet, file: BinaryIO) -> None:
@@ -84,7 +92,7 @@ def _write_cell(page: Any, row: int, column: int, cell: Any, dates: list[Any]) -
     elif isinstance(cell, pd.Timestamp) and _fits_excel(cell):
         page.write_datetime(row, column, cell.to_pydatetime(), dates[cell != cell.normalize()])
     else:
-        _write_text(page, row, column, str(cell))
+        write_text(page, row, column, str(cell))
 
 
 def _fits_excel(time: pd.Timestamp) -> bool:
@@ -92,7 +100,7 @@ def _fits_excel(time: pd.Timestamp) -> bool:
     return time.tz is None and whole_second and time.year >= _FIRST_EXCEL_YEAR
 
 
-def _write_text(page: Any, row: int, column: int, text: str) -> None:
+def write_text(page: Any, row: int, column: int, text: str, *style: Any) -> None:
     if len(text) > EXCEL_CHARACTERS:
         raise InputError(
             f"Row {row + 1:,}, column {column + 1:,} has {len(text):,} characters, and an Excel "
@@ -100,6 +108,6 @@ def _write_text(page: Any, row: int, column: int, text: str) -> None:
         )
     if text.startswith("<r>") and text.endswith("</r>"):
         # XlsxWriter would take this for its own markup, and write it unescaped.
-        page.write_rich_string(row, column, text[0], text[1], text[2:])
+        page.write_rich_string(row, column, text[0], text[1], text[2:], *style)
     else:
-        page.write_string(row, column, text)
+        page.write_string(row, column, text, *style)

@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ahb.diagnostics.balance import STAGE_LABELS, fit_terms, is_prognostic
-from ahb.diagnostics.ranking import USUAL_TERMS, telling_terms
+from ahb.diagnostics.ranking import MOST_TERMS, USUAL_TERMS, telling_terms
 from ahb.diagnostics.verdict import LARGEST_VARIANCE_RATIO
 from ahb.edges import distinct_texts
 from ahb.errors import require_name
@@ -38,6 +38,7 @@ _MARKERS: dict[str, Trace] = {
     "matches": {"symbol": "diamond-open", "color": theme.INK, "line": {"width": 1.5}},
     "after": {"symbol": "circle", "color": theme.ACCENT},
 }
+_LEAST_ROW_HEIGHT, _TICK_HEIGHT, _TERMS_A_PAGE = 16, 30, 60
 _MOST_DISCRETE_VALUES = 20
 _BINS = 24
 _LONGEST_KEY = 30
@@ -49,13 +50,28 @@ def love_plot(
 ) -> go.Figure:
     """The terms that were, or are, most out of balance, in the labels of `fit`.
 
-    `customdata` is the term's name.
+    `most` is how many, and may be all. `customdata` is the term's name.
     """
     require_name(statistic, STATISTIC_TITLES, "statistic")
+    return _love_plot(balance, telling_terms(balance, statistic, most), statistic, fit)
+
+
+def love_plot_pages(balance: pd.DataFrame, fit: Fit) -> list[go.Figure]:
+    """Every term's SMD, in figures that share their scale and each fit a sheet of paper."""
+    terms = telling_terms(balance, most=len(balance))
+    widest = np.nanmax(balance.filter(regex="^smd_").abs().to_numpy(), initial=WORST_GOOD_SMD)
+    pages = np.array_split(np.array(terms, object), -(-len(terms) // _TERMS_A_PAGE))
+    figures = (_love_plot(balance, page.tolist(), "smd", fit) for page in pages)
+    return [figure.update_xaxes(range=[0, 1.05 * widest]) for figure in figures]
+
+
+def _love_plot(
+    balance: pd.DataFrame, terms: list[str], statistic: str, fit: Fit | None
+) -> go.Figure:
     is_ratio = statistic == "variance_ratio"
     stages = [stage for stage in STAGE_LABELS if f"smd_{stage}" in balance]
     values = balance[[f"{statistic}_{stage}" for stage in stages]].dropna(how="all")
-    shown = balance.loc[telling_terms(balance, statistic, most), values.columns]
+    shown = balance.loc[terms, values.columns]
     title = STATISTIC_TITLES[statistic]
     if len(shown) < len(values):
         title += f" ({len(shown)} of {len(values):,} terms)"
@@ -65,23 +81,36 @@ def love_plot(
         for term, name in names.items()
     ]
     axis: dict = _ratio_axis(shown.to_numpy()) if is_ratio else {"rangemode": "tozero"}
-    row_height = 28 if len(shown) <= USUAL_TERMS else max(15, 28 * USUAL_TERMS // len(shown))
+    row_height = int(np.clip(28 * USUAL_TERMS // max(len(shown), 1), _LEAST_ROW_HEIGHT, 28))
     figure, places = row_figure(labels, title, row_height, **axis), list(range(len(shown)))
     adjusted = "matches" in stages or not balance["smd_after"].equals(balance["smd_boxes"])
     for stage in stages if adjusted else stages[:-1]:
         name, marker = STAGE_LABELS[stage], _MARKERS[stage]
         column = shown[f"{statistic}_{stage}"]
-        texts = [f"{wrapped(names[term])}<br>{name}: {v:.3f}" for term, v in column.items()]
+        texts = [
+            f"{wrapped(names[term])}<br>{name}: {round(v, 3):zg}" for term, v in column.items()
+        ]
         trace = dots(column.abs().tolist(), places, marker | {"size": 9}, texts, name=name)
         figure.add_trace(trace | {"cliponaxis": False, "customdata": shown.index.tolist()})
     name = f"Usual limit ({' to '.join(f'{v:g}' for v in _LIMITS[statistic])})"
     for place, limit in enumerate(_LIMITS[statistic]):
         trace = curve([limit, limit], [-1, len(shown)], theme.MUTED, 1, "dot", name=name)
         figure.add_trace(trace | {"showlegend": not place})
+    if len(shown) > MOST_TERMS:
+        _repeat_axis_on_top(figure)
     if shown.empty:
         text = "No term has more than two values, so none has a variance ratio."
         figure.add_annotation(text=text, showarrow=False, xref="paper", yref="paper", x=0.5, y=0.5)
     return figure
+
+
+def _repeat_axis_on_top(figure: go.Figure) -> None:
+    """In a figure taller than the screen, the worst terms are far from the axis at the foot."""
+    ticks = figure.layout.xaxis.to_plotly_json() | {"title": None, "showgrid": False}
+    above = 1 + _TICK_HEIGHT / figure.layout.height
+    top = ticks | {"overlaying": "x", "matches": "x", "side": "top"}
+    figure.update_layout(xaxis2=top, legend_y=above)
+    figure.add_scatter(x=[], y=[], xaxis="x2", showlegend=False)  # an unused axis is not drawn
 
 
 def _ratio_axis(ratios: np.ndarray) -> dict:

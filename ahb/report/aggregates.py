@@ -13,10 +13,8 @@ from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
 from ahb.plots.forests import comparison_plot, stability_plot
 from ahb.plots.sensitivity import sensitivity_plot
-from ahb.report.balance import WITHHELD, balance_section
 from ahb.report.disclosure import fewest_rows, mean_is_safe, rerun_notes, without_names
 from ahb.report.histograms import effects_histogram, overlap_histogram
-from ahb.report.methods import CITATION, methods_paragraph
 from ahb.report.summary import headline
 from ahb.storage.annotations import Annotations
 from ahb.wording.checks import worded, worded_placebo, worded_stability, worded_verdict
@@ -31,10 +29,9 @@ def aggregates(fit: Fit, annotations: Annotations) -> dict[str, Any]:
     placebos = annotations.placebos
     stability = annotations.stability
     comparison = annotations.comparison
-    balance, hidden = balance_section(fit, fewest), sensitivity(fit)
+    hidden = sensitivity(fit)
     figures = {
         "effects": effects_histogram(fit, fewest),
-        "balance": balance.figure,
         "overlap": overlap_histogram(fit, fewest),
         "sensitivity": sensitivity_plot(hidden, fit),
         "comparison": comparison_plot(fit, comparison, experiment) if comparison else None,
@@ -42,15 +39,12 @@ def aggregates(fit: Fit, annotations: Annotations) -> dict[str, Any]:
     }
     return {
         **headline(fit),
-        **({} if _outcome_means_are_safe(fit, fewest) else {"account": None}),
+        **({} if _outcome_means_are_safe(fit, fewest) else {"account": None, "risks": None}),
         "treatment": column_label(fit, roles.treatment),
         "outcome": column_label(fit, roles.outcome),
-        "covariates": column_list(fit, roles.covariates),
         "arm_titles": arm_titles(fit),
         "verdict": worded_verdict(fit, placebos, stability, hidden),
         "flow": fit.flow,
-        "balance": balance.rows,
-        "term_count": balance.term_count,
         "smd_limit": WORST_GOOD_SMD,
         "arms": overlap(fit).to_dict("index"),
         "is_weighted": is_weighted(fit.outcome),
@@ -60,11 +54,8 @@ def aggregates(fit: Fit, annotations: Annotations) -> dict[str, Any]:
         and worded_stability(fit, stability | {"notes": rerun_notes(stability)}),
         "comparison": [_method_row(fit, method) for method in comparison or ()],
         "comparison_notes": comparison_notes(fit, comparison or []),
-        "methods": methods_paragraph(fit),
-        "citation": CITATION,
         "provenance": fit.provenance,
         "fewest": fewest,
-        "withheld": WITHHELD,
         "figures": {name: json.loads(each.to_json()) for name, each in figures.items() if each},
     }
 

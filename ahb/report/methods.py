@@ -1,14 +1,23 @@
 """The methods paragraph, from the settings and the provenance that a fit really has."""
 
+from collections import Counter
+
 import numpy as np
 
 from ahb.fit.distance import gamma_rule
 from ahb.fit.fit import Fit
 from ahb.models.fitting import FEWEST_TO_TRAIN
 from ahb.models.folds import FOLDS
+from ahb.pool import either, members
+from ahb.report.outcome_methods import further_methods, time_methods
 from ahb.settings import DEFAULT_MAX_NODES, DEFAULT_MILP_SOLVER, DEFAULT_TIME_LIMIT
-from ahb.wording.sentences import outcome_phrase, proof_sentence, row_counts, treatment_phrase
-from ahb.wording.text import column_label, column_list
+from ahb.storage.annotations import Annotations
+from ahb.study.encoding import OTHER_LEVEL
+from ahb.study.estimand import ARM_NOUNS
+from ahb.study.sampling import ZERO_WEIGHT
+from ahb.tables.reading.notes import counted
+from ahb.wording.sentences import clusters_phrase, outcome_phrase, proof_sentence, treatment_phrase
+from ahb.wording.text import column_label, column_list, group_label
 
 CITATION = (
     "Morucci, Orlandi, Roy, Rudin and Volfovsky (2020). Adaptive Hyper-box Matching for "
@@ -19,21 +28,77 @@ _MODELS = {
     "stack": "a stack of additive models and boosted trees",
     "bart": "Bayesian additive regression trees (BART)",
 }
+_REASONS = {
+    "missing treatment": "with no treatment recorded",
+    OTHER_LEVEL: "with another level of the treatment",
+    "missing outcome": "with no outcome recorded",
+    ZERO_WEIGHT: "with a sampling weight of 0",
+    "missing confounder": "that lacked a confounder",
+    "held out": "held out to train the models",
+}
+_MOST_NAMED = 12
 
 
-def methods_paragraph(fit: Fit) -> str:
-    parts = (_question, _covariates, _models, _boxes, _limits, _solver, _average, _software)
-    return " ".join(filter(None, (part(fit) for part in parts)))
+def methods_paragraph(fit: Fit, annotations: Annotations | None = None) -> str:
+    """Blank lines part the study, the matching, any time to an event, and the rest."""
+    annotations = annotations or Annotations()
+    passages = (
+        [part(fit) for part in (_question, _pools, _rows, _covariates, _sampling)],
+        [part(fit) for part in (_models, _boxes, _limits, _solver, _average)],
+        time_methods(fit),
+        [
+            *further_methods(fit, annotations.outcomes),
+            _checks(fit, annotations),
+            _software(fit, annotations),
+        ],
+    )
+    texts = (" ".join(filter(None, sentences)).replace("\n", " ") for sentences in passages)
+    return "\n\n".join(filter(None, texts))
 
 
 def _question(fit: Fit) -> str:
-    outcome, covariates = outcome_phrase(fit), column_list(fit, fit.study.roles.covariates)
+    count = len(fit.study.roles.covariates)
+    covariates = "covariate" if count == 1 else f"{count:,} covariates"
     # With units trimmed or unmatched, the effect is no longer the estimand that was asked for.
     estimand = "" if len(fit.focal) < fit.wanted else f" ({fit.settings.estimand})"
     return (
-        f"We estimated the average effect of {treatment_phrase(fit)} on {outcome} among "
-        f"{fit.population}{estimand} by Adaptive Hyper-Box matching (Morucci et al., 2020) on "
-        f"{covariates}. There were {row_counts(fit)}"
+        f"We estimated the average effect of {treatment_phrase(fit)} on {outcome_phrase(fit)} "
+        f"among {fit.population}{estimand} by Adaptive Hyper-Box matching (Morucci et al., 2020) "
+        f"on the {covariates} in Table 1."
+    )
+
+
+def _pools(fit: Fit) -> str:
+    roles, sentences = fit.study.roles, []
+    for arm in (True, False):
+        if len(levels := members(roles.arm(arm))) > 1:
+            names = either(
+                (group_label(fit, roles.treatment, each) for each in levels), _MOST_NAMED
+            )
+            sentences.append(
+                f"The {ARM_NOUNS[arm]} pool {len(levels):,} levels of "
+                f"{column_label(fit, roles.treatment)}: {names}."
+            )
+    return " ".join(sentences)
+
+
+def _rows(fit: Fit) -> str:
+    read, *left_out, analysed = fit.flow
+    text = f"analysed {analysed.treated:,} treated and {analysed.control:,} controls"
+    text += f" in {clusters}" if (clusters := clusters_phrase(fit.study)) else ""
+    if not left_out:
+        return f"We {text}."
+    reasons = "; ".join(f"{c.total:,} {_REASONS.get(c.stage, c.stage)}" for c in left_out)
+    return f"Of {read.total:,} rows, we {text}, and left out the rest ({reasons})."
+
+
+def _sampling(fit: Fit) -> str:
+    if (column := fit.study.roles.sample_weight) is None:
+        return ""
+    return (
+        f"Sampling weights ({column_label(fit, column)}) weighted the units in every mean, and "
+        "entered the matches' weights, the balance and the intervals. The outcome and propensity "
+        "models were unweighted. Strata and finite-population corrections were not used."
     )
 
 
@@ -157,6 +222,32 @@ def _average(fit: Fit) -> str:
     return f"{matches} {estimate} {interval}."
 
 
-def _software(fit: Fit) -> str:
+def _checks(fit: Fit, annotations: Annotations) -> str:
+    e_values = ", and computed E-values" * (fit.effect.risk_ratio is not None)
+    sentences = [
+        "We checked balance (standardised mean differences and variance ratios), overlap of the "
+        "propensity, and the effective sample size. We bounded the bias from an unmeasured "
+        f"confounder, with the measured covariates as benchmarks{e_values}."
+    ]
+    if placebos := column_list(fit, (each["outcome"] for each in annotations.placebos)):
+        sentences.append(f"As a placebo test, the analysis was repeated on {placebos}.")
+    if annotations.stability:
+        kinds = Counter(run["kind"] for run in annotations.stability["runs"])
+        names = {"seed": "other seed", "gamma": "other value"}
+        reruns = [
+            counted(kinds[kind], name) + " of gamma" * (kind == "gamma")
+            for kind, name in names.items()
+            if kinds[kind]
+        ]
+        sentences += [f"The match was repeated with {' and '.join(reruns)}."] * bool(reruns)
+    others = (each for each in annotations.comparison or () if each["skipped"] is None)
+    if labels := "; ".join(each["label"] for each in others if each["method"] != "ahb"):
+        sentences.append(f"The estimate was compared with other methods' ({labels}).")
+    return " ".join(sentences)
+
+
+def _software(fit: Fit, annotations: Annotations) -> str:
     version = fit.provenance.versions.get("ahb", "of unknown version")
-    return f"The software was AHB {version}, with seed {fit.settings.seed}."
+    timed = fit.outcome.follow_up or any(each["rmst"] for each in annotations.outcomes)
+    curves = ", and statsmodels for the curves and hazard ratios" * bool(timed)
+    return f"The software was AHB {version}, with seed {fit.settings.seed}{curves}."

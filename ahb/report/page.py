@@ -1,25 +1,33 @@
 """The whole report, and writing it to disk."""
 
+import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from plotly.offline import get_plotlyjs
 
 from ahb.atomic import atomic_write, check_destination
 from ahb.baselines.compare import compare
+from ahb.diagnostics.characteristics import Medians
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.plots import theme
 from ahb.report.aggregates import aggregates
+from ahb.report.balance import love_plots
+from ahb.report.effects_table import effects_table
 from ahb.report.explorer import check_size, explorer_data
 from ahb.report.groups import chosen_card, group_header
+from ahb.report.methods import CITATION, methods_paragraph
 from ahb.report.outcomes import with_outcomes
+from ahb.report.paper import LEVEL_WORDS, question
 from ahb.report.reading import reading_sentences
+from ahb.report.table_one import table_one
 from ahb.report.templating import render
+from ahb.report.withholding import hides_smds, safe_lines
 from ahb.storage.annotations import MOST_PINS, Annotations
 from ahb.wording.matches import MARKS
-from ahb.wording.text import column_label
 
 
 def pinned_notes(annotations: Annotations) -> dict[int, str]:
@@ -48,15 +56,17 @@ def report_html(
     groups: bool = False,
     all_units: bool = False,
     title: str | None = None,
+    medians: Medians = None,
 ) -> str:
     """Aggregates, plus each row in `notes` with its matches, or with its whole group if `groups`.
 
     `all_units` adds every row.
     """
-    notes, roles = notes or {}, fit.study.roles
+    notes = notes or {}
     check_report(fit, notes, all_units)
-    treatment, outcome = (column_label(fit, name) for name in (roles.treatment, roles.outcome))
-    question = f"The effect of {treatment} on {outcome}"
+    sections = with_outcomes(aggregates(fit, annotations), fit, annotations, all_units)
+    tables = _tables(fit, annotations, medians)
+    sections["figures"] |= tables.pop("figures")
     return render(
         "report.html",
         groups=[chosen_card(fit, row, note, groups) for row, note in notes.items()],
@@ -64,14 +74,33 @@ def report_html(
         marks=MARKS if fit.has_matches else None,
         explorer=explorer_data(fit) if all_units else None,
         header=group_header(fit),
-        **with_outcomes(aggregates(fit, annotations), fit, annotations, all_units),
+        **sections,
+        **tables,
+        methods=methods_paragraph(fit, annotations).split("\n\n"),
+        citation=CITATION,
+        level_words=LEVEL_WORDS,
         reading=reading_sentences(fit),
-        question=question,
-        title=title or annotations.name or question,
+        question=question(fit),
+        title=title or annotations.name or question(fit),
         theme=theme,
         plotly=get_plotlyjs(),
         adapter=theme.ADAPTER,
     )
+
+
+def _tables(fit: Fit, annotations: Annotations, medians: Medians) -> dict[str, Any]:
+    """Table 1 with its Love plots, and the table of effects unless it would repeat the steps."""
+    lines = safe_lines(fit, medians)
+    telling, pages = love_plots(fit, lines)
+    paged = {f"balance-{number}": figure for number, figure in enumerate(pages, 1)}
+    adds = fit.outcome.binary or annotations.outcomes
+    return {
+        "table_one": table_one(fit, medians),
+        "effects": effects_table(fit, annotations.outcomes) if adds else None,
+        "hides_terms": any(map(hides_smds, lines)),
+        "love_pages": list(paged),
+        "figures": {k: json.loads(v.to_json()) for k, v in ({"balance": telling} | paged).items()},
+    }
 
 
 def save_report(
@@ -84,6 +113,7 @@ def save_report(
     all_units: bool,
     title: str | None,
     run_comparison: bool,
+    medians: Medians = None,
 ) -> Annotations:
     """Returns the annotations, with any comparison that was run."""
     # This also keeps a slip from writing over the run or the data.
@@ -95,7 +125,9 @@ def save_report(
     check_report(fit, notes, all_units)
     if run_comparison:
         annotations = annotations.changed(comparison=compare(fit))
-    page = report_html(fit, annotations, notes, groups=groups, all_units=all_units, title=title)
+    page = report_html(
+        fit, annotations, notes, groups=groups, all_units=all_units, title=title, medians=medians
+    )
     with atomic_write(path) as file:
         file.write(page.encode(errors="backslashreplace"))
     return annotations

@@ -6,11 +6,21 @@
     if (text) scrollTo(0, 0);
   }
 
+  // The choices of "For publication", for a link whose export takes them.
+  function withChoices(link) {
+    const address = new URL(link.href);
+    const choices = JSON.parse(document.getElementById("paper-choices")?.textContent || "{}");
+    for (const name of link.dataset.options.split(" ")) {
+      if (choices[name]) address.searchParams.set(name, choices[name]);
+    }
+    return address;
+  }
+
   async function download(link) {
     link.setAttribute("aria-busy", "true");
     showProblem("");
     try {
-      const answer = await fetch(link.href);
+      const answer = await fetch(withChoices(link));
       if (!answer.ok) {
         const { error } = await answer.json().catch(() => ({}));
         return showProblem(error || `The file could not be made (${answer.status}).`);

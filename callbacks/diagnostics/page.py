@@ -21,9 +21,9 @@ def show_verdict(run: Run, fit: Fit, *_results: int) -> Any:
     return verdict_view(fit, run.annotations)
 
 
-@fills("love-holder", Input(view_id("statistic"), "data"))
-def show_love_plot(run: Run, fit: Fit, statistic: str) -> Any:
-    return balance.love_view(fit, statistic)
+@fills("love-holder", Input(view_id("statistic"), "data"), Input(view_id("terms"), "data"))
+def show_love_plot(run: Run, fit: Fit, statistic: str, extent: str) -> Any:
+    return balance.love_view(fit, statistic, extent)
 
 
 @fills("term-holder", Input(view_id("term"), "data"))

@@ -6,8 +6,10 @@ from typing import Any
 from dash import Input, Output, State, callback, clientside_callback
 from flask import Blueprint, Response, request, send_file
 
+from ahb.diagnostics.characteristics import quantities
 from ahb.errors import InputError
 from ahb.exports.registry import EXPORTS, download, run_file_name
+from ahb.fit.fit import Fit
 from ahb.runs.refusals import NotFoundError, ReadOnlyError
 from ahb.runs.run import Run
 from ahb.runs.shares import revoke, share, share_token
@@ -27,10 +29,22 @@ def refuse(refusal: InputError) -> tuple[dict[str, str], int]:
 @routes.get("/api/runs/<run_id>/exports/<what>.<ending>")
 def send_export(run_id: str, what: str, ending: str) -> Response:
     run = open_item(Run, run_id)
-    if run.shared and (what not in EXPORTS or EXPORTS[what].holds_records):
+    small_groups = request.args.get("small_groups") == "true"
+    if run.shared and (what not in EXPORTS or EXPORTS[what].holds_records or small_groups):
         raise ReadOnlyError
-    made = download(workspace().fit(run), run.annotations, what, ending)
+    fit = workspace().fit(run)
+    options = {"medians": _medians(fit, request.args.get("medians")), "small_groups": small_groups}
+    made = download(fit, run.annotations, what, ending, **options)
     return send_file(io.BytesIO(made.data), made.mime, as_attachment=True, download_name=made.name)
+
+
+def _medians(fit: Fit, marks: str | None) -> list[str] | None:
+    """From a 0 or a 1 for each number. Hundreds of names would not fit in an address."""
+    if marks is None:
+        return None
+    if len(marks) != len(names := quantities(fit)):
+        raise InputError("This choice of medians is for another run. Reload the page.")
+    return [name for name, mark in zip(names, marks, strict=True) if mark == "1"]
 
 
 @routes.get("/api/runs/<run_id>/run.ahb")
@@ -66,4 +80,15 @@ clientside_callback(
     Output("report-records", "hidden"),
     Input("report-mode", "value"),
     State("report-addresses", "data"),
+)
+clientside_callback(
+    """(chosen, small_groups, numbers) => {
+        const medians = numbers.map(({ value }) => +chosen.includes(value)).join("");
+        return [JSON.stringify({ medians, small_groups }), !small_groups];
+    }""",
+    Output("paper-choices", "children"),
+    Output("paper-warning", "hidden"),
+    Input("paper-medians", "value"),
+    Input("paper-small-groups", "checked"),
+    State("paper-medians", "data"),
 )

@@ -8,7 +8,7 @@ from dash import html
 
 from ahb.diagnostics.balance import STAGE_LABELS, stage_weights
 from ahb.diagnostics.outcome_values import is_weighted
-from ahb.diagnostics.ranking import telling_terms
+from ahb.diagnostics.ranking import USUAL_TERMS, telling_terms
 from ahb.diagnostics.verdict import LARGEST_VARIANCE_RATIO
 from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
@@ -20,6 +20,7 @@ from layouts.parts import aria, caption, card, div, drawn, holder, lead, picker,
 from layouts.view import View, control_id
 
 _STATISTICS = {"smd": "SMD", "variance_ratio": "Variance ratio", "ks": "KS"}
+_EXTENTS = {"telling": "Main terms", "all": "Every term"}
 _ORDER = "Terms still out of balance come first, then those that differed most."
 _HOW_TO_READ = {
     "smd": f"{_ORDER} Closer to 0 is better.",
@@ -41,9 +42,19 @@ def balance_card(view: View, fit: Fit) -> Any:
         color="accent",
         **aria(label="Balance statistic"),
     )
+    extent = view.track("terms", "telling", list(_EXTENTS))
+    more = dmc.SegmentedControl(
+        id=control_id("terms"),
+        value=extent,
+        data=[{"value": name, "label": label} for name, label in _EXTENTS.items()],
+        size="xs",
+        color="accent",
+        **aria(label="Terms in the Love plot"),
+    )
+    has_room = len(balance) <= USUAL_TERMS
     love = [
-        div("spread", html.H3("Love plot"), switch),
-        holder("love-holder", love_view(fit, statistic)),
+        div("spread", html.H3("Love plot"), html.Div(more, hidden=has_room), switch),
+        holder("love-holder", love_view(fit, statistic, extent)),
     ]
     worst_covariate = min(terms, key=lambda name: balance["kind"][name] == "score")
     labels = {name: term_label(fit, name) for name in terms}
@@ -73,8 +84,9 @@ def balance_card(view: View, fit: Fit) -> Any:
     )
 
 
-def love_view(fit: Fit, statistic: str) -> list[Any]:
-    figure = love_plot(remembered.balance(fit), statistic, fit=fit)
+def love_view(fit: Fit, statistic: str, extent: str) -> list[Any]:
+    balance = remembered.balance(fit)
+    figure = love_plot(balance, statistic, len(balance) if extent == "all" else None, fit)
     return [
         drawn("love", "Love plot. The table below holds the same numbers.", figure),
         caption(

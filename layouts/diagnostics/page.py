@@ -9,6 +9,7 @@ from layouts.diagnostics.models import model_cards
 from layouts.diagnostics.overlap import overlap_cards
 from layouts.diagnostics.reruns import placebo_card, stability_card
 from layouts.diagnostics.sensitivity import sensitivity_card
+from layouts.diagnostics.table_one import table_one_card
 from layouts.diagnostics.verdict import flow_card, verdict_card
 from layouts.parts import div
 from layouts.view import View
@@ -21,6 +22,7 @@ def diagnostics_page(view: View, run: Run, fit: Fit) -> html.Div:
         "stack checks",
         div("opening", verdict_card(fit, annotations), flow_card(fit)),
         balance_card(view, fit),
+        table_one_card(run, fit),
         *overlap_cards(run, fit),
         model_cards(fit),
         sensitivity_card(fit),

@@ -3,14 +3,17 @@
 import dash_mantine_components as dmc
 from dash import dcc, html
 
+from ahb.diagnostics.characteristics import quantities, skewed
 from ahb.errors import InputError
 from ahb.exports.registry import EXPORTS
 from ahb.fit.fit import Fit
+from ahb.report.disclosure import FEWEST_PEOPLE
 from ahb.report.page import check_report
 from ahb.runs.run import Run
 from ahb.storage.annotations import Annotations
+from ahb.wording.text import column_label
 from layouts.addresses import export_address, saved_run_address
-from layouts.parts import aria, card, div, notice
+from layouts.parts import aria, card, data, div, notice
 from layouts.view import View
 
 REPORTS = {
@@ -19,22 +22,23 @@ REPORTS = {
     "report-groups": "With pinned units and their whole groups",
     "report-all": "With all units",
 }
-_ENDINGS = {"csv": "CSV", "xlsx": "Excel", "py": "Python", "html": "HTML"}
+_FOR_PUBLICATION = [what for what, each in EXPORTS.items() if "docx" in each.formats]
+_ENDINGS = {"docx": "Word", "xlsx": "Excel", "csv": "CSV", "py": "Python", "html": "HTML"}
 _REPORT_LEAD = "One HTML file that opens offline and prints well."
 
 
 def share_page(view: View, run: Run, fit: Fit) -> html.Div:
     problem = html.Div(id="download-problem", className="notice error", role="alert", hidden=True)
     if run.shared:
-        rows = [_export_row(run, what) for what, each in EXPORTS.items() if not each.holds_records]
+        offered = (what for what, each in EXPORTS.items() if not each.holds_records)
+        rows = [_export_row(run, what) for what in offered]
         lead = "Files that hold individual records come only from the run's author."
         return div("stack", problem, card("Downloads", _files(rows), lead=lead))
-    tables = [_export_row(run, w) for w, each in EXPORTS.items() if "csv" in each.formats]
-    others = [
-        _export_row(run, w)
-        for w, each in EXPORTS.items()
-        if w not in REPORTS and "csv" not in each.formats
-    ]
+    rest = {
+        w: each for w, each in EXPORTS.items() if w not in REPORTS and w not in _FOR_PUBLICATION
+    }
+    tables = [_export_row(run, w) for w, each in rest.items() if "csv" in each.formats]
+    others = [_export_row(run, w) for w, each in rest.items() if "csv" not in each.formats]
     saved = _file_row(
         "The saved run",
         "Opens in AHB with its labels, pins and checks. It holds your whole table, every column.",
@@ -42,12 +46,16 @@ def share_page(view: View, run: Run, fit: Fit) -> html.Div:
     )
     cards = [
         _report_card(run, fit),
-        _link_card(),
-        card("Tables", _files(tables), lead="Each of these holds individual records."),
-        card(
-            "Keep and reproduce",
-            _files([saved, *others]),
-            html.P("Each figure's toolbar saves it as PNG or SVG.", className="caption"),
+        _paper_card(run, fit),
+        card("Tables of records", _files(tables), lead="Each of these holds individual records."),
+        div(
+            "stack",
+            _link_card(),
+            card(
+                "Keep and reproduce",
+                _files([saved, *others]),
+                html.P("Each figure's toolbar saves it as PNG or SVG.", className="caption"),
+            ),
         ),
     ]
     return div("stack", problem, html.Div(cards, className="share-cards"))
@@ -90,6 +98,39 @@ def _link_card() -> html.Section:
     )
 
 
+def _paper_card(run: Run, fit: Fit) -> html.Section:
+    """assets/share/downloads.js adds these choices to the addresses that can use them."""
+    medians = dmc.MultiSelect(
+        id="paper-medians",
+        label="Give median (IQR), and not mean (SD), for",
+        description="At first, the skewed numbers. The report's Table 1 follows this too.",
+        data=[{"value": name, "label": column_label(fit, name)} for name in quantities(fit)],
+        value=list(skewed(fit)),
+        searchable=True,
+        clearable=True,
+        hidePickedOptions=True,
+        clearButtonProps={"aria-label": "Give means for all"},
+    )
+    small_groups = dmc.Checkbox(
+        id="paper-small-groups",
+        label="Show small groups",
+        description=f"Otherwise figures that rest on fewer than {FEWEST_PEOPLE} people are pooled "
+        "or withheld, as in the report.",
+        checked=False,
+    )
+    warning = notice("warning", "These files may now identify people. Check them before you share.")
+    return card(
+        "For publication",
+        _files([_export_row(run, what) for what in _FOR_PUBLICATION]),
+        html.Div(medians, hidden=not quantities(fit)),
+        small_groups,
+        html.Div(warning, id="paper-warning", hidden=True),
+        html.Div(id="paper-choices", hidden=True),
+        lead="Tables with captions and notes, ready for a manuscript. They hold no records.",
+        id="paper-card",
+    )
+
+
 def _report_card(run: Run, fit: Fit) -> html.Section:
     modes, annotations = [], run.annotations
     for what, label in REPORTS.items():
@@ -114,6 +155,7 @@ def _report_card(run: Run, fit: Fit) -> html.Section:
             id="report-download",
             href=export_address(run, "report", "html"),
             className="button primary download",
+            **data(options=" ".join(EXPORTS["report"].options)),
         ),
         lead=_REPORT_LEAD,
     )
@@ -133,8 +175,9 @@ def _obstacle(fit: Fit, annotations: Annotations, what: str) -> str | None:
 def _export_row(run: Run, what: str) -> html.Li:
     export = EXPORTS[what]
     links = [
-        _download(_ENDINGS.get(ending, ending), export_address(run, what, ending), export.label)
-        for ending in export.formats
+        _download(name, export_address(run, what, ending), export.label, export.options)
+        for ending, name in _ENDINGS.items()
+        if ending in export.formats
     ]
     return _file_row(export.label, export.help, links)
 
@@ -148,8 +191,7 @@ def _files(rows: list[html.Li]) -> html.Ul:
     return html.Ul(rows, className="files")
 
 
-def _download(text: str, address: str, subject: str) -> html.A:
+def _download(text: str, address: str, subject: str, options: tuple[str, ...] = ()) -> html.A:
     """assets/share/downloads.js fetches it, so that a refusal shows in the page."""
-    return html.A(
-        text, href=address, className="button download", **aria(label=f"{subject}: {text}")
-    )
+    described = aria(label=f"{subject}: {text}") | data(options=" ".join(options))
+    return html.A(text, href=address, className="button download", **described)

@@ -55,10 +55,10 @@ def test_the_numbers_are_the_results_and_text_stays_text(opened):
     expect(page.locator("h1")).to_have_text(note)
     expect(page.locator(".lead")).to_have_text(headline_sentence(result.fit))
     expect(page.locator("#estimate")).to_have_text(show(result.effect.estimate, signed=True))
-    age, cells = result.balance().loc["age"], page.locator("#balance tbody tr").first.locator("td")
+    age, cells = result.balance().loc["age"], page.locator("#table-one tr:has-text('age, mean') td")
     statistics = ("mean_treated", "mean_control", "smd")
     numbers = [age[f"{name}_{stage}"] for stage in ("before", "after") for name in statistics]
-    shown = [float(text.replace("−", "-")) for text in cells.all_inner_texts()]
+    shown = [float(text.split()[0].replace("−", "-")) for text in cells.all_inner_texts()]
     assert shown == pytest.approx(numbers, abs=0.051)
     expect(page.locator(".plot.js-plotly-plot")).to_have_count(5)
     expect(page.locator("#plot-balance")).to_contain_text(CITY)

@@ -1,5 +1,6 @@
 import io
 import json
+import zipfile
 from dataclasses import replace
 
 import numpy as np
@@ -125,6 +126,9 @@ def test_the_registry_says_truly_which_downloads_hold_records():
     result.pin(result.units.index[0])
     result.annotations = result.annotations.changed(name='../Pilot "2"\r\n')
     for what, export in EXPORTS.items():
-        data, name, mime = download(result.fit, result.annotations, what)
-        assert name == f"Pilot-2-{what}.{export.formats[0]}" and mime.startswith("text/")
+        ending = next(iter(set(export.formats) - {"xlsx", "docx"}), "docx")
+        data, name, mime = download(result.fit, result.annotations, what, ending)
+        assert name == f"Pilot-2-{what}.{ending}" and mime.startswith("text/") != (ending == "docx")
+        if ending == "docx":
+            data = zipfile.ZipFile(io.BytesIO(data)).read("word/document.xml")
         assert (result.units.index[0].encode() in data) == export.holds_records

@@ -4,9 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ahb.report.balance import WITHHELD, balance_section
-from ahb.report.disclosure import FEWEST_PEOPLE, without_names
+from ahb.report.balance import love_plots
+from ahb.report.disclosure import FEWEST_PEOPLE
 from ahb.report.histograms import overlap_histogram
+from ahb.report.printed import WITHHELD
+from ahb.report.table_one import table_one
+from ahb.report.withholding import safe_lines
 from tests.invariants import checked_match
 
 
@@ -21,9 +24,17 @@ def city_rows(counts, **options):
     pairs = [(city, 1 - arm) for city, n in counts.items() for arm in (0, 1) for _ in range(n[arm])]
     table = pd.DataFrame(pairs, columns=["city", "t"])
     table["x"] = np.random.default_rng(0).normal(size=len(table))
-    section = balance_section(without_names(matched(table, ["x", "city"], **options).fit, 10), 10)
-    assert set(section.figure.data[0].customdata) == {row["name"] for row in section.rows}
-    return {row["name"]: row["cells"] for row in section.rows if row["name"].startswith("city")}
+    fit = matched(table, ["x", "city"], **options).fit
+    rows = {f"city: {k}": list(v) for k, v in table_one(fit).frame().loc["city"].iterrows()}
+    shown = {name for name, cells in rows.items() if cells[0] != WITHHELD}
+    assert {term for term in plotted(fit)[0] if term.startswith("city")} == shown
+    return rows
+
+
+def plotted(fit):
+    """The terms of the report's Love plot, and of those that show every term."""
+    telling, pages = love_plots(fit, safe_lines(fit, None))
+    return telling.data[0].customdata, [term for page in pages for term in page.data[0].customdata]
 
 
 @pytest.mark.parametrize(
@@ -42,30 +53,72 @@ def test_small_levels_are_pooled_and_no_share_is_left_to_subtract(small, expecte
     kept[f"city: {' or '.join(expected)} (pooled)"] = totals - np.sum([*kept.values()], axis=0)
     assert list(rows) == list(kept) and np.min([*kept.values()]) >= FEWEST_PEOPLE
     for name, cells in rows.items():
-        assert cells[:2] == [f"{share:.1%}" for share in kept[name] / totals]
+        pairs = zip(kept[name], totals, strict=True)
+        assert cells[:2] == [f"{count} ({100 * count / total:.1f})" for count, total in pairs]
         assert WITHHELD not in cells
 
 
 def test_the_few_who_found_no_match_cannot_be_had_from_before_less_after():
     counts = {"Ayr": (80, 120), "Bath": (60, 90), "Cork": (30, 50), "Eton": (3, 0)}
     rows = city_rows(counts, exact_on=["city"])
-    assert rows["city: Ayr"][0] == f"{80 / 173:.1%}"
-    assert all(cells[3] == WITHHELD for cells in rows.values())
+    assert rows["city: Ayr"][0] == "80 (46.2)"
+    # The controls are balanced against the treated, so their shares would say the same.
+    assert all(cells[3:5] == [WITHHELD] * 2 for cells in rows.values())
 
 
 def test_shares_are_withheld_where_a_pool_would_take_every_level():
     rows = city_rows({"Ayr": (100, 150), "Bath": (2, 3), "Cork": (1, 2)})
-    assert len(rows) == 3 and all(cells[:2] == [WITHHELD] * 2 for cells in rows.values())
+    [(name, cells)] = rows.items()
+    assert name == "city: n (%)" and cells == [WITHHELD, WITHHELD, "≤0.1"] * 2
 
 
-def test_the_table_keeps_the_confounders_among_many_terms():
+def test_a_small_count_takes_with_it_all_that_would_give_it_back():
+    draw, rows = np.random.default_rng(0), np.arange(400)
+    table = pd.DataFrame({"t": rows < 150, "x": draw.normal(size=400)})
+    table["rare"] = 1 * ((rows < 3) | (rows > 339))
+    table["gappy"] = np.where(np.isin(rows, (5, 200, 201)), np.nan, rows % 2)
+    table["coded"] = table["gappy"] + 1
+    table["usual"] = np.where(rows % 7 == 0, np.nan, 1 * (rows % 60 != 1))
+    table["lone"] = np.where(rows < 148, np.nan, draw.normal(size=400))
+    fit = matched(table, list(table.columns[1:]), incomplete="keep").fit
+    shown = table_one(fit).frame().droplevel(0, axis=1)
+    arms = shown.drop(columns="SMD")
+    assert (arms == WITHHELD).any(axis=1).equals((arms == WITHHELD).all(axis=1))
+    assert arms.index[3:][arms.iloc[3:, 0] != WITHHELD].tolist() == [
+        ("x", "mean (SD)"),
+        ("gappy", "n (%)"),
+        ("coded", "2"),
+    ]
+    assert shown.loc["rare", "SMD"].iloc[0, 0] == ">0.1"
+    assert not {"rare", "usual", "gappy: missing"} & set(plotted(fit)[0])
+
+
+def test_no_quartile_is_one_persons_value():
+    draw = np.random.default_rng(0)
+    table = pd.DataFrame({"t": np.arange(302) < 101, "x": draw.lognormal(size=302)})
+    table["tied"] = draw.geometric(0.4, 302)
+    table["few"] = np.where(np.arange(302) % 4, np.nan, table["x"] ** 2)
+    fit = matched(table, ["x", "tied", "few"], incomplete="keep").fit
+    x, tied, few, _ = safe_lines(fit, True)
+    assert (x.kind, tied.kind, few.kind) == ("median", "median", "mean")
+    assert not np.isin([each[-3:] for each in x.summaries], table["x"]).any()
+    assert x.summaries[0].median == pytest.approx(np.sort(table["x"][:101])[45:55].mean())
+    assert tied.summaries[1].median == table["tied"][101:].median()
+
+
+def test_the_love_plot_keeps_the_confounders_and_the_rest_is_there_too():
     draw, names = np.random.default_rng(0), ["x", *(f"z{k}" for k in range(44))]
     table = pd.DataFrame(draw.normal(size=(500, 45)), columns=names)
     table["t"] = table["x"] + draw.logistic(size=500) > 0.5
     result = matched(table, names)
     gaps = result.balance()[["smd_before", "smd_after"]].abs().max(axis=1)
-    shown = {row["name"] for row in balance_section(result.fit, 10).rows}
-    assert {"x", *gaps.index[gaps > 0.1]} <= shown < set(gaps.index)
+    shown, every = plotted(result.fit)
+    assert {"x", *gaps.index[gaps > 0.1]} <= set(shown) < set(gaps.index)
+    assert sorted(every) == sorted(gaps.index)
+    assert table_one(result.fit).frame().index.get_level_values(0)[3:].tolist() == names
+    whole = result.plot_balance(all_terms=True)
+    assert sorted(whole.data[0].customdata) == sorted(every)
+    assert whole.layout.height > 16 * len(every)
 
 
 @pytest.mark.parametrize("treated", [45, 300])

@@ -11,5 +11,9 @@ config.modeBarButtonsToAdd = [
 for (const [name, { data, layout }] of Object.entries(figures)) {
   const plot = document.getElementById(`plot-${name}`);
   plot.style.height = `${layout.height}px`;
-  Plotly.newPlot(plot, data, { ...layout, dragmode: false }, config);
+  const draw = () => Plotly.newPlot(plot, data, { ...layout, dragmode: false }, config);
+  // A folded figure has no width until it is opened.
+  const fold = plot.closest("details");
+  if (fold) fold.addEventListener("toggle", draw, { once: true });
+  else draw();
 }

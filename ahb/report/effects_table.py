@@ -1,0 +1,190 @@
+"""The table of effects: each outcome, unmatched and matched."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ahb.amounts import Amounts
+from ahb.diagnostics.outcome_records import OutcomeRecord
+from ahb.effects.estimate import Effect
+from ahb.effects.survival import HazardRatio, RestrictedMean, estimate_survival
+from ahb.errors import InputError
+from ahb.fit.fit import Fit
+from ahb.memo import per_fit
+from ahb.report.disclosure import fewest_rows
+from ahb.report.printed import ABSENT, WITHHELD, PrintedTable, Row
+from ahb.wording.outcomes import NOT_ADJUSTED, OutcomeLine, outcome_lines
+from ahb.wording.sentences import POINTS, ratio_interval
+from ahb.wording.text import arm_titles, column_label
+
+_Triple = tuple[float, float, float]
+_NONE: _Triple = (np.nan, np.nan, np.nan)
+
+
+class Contrast(NamedTuple):
+    """One measure of one outcome. NaN is what does not apply."""
+
+    measure: str  # "mean", "risk", "restricted mean" or "hazard"
+    stage: str  # "unmatched" or "matched"
+    treated: float
+    control: float
+    difference: _Triple  # with the ends of its interval
+    ratio: _Triple = _NONE
+
+
+def effects_table(
+    fit: Fit, further: Sequence[OutcomeRecord], small_groups: bool = False
+) -> PrintedTable:
+    """Without `small_groups` it follows the report's rules, and can be handed on."""
+    lines, fewest = outcome_lines(fit, further), 0 if small_groups else fewest_rows(fit)
+    rows = [row for line in lines for row in _outcome_rows(fit, line, fewest)]
+    titles = [*arm_titles(fit).values(), "Difference (95% interval)", "Ratio (95% interval)"]
+    width = len(titles) - all(line.kind == "quantity" for line in lines)
+    is_withheld = any(WITHHELD in row.cells for row in rows)
+    return PrintedTable(
+        "Table 2",
+        f"Effects among {fit.population}",
+        "Outcome",
+        tuple(("", title) for title in titles[:width]),
+        tuple(row._replace(cells=row.cells[:width]) for row in rows),
+        (*_notes(fit, lines), *[_protection_note(fewest)] * is_withheld),
+    )
+
+
+def effects_numbers(fit: Fit, further: Sequence[OutcomeRecord]) -> pd.DataFrame:
+    """Raw names and every digit, with risks as shares."""
+    records = [
+        (line.column, line.horizon or np.nan, *each[:4], *each.difference, *each.ratio)
+        for line in outcome_lines(fit, further)
+        for each in _contrasts(fit, line)
+    ]
+    ends = ["estimate", "low", "high", "ratio", "ratio_low", "ratio_high"]
+    return pd.DataFrame(records, columns=["outcome", "horizon", *Contrast._fields[:4], *ends])
+
+
+def _contrasts(fit: Fit, line: OutcomeLine) -> Iterator[Contrast]:
+    measure, control = "mean" if line.kind == "quantity" else "risk", line.unmatched_control_mean
+    means = np.array([control + line.unmatched.estimate, control])
+    means = means if measure == "mean" else means.clip(0, 1)
+    yield Contrast(measure, "unmatched", means[0], means[1], *_effects(line.unmatched))
+    yield Contrast(measure, "matched", line.treated_mean, line.control_mean, *_effects(line.effect))
+    if line.kind != "time to event":
+        return
+    unmatched = _unmatched_survival(fit) if line.is_headline else (None, None)
+    stages = {"unmatched": unmatched, "matched": (line.rmst, line.hazard_ratio)}
+    for stage, (rmst, _) in stages.items():
+        if rmst:
+            difference = rmst.estimate, rmst.low, rmst.high
+            yield Contrast("restricted mean", stage, rmst.treated, rmst.control, difference)
+    for stage, (_, ratio) in stages.items():
+        if ratio and math.isfinite(ratio.estimate):
+            ends = ratio.estimate, ratio.low, ratio.high
+            yield Contrast("hazard", stage, np.nan, np.nan, _NONE, ends)
+
+
+def _effects(effect: Effect) -> tuple[_Triple, _Triple]:
+    ratio, low, high = np.array([effect.risk_ratio, effect.ratio_low, effect.ratio_high], float)
+    return (effect.estimate, effect.low, effect.high), (ratio, low, high)
+
+
+@per_fit
+def _unmatched_survival(fit: Fit) -> tuple[RestrictedMean | None, HazardRatio | None]:
+    try:
+        found = estimate_survival(fit.study.t, fit.study.sample_weights, fit.outcome)
+    except InputError:
+        return None, None
+    return found.rmst, found.hazard_ratio
+
+
+def _outcome_rows(fit: Fit, line: OutcomeLine, fewest: int) -> Iterator[Row]:
+    yield Row(line.label, "")
+    if line.is_headline:
+        yield from (Row(line.label, name, cells, True) for name, cells in _counts(fit, fewest))
+    for each in _contrasts(fit, line):
+        show, differ = line.mean_amounts, line.amounts
+        if each.measure == "restricted mean":
+            show = differ = line.time_amounts
+        cells = [
+            *("" if np.isnan(mean) else show(mean) for mean in (each.treated, each.control)),
+            _difference_text(differ, *each.difference),
+            _ratio_text(*each.ratio),
+        ]
+        if line.support < fewest:
+            # With the difference, either arm or the ratio would give both arms away.
+            kept = 2 if each.measure in ("mean", "risk") else None
+            cells = [text if k == kept else text and WITHHELD for k, text in enumerate(cells)]
+        yield Row(line.label, f"{each.measure.capitalize()}, {each.stage}", tuple(cells), True)
+
+
+def _counts(fit: Fit, fewest: int) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Of all rows, unweighted. They add up to the arm, so a small part hides the others."""
+    outcome, follow_up, t = fit.outcome, fit.outcome.follow_up, fit.study.t
+    if not outcome.binary:
+        return
+
+    def cells(counted: np.ndarray, *others: np.ndarray) -> tuple[str, ...]:
+        if min(part[arm].sum() for part in (counted, *others) for arm in (t, ~t)) < fewest:
+            return WITHHELD, WITHHELD, "", ""
+        return *(f"{counted[arm].sum():,} of {arm.sum():,}" for arm in (t, ~t)), "", ""
+
+    events = follow_up.had_event if follow_up else outcome.values == 1
+    yield "Events, unmatched", cells(events, ~events)
+    if follow_up and (censored := follow_up.censored).any():
+        yield "Censored, unmatched", cells(censored, events, ~events & ~censored)
+
+
+def _difference_text(show: Amounts, estimate: float, low: float, high: float) -> str:
+    if np.isnan(estimate):
+        return ""
+    ends = show if len(show.symbol) == 1 and not show.symbol.isalpha() else replace(show, symbol="")
+    return f"{show(estimate, signed=True)} ({ends.interval(low, high)})"
+
+
+def _ratio_text(estimate: float, low: float, high: float) -> str:
+    if np.isnan(low):
+        return "" if np.isnan(estimate) else f"{estimate:,.2f}"
+    return f"{ABSENT if np.isnan(estimate) else f'{estimate:,.2f}'} ({ratio_interval(low, high)})"
+
+
+def _notes(fit: Fit, lines: list[OutcomeLine]) -> Iterator[str]:
+    kinds, roles = {line.kind for line in lines}, fit.study.roles
+    first, second = arm_titles(fit).values()
+    ratios = ", and ratios are the first over the second" * (kinds != {"quantity"})
+    points = f" Risks differ in {POINTS}." * (kinds != {"quantity"})
+    yield f"Differences are {first} less {second}{ratios}.{points}"
+    weights = ""
+    if roles.sample_weight is not None:
+        weights = f" under the sampling weights ({column_label(fit, roles.sample_weight)})"
+    adjusted = ", corrected by the outcome predictions" * fit.settings.adjust
+    counts = " Counts are of rows, without weights." * bool(weights and fit.outcome.binary)
+    yield (
+        f"Unmatched compares the whole arms{weights}, with no adjustment for the covariates. "
+        f"Matched means and risks are those of the matched units and their matches{adjusted}."
+        f"{counts}"
+    )
+    if "time to event" in kinds:
+        uncorrected = ", without that correction" * fit.settings.adjust
+        yield (
+            "For a time to an event, every figure runs to the time named, and allows for "
+            "censoring before it. The restricted mean is the mean time without the event. It and "
+            f"the hazard ratio come from the weighted arms{uncorrected}."
+        )
+    for line in lines:
+        if line.missing_text and not line.is_headline:
+            yield f"{line.label}: {line.missing_text}, so it is among {line.units:,} units."
+        if line.kind == "time to event" and not line.hazard_ratio:
+            reason = "has no event" if line.rmst else "was not followed so long"
+            yield f"{line.label} has no matched hazard ratio, as an arm {reason}."
+    if len(lines) > 1:
+        yield NOT_ADJUSTED
+
+
+def _protection_note(fewest: int) -> str:
+    return (
+        f"To protect individuals, a figure is {WITHHELD} if it rests on fewer than {fewest} rows "
+        "or events, or if all but so few share one value."
+    )

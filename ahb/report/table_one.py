@@ -1,0 +1,229 @@
+"""Table 1 in words and formatted numbers."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+import pandas as pd
+
+from ahb.amounts import Amounts, number_text
+from ahb.diagnostics.balance import fit_terms
+from ahb.diagnostics.characteristics import (
+    STAGES,
+    Line,
+    Medians,
+    Sample,
+    Summary,
+    characteristics,
+    samples,
+)
+from ahb.fit.findings import WORST_GOOD_SMD
+from ahb.fit.fit import Fit
+from ahb.matching.matching import effective_size
+from ahb.memo import per_fit
+from ahb.report.disclosure import fewest_rows
+from ahb.report.printed import ABSENT, WITHHELD, PrintedTable, Row
+from ahb.report.withholding import hides_smds, safe_lines
+from ahb.tables.covariate import MICROSECONDS_PER_DAY, Covariate
+from ahb.wording.text import arm_titles, column_label, group_label
+
+_DETAILS = {"mean": "mean (SD)", "median": "median (IQR)", "yes": "n (%)", "missing": "Missing"}
+_MOST_DECIMALS = 8
+
+
+@per_fit
+def exact_lines(fit: Fit, medians: Medians) -> list[Line]:
+    return characteristics(fit, fit_terms(fit), medians)
+
+
+def table_one(fit: Fit, medians: Medians = None, small_groups: bool = False) -> PrintedTable:
+    """Without `small_groups` it follows the report's rules, and can be handed on."""
+    lines = (exact_lines if small_groups else safe_lines)(fit, medians)
+    rows = [*_size_rows(samples(fit))]
+    for _, own in groupby(lines, lambda line: line.covariate):
+        rows += _covariate_rows(fit, [*own])
+    titles = (*arm_titles(fit).values(), "SMD")
+    return PrintedTable(
+        "Table 1",
+        "Characteristics before and after matching",
+        "Characteristic",
+        tuple((f"{stage.capitalize()} matching", title) for stage in STAGES for title in titles),
+        tuple(rows),
+        (*_notes(fit, lines), *(() if small_groups else _protection_notes(fit, lines))),
+    )
+
+
+def table_one_numbers(fit: Fit, medians: Medians = None) -> pd.DataFrame:
+    """Raw names and every digit: a row for each covariate, level and statistic."""
+    columns = samples(fit)
+    blank = (np.nan,) * len(STAGES)
+    records = [("", "", name, *values, *blank) for name, values in _sizes(columns).items()]
+    for line in exact_lines(fit, medians):
+        fields = {"mean": ("mean", "sd"), "median": ("mean", "sd", "q1", "median", "q3")}
+        for field in fields.get(line.kind, ("count", "share")):
+            values = (getattr(summary, field) for summary in line.summaries)
+            smds = line.smds if field in ("mean", "share") else blank
+            name = f"missing_{field}" if line.kind == "missing" else field
+            records.append((line.covariate, line.level, name, *values, *smds))
+    keys = ["covariate", "level", "statistic"]
+    arms = [f"{'treated' if each.treated else 'control'}_{each.stage}" for each in columns]
+    frame = pd.DataFrame(records, columns=[*keys, *arms, *(f"smd_{stage}" for stage in STAGES)])
+    return frame[[*keys, *arms[:2], "smd_before", *arms[2:], "smd_after"]]
+
+
+def _sizes(columns: tuple[Sample, ...]) -> dict[str, list[float]]:
+    return {
+        "rows": [len(each.rows) for each in columns],
+        "weighted_total": [each.weights.sum() for each in columns],
+        "effective_size": [effective_size(each.weights) for each in columns],
+    }
+
+
+def _size_rows(columns: tuple[Sample, ...]) -> Iterator[Row]:
+    for name, sizes in _sizes(columns).items():
+        if name == "rows" or any(each.is_weighted for each in columns):
+            texts = [f"{size:,.0f}" for size in sizes]
+            yield Row(name.replace("_", " ").capitalize(), "", (*texts[:2], "", *texts[2:], ""))
+
+
+def _covariate_rows(fit: Fit, lines: list[Line]) -> Iterator[Row]:
+    name = lines[0].covariate
+    subject, has_heading = (
+        column_label(fit, name),
+        bool(lines[0].level) or lines[0].kind == "missing",
+    )
+    if has_heading:
+        yield Row(subject, "n (%)")
+    for place, line in enumerate(lines):
+        detail = _DETAILS.get(line.kind) or group_label(fit, name, line.level) or "n (%)"
+        if line.kind == "missing" and not has_heading:
+            detail += ", n (%)"
+        texts = _texts(fit, line)
+        before, after = map(_smd_bound if hides_smds(line) else _smd_text, line.smds)
+        cells = (*texts[:2], before, *texts[2:], after)
+        over = abs(line.smds[-1]) > WORST_GOOD_SMD
+        yield Row(subject, detail, cells, has_heading or place > 0, over)
+
+
+def _texts(fit: Fit, line: Line) -> list[str]:
+    covariate = fit.study.covariate(line.covariate)
+    show = _amounts(covariate, line) if line.kind in ("mean", "median") else None
+
+    def value(number: float) -> str:
+        if covariate.kind == "date":
+            return str(pd.Timestamp(int(number), unit="us").date())
+        return show(number) if show else number_text(number).replace("-", "−")
+
+    def text(summary: Summary | None, weighted: bool) -> str:
+        if summary is None:
+            return WITHHELD
+        if not np.isnan(summary.count):
+            return f"{summary.count:,.{int(weighted)}f} ({100 * summary.share:.1f})"
+        if np.isnan(summary.mean):
+            return ABSENT
+        if line.kind == "median":
+            return f"{value(summary.median)} ({value(summary.q1)} to {value(summary.q3)})"
+        if np.isnan(summary.sd):
+            return f"{value(summary.mean)} ({ABSENT})"
+        days = f"{summary.sd / MICROSECONDS_PER_DAY:,.0f} days"
+        return f"{value(summary.mean)} ({days if covariate.kind == 'date' else value(summary.sd)})"
+
+    return [*map(text, line.summaries, _weighted(fit))]
+
+
+@per_fit
+def _weighted(fit: Fit) -> list[bool]:
+    return [each.is_weighted for each in samples(fit)]
+
+
+def _amounts(covariate: Covariate, line: Line) -> Amounts | None:
+    """To a hundredth of an SD or so, which shows any difference that matters.
+
+    Quartiles get no more decimals than they need.
+    """
+    shown = [each for each in line.summaries if each]
+    spread = max((each.sd for each in shown if each.sd > 0), default=0.0)
+    if covariate.amounts is None or spread <= 1e-9 * max((abs(s.mean) for s in shown), default=0):
+        return covariate.amounts
+    quartiles = np.array([(s.q1, s.median, s.q3) for s in shown if not np.isnan(s.median)])
+    if line.kind == "median":
+        spread = np.ptp(quartiles) or spread
+    decimals = max(0, 2 - int(np.floor(np.log10(3 * spread))))
+    if line.kind == "median":
+        exact = (d for d in range(decimals) if np.allclose(quartiles.round(d), quartiles, 2e-7, 0))
+        decimals = min(next(exact, decimals), covariate.amounts.decimals + 1)
+    return replace(covariate.amounts, decimals=decimals) if decimals <= _MOST_DECIMALS else None
+
+
+def _smd_text(smd: float) -> str:
+    return ABSENT if np.isnan(smd) else f"{smd:z.2f}".replace("-", "−")
+
+
+def _smd_bound(smd: float) -> str:
+    return (
+        ABSENT if np.isnan(smd) else f"{'>' if abs(smd) > WORST_GOOD_SMD else '≤'}{WORST_GOOD_SMD}"
+    )
+
+
+def _notes(fit: Fit, lines: list[Line]) -> Iterator[str]:
+    study, kinds = fit.study, {line.kind for line in lines}
+    terms = ["SD, standard deviation"] * ("mean" in kinds)
+    terms += ["IQR, interquartile range (first to third quartile)"] * ("median" in kinds)
+    spread = "pooled over the arms"
+    if not study.estimand.covers_both_arms:
+        spread = f"of the {study.estimand.noun}"
+    terms.append(
+        "SMD, standardised mean difference: the first arm's mean or share less the second's, over "
+        f"the standard deviation {spread} before matching. Up to {WORST_GOOD_SMD} either way is "
+        "usually taken as balanced."
+    )
+    yield "; ".join(terms)
+    if any(_weighted(fit)):
+        yield _weights_note(fit)
+    if "missing" in kinds:
+        yield (
+            "Percentages are of the whole arm, the missing included. A numeric covariate's other "
+            "figures, and its SMD, are of the rows that have it."
+        )
+    if lost := len(fit.trimmed) + len(fit.unmatched):
+        after = ", and after it only as the matches of others" * study.estimand.covers_both_arms
+        after = after or " only"
+        yield f"Units that were trimmed or unmatched ({lost:,}) count before matching{after}."
+
+
+def _weights_note(fit: Fit) -> str:
+    column = fit.study.roles.sample_weight
+    opening = "After matching, each row counts by its weight in the match."
+    if column is not None:
+        opening = (
+            f"Before matching, each row counts by its sampling weight ({column_label(fit, column)})"
+            ", scaled to add up to the arm's rows. After it, each counts by its weight in the "
+            "match, which includes the sampling weight."
+        )
+    return (
+        f"{opening} A count with a decimal is a weighted count: the sum of such weights, out of "
+        "the weighted total, and not a number of people. The effective size is the number of "
+        "equally weighted rows that would be as precise (Kish's)."
+    )
+
+
+def _protection_notes(fit: Fit, lines: list[Line]) -> Iterator[str]:
+    fewest, levels = fewest_rows(fit), [line for line in lines if line.kind == "level"]
+    rules = []
+    if any(line.level.endswith("(pooled)") for line in levels):
+        rules.append(f"A level with fewer than {fewest} rows in an arm is pooled with others.")
+    if any(None in line.summaries for line in lines):
+        rules.append(
+            f"A figure is {WITHHELD} if it rests on fewer than {fewest} rows, or if all but so "
+            "few share one value, and so is any figure that would give it away."
+        )
+    if any(map(hides_smds, lines)):
+        rules.append("Beside withheld counts, only a bound on the largest absolute SMD is given.")
+    if any(line.kind == "median" and any(line.summaries) for line in lines):
+        rules.append(
+            f"A median or quartile that fewer than {fewest} rows share is given as the mean of "
+            f"the {fewest} values around it."
+        )
+    if rules:
+        yield f"To protect individuals: {' '.join(rules)}"
