@@ -11,7 +11,7 @@ from ahb.report.printed import PrintedTable, Row
 # Lengths are in points.
 _PAGE, _MARGIN = (595, 842), 54
 _TEXT_WIDTH = _PAGE[0] - 2 * _MARGIN
-_FONT, _TEXT_SIZE, _TABLE_SIZE = "Times New Roman", 11, 9
+_FONT, _TEXT_SIZE, _TABLE_SIZE = "Times New Roman", 10.5, 9
 _LETTER, _PADDING, _INDENT = 0.48 * _TABLE_SIZE, 3, 9
 _LEAST_STUB, _MOST_TITLE_LETTERS = 115, 14
 
@@ -159,7 +159,13 @@ def _widths(table: PrintedTable) -> list[float]:
             break
     longest = max(len(row.label) for row in table.rows if row.cells) * _LETTER + 2 * _INDENT
     stub = max(_LEAST_STUB, min(longest, _TEXT_WIDTH - sum(widths)))
-    return [stub, *(width * (_TEXT_WIDTH - stub) / sum(widths) for width in widths)]
+    if (room := _TEXT_WIDTH - stub) < sum(widths):
+        # The widest columns wrap further. A narrow one would break inside a number.
+        narrow = [width for width in widths if width < room / len(widths)]
+        widths = [
+            min(width, (room - sum(narrow)) / (len(widths) - len(narrow))) for width in widths
+        ]
+    return [stub, *(width * room / sum(widths) for width in widths)]
 
 
 def _broken(figure: str, width: float) -> str:

@@ -117,7 +117,8 @@ def _outcome_rows(fit: Fit, line: OutcomeLine, fewest: int) -> Iterator[Row]:
             # With the difference, either arm or the ratio would give both arms away.
             kept = 2 if each.measure in ("mean", "risk") else None
             cells = [text if k == kept else text and WITHHELD for k, text in enumerate(cells)]
-        yield Row(line.label, f"{each.measure.capitalize()}, {each.stage}", tuple(cells), True)
+        measure = each.measure.capitalize() + " ratio" * (each.measure == "hazard")
+        yield Row(line.label, f"{measure}, {each.stage}", tuple(cells), True)
 
 
 def _counts(fit: Fit, fewest: int) -> Iterator[tuple[str, tuple[str, ...]]]:
@@ -169,13 +170,13 @@ def _notes(fit: Fit, lines: list[OutcomeLine]) -> Iterator[str]:
     if "time to event" in kinds:
         uncorrected = ", without that correction" * fit.settings.adjust
         yield (
-            "For a time to an event, every figure runs to the time named, and allows for "
-            "censoring before it. The restricted mean is the mean time without the event. It and "
-            f"the hazard ratio come from the weighted arms{uncorrected}."
+            "For a time to an event, every figure runs to the time named, and the estimates allow "
+            "for those censored before it. The restricted mean is the mean time without the "
+            f"event. It and the hazard ratio come from the weighted arms{uncorrected}."
         )
     for line in lines:
         if line.missing_text and not line.is_headline:
-            yield f"{line.label}: {line.missing_text}, so it is among {line.units:,} units."
+            yield f"{line.label}: {line.missing_text}, so its effect is for {line.units:,} units."
         if line.kind == "time to event" and not line.hazard_ratio:
             reason = "has no event" if line.rmst else "was not followed so long"
             yield f"{line.label} has no matched hazard ratio, as an arm {reason}."

@@ -116,7 +116,7 @@ def _covariates(fit: Fit) -> str:
     if np.isnan(fit.study.x).any():
         which = "Other rows" if lacking else "Rows"
         sentences.append(
-            f"{which} with a missing covariate were kept, and each box takes or leaves them."
+            f"{which} with a missing covariate were kept, with missing as a value of its own."
         )
     return " ".join(sentences)
 

@@ -19,10 +19,10 @@ def time_methods(fit: Fit) -> list[str]:
         return []
     sentences = [
         f"The time to the event {_time_source(fit, vars(fit.study.roles))}.",
-        f"Follow-up after the horizon of {time_text(fit, follow_up.horizon)} was not used.",
+        f"The horizon was {time_text(fit, follow_up.horizon)}, and later follow-up was not used.",
     ]
     if not follow_up.censored.any():
-        return [*sentences, "No one was censored before it.", _curves(fit, False)]
+        return [*sentences, "No one was censored before the horizon.", _curves(fit, False)]
     return [*sentences, _censoring(bool(np.ptp(follow_up.censoring_ratios))), _curves(fit, True)]
 
 
@@ -78,7 +78,7 @@ def _censoring(uses_covariates: bool) -> str:
     if not uses_covariates:
         models = "Censoring had a hazard for each arm, and the event a proportional hazards model"
     return (
-        f"Censoring before it was taken to be independent of the event, given {given}. {models}, "
+        f"Earlier censoring was taken to be independent of the event, given {given}. {models}, "
         f"with a baseline for each arm and {terms}. The risks come from a doubly robust "
         "pseudo-outcome that combines the two (augmented inverse probability of censoring "
         f"weighting, with weights of at most {1 / LEAST_CHANCE:g})."

@@ -3,18 +3,24 @@
 from dataclasses import dataclass
 
 from ahb.diagnostics.characteristics import Medians
+from ahb.diagnostics.results import FindingRecord
+from ahb.diagnostics.verdict import remembered_sensitivity
+from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
+from ahb.memo import per_fit
 from ahb.report.disclosure import fewest_rows, without_names
 from ahb.report.effects_table import effects_table
 from ahb.report.methods import CITATION, methods_paragraph
 from ahb.report.printed import PrintedTable
 from ahb.report.table_one import table_one
+from ahb.report.withholding import hides_counts, safe_lines
 from ahb.storage.annotations import Annotations
 from ahb.wording.checks import worded_verdict
 from ahb.wording.options import as_fields
 from ahb.wording.outcomes import outcome_lines
 from ahb.wording.sentences import headline_sentence
 from ahb.wording.text import column_label
+from ahb.wording.times import by_horizon
 
 LEVEL_WORDS = {"problem": "Failed", "caution": "Care", "ok": "Passed", "note": "Note"}
 
@@ -28,9 +34,8 @@ class Paper:
 
 def question(fit: Fit) -> str:
     roles = fit.study.roles
-    return (
-        f"The effect of {column_label(fit, roles.treatment)} on {column_label(fit, roles.outcome)}"
-    )
+    treatment, outcome = (column_label(fit, name) for name in (roles.treatment, roles.outcome))
+    return by_horizon(fit, f"The effect of {treatment} on {outcome}")
 
 
 def whole_paper(
@@ -40,9 +45,14 @@ def whole_paper(
         table_one(fit, medians, small_groups),
         effects_table(fit, annotations.outcomes, small_groups),
     )
-    named = fit if small_groups else without_names(fit, fewest_rows(fit))
-    verdict = worded_verdict(named, annotations.placebos, annotations.stability)
-    findings = [(each["level"], each["text"]) for each in verdict["findings"]]
+    verdict = worded_verdict(
+        fit if small_groups else _without_names(fit),
+        annotations.placebos,
+        annotations.stability,
+        remembered_sensitivity(fit),
+    )
+    is_vague = not small_groups and hides_counts(safe_lines(fit, medians))
+    findings = [(each["level"], _text(each, is_vague)) for each in verdict["findings"]]
     findings += [
         (each.level, f"{line.label}: {each.text}")
         for line in outcome_lines(fit, annotations.outcomes)
@@ -51,8 +61,22 @@ def whole_paper(
     checks = (f"{LEVEL_WORDS[level]}: {as_fields(text)}" for level, text in findings)
     sections = (
         ("Finding", (headline_sentence(fit),)),
-        ("Methods", tuple(methods_paragraph(fit, annotations).split("\n\n"))),
+        ("Methods", (*methods_paragraph(fit, annotations).split("\n\n"), CITATION)),
         ("Checks", (verdict["headline"], *checks)),
-        ("Reference", (CITATION,)),
     )
     return Paper(tables, annotations.name or question(fit), sections)
+
+
+@per_fit
+def _without_names(fit: Fit) -> Fit:
+    return without_names(fit, fewest_rows(fit))
+
+
+def _text(finding: FindingRecord, is_vague: bool) -> str:
+    """The largest SMD is often a small level's, and would give its counts away."""
+    if not is_vague or finding["code"] != "balance.means":
+        return finding["text"]
+    gap = f"by more than {WORST_GOOD_SMD} standard deviations after matching"
+    if finding["level"] == "ok":
+        return f"The means are balanced: no term differs {gap}."
+    return f"The arms are not balanced: some terms differ {gap}. Table 1 may pool them."

@@ -24,9 +24,10 @@ from ahb.matching.matching import effective_size
 from ahb.memo import per_fit
 from ahb.report.disclosure import fewest_rows
 from ahb.report.printed import ABSENT, WITHHELD, PrintedTable, Row
-from ahb.report.withholding import hides_smds, safe_lines
+from ahb.report.withholding import hides_smds, is_pool, safe_lines
+from ahb.study.estimand import ARM_NAMES, ARM_NOUNS
 from ahb.tables.covariate import MICROSECONDS_PER_DAY, Covariate
-from ahb.wording.text import arm_titles, column_label, group_label
+from ahb.wording.text import arm_titles, column_label, group_label, isolated
 
 _DETAILS = {"mean": "mean (SD)", "median": "median (IQR)", "yes": "n (%)", "missing": "Missing"}
 _MOST_DECIMALS = 8
@@ -168,6 +169,9 @@ def _smd_bound(smd: float) -> str:
 
 def _notes(fit: Fit, lines: list[Line]) -> Iterator[str]:
     study, kinds = fit.study, {line.kind for line in lines}
+    if unnamed := [arm for arm in (True, False) if study.arm_name(arm) == ARM_NAMES[arm]]:
+        column, words = column_label(fit, study.roles.treatment), study.roles.arm_words
+        yield " ".join(f"The {ARM_NOUNS[a]} have {column} = {isolated(words(a))}." for a in unnamed)
     terms = ["SD, standard deviation"] * ("mean" in kinds)
     terms += ["IQR, interquartile range (first to third quartile)"] * ("median" in kinds)
     spread = "pooled over the arms"
@@ -203,15 +207,14 @@ def _weights_note(fit: Fit) -> str:
         )
     return (
         f"{opening} A count with a decimal is a weighted count: the sum of such weights, out of "
-        "the weighted total, and not a number of people. The effective size is the number of "
-        "equally weighted rows that would be as precise (Kish's)."
+        "the weighted total, and not a number of people. Rows are those with any weight, and the "
+        "effective size (Kish's) is the number of equally weighted rows that would be as precise."
     )
 
 
 def _protection_notes(fit: Fit, lines: list[Line]) -> Iterator[str]:
-    fewest, levels = fewest_rows(fit), [line for line in lines if line.kind == "level"]
-    rules = []
-    if any(line.level.endswith("(pooled)") for line in levels):
+    fewest, rules = fewest_rows(fit), []
+    if any(map(is_pool, lines)):
         rules.append(f"A level with fewer than {fewest} rows in an arm is pooled with others.")
     if any(None in line.summaries for line in lines):
         rules.append(

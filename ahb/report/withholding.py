@@ -43,6 +43,14 @@ def hides_smds(line: Line) -> bool:
     return line.kind not in ("mean", "median") and not _shown(line)
 
 
+def is_pool(line: Line) -> bool:
+    return line.level.endswith("(pooled)")
+
+
+def hides_counts(lines: list[Line]) -> bool:
+    return any(hides_smds(line) or is_pool(line) for line in lines)
+
+
 def _left_out(fit: Fit) -> list[np.ndarray]:
     """For each arm that keeps its weights in matching, the rows that it loses."""
     lost = []

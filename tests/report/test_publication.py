@@ -153,10 +153,9 @@ def test_the_table_of_effects_has_every_measure_of_every_outcome():
     result = study("survey")
     found = result.effects_table(numbers=True).set_index(["outcome", "measure", "stage"])
     effect, over_time, table = result.effect, result.survival(), result.fit.table
-    assert found.loc["died", "risk", "matched"].tolist() == pytest.approx(
-        [60, effect.treated_risk, effect.control_risk, effect.estimate, effect.low, effect.high]
-        + [effect.risk_ratio, effect.ratio_low, effect.ratio_high]
-    )
+    fields = ["treated_risk", "control_risk", "estimate", "low", "high", "risk_ratio", "ratio_low", "ratio_high"]
+    expected = [60, *(getattr(effect, field) for field in fields)]
+    assert found.loc["died", "risk", "matched"].tolist() == pytest.approx(expected)
     assert found["low"]["died", "restricted mean", "matched"] == over_time.rmst.low
     assert found["ratio"]["died", "hazard", "matched"] == over_time.hazard_ratio.estimate
     assert found["ratio"]["died", "hazard", "unmatched"] != over_time.hazard_ratio.estimate
@@ -180,7 +179,7 @@ def test_the_methods_name_all_that_was_used_and_nothing_else():
         "Sampling weights (w)",
         "clusters by ward",
         "given by days",
-        "horizon of 60 days",
+        "horizon was 60 days",
         "doubly robust",
         "Kaplan-Meier",
         "restricted mean",
