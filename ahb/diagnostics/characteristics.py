@@ -46,7 +46,7 @@ class Sample(NamedTuple):
 class Summary(NamedTuple):
     """NaN is what does not apply."""
 
-    count: float = np.nan  # weighted
+    total: float = np.nan  # the weighted count
     share: float = np.nan  # of the whole sample, the missing included
     mean: float = np.nan
     sd: float = np.nan

@@ -55,6 +55,15 @@ class Export:
     holds_records: bool = True
     options: tuple[str, ...] = ()
 
+    @property
+    def is_for_publication(self) -> bool:
+        return "docx" in self.formats
+
+    @property
+    def is_for_readers(self) -> bool:
+        """Those of a shared link. They find the publication tables in the report."""
+        return not self.holds_records and not self.is_for_publication
+
 
 EXPORTS = {
     "report": Export(

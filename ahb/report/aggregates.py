@@ -8,14 +8,15 @@ from ahb.baselines.experiment import experimental_effect
 from ahb.diagnostics.outcome_values import is_weighted, observed_values
 from ahb.diagnostics.overlap import overlap
 from ahb.diagnostics.results import MethodResult, Placebo, SkippedMethod
-from ahb.diagnostics.sensitivity import sensitivity
+from ahb.diagnostics.verdict import remembered_sensitivity
 from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
 from ahb.plots.forests import comparison_plot, stability_plot
 from ahb.plots.sensitivity import sensitivity_plot
-from ahb.report.disclosure import fewest_rows, mean_is_safe, rerun_notes, without_names
+from ahb.report.disclosure import fewest_rows, mean_is_safe, rerun_notes
 from ahb.report.histograms import effects_histogram, overlap_histogram
 from ahb.report.summary import headline
+from ahb.report.withholding import unnamed
 from ahb.storage.annotations import Annotations
 from ahb.wording.checks import worded, worded_placebo, worded_stability, worded_verdict
 from ahb.wording.sentences import method_cells
@@ -24,12 +25,11 @@ from ahb.wording.text import arm_titles, column_label, column_list
 
 def aggregates(fit: Fit, annotations: Annotations) -> dict[str, Any]:
     experiment = experimental_effect(fit)
-    fewest = fewest_rows(fit)
-    fit, roles = without_names(fit, fewest), fit.study.roles
+    fewest, hidden = fewest_rows(fit), remembered_sensitivity(fit)
+    fit, roles = unnamed(fit), fit.study.roles
     placebos = annotations.placebos
     stability = annotations.stability
     comparison = annotations.comparison
-    hidden = sensitivity(fit)
     figures = {
         "effects": effects_histogram(fit, fewest),
         "overlap": overlap_histogram(fit, fewest),

@@ -17,6 +17,7 @@ from ahb.fit.fit import Fit
 from ahb.memo import per_fit
 from ahb.report.disclosure import fewest_rows
 from ahb.report.printed import ABSENT, WITHHELD, PrintedTable, Row
+from ahb.report.withholding import unnamed
 from ahb.wording.outcomes import NOT_ADJUSTED, OutcomeLine, outcome_lines
 from ahb.wording.sentences import POINTS, ratio_interval
 from ahb.wording.text import arm_titles, column_label
@@ -42,7 +43,8 @@ def effects_table(
     """Without `small_groups` it follows the report's rules, and can be handed on."""
     lines, fewest = outcome_lines(fit, further), 0 if small_groups else fewest_rows(fit)
     rows = [row for line in lines for row in _outcome_rows(fit, line, fewest)]
-    titles = [*arm_titles(fit).values(), "Difference (95% interval)", "Ratio (95% interval)"]
+    named = fit if small_groups else unnamed(fit)
+    titles = [*arm_titles(named).values(), "Difference (95% interval)", "Ratio (95% interval)"]
     width = len(titles) - all(line.kind == "quantity" for line in lines)
     is_withheld = any(WITHHELD in row.cells for row in rows)
     return PrintedTable(
@@ -51,7 +53,7 @@ def effects_table(
         "Outcome",
         tuple(("", title) for title in titles[:width]),
         tuple(row._replace(cells=row.cells[:width]) for row in rows),
-        (*_notes(fit, lines), *[_protection_note(fewest)] * is_withheld),
+        (*_notes(named, lines), *[_protection_note(fewest)] * is_withheld),
     )
 
 
@@ -108,8 +110,11 @@ def _outcome_rows(fit: Fit, line: OutcomeLine, fewest: int) -> Iterator[Row]:
         show, differ = line.mean_amounts, line.amounts
         if each.measure == "restricted mean":
             show = differ = line.time_amounts
+        control = each.control
+        if "mean" in each.measure:  # it takes up the rounding, so that the two differ as written
+            control = show.remainder(each.treated, each.difference[0])
         cells = [
-            *("" if np.isnan(mean) else show(mean) for mean in (each.treated, each.control)),
+            *("" if np.isnan(mean) else show(mean) for mean in (each.treated, control)),
             _difference_text(differ, *each.difference),
             _ratio_text(*each.ratio),
         ]

@@ -232,7 +232,7 @@ def _checks(fit: Fit, annotations: Annotations) -> str:
     if placebos := column_list(fit, (each["outcome"] for each in annotations.placebos)):
         sentences.append(f"As a placebo test, the analysis was repeated on {placebos}.")
     if annotations.stability:
-        kinds = Counter(run["kind"] for run in annotations.stability["runs"])
+        kinds: Counter[str] = Counter(run["kind"] for run in annotations.stability["runs"])
         names = {"seed": "other seed", "gamma": "other value"}
         reruns = [
             counted(kinds[kind], name) + " of gamma" * (kind == "gamma")

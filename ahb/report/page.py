@@ -25,7 +25,7 @@ from ahb.report.paper import LEVEL_WORDS, question
 from ahb.report.reading import reading_sentences
 from ahb.report.table_one import table_one
 from ahb.report.templating import render
-from ahb.report.withholding import hides_smds, safe_lines
+from ahb.report.withholding import hides_smds, safe_lines, unnamed
 from ahb.storage.annotations import MOST_PINS, Annotations
 from ahb.wording.matches import MARKS
 
@@ -76,7 +76,7 @@ def report_html(
         header=group_header(fit),
         **sections,
         **tables,
-        methods=methods_paragraph(fit, annotations).split("\n\n"),
+        methods=methods_paragraph(unnamed(fit), annotations).split("\n\n"),
         citation=CITATION,
         level_words=LEVEL_WORDS,
         reading=reading_sentences(fit),

@@ -7,13 +7,11 @@ from ahb.diagnostics.results import FindingRecord
 from ahb.diagnostics.verdict import remembered_sensitivity
 from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
-from ahb.memo import per_fit
-from ahb.report.disclosure import fewest_rows, without_names
 from ahb.report.effects_table import effects_table
 from ahb.report.methods import CITATION, methods_paragraph
 from ahb.report.printed import PrintedTable
 from ahb.report.table_one import table_one
-from ahb.report.withholding import hides_counts, safe_lines
+from ahb.report.withholding import hides_counts, safe_lines, unnamed
 from ahb.storage.annotations import Annotations
 from ahb.wording.checks import worded_verdict
 from ahb.wording.options import as_fields
@@ -45,31 +43,22 @@ def whole_paper(
         table_one(fit, medians, small_groups),
         effects_table(fit, annotations.outcomes, small_groups),
     )
-    verdict = worded_verdict(
-        fit if small_groups else _without_names(fit),
-        annotations.placebos,
-        annotations.stability,
-        remembered_sensitivity(fit),
-    )
+    named, hidden = fit if small_groups else unnamed(fit), remembered_sensitivity(fit)
+    verdict = worded_verdict(named, annotations.placebos, annotations.stability, hidden)
     is_vague = not small_groups and hides_counts(safe_lines(fit, medians))
     findings = [(each["level"], _text(each, is_vague)) for each in verdict["findings"]]
     findings += [
-        (each.level, f"{line.label}: {each.text}")
+        (each.level, each.text)
         for line in outcome_lines(fit, annotations.outcomes)
-        for each in line.findings
+        for each in line.named_findings
     ]
     checks = (f"{LEVEL_WORDS[level]}: {as_fields(text)}" for level, text in findings)
     sections = (
-        ("Finding", (headline_sentence(fit),)),
-        ("Methods", (*methods_paragraph(fit, annotations).split("\n\n"), CITATION)),
+        ("Finding", (headline_sentence(named),)),
+        ("Methods", (*methods_paragraph(named, annotations).split("\n\n"), CITATION)),
         ("Checks", (verdict["headline"], *checks)),
     )
     return Paper(tables, annotations.name or question(fit), sections)
-
-
-@per_fit
-def _without_names(fit: Fit) -> Fit:
-    return without_names(fit, fewest_rows(fit))
 
 
 def _text(finding: FindingRecord, is_vague: bool) -> str:

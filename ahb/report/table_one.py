@@ -24,7 +24,7 @@ from ahb.matching.matching import effective_size
 from ahb.memo import per_fit
 from ahb.report.disclosure import fewest_rows
 from ahb.report.printed import ABSENT, WITHHELD, PrintedTable, Row
-from ahb.report.withholding import hides_smds, is_pool, safe_lines
+from ahb.report.withholding import hides_smds, is_pool, safe_lines, unnamed
 from ahb.study.estimand import ARM_NAMES, ARM_NOUNS
 from ahb.tables.covariate import MICROSECONDS_PER_DAY, Covariate
 from ahb.wording.text import arm_titles, column_label, group_label, isolated
@@ -44,14 +44,15 @@ def table_one(fit: Fit, medians: Medians = None, small_groups: bool = False) -> 
     rows = [*_size_rows(samples(fit))]
     for _, own in groupby(lines, lambda line: line.covariate):
         rows += _covariate_rows(fit, [*own])
-    titles = (*arm_titles(fit).values(), "SMD")
+    named = fit if small_groups else unnamed(fit)
+    titles = (*arm_titles(named).values(), "SMD")
     return PrintedTable(
         "Table 1",
         "Characteristics before and after matching",
         "Characteristic",
         tuple((f"{stage.capitalize()} matching", title) for stage in STAGES for title in titles),
         tuple(rows),
-        (*_notes(fit, lines), *(() if small_groups else _protection_notes(fit, lines))),
+        (*_notes(named, lines), *(() if small_groups else _protection_notes(fit, lines))),
     )
 
 
@@ -62,10 +63,10 @@ def table_one_numbers(fit: Fit, medians: Medians = None) -> pd.DataFrame:
     records = [("", "", name, *values, *blank) for name, values in _sizes(columns).items()]
     for line in exact_lines(fit, medians):
         fields = {"mean": ("mean", "sd"), "median": ("mean", "sd", "q1", "median", "q3")}
-        for field in fields.get(line.kind, ("count", "share")):
+        for field in fields.get(line.kind, ("total", "share")):
             values = (getattr(summary, field) for summary in line.summaries)
             smds = line.smds if field in ("mean", "share") else blank
-            name = f"missing_{field}" if line.kind == "missing" else field
+            name = "missing_" * (line.kind == "missing") + field.replace("total", "count")
             records.append((line.covariate, line.level, name, *values, *smds))
     keys = ["covariate", "level", "statistic"]
     arms = [f"{'treated' if each.treated else 'control'}_{each.stage}" for each in columns]
@@ -119,8 +120,8 @@ def _texts(fit: Fit, line: Line) -> list[str]:
     def text(summary: Summary | None, weighted: bool) -> str:
         if summary is None:
             return WITHHELD
-        if not np.isnan(summary.count):
-            return f"{summary.count:,.{int(weighted)}f} ({100 * summary.share:.1f})"
+        if not np.isnan(summary.total):
+            return f"{summary.total:,.{int(weighted)}f} ({100 * summary.share:.1f})"
         if np.isnan(summary.mean):
             return ABSENT
         if line.kind == "median":
@@ -169,9 +170,9 @@ def _smd_bound(smd: float) -> str:
 
 def _notes(fit: Fit, lines: list[Line]) -> Iterator[str]:
     study, kinds = fit.study, {line.kind for line in lines}
-    if unnamed := [arm for arm in (True, False) if study.arm_name(arm) == ARM_NAMES[arm]]:
+    if plain := [arm for arm in (True, False) if study.arm_name(arm) == ARM_NAMES[arm]]:
         column, words = column_label(fit, study.roles.treatment), study.roles.arm_words
-        yield " ".join(f"The {ARM_NOUNS[a]} have {column} = {isolated(words(a))}." for a in unnamed)
+        yield " ".join(f"The {ARM_NOUNS[a]} have {column} = {isolated(words(a))}." for a in plain)
     terms = ["SD, standard deviation"] * ("mean" in kinds)
     terms += ["IQR, interquartile range (first to third quartile)"] * ("median" in kinds)
     spread = "pooled over the arms"

@@ -20,11 +20,17 @@ from ahb.diagnostics.characteristics import (
 )
 from ahb.fit.fit import Fit
 from ahb.memo import per_fit
-from ahb.report.disclosure import fewest_rows, mean_is_safe
+from ahb.report.disclosure import fewest_rows, mean_is_safe, without_names
 from ahb.report.pooling import pooled_terms
 
 # Means are rounded to about a hundredth of an SD. Over more rows, that hides one row's value.
 _MOST_ROWS_TO_SUBTRACT = 200
+
+
+@per_fit
+def unnamed(fit: Fit) -> Fit:
+    """For the words around a table, which could name a rare level."""
+    return without_names(fit, fewest_rows(fit))
 
 
 @per_fit

@@ -29,10 +29,9 @@ def refuse(refusal: InputError) -> tuple[dict[str, str], int]:
 @routes.get("/api/runs/<run_id>/exports/<what>.<ending>")
 def send_export(run_id: str, what: str, ending: str) -> Response:
     run = open_item(Run, run_id)
-    small_groups = request.args.get("small_groups") == "true"
-    if run.shared and (what not in EXPORTS or EXPORTS[what].holds_records or small_groups):
+    if run.shared and not (what in EXPORTS and EXPORTS[what].is_for_readers):
         raise ReadOnlyError
-    fit = workspace().fit(run)
+    fit, small_groups = workspace().fit(run), request.args.get("small_groups") == "true"
     options = {"medians": _medians(fit, request.args.get("medians")), "small_groups": small_groups}
     made = download(fit, run.annotations, what, ending, **options)
     return send_file(io.BytesIO(made.data), made.mime, as_attachment=True, download_name=made.name)

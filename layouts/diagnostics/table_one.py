@@ -33,8 +33,9 @@ def table_one_card(run: Run, fit: Fit) -> Any:
     )
     pager = dmc.Pagination(id="table-one-page", total=pages, value=1, size="sm", withControls=False)
     way_out = dcc.Link("Share and export", href=run_address(run, "share"))
+    files = None if run.shared else caption("For Word, Excel and CSV, see ", way_out, ".")
     content = [
-        div("spread", switch, caption("For Word, Excel and CSV, see ", way_out, ".")),
+        div("spread", switch, files),
         waiting("table-one-holder"),
         html.Nav(pager, hidden=pages < 2, **aria(label="Pages of Table 1")),
     ]

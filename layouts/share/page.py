@@ -22,7 +22,7 @@ REPORTS = {
     "report-groups": "With pinned units and their whole groups",
     "report-all": "With all units",
 }
-_FOR_PUBLICATION = [what for what, each in EXPORTS.items() if "docx" in each.formats]
+_FOR_PUBLICATION = [what for what, each in EXPORTS.items() if each.is_for_publication]
 _ENDINGS = {"docx": "Word", "xlsx": "Excel", "csv": "CSV", "py": "Python", "html": "HTML"}
 _REPORT_LEAD = "One HTML file that opens offline and prints well."
 
@@ -30,9 +30,8 @@ _REPORT_LEAD = "One HTML file that opens offline and prints well."
 def share_page(view: View, run: Run, fit: Fit) -> html.Div:
     problem = html.Div(id="download-problem", className="notice error", role="alert", hidden=True)
     if run.shared:
-        offered = (what for what, each in EXPORTS.items() if not each.holds_records)
-        rows = [_export_row(run, what) for what in offered]
-        lead = "Files that hold individual records come only from the run's author."
+        rows = [_export_row(run, what) for what, each in EXPORTS.items() if each.is_for_readers]
+        lead = "Tables, and files that hold individual records, come only from the run's author."
         return div("stack", problem, card("Downloads", _files(rows), lead=lead))
     rest = {
         w: each for w, each in EXPORTS.items() if w not in REPORTS and w not in _FOR_PUBLICATION

@@ -40,8 +40,9 @@ def _matched(kind):
     until, lost = draw.exponential(100, 300), draw.exponential(200, 300)
     table["died"], table["days"] = 1 * (until < lost), np.minimum(until, lost)
     table["arm"] = np.where(table["t"], draw.choice(["low", "high"], 300), "none")
+    table.loc[table.index[table["t"] == 1][0], "arm"] = "overdose"
     times = {"duration": "days", "horizon": 60, "time_unit": "days"}
-    arms = {"treated": ["low", "high"], "control": "none"}
+    arms = {"treated": ["low", "high", "overdose"], "control": "none"}
     design = {"sample_weight": "w", "cluster": "ward", "solver": "fast", "n_jobs": 1}
     risks = np.full(300, 0.45)
     result = ahb.match(
@@ -153,7 +154,16 @@ def test_the_table_of_effects_has_every_measure_of_every_outcome():
     result = study("survey")
     found = result.effects_table(numbers=True).set_index(["outcome", "measure", "stage"])
     effect, over_time, table = result.effect, result.survival(), result.fit.table
-    fields = ["treated_risk", "control_risk", "estimate", "low", "high", "risk_ratio", "ratio_low", "ratio_high"]
+    fields = [
+        "treated_risk",
+        "control_risk",
+        "estimate",
+        "low",
+        "high",
+        "risk_ratio",
+        "ratio_low",
+        "ratio_high",
+    ]
     expected = [60, *(getattr(effect, field) for field in fields)]
     assert found.loc["died", "risk", "matched"].tolist() == pytest.approx(expected)
     assert found["low"]["died", "restricted mean", "matched"] == over_time.rmst.low
@@ -175,7 +185,7 @@ def test_the_table_of_effects_has_every_measure_of_every_outcome():
 
 def test_the_methods_name_all_that_was_used_and_nothing_else():
     used = [
-        "pool 2 levels of arm",
+        "pool 3 levels of arm",
         "Sampling weights (w)",
         "clusters by ward",
         "given by days",
@@ -250,14 +260,19 @@ def test_a_saved_run_gives_spreadsheets_in_which_text_stays_text(tmp_path, capsy
         assert cause in capsys.readouterr().err
 
 
+def unpacked(path):
+    with zipfile.ZipFile(path) as file:
+        return "".join(file.read(name).decode(errors="ignore") for name in file.namelist())
+
+
 @pytest.mark.parametrize("ending", ["docx", "xlsx"])
 def test_small_groups_are_in_a_file_only_when_asked_for(tmp_path, ending):
     result, path = planted_result(), tmp_path / f"paper.{ending}"
     secrets = [planted.RARE_LEVEL, f"{planted.ONLY_BONUS:,.0f}"]
     for options, expected in (({}, []), ({"small_groups": True}, secrets)):
         result.export("paper", path, **options)
-        with zipfile.ZipFile(path) as file:
-            text = "".join(file.read(name).decode(errors="ignore") for name in file.namelist())
-        assert [secret for secret in secrets if secret in text] == expected
+        assert [secret for secret in secrets if secret in unpacked(path)] == expected
+    study("survey").export("paper", path)
+    assert "(rare level 1)" in unpacked(path) and "overdose" not in unpacked(path)
     with pytest.raises(ahb.InputError, match="True or False"):
         result.export("paper", path, small_groups="no")
