@@ -40,6 +40,7 @@ from ahb.settings import Settings
 from ahb.study.encoding import whole_study
 from ahb.study.labels import study_labels
 from ahb.study.study import Study
+from ahb.study.ties import with_ties_settled
 from ahb.tables.labels import column_labels, with_labels
 from ahb.tables.names import under_ids
 from ahb.tables.reading.record import with_training
@@ -88,6 +89,7 @@ def run_match(
     predictions = in_table_order(table, predictions)
     table, roles = _named(with_training(table, training), roles)
     whole, decisions = prepare_study(table, roles, settings)
+    whole = with_ties_settled(whole, table) if settings.holdout else whole
     study, training_study = split_training(whole, training, settings)
     outcomes, model_name = outcome_source(table, study, model, predictions, training, settings)
     fewest = FEWEST_TO_TRAIN if predictions is None else FEWEST_FOR_A_VARIANCE

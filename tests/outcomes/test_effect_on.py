@@ -163,8 +163,11 @@ def test_refusals(timed, column, options, message):
 
 def test_a_holdout_and_the_weight_and_a_column_that_an_arm_lacks(table):
     table = table.assign(dose=table["cost"].where(table["t"] == 1))
-    result = match(table, holdout=0.3, predictions=None, sample_weight="weight")
+    result, turned = (
+        match(rows, holdout=0.3, sample_weight="weight") for rows in (table, table.iloc[::-1])
+    )
     effect = result.effect_on("cost")
+    assert turned.effect_on("cost") == effect
     assert effect.estimand == result.effect.estimand and abs(effect.estimate - 3) < 3 * effect.se
     with pytest.raises(ahb.InputError, match="is the sampling weight"):
         result.effect_on("weight")
