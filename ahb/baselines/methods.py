@@ -99,14 +99,15 @@ def _baseline(
     study: Study, links: list[Links], residuals: np.ndarray, expected: Predictions
 ) -> Baseline:
     """`residuals` and `expected` are the outcome's, given what was matched on."""
-    links = [_by_sampling_weight(each, study.sample_weights) for each in links]
-    matching, estimand = CellMatching.of(study, links), study.estimand
-    kept, wanted = int(matching.is_focal.sum()), int(estimand.is_focal(study.t).sum())
+    estimand = study.estimand
+    kept, wanted = sum(len(each.focal) for each in links), int(estimand.is_focal(study.t).sum())
     if kept < 2:
         raise InputError(
             f"Only {kept} of {wanted:,} {estimand.noun} have a match, and an interval needs two. "
             "Use fewer covariates."
         )
+    links = [_by_sampling_weight(each, study.sample_weights) for each in links]
+    matching = CellMatching.of(study, links)
     estimate, differences = paired_estimate(matching, study.outcome, residuals)
     if study.clusters is not None or is_weighted(study.outcome):
         # The paired variance is for independent units of equal weight.

@@ -1,7 +1,6 @@
 """Average effects in parts of the study, or only counts where an estimate would mislead."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from ahb.diagnostics.bands import cut
 from ahb.diagnostics.circularity import ESTIMATED_EFFECTS, column_source, encode_column
 from ahb.diagnostics.outcome_values import observed_values
 from ahb.diagnostics.results import Subgroup
-from ahb.effects.censoring import weighted_for_censoring
+from ahb.effects.censoring import weighted_at_ratios
 from ahb.fit.distance import gamma_rule, study_index, study_problem
 from ahb.fit.findings import WORST_GOOD_SMD, follow_up_findings
 from ahb.fit.fit import Fit
@@ -28,7 +27,6 @@ from ahb.matching.smd import worst_smd
 from ahb.models.models import Predictions
 from ahb.options import Spec
 from ahb.study.clusters import FEWEST_PER_ARM, count_clusters
-from ahb.study.estimand import ARM_NOUNS
 from ahb.study.study import Study
 
 FEWEST_UNITS = 10
@@ -37,6 +35,8 @@ NUMBERS = (
     *("estimate", "se", "low", "high", "treated_risk", "control_risk", "risk_ratio"),
     *("ratio_low", "ratio_high", "effective_size", "worst_smd"),
 )
+_LEAST_RISK = 1e-3
+_FEW_CENSORED = 0.1  # of an arm's weight
 _BANDS = Spec("Bands", "integer", ge=2, le=50)
 _UNKNOWN = (
     "Counts only: it is not known how these units were chosen, and a choice made on the outcome "
@@ -120,9 +120,9 @@ def _record(fit: Fit, rows: np.ndarray, reason: str | None, within: bool) -> Sub
     # As in the run itself. On a busy computer, more BLAS threads only wait for each other.
     with threadpool_limits(1, "blas"):
         if not within:
-            matching, estimate = estimate_among(fit, fit.focal[chosen])
+            study, (matching, estimate) = fit.study, estimate_among(fit, fit.focal[chosen])
         elif found := _within(fit, rows):
-            matching, estimate = estimate_with(fit, *found)
+            study, (matching, estimate) = found[1], estimate_with(fit, *found)
         else:
             return counts_only(
                 "the column is not a covariate, and too few matches lie inside the subgroup",
@@ -136,8 +136,8 @@ def _record(fit: Fit, rows: np.ndarray, reason: str | None, within: bool) -> Sub
         return counts_only(f"one arm amounts to {size:.1f} units, and an interval needs {fewest}")
     if any(_in_one_cluster(fit.study, arm & (weights > 0)) for arm in (t, ~t)):
         return counts_only("one arm lies in one cluster, and an interval needs two")
-    if noun := _short_of_horizon(fit.study, weights > 0):
-        why = f"none of these {noun} was followed to the horizon"
+    if _short_of_horizon(study, matching.weights):
+        why = "too few of an arm were followed to the horizon"
         return counts_only(why, "Choose a larger group, or an earlier horizon.")
     observed = observed_values(fit.outcome)[weights > 0]
     if np.nanmin(observed) == np.nanmax(observed):
@@ -148,22 +148,23 @@ def _record(fit: Fit, rows: np.ndarray, reason: str | None, within: bool) -> Sub
         notes.append(f"This is the effect among the {matched:,} of {count:,} that have matches.")
     if term and worst > WORST_GOOD_SMD:
         notes.append(f'"{term.name}" still differs by {worst:.2f} standard deviations.')
-    if any(follow_up_findings(fit.study, weights)):
+    if any(follow_up_findings(study, matching.weights)):
         notes.append("Few of an arm were followed to the horizon, so the risk there is fragile.")
     record |= {k: v for k, v in estimate.effect("").plain.items() if k in NUMBERS}
     record |= _arm_counts(t, weights > 0)
     return record | {"effective_size": size, "worst_smd": worst, "note": " ".join(notes) or None}
 
 
-def _short_of_horizon(study: Study, used: np.ndarray) -> str | None:
-    """An arm whose risk would come from the model alone, after its last row was censored."""
+def _short_of_horizon(study: Study, weights: np.ndarray) -> bool:
+    """Whether an arm's risk would come from the model, after its last few rows were censored."""
     if (follow_up := study.outcome.follow_up) is None:
-        return None
-    for arm, noun in ARM_NOUNS.items():
-        ours = used & (study.t == arm)
-        if follow_up.censored[ours].any() and follow_up.durations[ours].max() < follow_up.horizon:
-            return noun
-    return None
+        return False
+    for own in (weights * study.t, weights * ~study.t):
+        left = effective_size(own * (follow_up.durations >= follow_up.horizon))
+        lost = own @ follow_up.censored / own.sum()
+        if (lost and not left) or (lost > _FEW_CENSORED and left < FEWEST_EFFECTIVE_UNITS):
+            return True
+    return False
 
 
 def _in_one_cluster(study: Study, rows: np.ndarray) -> bool:
@@ -204,15 +205,9 @@ def _within(fit: Fit, rows: np.ndarray) -> tuple[BoxSet, Study, Predictions] | N
         boxes, matched[~matched] = boxes.updated(solved), solved.has_box
     if matched.sum() < FEWEST_UNITS or _in_one_cluster(study, boxes.rows[matched]):
         return None
-    if has_censoring(fit):
-        study = _censored_within(study)
+    if (follow_up := study.outcome.follow_up) and has_censoring(fit):
+        # The column may bear on censoring too, as a site or a year does, so the subgroup gets
+        # baseline hazards of its own. Fitting the hazard ratios again would take seconds.
+        risks = np.clip(predictions.under(study.t), _LEAST_RISK, 1 - _LEAST_RISK)
+        study = weighted_at_ratios(study, -np.log1p(-risks), follow_up.censoring_ratios)
     return boxes.take(matched), study, predictions
-
-
-def _censored_within(study: Study) -> Study:
-    """Weighted anew, since the column may bear on censoring too, as a site or a year does."""
-    follow_up = study.outcome.follow_up
-    assert follow_up
-    follow_up = replace(follow_up, censoring_ratios=np.ones(len(study)))
-    outcome = replace(study.outcome, values=1.0 * follow_up.had_event, follow_up=follow_up)
-    return weighted_for_censoring(replace(study, outcome=outcome))

@@ -46,7 +46,14 @@ def weighted_for_censoring(study: Study) -> Study:
         inputs, _ = make_inputs(matrix)
         ratios = hazard_ratios(inputs, t, events)
         censoring_ratios = hazard_ratios(inputs, t, _censorings(follow_up, study.sample_weights))
-    follow_up = replace(follow_up, censoring_ratios=censoring_ratios)
+    return weighted_at_ratios(study, ratios, censoring_ratios)
+
+
+def weighted_at_ratios(study: Study, ratios: np.ndarray, censoring_ratios: np.ndarray) -> Study:
+    """The same from each row's two hazard ratios. Only the arms' baselines are fitted."""
+    assert study.outcome.follow_up
+    follow_up, t = replace(study.outcome.follow_up, censoring_ratios=censoring_ratios), study.t
+    events = Exits(follow_up.times, follow_up.had_event, study.sample_weights)
     values = np.zeros(len(t))
     for arm in (t, ~t):
         spans = episodes(follow_up, study.sample_weights, arm)

@@ -74,7 +74,7 @@ def test_what_tells_of_the_event_or_its_time_gives_no_subgroup_and_no_placebo(co
 def test_columns_from_before_treatment_give_estimates():
     for column in ("x", "start", "entry"):
         assert result().subgroups(column, 2).estimate.notna().all()
-    assert small().subgroups("site").estimate.notna().all()
+    assert small().subgroups("w", 2).estimate.notna().all()
     assert small().subgroups("span").reason.str.contains("is part of the outcome").all()
 
 
@@ -86,15 +86,20 @@ def test_a_choice_on_the_time_is_seen_through_a_false_column():
 def test_a_subgroup_that_is_not_followed_to_the_horizon_has_only_counts():
     groups = result().subgroups("late")
     assert groups.estimate.notna().tolist() == [True, False]
-    assert "was followed to the horizon" in groups.reason.iloc[1]
+    assert "were followed to the horizon" in groups.reason.iloc[1]
 
 
 def test_a_subgroup_is_weighted_for_its_own_censoring():
-    table = cohort()
-    alone = matched(table[table.site == "leaky"], sample_weight="w", **DATES).effect
-    within = result().subgroups("site").loc["leaky"]
-    assert within.treated_risk == pytest.approx(alone.treated_risk, abs=1e-3)
-    assert within.se == pytest.approx(alone.se, rel=0.05)
+    rng = np.random.default_rng(0)
+    x, t, leaky = rng.normal(size=1000), *(rng.random((2, 1000)) < 0.5)
+    # At one site the event is far more common, and so is the loss of the treated.
+    time = rng.exponential(np.where(leaky, 50, 1000))
+    lost = rng.exponential(np.where(leaky & t, 100, 5000))
+    columns = {"died": time < lost, "days": np.minimum(time, lost), "risk": 0.5}
+    found = matched(pd.DataFrame({"x": x, "t": t, "leaky": leaky, **columns}), duration="days")
+    truth = pytest.approx((time <= HORIZON)[leaky & t].mean(), abs=0.05)
+    assert found.subgroups("leaky").treated_risk.iloc[1] == truth
+    assert found.units.counts_as[leaky[found.units.index]].mean() != truth
 
 
 def test_model_fit_is_that_of_the_uncensored_events():
