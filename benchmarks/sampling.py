@@ -17,6 +17,7 @@ DESIGNS = {
     "modifier": "Sampled on an unrecorded modifier of the effect",
     "outcome": "Sampled on the outcome, by arm",
     "cases": "All cases and a fifth of the rest, yes/no outcome",
+    "extremes": "Sampled at both extremes of a skewed outcome",
     "clusters": "60 villages, and people in them sampled on the outcome",
 }
 _DRAWN_FROM, _VILLAGES, _POPULATION = 3000, 60, 2_000_000
@@ -34,8 +35,11 @@ def population(design: str, n: int, seed: int) -> pd.DataFrame:
         luck = random.random(n)
         untreated = 1.0 * (luck < expit(-2.2 + 0.7 * a))
         effect = (luck < expit(-1.7 + 0.7 * a)) - untreated
+    if design == "extremes":
+        untreated = np.exp(0.4 * a + 0.2 * c + 0.6 * noise)
     y = untreated + t * effect
     chance = {"modifier": 0.05 + 0.7 * expit(1.5 * hidden + 0.5 * c - 0.5), "cases": 0.2 + 0.8 * y}
+    chance["extremes"] = np.clip(0.1 + 0.2 * (y - 1) ** 2, 0, 0.9)
     on_outcome = 0.05 + 0.7 * expit(np.where(t, 0.5, -1) * (y - a) - 0.5)
     columns = {"t": t, "y": y, "effect": effect, "chance": chance.get(design, on_outcome)}
     return pd.DataFrame({"a": a, "b": b, "c": c, "village": village} | columns)

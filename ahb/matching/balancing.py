@@ -3,8 +3,10 @@
 import numpy as np
 from scipy.special import expit
 
+from ahb.matching.closest import ClosestMatching
 from ahb.matching.interactions import confounder_terms
 from ahb.matching.matching import Matching, effective_size
+from ahb.matching.sampling import log_excess, sampling_term
 from ahb.matching.tilt import Balancing
 from ahb.models.features import feature_matrix
 from ahb.models.models import Predictions
@@ -22,6 +24,7 @@ _MATCHES_FOR_TERMS = 100
 def balancing(study: Study, predictions: Predictions) -> Balancing:
     features, _ = feature_matrix(study.covariates, study.x)
     errors = study.t - expit(predictions.logit), predictions.residuals(study.t, study.outcome)
+    excess = None if study.outcome.sampling is None else log_excess(study, features)
 
     def z(matching: Matching, arm: bool) -> np.ndarray:
         unseen, size = (
@@ -38,6 +41,10 @@ def balancing(study: Study, predictions: Predictions) -> Balancing:
         centre = np.average(target, axis=0, weights=study.sample_weights[focal])
         spread = np.where(target.std(axis=0) > 1e-6 * overall, target.std(axis=0), overall)
         varies = overall > 1e-12 * np.abs(columns).max(axis=0)
-        return (columns - centre)[:, varies] * (priority[varies] / spread[varies])
+        columns = (columns - centre)[:, varies] * (priority[varies] / spread[varies])
+        if excess is None or not isinstance(matching, ClosestMatching):
+            return columns
+        # Not standardised, so that it fades where the covariates explain the weights.
+        return np.column_stack([columns, sampling_term(matching, arm, excess)])
 
     return z

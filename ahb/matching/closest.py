@@ -64,9 +64,10 @@ class ClosestMatching(CellMatching):
     def balanced(self, balancing: Balancing) -> Self:
         """The weights tilted, within each unit, until the matches' means near the units'."""
         weights = self.pairs["weight"].to_numpy(copy=True)
+        shares = self.sample_weights / cell_means(self.sample_weights, self.cells)[self.cells]
         for arm in np.unique(self.t[self.is_focal]):
             lines = self.t[self.pairs["unit"]] == arm
-            z = cell_means(balancing(self, bool(arm)), self.cells)
+            z = cell_means(balancing(self, bool(arm)) * shares[:, None], self.cells)
             units, cells = (self.pairs[name].to_numpy()[lines] for name in ("unit", "cell"))
             weights[lines] = tilted(z, units, cells, weights[lines], self.sample_weights)
         return self.with_pairs(self.pairs.assign(weight=weights))
@@ -90,7 +91,8 @@ def find_closest(
         box, row, distance = own.closest(metric, study.t, copies, wanted)
         weight = _by_likeness(box, distance, copies[row], wanted)
         if study.outcome.sampling is not None:
-            weight = _by_sampling(box, weight, cell_means(study.sample_weights, cells)[cells[row]])
+            weight *= cell_means(study.sample_weights, cells)[cells[row]]
+            weight /= np.bincount(box, weight)[box]
         columns = {"unit": own.rows[box], "cell": cells[row], "distance": distance}
         found.append(pd.DataFrame(columns | {"weight": weight}))
     pairs = pd.concat(found).sort_values("unit", kind="stable", ignore_index=True)
@@ -115,16 +117,3 @@ def _by_likeness(
     tau = total(places * beyond) / np.maximum(total(places) - 1, 1)
     weights = places * np.exp(-beyond / np.maximum(tau, TIED))
     return weights / total(weights)
-
-
-def _by_sampling(box: np.ndarray, weights: np.ndarray, sampling: np.ndarray) -> np.ndarray:
-    """Each weight times the match's sampling weight, over the mean one of the unit's other matches.
-
-    A mean that held the match's own would damp heavy rows, which among ten matches leaves a sixth
-    of the bias of ignoring the sampling weights.
-    """
-    rest, weighted_rest = (np.bincount(box, v)[box] - v for v in (weights, weights * sampling))
-    alone = (rest <= 0) | (weighted_rest <= 0)
-    others = np.divide(weighted_rest, rest, sampling.copy(), where=~alone)
-    weights = weights * sampling / others
-    return weights / np.bincount(box, weights)[box]
