@@ -15,6 +15,7 @@ from benchmarks import (
     accuracy,
     censoring,
     false_findings,
+    further,
     intervals,
     lalonde,
     likeness,
@@ -39,6 +40,7 @@ ESTIMATES = {
     "hidden": false_findings.hidden,
     "censoring": censoring.measure,
     "sampling": sampling.measure,
+    "further": further.measure,
 }
 ON_PUBLIC_DATA = {
     "public": accuracy.public,
