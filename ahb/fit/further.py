@@ -118,9 +118,4 @@ def _modelled(
     settings, back = fit.settings, np.argsort(order)
     _, predicted = fit_models(ordered, None, None, settings.seed, settings.n_jobs, report, logit)
     predicted = predicted.shared_in_cells(study.x, outcomes_too=True)
-    # The models borrow from the other arm. An arm without any event would get a risk near 0, and
-    # the risk ratio would be that noise.
-    for name, arm in (("f0", ~study.t), ("f1", study.t)):
-        if not np.ptp(values := ordered.outcome.values[arm]):
-            predicted = replace(predicted, **{name: np.full(len(study), values[0])})
     return replace(study, outcome=ordered.outcome.take(back)), predicted

@@ -222,9 +222,9 @@ def with_held_out(fit: Fit) -> Study:
 
 
 def _weighted_for_censoring(study: Study, training: Study | None) -> tuple[Study, Study | None]:
-    return weighted_for_censoring(study), None if training is None else weighted_for_censoring(
-        training
-    )
+    if training is not None:
+        training = weighted_for_censoring(training)
+    return weighted_for_censoring(study), training
 
 
 def _named(table: pd.DataFrame, roles: Roles) -> tuple[pd.DataFrame, Roles]:

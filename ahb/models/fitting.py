@@ -111,6 +111,11 @@ def fit_models(
             raise InputError("The model predicted missing or infinite values. Try another model.")
     else:
         both = outcomes
+    for arm in (0, 1) if outcome_models is not None else ():
+        # The models borrow from the other arm. An arm without any event would get a risk near 0,
+        # and the risk ratio would be that noise.
+        if not np.ptp(seen := y[t == arm]):
+            both[:, arm] = seen[0]
     are_risks = study.outcome.binary and outcome_models is not None
     models = Models(features, inputs_of, outcome_models, propensity, are_risks)
     return models, Predictions.bounded(both, logit, are_risks)

@@ -70,3 +70,10 @@ def test_no_event_among_the_controls_leaves_the_ratio_without_an_end(tmp_path):
     result.save(tmp_path / "run.ahb")
     assert ahb.load(tmp_path / "run.ahb").effect == effect
     result.report(tmp_path / "report.html")
+
+
+def test_an_arm_without_events_gets_no_risk_from_the_other_arms():
+    table = trial(0, 150, 0, 150)
+    table["y"] = 1.0 * (table["t"] & (table["x"] > -0.5))
+    effect = checked_match(table, "t", "y", ["x"]).effect
+    assert (effect.control_risk, effect.risk_ratio, effect.ratio_high) == (0, None, np.inf)
