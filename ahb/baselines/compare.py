@@ -16,8 +16,8 @@ from ahb.matching.smd import worst_smd
 from ahb.progress import Progress, silent
 
 PARTLY_WEIGHTED = (
-    "A partly weighted method gives each match its unit's sampling weight, and cannot use the "
-    "match's own. It is biased if sampling depends on the outcome."
+    "A partly weighted method uses its units' sampling weights, but cannot use the weight of a "
+    "lone match. It is biased if sampling depends on the outcome."
 )
 _CENSORED = "Every method compares the risk by the horizon, on the outcome weighted for censoring."
 

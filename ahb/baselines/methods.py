@@ -20,9 +20,6 @@ from ahb.matching.cells import CellMatching, Links
 from ahb.models.models import Predictions
 from ahb.study.study import Study
 
-# These have few matches for a unit, mostly one, which no sampling weight can set against another.
-_PARTLY_WEIGHTED = ("full", "prognostic", "mahalanobis", "propensity")
-
 
 @dataclass(frozen=True)
 class Baseline:
@@ -133,5 +130,5 @@ def run_baseline(fit: Fit, method: str) -> Baseline:
 
 
 def is_partly_weighted(fit: Fit, method: str) -> bool:
-    """Whether the units' sampling weights count, but not those of their matches."""
-    return is_weighted(fit.outcome) and method in _PARTLY_WEIGHTED
+    """Each way of matching leaves many units a lone match, whose own weight then cannot count."""
+    return is_weighted(fit.outcome) and method in METHODS and method != "naive"

@@ -104,8 +104,8 @@ def shown_comparison(fit: Fit, found: UnitComparison) -> ShownComparison:
             for name in names
         )
         own = method, unit_names(fit)[row], "" if np.isnan(weight) else weight_text(weight)
-        rows.append([*own, *values, outcome_text(fit, row)])
-    labels = (abridged(column_label(fit, name)) for name in (*names, study.roles.outcome))
+        rows.append([*own, outcome_text(fit, row), *values])
+    labels = (abridged(column_label(fit, name)) for name in (study.roles.outcome, *names))
     card = make_card(
         "One unit's matches under each method",
         Table(["Matched by", "Unit", "Weight", *labels], rows, 2),

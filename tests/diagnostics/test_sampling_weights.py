@@ -19,7 +19,7 @@ from ahb.roles import Roles
 from ahb.study.encoding import build_study
 from tests.diagnostics.studies import CITY, messy_table, quick_match
 
-PARTLY = ["full", "prognostic", "mahalanobis", "propensity"]
+PARTLY = ["full", "prognostic", "cem", "mahalanobis", "propensity"]
 
 
 @cache
@@ -100,7 +100,8 @@ def test_sensitivity_is_that_of_the_population_that_the_sample_stands_for():
 
 @pytest.mark.parametrize("estimand", ["ATT", "ATE"])
 def test_baselines_average_by_the_weights_and_mark_what_they_cannot_do(estimand):
-    result, table = weighted(estimand=estimand), survey()
+    table = survey()
+    result = quick_match(table, ["age", "dose"], sample_weight="w", estimand=estimand)
     found = result.compare()
     marked = found.label.str.endswith("(partly weighted)")
     assert found.index[marked].tolist() == found.index[found.note.notna()].tolist() == PARTLY
@@ -127,7 +128,7 @@ def test_coarsened_exact_matching_is_the_weighted_stratified_estimate():
 
 def test_baselines_cover_the_populations_effect_where_sampling_follows_a_covariate():
     rng, draws = np.random.default_rng(0), 40
-    covered = dict.fromkeys([*PARTLY, "cem"], 0)
+    covered = dict.fromkeys(PARTLY, 0)
     for _ in range(draws):
         x, z = rng.uniform(-1, 1, (2, 1000))
         t = rng.random(1000) < expit(x - 0.7)
@@ -177,7 +178,7 @@ def test_the_report_is_weighted_before_matching_and_marks_the_baselines(tmp_path
     assert main(["report", str(tmp_path / "report.ahb"), "--compare"]) == 0
     assert "partly weighted" in capsys.readouterr().out
     page = (tmp_path / "report.html").read_text()
-    assert "Propensity score (partly weighted)</th>" in page and "cannot use the match" in page
+    assert "Propensity score (partly weighted)</th>" in page and "cannot use the weight" in page
     assert "Effective number before matching" in page
     figure = aggregates(result.fit, result.annotations)["figures"]["effects"]["data"][0]
     cate, edge = result.units.cate, (figure["x"][0] + figure["width"][0] / 2)
