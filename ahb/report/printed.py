@@ -1,6 +1,7 @@
 """A table as a paper prints it, for the report, the dashboard, Word, Excel and a DataFrame."""
 
 from dataclasses import dataclass
+from html import escape
 from itertools import groupby
 from typing import NamedTuple
 
@@ -9,6 +10,18 @@ import pandas as pd
 from ahb.wording.text import without_isolates
 
 WITHHELD, ABSENT = "withheld", "–"
+
+
+class _NotedFrame(pd.DataFrame):
+    """It shows whole, and with its notes. What is made from it is a plain DataFrame."""
+
+    def __repr__(self) -> str:
+        return "\n".join([self.to_string(), *self.attrs.get("notes", ())])
+
+    def _repr_html_(self) -> str:
+        notes = (f"<p><small>{escape(note)}</small></p>" for note in self.attrs.get("notes", ()))
+        # Without the classes, a notebook would set what lies between dollar signs as mathematics.
+        return f'<div class="tex2jax_ignore mathjax_ignore">{self.to_html()}{"".join(notes)}</div>'
 
 
 class Row(NamedTuple):
@@ -51,7 +64,7 @@ class PrintedTable:
         rows = [row for row in self.rows if row.cells]
         labels = [tuple(map(without_isolates, row[:2])) for row in rows]
         titles = [tuple(map(without_isolates, column)) for column in self.columns]
-        frame = pd.DataFrame(
+        frame = _NotedFrame(
             [row.cells for row in rows],
             _in_given_order(labels, [self.stub, None]),
             _in_given_order(titles, [None, None]) if self.spans else [own for _, own in titles],

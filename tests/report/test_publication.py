@@ -97,7 +97,10 @@ def test_table_one_is_what_pandas_gives_in_the_users_order_and_words():
             .startswith(f"{rows['cost'].median():.0f} (")
         )
         assert cells["joined", "median (IQR)"].startswith(str(rows["joined"].median().date()))
-    assert "weighted count" in " ".join(shown.attrs["notes"])
+    with pd.option_context("display.max_rows", 4):
+        for text in (repr(shown), shown._repr_html_()):
+            assert "weighted count" in text and "smoker" in text
+    assert "<r>" not in shown._repr_html_()
 
 
 @pytest.mark.parametrize("kind", ["plain", "survey"])
