@@ -162,17 +162,11 @@ def _lines(fit: Fit, name: str, term: Term, median: bool) -> Iterator[_Described
     else:
         low, high = _codes(values) or (0, 1)
         marks = (values - low) / (high - low)
-        if (low, high) != (0, 1) or _has_named_codes(fit, name):
+        if (low, high) != (0, 1):
             yield from counted("level", str(low), 1 - marks, -1)
             yield from counted("level", str(high), marks)
         else:
             yield from counted("yes", "", marks)
-
-
-def _has_named_codes(fit: Fit, name: str) -> bool:
-    """As where a file says that 1 is "Female", which a single line would not."""
-    label = fit.study.roles.level_label(name, 1)
-    return label is not None and not is_yes(label)
 
 
 def _codes(values: np.ndarray) -> tuple[int, int] | None:

@@ -17,7 +17,7 @@ from ahb.fit.fit import Fit
 from ahb.memo import per_fit
 from ahb.report.disclosure import fewest_rows
 from ahb.report.printed import ABSENT, WITHHELD, PrintedTable, Row
-from ahb.report.withholding import unnamed
+from ahb.report.withholding import loses_a_few, unnamed
 from ahb.wording.outcomes import NOT_ADJUSTED, OutcomeLine, outcome_lines
 from ahb.wording.sentences import POINTS, ratio_interval
 from ahb.wording.text import arm_titles, column_label
@@ -104,6 +104,7 @@ def _unmatched_survival(fit: Fit) -> tuple[RestrictedMean | None, HazardRatio | 
 
 def _outcome_rows(fit: Fit, line: OutcomeLine, fewest: int) -> Iterator[Row]:
     yield Row(line.label, "")
+    hides_unmatched = loses_a_few(fit, fewest, line.kind != "quantity")
     if line.is_headline:
         yield from (Row(line.label, name, cells, True) for name, cells in _counts(fit, fewest))
     for each in _contrasts(fit, line):
@@ -118,12 +119,16 @@ def _outcome_rows(fit: Fit, line: OutcomeLine, fewest: int) -> Iterator[Row]:
             _difference_text(differ, *each.difference),
             _ratio_text(*each.ratio),
         ]
-        if line.support < fewest:
+        if line.support < fewest or (hides_unmatched and each.stage == "unmatched"):
             # With the difference, either arm or the ratio would give both arms away.
             kept = 2 if each.measure in ("mean", "risk") else None
             cells = [text if k == kept else text and WITHHELD for k, text in enumerate(cells)]
         measure = each.measure.capitalize() + " ratio" * (each.measure == "hazard")
         yield Row(line.label, f"{measure}, {each.stage}", tuple(cells), True)
+
+
+def hides_event_counts(fit: Fit, fewest: int) -> bool:
+    return any(WITHHELD in cells for _, cells in _counts(fit, fewest))
 
 
 def _counts(fit: Fit, fewest: int) -> Iterator[tuple[str, tuple[str, ...]]]:
@@ -133,7 +138,8 @@ def _counts(fit: Fit, fewest: int) -> Iterator[tuple[str, tuple[str, ...]]]:
         return
 
     def cells(counted: np.ndarray, *others: np.ndarray) -> tuple[str, ...]:
-        if min(part[arm].sum() for part in (counted, *others) for arm in (t, ~t)) < fewest:
+        least = min(part[arm].sum() for part in (counted, *others) for arm in (t, ~t))
+        if least < fewest or loses_a_few(fit, fewest, counts=True):
             return WITHHELD, WITHHELD, "", ""
         return *(f"{counted[arm].sum():,} of {arm.sum():,}" for arm in (t, ~t)), "", ""
 
@@ -192,5 +198,5 @@ def _notes(fit: Fit, lines: list[OutcomeLine]) -> Iterator[str]:
 def _protection_note(fewest: int) -> str:
     return (
         f"To protect individuals, a figure is {WITHHELD} if it rests on fewer than {fewest} rows "
-        "or events, or if all but so few share one value."
+        "or events, if all but so few share one value, or if it would give such a figure away."
     )

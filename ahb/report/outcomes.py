@@ -9,6 +9,7 @@ from ahb.fit.fit import Fit
 from ahb.plots.outcomes import outcomes_plot
 from ahb.plots.survival import survival_plot
 from ahb.report.curves import pooled_curve
+from ahb.report.effects_table import hides_event_counts
 from ahb.storage.annotations import Annotations
 from ahb.wording.curves import curves_caption, ends_sentence
 from ahb.wording.outcomes import COMMON_SCALE, MISSING_VALUES, NOT_ADJUSTED, outcome_lines
@@ -34,7 +35,9 @@ def with_outcomes(
         else:
             pooled = [c if all_units else pooled_curve(c, follow_up, fewest) for c in curves]
             if all_units or lines[0].support >= fewest:
-                part["sentences"] = [*survival_sentences(fit), ends_sentence(fit, curves)]
+                counts, *rest = survival_sentences(fit)
+                is_safe = all_units or not hides_event_counts(fit, fewest)
+                part["sentences"] = [*[counts] * is_safe, *rest, ends_sentence(fit, curves)]
             if all(pooled):
                 figures["survival"] = survival_plot(fit, list(filter(None, pooled)))
                 part["caption"] = curves_caption(fit, curves)

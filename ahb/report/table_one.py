@@ -25,9 +25,12 @@ from ahb.memo import per_fit
 from ahb.report.disclosure import fewest_rows
 from ahb.report.printed import ABSENT, WITHHELD, PrintedTable, Row
 from ahb.report.withholding import hides_smds, is_pool, safe_lines, unnamed
+from ahb.roles import key_of_level
 from ahb.study.estimand import ARM_NAMES, ARM_NOUNS
 from ahb.tables.covariate import MICROSECONDS_PER_DAY, Covariate
-from ahb.wording.text import arm_titles, column_label, group_label, isolated
+from ahb.tables.labels import column_labels
+from ahb.tables.levels import is_yes
+from ahb.wording.text import arm_titles, column_label, isolated
 
 _DETAILS = {"mean": "mean (SD)", "median": "median (IQR)", "yes": "n (%)", "missing": "Missing"}
 _MOST_DECIMALS = 8
@@ -98,7 +101,7 @@ def _covariate_rows(fit: Fit, lines: list[Line]) -> Iterator[Row]:
     if has_heading:
         yield Row(subject, "n (%)")
     for place, line in enumerate(lines):
-        detail = _DETAILS.get(line.kind) or group_label(fit, name, line.level) or "n (%)"
+        detail = _detail(fit, line)
         if line.kind == "missing" and not has_heading:
             detail += ", n (%)"
         texts = _texts(fit, line)
@@ -106,6 +109,20 @@ def _covariate_rows(fit: Fit, lines: list[Line]) -> Iterator[Row]:
         cells = (*texts[:2], before, *texts[2:], after)
         over = abs(line.smds[-1]) > WORST_GOOD_SMD
         yield Row(subject, detail, cells, has_heading or place > 0, over)
+
+
+def _detail(fit: Fit, line: Line) -> str:
+    """A column may have kept its codes, and its file may say that 1 is "Female"."""
+    code = 1 if line.kind == "yes" else line.level
+    label = _table_labels(fit).get(key_of_level(line.covariate, code))
+    if line.kind == "yes" and label and not is_yes(label):
+        return f"{isolated(label)}, n (%)"
+    return _DETAILS.get(line.kind) or isolated(label or line.level) or "n (%)"
+
+
+@per_fit
+def _table_labels(fit: Fit) -> dict[str, str]:
+    return column_labels(fit.table)
 
 
 def _texts(fit: Fit, line: Line) -> list[str]:
@@ -183,7 +200,8 @@ def _notes(fit: Fit, lines: list[Line]) -> Iterator[str]:
         f"the standard deviation {spread} before matching. Up to {WORST_GOOD_SMD} either way is "
         "usually taken as balanced."
     )
-    yield "; ".join(terms)
+    ones = " For a covariate on one line, n counts those with 1 or yes." * ("yes" in kinds)
+    yield "; ".join(terms) + ones
     if any(_weighted(fit)):
         yield _weights_note(fit)
     if "missing" in kinds:

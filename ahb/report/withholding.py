@@ -57,6 +57,16 @@ def hides_counts(lines: list[Line]) -> bool:
     return any(hides_smds(line) or is_pool(line) for line in lines)
 
 
+def loses_a_few(fit: Fit, fewest: int, counts: bool) -> bool:
+    """Whether an arm's figure before matching, less that after it, would describe a few rows."""
+    is_exact = counts or _is_small(samples(fit))
+    return is_exact and any(len(rows) < fewest for rows in _left_out(fit))
+
+
+def _is_small(columns: tuple[Sample, ...]) -> bool:
+    return min(len(each.rows) for each in columns[:2]) <= _MOST_ROWS_TO_SUBTRACT
+
+
 def _left_out(fit: Fit) -> list[np.ndarray]:
     """For each arm that keeps its weights in matching, the rows that it loses."""
     lost = []
@@ -72,8 +82,7 @@ def _screened(
 ) -> Line:
     safe = [mean_is_safe(values[each.rows], each.weights, fewest) for each in columns]
     if line.kind in ("mean", "median"):
-        is_small = min(len(each.rows) for each in columns[:2]) <= _MOST_ROWS_TO_SUBTRACT
-        counts = [np.count_nonzero(~np.isnan(values[rows])) for rows in lost if is_small]
+        counts = [np.count_nonzero(~np.isnan(values[rows])) for rows in lost if _is_small(columns)]
     else:
         counts = [
             count for rows in lost for count in np.unique(values[rows], return_counts=True)[1]

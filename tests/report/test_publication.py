@@ -14,6 +14,7 @@ from ahb.cli import main
 from ahb.report.effects_table import effects_table
 from ahb.report.methods import methods_paragraph
 from ahb.report.printed import WITHHELD
+from ahb.tables.labels import with_labels
 from tests.report import planted
 from tests.report.planted import contents, planted_result
 from tests.studies import mixed_table, quick_match
@@ -36,6 +37,7 @@ def _matched(kind):
     table["stay"] = np.where(np.arange(300) % 25, draw.gamma(3, 2, 300), np.nan)
     table["rare"] = 1 * (np.arange(300) % 30 == 0)
     if kind == "plain":
+        table = with_labels(table.assign(member=1 * table["member"]), {"member=1": "Paid up"})
         return quick_match(table, COVARIATES, labels=LABELS, solver="fast")
     until, lost = draw.exponential(100, 300), draw.exponential(200, 300)
     table["died"], table["days"] = 1 * (until < lost), np.minimum(until, lost)
@@ -79,7 +81,7 @@ def test_table_one_is_what_pandas_gives_in_the_users_order_and_words():
         cells = shown["Before matching", arm]
         counted = {
             ("stage", "bad"): rows["stage"] == "bad",
-            ("=Member", "n (%)"): rows["member"],
+            ("=Member", "Paid up, n (%)"): rows["member"],
             ("smoker", "n (%)"): rows["smoker"] == "yes",
             ("sex", ODD_LEVEL): rows["sex"] == ODD_LEVEL,
             ("sex", "M"): rows["sex"] == "M",
@@ -129,7 +131,7 @@ def test_weighted_figures_and_smds_agree_with_the_weights_and_the_balance(kind):
         "score": ("score", "", "mean"),
         "score: missing": ("score", "", "missing_share"),
         "joined": ("joined", "", "mean"),
-        "member: True": ("member", "", "share"),
+        "member" if kind == "plain" else "member: True": ("member", "", "share"),
         "smoker: yes": ("smoker", "", "share"),
         "stage: awful": ("stage", "awful", "share"),
         "sex: M": ("sex", "M", "share"),
@@ -249,9 +251,9 @@ def test_a_saved_run_gives_spreadsheets_in_which_text_stays_text(tmp_path, capsy
     assert sheets.sheetnames == ["Table 1", "Table 2", "Methods"]
     rows = {row[0].value: row for row in sheets["Table 1"].iter_rows()}
     assert {"Age, years, median (IQR)", "cost, mean (SD)", "<r>F &</r>"} <= set(rows)
-    member = rows["=Member, n (%)"]
+    member = rows["=Member, Paid up, n (%)"]
     assert member[0].data_type == "s"
-    assert member[3].value == round(result.balance()["smd_before"]["member: True"], 2)
+    assert member[3].value == round(result.balance()["smd_before"]["member"], 2)
     assert main(["export", run, "table-one", "-o", str(flat), "--small-groups"]) == 0
     read, shown = pd.read_csv(flat, dtype=str), result.table_one()
     assert "'=Member" in read["Characteristic"].tolist()

@@ -6,6 +6,7 @@ import pytest
 
 from ahb.report.balance import love_plots
 from ahb.report.disclosure import FEWEST_PEOPLE
+from ahb.report.effects_table import effects_table
 from ahb.report.histograms import overlap_histogram
 from ahb.report.printed import WITHHELD
 from ahb.report.table_one import table_one
@@ -64,6 +65,15 @@ def test_the_few_who_found_no_match_cannot_be_had_from_before_less_after():
     assert rows["city: Ayr"][0] == "80 (46.2)"
     # The controls are balanced against the treated, so their shares would say the same.
     assert all(cells[3:5] == [WITHHELD] * 2 for cells in rows.values())
+
+
+def test_the_outcomes_of_the_few_who_found_no_match_cannot_be_subtracted():
+    rows = np.arange(200)
+    table = pd.DataFrame({"t": rows < 90, "city": np.where(rows < 2, "Eton", "Ayr")})
+    table = table.assign(x=np.random.default_rng(0).normal(size=200), y=1 * (rows % 3 == 0))
+    options = {"predictions": (np.full(200, 0.3),) * 2, "solver": "fast", "exact_on": ["city"]}
+    shown = effects_table(checked_match(table, "t", "y", ["x", "city"], **options).fit, []).frame()
+    assert shown.iloc[:, 0].tolist() == [WITHHELD, WITHHELD, f"{29 / 88:.1%}"]
 
 
 def test_shares_are_withheld_where_a_pool_would_take_every_level():
