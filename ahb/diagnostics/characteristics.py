@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
+from ahb.diagnostics.balance import fit_terms
 from ahb.errors import InputError, require_name
 from ahb.fit.fit import Fit
 from ahb.matching.smd import Term, smd_denominator
@@ -119,6 +120,11 @@ def characteristics(
             shown = [screen(line, values) if screen else line for line, values in found]
             lines += _in_order(fit, name, shown)
     return lines
+
+
+@per_fit
+def exact_lines(fit: Fit, medians: Medians) -> list[Line]:
+    return characteristics(fit, fit_terms(fit), medians)
 
 
 def weighted_quantiles(

@@ -8,14 +8,13 @@ import numpy as np
 import pandas as pd
 
 from ahb.amounts import Amounts, number_text
-from ahb.diagnostics.balance import fit_terms
 from ahb.diagnostics.characteristics import (
     STAGES,
     Line,
     Medians,
     Sample,
     Summary,
-    characteristics,
+    exact_lines,
     samples,
 )
 from ahb.fit.findings import WORST_GOOD_SMD
@@ -34,11 +33,6 @@ from ahb.wording.text import arm_titles, column_label, isolated
 
 _DETAILS = {"mean": "mean (SD)", "median": "median (IQR)", "yes": "n (%)", "missing": "Missing"}
 _MOST_DECIMALS = 8
-
-
-@per_fit
-def exact_lines(fit: Fit, medians: Medians) -> list[Line]:
-    return characteristics(fit, fit_terms(fit), medians)
 
 
 def table_one(fit: Fit, medians: Medians = None, small_groups: bool = False) -> PrintedTable:

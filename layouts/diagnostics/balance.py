@@ -34,23 +34,9 @@ def balance_card(view: View, fit: Fit) -> Any:
     balance = remembered.balance(fit)
     terms = telling_terms(balance, most=len(balance))
     statistic = view.track("statistic", "smd", list(_STATISTICS))
-    switch = dmc.SegmentedControl(
-        id=control_id("statistic"),
-        value=statistic,
-        data=[{"value": name, "label": label} for name, label in _STATISTICS.items()],
-        size="xs",
-        color="accent",
-        **aria(label="Balance statistic"),
-    )
     extent = view.track("terms", "telling", list(_EXTENTS))
-    more = dmc.SegmentedControl(
-        id=control_id("terms"),
-        value=extent,
-        data=[{"value": name, "label": label} for name, label in _EXTENTS.items()],
-        size="xs",
-        color="accent",
-        **aria(label="Terms in the Love plot"),
-    )
+    switch = segments(control_id("statistic"), "Balance statistic", _STATISTICS, statistic)
+    more = segments(control_id("terms"), "Terms in the Love plot", _EXTENTS, extent)
     has_room = len(balance) <= USUAL_TERMS
     love = [
         div("spread", html.H3("Love plot"), html.Div(more, hidden=has_room), switch),
@@ -81,6 +67,17 @@ def balance_card(view: View, fit: Fit) -> Any:
             className="fold",
         ),
         id="balance-card",
+    )
+
+
+def segments(name: Any, label: str, choices: dict[str, str], chosen: str) -> Any:
+    return dmc.SegmentedControl(
+        id=name,
+        value=chosen,
+        data=[{"value": value, "label": text} for value, text in choices.items()],
+        size="xs",
+        color="accent",
+        **aria(label=label),
     )
 
 

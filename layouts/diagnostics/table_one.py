@@ -10,27 +10,18 @@ from ahb.report.printed import Row
 from ahb.report.table_one import table_one
 from ahb.runs.run import Run
 from layouts.addresses import run_address
+from layouts.diagnostics.balance import segments
 from layouts.facts import flagged, line
 from layouts.parts import aria, caption, card, div, notes, waiting
 
-SUMMARIES = {
-    "skewed": ("Medians if skewed", None),
-    "means": ("Means", False),
-    "medians": ("Medians", True),
-}
+_SUMMARIES = {"skewed": "Medians if skewed", "means": "Means", "medians": "Medians"}
+_MEDIANS = {"means": False, "medians": True}
 _COVARIATES_A_PAGE = 60
 
 
 def table_one_card(run: Run, fit: Fit) -> Any:
     pages = -(-len(fit.study.covariates) // _COVARIATES_A_PAGE)
-    switch = dmc.SegmentedControl(
-        id="table-one-summary",
-        value="skewed",
-        data=[{"value": name, "label": label} for name, (label, _) in SUMMARIES.items()],
-        size="xs",
-        color="accent",
-        **aria(label="How numbers are summarised"),
-    )
+    switch = segments("table-one-summary", "How numbers are summarised", _SUMMARIES, "skewed")
     pager = dmc.Pagination(id="table-one-page", total=pages, value=1, size="sm", withControls=False)
     way_out = dcc.Link("Share and export", href=run_address(run, "share"))
     files = None if run.shared else caption("For Word, Excel and CSV, see ", way_out, ".")
@@ -52,7 +43,7 @@ def table_one_card(run: Run, fit: Fit) -> Any:
 
 def table_one_view(fit: Fit, summary: str, page: int) -> list[Any]:
     """Nothing is withheld: whoever sees this page can also see the records."""
-    table = table_one(fit, SUMMARIES.get(summary, ("", None))[1], small_groups=True)
+    table = table_one(fit, _MEDIANS.get(summary), small_groups=True)
     starts = [k for k, row in enumerate(table.rows) if not row.indented]
     sizes = len(starts) - len(fit.study.covariates)  # the rows of counts, which every page repeats
     cuts = [*starts[sizes::_COVARIATES_A_PAGE], len(table.rows)]
