@@ -29,6 +29,7 @@ from ahb.models.fitting import FEWEST_TO_TRAIN
 from ahb.progress import Progress, silent
 from ahb.roles import Roles
 from ahb.study.estimand import ARM_NOUNS, ATE
+from ahb.study.follow_up import unseen_findings
 from ahb.study.further import OUTCOME_ROLES, Further, further_study, outcome_levels
 from ahb.study.study import Study
 
@@ -55,6 +56,7 @@ def further_outcome(fit: Fit, roles: Roles, progress: Progress = silent) -> Outc
     if not observed.all():
         findings += [*_missing_findings(fit, further), *_remaining_findings(study, weights)]
     findings += follow_up_findings(study, weights)
+    findings += unseen_findings(fit.table, study.roles, study.positions, study.outcome.follow_up)
     record = _record(
         fit, found, observed, findings, lambda: estimate_survival(study.t, weights, study.outcome)
     )

@@ -100,7 +100,7 @@ def _balance(fit: Fit) -> Iterator[Finding]:
 
 
 def _overlap(fit: Fit) -> Finding:
-    if finding := overlap_finding(fit.study.t, fit.predictions.logit, fit.focal):
+    if finding := overlap_finding(fit.study.t, fit.predictions.logit, fit.matching.focal_weights):
         return finding
     total, outside = len(fit.focal), fit.units["poor_overlap"].sum()
     poor = poorly_matched(fit)["row"].to_numpy()

@@ -50,19 +50,24 @@ def balance_finding(term: str, smd: float, adjusted: bool, others: str = "") -> 
     return Finding("balance.means", "problem" if smd > WORST_TOLERABLE_SMD else "caution", text)
 
 
-def overlap_finding(t: np.ndarray, logit: np.ndarray, focal: np.ndarray) -> Finding | None:
-    outside, far = (outside_overlap(t, logit, by)[focal].sum() for by in (0, _JUST_OUTSIDE))
-    if outside <= MOST_OUTSIDE_OVERLAP * len(focal):
+def overlap_finding(t: np.ndarray, logit: np.ndarray, focal_weights: np.ndarray) -> Finding | None:
+    """It goes by the share of the average's weight that lies outside."""
+    focal = focal_weights > 0
+    weights = focal_weights[focal]
+    outside, far = (outside_overlap(t, logit, by)[focal] for by in (0, _JUST_OUTSIDE))
+    share, far_share = (weights @ each / weights.sum() for each in (outside, far))
+    if share <= MOST_OUTSIDE_OVERLAP:
         return None
-    level: Severity = "problem" if far > MOST_OUTSIDE_OVERLAP * len(focal) else "caution"
+    level: Severity = "problem" if far_share > MOST_OUTSIDE_OVERLAP else "caution"
+    heavy = f", with {share:.0%} of the weight," * bool(np.ptp(weights))
     how = (
         ", so their effects lean on the model"
         if level == "problem"
-        else f", {far:,} of them well outside"
+        else f", {far.sum():,} of them well outside"
     )
     text = (
-        f"{outside:,} of {len(focal):,} matched units have a chance of treatment outside the "
-        f"other arm's range{how}. Trimming leaves them out."
+        f"{outside.sum():,} of {len(weights):,} matched units{heavy} have a chance of treatment "
+        f"outside the other arm's range{how}. Trimming leaves them out."
     )
     return Finding("overlap.outside", level, text)
 
@@ -111,7 +116,7 @@ def match_findings(
     name = str(term and (term.covariate if term.kind == "level" else term.name))
     findings = [
         balance_finding(name, smd, adjusted) if smd > WORST_GOOD_SMD else None,
-        overlap_finding(study.t, logit, np.flatnonzero(matching.is_focal)),
+        overlap_finding(study.t, logit, matching.focal_weights),
         *(size_finding(effective_size(weights[study.t == arm]), arm) for arm in (False, True)),
         *follow_up_findings(study, weights),
     ]

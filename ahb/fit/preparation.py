@@ -16,6 +16,7 @@ from ahb.study.checks import check_study
 from ahb.study.clusters import cluster_cells, cluster_codes, count_clusters
 from ahb.study.encoding import build_study
 from ahb.study.estimand import ESTIMANDS
+from ahb.study.follow_up import unseen_findings
 from ahb.study.study import Study
 
 
@@ -41,6 +42,7 @@ def prepare_study(table: pd.DataFrame, roles: Roles, settings: Settings) -> Prep
     findings = [*for_gaps, *(_codes_finding(study, name) for name in codes)]
     if roles.cluster == AUTO and study.clusters is not None:
         findings.append(_cluster_finding(study))
+    findings += unseen_findings(table, study.roles, study.positions, study.outcome.follow_up)
     return Prepared(study, [*findings, *_blank_clusters(table, study)])
 
 

@@ -41,6 +41,8 @@ class Matching(Frozen, ABC):
 
 def focal_weights(is_focal: np.ndarray, sample_weights: np.ndarray) -> np.ndarray:
     """Each row's weight as a unit in the average. Those of the focal units have a mean of 1."""
+    if not is_focal.any():
+        return np.zeros(len(is_focal))
     return is_focal * sample_weights / sample_weights[is_focal].mean()
 
 

@@ -66,7 +66,10 @@ def _time_source(fit: Fit, roles: Mapping[str, Any]) -> str:
     if duration:
         return f"or to censoring was given by {duration}"
     if end and last and end != last:
-        return f"ran from {start} to {end}, and those without the event were censored at {last}"
+        return (
+            f"ran from {start} to {end}, and those without the event were censored at {last}, or "
+            f"at any later {end}"
+        )
     return f"or to censoring ran from {start} to {end or last}"
 
 

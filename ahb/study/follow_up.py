@@ -9,6 +9,7 @@ from scipy.stats import fisher_exact
 
 from ahb.amounts import number_text
 from ahb.errors import CellError, InputError
+from ahb.findings import Finding
 from ahb.frozen import Frozen
 from ahb.roles import Roles
 from ahb.tables.columns import CHOOSE_ANOTHER, Column, with_compact_dates
@@ -17,6 +18,8 @@ from ahb.tables.names import column_named, row_name
 
 DAYS = "days"
 _BY_CHANCE = 0.001
+_FEWEST_ALIKE = 5  # so many rows with one time are no accident
+_MOST_UNSEEN = 0.1  # of those at risk
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +113,7 @@ def encode_follow_up(
     else:
         durations[known] = _between_dates(columns, roles, events[known])
     _check_gaps(columns, roles, np.isnan(durations[known]), events[known])
+    _check_followed(columns, roles, durations[known], events[known])
     if roles.horizon is None:
         middle, longest = map(number_text, np.nanquantile(durations, (0.5, 1)))
         raise InputError(
@@ -148,6 +152,32 @@ def check_reach(
             f"No event comes by the `horizon` of {horizon}: the first ({source}) is at "
             f"{number_text(durations[first])}, in {row(first)}. Choose a later one."
         )
+
+
+def unseen_findings(
+    table: pd.DataFrame, roles: Roles, positions: np.ndarray, follow_up: FollowUp | None
+) -> list[Finding]:
+    """Where events come to light after the last contact, censoring depends on the outcome."""
+    dates = roles.start_date, roles.end_date, roles.last_contact
+    if follow_up is None or None in dates or roles.end_date == roles.last_contact:
+        return []
+    start, _, last = (_times(Column(_time_column(table, roles, str(n)), positions)) for n in dates)
+    seen_until, durations, shares = (last - start).round(9), follow_up.durations, [0.0]
+    for time in np.linspace(0, follow_up.horizon, 5)[1:]:
+        at_risk, lost = durations >= time, ~follow_up.events & (durations < time)
+        unseen = at_risk & (seen_until < time)
+        if unseen.sum() >= _FEWEST_ALIKE and lost.mean() > _MOST_UNSEEN:
+            shares.append(unseen.sum() / at_risk.sum())
+    if max(shares) <= _MOST_UNSEEN:
+        return []
+    text = (
+        f"By the `horizon`, up to {max(shares):.0%} of those at risk are past their "
+        f'"{roles.last_contact}". They count only because of a later "{roles.end_date}", while '
+        "others are censored at their last contact, which can make both risks too high. Choose an "
+        "earlier horizon, or, if all events were recorded up to some date, make that the last "
+        "contact."
+    )
+    return [Finding("data.unseen", "caution", text)]
 
 
 def _time_column(table: pd.DataFrame, roles: Roles, name: str) -> pd.Series:
@@ -195,7 +225,35 @@ def _between_dates(columns: dict[str, Column], roles: Roles, events: np.ndarray)
             f'possible for an event: "{roles.outcome}" says that there was none',
             "Correct one of the two, or choose the outcome that these dates belong to.",
         )
+        _check_filler(end, last, ~events & (to_last < roles.horizon) & (to_end > to_last))
     return np.where(events, to_end, np.fmax(to_last, to_end))
+
+
+def _check_filler(end: Column, last: Column, extended: np.ndarray) -> None:
+    """One date for all without the event, such as 2099-12-31, would undo their censoring."""
+    dates = _times(end)
+    found, counts = np.unique(dates[extended], return_counts=True)
+    if counts.max(initial=0) >= max(_FEWEST_ALIKE, extended.sum() / 2):
+        end.refuse_any(
+            extended & (dates == found[counts.argmax()]),
+            f'the date of an event: many rows without one share it, after their "{last.name}"',
+            "If it stands for no date, declare it a missing code. If all were followed until "
+            "then, leave `last_contact` empty.",
+        )
+
+
+def _check_followed(
+    columns: dict[str, Column], roles: Roles, durations: np.ndarray, events: np.ndarray
+) -> None:
+    """Rows that are censored at the start count for nothing, just as if they had no time."""
+    rest = ~events & ~np.isnan(durations)
+    if rest.sum() >= _FEWEST_ALIKE and events.any() and not durations[rest].any():
+        column = columns[str(roles.duration or roles.last_contact or roles.end_date)]
+        raise InputError(
+            f'All {rest.sum():,} rows without the event have a time of 0, as by "{column.name}" in '
+            f"{column.row_name(int(rest.argmax()))}, which would make the risk too high. Give the "
+            "time at which each was last seen."
+        )
 
 
 def _times(column: Column) -> np.ndarray:
@@ -212,6 +270,10 @@ def _check_gaps(
     columns: dict[str, Column], roles: Roles, missing: np.ndarray, events: np.ndarray
 ) -> None:
     """Leaving out mostly events, or mostly the rest, would change the risk."""
+    if missing.all():
+        empty = [name for name, column in columns.items() if np.isnan(_times(column)).all()]
+        if empty:
+            raise InputError(f'"{empty[0]}" is empty, so no row has a time. Choose another column.')
     counts = np.bincount(2 * events + missing, minlength=4).reshape(2, 2)
     lost_a_kind = ((counts[:, 0] == 0) & (counts[:, 1] > 0)).any()
     if not lost_a_kind and fisher_exact(counts).pvalue >= _BY_CHANCE:

@@ -13,8 +13,10 @@ from ahb.roles import Level, Roles
 from ahb.study.arms import level_position
 from ahb.study.follow_up import FollowUp, check_time_roles, encode_follow_up
 from ahb.tables.columns import Column
-from ahb.tables.levels import is_no, is_yes, stands_alone
+from ahb.tables.levels import is_no, is_yes, names_censoring, stands_alone
 from ahb.tables.names import column_named
+
+_MOST_STATUSES = 6  # a column with more values is no list of what ended the follow-up
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,17 +79,47 @@ def read_outcome(
     """Of the rows at `positions`, with its follow-up if it has one. A missing value is NaN."""
     check_time_roles(roles)
     column = Column(column_named(table, roles.outcome), positions)
-    outcome = replace(encode_outcome(column, roles.event, like), symbol=roles.outcome_unit)
-    if not roles.time_columns or np.isnan(outcome.values).all():
-        return outcome
-    if not outcome.binary:
-        raise InputError(
-            f"With a time to the event, the outcome says whether the event happened, and "
-            f'"{column.name}" has {column.role_levels().listing()}. Choose a column of two values.'
-        )
+    if not roles.time_columns or column.cells.isna().all():
+        return replace(encode_outcome(column, roles.event, like), symbol=roles.outcome_unit)
+    outcome = _encode_events(column, roles.event)
     follow_up = encode_follow_up(table, roles, positions, outcome.values)
     values = np.where(np.isnan(follow_up.durations), np.nan, follow_up.had_event)
-    return replace(outcome, values=values, follow_up=follow_up)
+    return replace(outcome, values=values, symbol=roles.outcome_unit, follow_up=follow_up)
+
+
+def _encode_events(column: Column, event: Level | None) -> Outcome:
+    """Whether the event ended each row's follow-up. It may have for all, since the times vary."""
+    levels, subject = column.role_levels(), f'Outcome column "{column.name}"'
+    if len(levels) > 2:
+        competing = (
+            ", or recode it as the event against all the rest. Competing events then count as "
+            "censoring, which overstates the risk"
+        )
+        raise InputError(
+            f"With a time to the event, the outcome says whether the event happened, and "
+            f'"{column.name}" has {levels.listing()}. Choose a column of two values'
+            f"{competing * (len(levels) <= _MOST_STATUSES)}."
+        )
+    if event is None and len(levels) == 2 and names_censoring(column.name):
+        raise InputError(
+            f"{subject} has {levels.listing()}, and its name leaves open which is the event and "
+            "which means censored. Give the level of the event as `event`."
+        )
+    if len(levels) != 1 or is_no(levels.values[0]):
+        return encode_outcome(column, event)
+    if event is not None:
+        level_position(levels, event, subject)
+    elif not is_yes(levels.values[0]):
+        raise InputError(
+            f"{subject} has only {levels.listing()}. If that is the event, give it as `event`."
+        )
+    if blank := int((levels.codes < 0).sum()):
+        raise InputError(
+            f"{subject} has only {levels.listing()}, and is empty in {blank:,} rows, first in "
+            f"{column.row_name(int(levels.codes.argmin()))}. Leaving them out would keep only "
+            "those with the event. If empty means no event, fill it in, or else remove those rows."
+        )
+    return Outcome(column.name, np.ones(len(levels.codes)), levels.values[0])
 
 
 def encode_outcome(column: Column, event: Level | None, like: Outcome | None = None) -> Outcome:

@@ -115,6 +115,11 @@ def is_no(level: Level) -> bool:
     return any(level_key(level) == no for no, _ in NO_AND_YES)
 
 
+def names_censoring(name: str) -> bool:
+    """In such a column 1 is the event in some traditions, and in others, as CDISC's, it is not."""
+    return bool(re.search(r"(?i)cnsr|censor|(?<![a-z])cens(?![a-z])", name))
+
+
 def stands_alone(level_label: str, column_label: str, name: str) -> bool:
     """Whether a level's label says what it is a level of. "High" needs its column beside it."""
     words = [set(re.findall(r"\w{4,}", text.casefold())) for text in (level_label, column_label)]

@@ -11,7 +11,7 @@ from ahb.findings import Finding
 from ahb.roles import Level
 from ahb.tables.columns import Column
 from ahb.tables.covariate import encode_covariate
-from ahb.tables.levels import plain
+from ahb.tables.levels import names_censoring, plain
 from ahb.tables.names import column_named, require_frame
 from ahb.tables.notation import Kind
 
@@ -100,7 +100,7 @@ def levels_of(table: pd.DataFrame, column: str) -> LevelChoice:
         int((levels.codes < 0).sum()),
         None if yes is None else levels.values[yes],
         None if no is None else levels.values[no],
-        needs_question=no is None or yes is None,
+        needs_question=no is None or yes is None or names_censoring(column),
     )
 
 

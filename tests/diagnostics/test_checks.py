@@ -9,6 +9,7 @@ from sklearn.metrics import r2_score
 import ahb
 from ahb.findings import SEVERITIES, Finding
 from ahb.fit.findings import overlap_finding
+from ahb.matching.matching import focal_weights
 from tests.diagnostics.studies import VARIANTS, messy_table, quick_match, variant
 
 
@@ -92,5 +93,18 @@ def test_the_verdict_keeps_a_warning_about_the_data_whatever_it_says():
 def test_units_just_outside_the_overlap_call_for_care_and_those_far_outside_fail(beyond, level):
     t = np.arange(200) < 100
     logit = np.where(np.arange(200) < 20, 1 + beyond, np.tile(np.linspace(0, 1, 100), 2))
-    finding = overlap_finding(t, logit, np.flatnonzero(t))
-    assert finding.level == level and finding.text.startswith("20 of 100")
+    finding = overlap_finding(t, logit, 1.0 * t)
+    assert finding.level == level and finding.text.startswith("20 of 100 matched units have")
+
+
+def test_the_overlap_is_judged_by_the_weight_outside_it():
+    rows = np.arange(200)
+    t, logit = rows < 100, np.tile(np.linspace(0, 1, 100), 2)
+    heavy = overlap_finding(t, logit + 2 * (rows < 5), t * np.where(rows < 5, 19, 1))
+    assert heavy.level == "problem" and "5 of 100 matched units, with 50% of the" in heavy.text
+    assert overlap_finding(t, logit + 2 * (rows < 20), t * np.where(rows < 20, 0.1, 1)) is None
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_matching_without_units_has_no_weight():
+    assert focal_weights(np.zeros(3, bool), np.ones(3)).tolist() == [0, 0, 0]

@@ -10,6 +10,7 @@ from ahb.fit.pipeline import check_inputs, models_of
 from ahb.roles import Roles
 from ahb.settings import Settings
 from ahb.study.encoding import build_study
+from ahb.tables.profile import levels_of
 from benchmarks.censoring import COVARIATES, HORIZON, population
 from tests.invariants import checked_match
 from tests.studies import patients
@@ -135,6 +136,15 @@ FIRST_DAY = dated().seen[ALIVE] + pd.Timedelta(days=1)
         (TABLE, TIMES | {"duration": "died"}, '"died" is the outcome'),
         (TABLE, TIMES | {"duration": "age"}, "Remove it from the covariates"),
         (TABLE.assign(died=TABLE.ward % 3), TIMES, "a column of two values"),
+        (TABLE.assign(died=TABLE.ward % 3), TIMES | {"event": 2}, "Competing events then count"),
+        (TABLE.assign(died=TABLE.died.map({1: 1})), TIMES, r"only 1 .* empty in .*data row"),
+        (TABLE.assign(months=np.nan), TIMES, '"months" is empty, so no row has a time'),
+        (
+            TABLE.assign(months=TABLE.months * TABLE.died),
+            TIMES,
+            "without the event have a time of 0",
+        ),
+        (dated().fillna({"death": pd.Timestamp("2099-12-31")}), DATES, '"2099-12-31.*share it'),
         (dated(), TIMES | {"duration": "seen"}, "holds dates"),
         (dated(), DATES | {"duration": "months"}, "Keep only one"),
         (dated(), DATES | {"time_unit": "months"}, "counted in days"),
@@ -154,3 +164,31 @@ def test_a_stray_missing_time_is_a_missing_outcome():
     assert flow.loc["missing outcome"].sum() == 1
     with pytest.raises(ahb.InputError, match="not a time to an event"):
         quick().survival()
+
+
+@pytest.mark.parametrize("name", ["CNSR", "is_censored", "cens"])
+def test_a_column_named_for_censoring_must_say_which_level_is_the_event(name):
+    table, roles = TABLE.assign(**{name: 1 - TABLE.died}), Roles("t", name, ("age",), **TIMES)
+    with pytest.raises(ahb.InputError, match=r"which means censored.*`event`"):
+        build_study(table, roles)
+    study = build_study(table, replace(roles, event=0))
+    assert (study.outcome.follow_up.events == TABLE.died.iloc[study.positions]).all()
+    assert levels_of(table, name).needs_question and not levels_of(table, "died").needs_question
+
+
+@pytest.mark.parametrize(("mark", "event"), [(1, 1), ("dead", "dead"), (True, None)])
+def test_every_row_may_end_with_the_event(mark, event):
+    roles = Roles("t", "died", ("age",), event=event, **TIMES)
+    study = build_study(TABLE.assign(died=mark), roles)
+    assert (study.outcome.values == (TABLE.months.iloc[study.positions] <= 24)).all()
+
+
+def test_events_that_come_to_light_long_after_the_last_contact_call_for_care():
+    def codes(table):
+        roles = Roles("t", "died", ("age", "severity"), **DATES)
+        return [each.code for each in check_inputs(table, roles, Settings()).decisions]
+
+    table = dated()
+    assert "data.unseen" in codes(table)
+    in_touch = table.assign(contact=(table.death - pd.Timedelta(hours=1)).fillna(table.contact))
+    assert "data.unseen" not in codes(in_touch)
