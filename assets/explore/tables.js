@@ -3,6 +3,7 @@ window.ahb = window.ahb || {};
 
 (() => {
   const NO_ROWS = { rowData: [], rowCount: 0 };
+  const FRAMES_TO_DRAW = 3;
   const fed = new WeakMap(); // from a grid to the explorer that feeds it
   const sortKey = ({ colId, sort }) => (sort === "desc" ? "-" : "") + colId;
 
@@ -23,34 +24,52 @@ window.ahb = window.ahb || {};
     });
   }
 
-  function source(explorer, id) {
-    return {
-      async getRows({ startRow: start, sortModel, successCallback, failCallback }) {
-        const { query, views, groupSort, search } = explorer;
-        const sort = sortModel.map(sortKey);
-        let page;
-        try {
-          if (id === "group" && views.unit === null) page = NO_ROWS;
-          else if (id === "group" && views.group && !start && `${sort}` === `${groupSort}`) page = views.group;
-          else if (id === "served" && !views.canServe) page = NO_ROWS;
-          else page = await explorer.ask(id, { start, sort, search }, query);
-        } catch (error) {
-          explorer.report(error);
-          return failCallback();
-        }
-        if (!explorer.isOpen) return;
-        const isCurrent =
-          id === "units"
-            ? search === explorer.search && where(query) === where(explorer.query)
-            : views === explorer.views;
-        if (page.note && isCurrent) explorer.fill(`${id}-note`, page.note);
-        successCallback(page.rowData, page.rowCount);
-        if (id === "units" && isCurrent) revealUnit(explorer);
-      },
+  // A row has no cells until its page has come and is drawn, so the table is busy until then.
+  const pending = new WeakMap(); // from a table's element to the number of things it waits for
+  const nextFrame = () => new Promise(requestAnimationFrame);
+
+  async function whileBusy(id, work) {
+    const table = document.getElementById(id);
+    if (!table) return;
+    const count = (step) => {
+      pending.set(table, (pending.get(table) ?? 0) + step);
+      table.ariaBusy = String(pending.get(table) > 0);
     };
+    count(1);
+    try {
+      await work();
+      for (let frame = 0; frame < FRAMES_TO_DRAW; frame++) await nextFrame();
+    } finally {
+      count(-1);
+    }
   }
 
-  async function refill(explorer, id, options = () => ({})) {
+  async function getRows(explorer, id, { startRow: start, sortModel, successCallback, failCallback }) {
+    const { query, views, groupSort, search } = explorer;
+    const sort = sortModel.map(sortKey);
+    let page;
+    try {
+      if (id === "group" && views.unit === null) page = NO_ROWS;
+      else if (id === "group" && views.group && !start && `${sort}` === `${groupSort}`) page = views.group;
+      else if (id === "served" && !views.canServe) page = NO_ROWS;
+      else page = await explorer.ask(id, { start, sort, search }, query);
+    } catch (error) {
+      explorer.report(error);
+      return failCallback();
+    }
+    if (!explorer.isOpen) return;
+    const isCurrent =
+      id === "units"
+        ? search === explorer.search && where(query) === where(explorer.query)
+        : views === explorer.views;
+    if (page.note && isCurrent) explorer.fill(`${id}-note`, page.note);
+    successCallback(page.rowData, page.rowCount);
+    if (id === "units" && isCurrent) revealUnit(explorer);
+  }
+
+  const refill = (explorer, id, options = () => ({})) => whileBusy(id, () => feed(explorer, id, options));
+
+  async function feed(explorer, id, options) {
     // A grid's code loads late, and the page may be left before it does. Dash then gives the grid
     // a datasource of its own, which would replace one set any earlier.
     let api;
@@ -63,7 +82,7 @@ window.ahb = window.ahb || {};
     api.updateGridOptions(options());
     if (fed.get(api) === explorer) return ahb.refillGrid(id);
     fed.set(api, explorer);
-    api.setGridOption("datasource", source(explorer, id));
+    api.setGridOption("datasource", { getRows: (asked) => whileBusy(id, () => getRows(explorer, id, asked)) });
   }
 
   // Only while it is unfolded, so that it costs a click nothing.

@@ -28,7 +28,8 @@ def explore_page(view: View, run: Run, fit: Fit) -> html.Div:
         dcc.Store("explorer", data={"run": run.id, "config": theme.CONFIG}),
         headline(run, fit),
         html.Div(id="explore-fault"),
-        div("bench", _case_card(fit), panels_card(view, fit)),
+        # Busy from the start: assets/explore/explore.js fills it in.
+        div("bench", _case_card(fit), panels_card(view, fit), **aria(busy="true")),
         **data(run=run.id),
     )
 
