@@ -10,6 +10,14 @@ from cachetools import LRUCache, cached
 from cachetools.keys import hashkey, methodkey
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Copy = TypeVar("Copy")
+
+
+class _Numbers:
+    """Stands for what a fit and its copies have in common, and lives as long as any of them."""
+
+
+_NUMBERS: WeakKeyDictionary[object, _Numbers] = WeakKeyDictionary()
 
 
 def memoised(function: Function, most: int = 32, key: Callable[..., Any] = hashkey) -> Function:
@@ -17,13 +25,25 @@ def memoised(function: Function, most: int = 32, key: Callable[..., Any] = hashk
     return cast(Function, cached(LRUCache(most), key, condition=Condition())(function))
 
 
-def per_fit(function: Function) -> Function:
+def per_fit(function: Function, owner: Callable[[object], object] = lambda fit: fit) -> Function:
     """Memoises `function(fit, *hashable)` while the fit lives, so no result may hold the fit."""
     memos: WeakKeyDictionary[object, Function] = WeakKeyDictionary()
 
     @wraps(function)
     def remembering(fit: object, *arguments: Any) -> Any:
-        memo = memos.get(fit) or memos.setdefault(fit, memoised(function, 64, methodkey))
+        key = owner(fit)
+        memo = memos.get(key) or memos.setdefault(key, memoised(function, 64, methodkey))
         return memo(fit, *arguments)
 
     return cast(Function, remembering)
+
+
+def same_numbers(fit: object, copy: Copy) -> Copy:
+    """Returns the copy of the fit, which differs only in its words or in the table's columns."""
+    _NUMBERS[copy] = _NUMBERS.setdefault(fit, _Numbers())
+    return copy
+
+
+def per_numbers(function: Function) -> Function:
+    """As `per_fit`, but fits with the `same_numbers` share a result. It must use no label."""
+    return per_fit(function, lambda fit: _NUMBERS.setdefault(fit, _Numbers()))

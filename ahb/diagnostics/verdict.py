@@ -17,14 +17,14 @@ from ahb.fit.findings import (
     size_finding,
 )
 from ahb.fit.fit import Fit
-from ahb.memo import per_fit
+from ahb.memo import per_numbers
 from ahb.study.estimand import ARM_NOUNS
 
 LARGEST_VARIANCE_RATIO = 2.0
 LARGEST_GOOD_SHARE = 0.1  # of an arm's weight on one unit; of units poorly matched; of rows lost
 LEAST_USEFUL_R2 = 0.02
 
-remembered_sensitivity = per_fit(confounding.sensitivity)
+remembered_sensitivity = per_numbers(confounding.sensitivity)
 
 
 def verdict(

@@ -18,7 +18,7 @@ from ahb.fit.distance import Scale, study_problem
 from ahb.frozen import FrozenDict, FrozenFrame
 from ahb.matching.closest import ClosestMatching
 from ahb.matching.in_boxes import BoxMatching
-from ahb.memo import per_fit
+from ahb.memo import per_fit, same_numbers
 from ahb.models.models import Models, Predictions
 from ahb.settings import SPECS, Settings
 from ahb.study.outcome import Outcome
@@ -114,7 +114,8 @@ class Fit:
         unit = self.outcome.symbol if outcome_unit is None else outcome_unit
         roles = replace(self.study.roles, labels=labels, outcome_unit=unit)
         outcome = replace(self.outcome, symbol=roles.outcome_unit)
-        return replace(self, study=replace(self.study, roles=roles, outcome=outcome))
+        study = replace(self.study, roles=roles, outcome=outcome)
+        return same_numbers(self, replace(self, study=study))
 
     @property
     def outcome(self) -> Outcome:

@@ -4,6 +4,7 @@ import numpy as np
 
 from ahb.fit.fit import Fit
 from ahb.memo import per_fit
+from ahb.tables.names import column_named
 
 STATUSES = ("no event", "censored", "event")
 NO_EVENT, CENSORED, EVENT = range(len(STATUSES))
@@ -22,6 +23,13 @@ def has_censoring(fit: Fit) -> bool:
     """If so, rows count as other values than 0 and 1."""
     follow_up = fit.outcome.follow_up
     return bool(follow_up and follow_up.censored.any())
+
+
+@per_fit
+def empty_times(fit: Fit) -> frozenset[str]:
+    """The columns of the follow-up that hold no value, as the dates do for a link's reader."""
+    names = fit.study.roles.time_columns
+    return frozenset(name for name in names if column_named(fit.table, name).isna().all())
 
 
 def follow_up_columns(fit: Fit, rows: np.ndarray) -> dict[str, np.ndarray]:

@@ -8,6 +8,7 @@ import numpy as np
 from ahb.diagnostics.circularity import encode_column
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
+from ahb.fit.follow_up import empty_times
 from ahb.memo import per_fit
 from ahb.plots.axis import outcome_column
 from ahb.tables.covariate import Covariate
@@ -60,7 +61,7 @@ def fields(fit: Fit) -> list[Field]:
     others = [name for name in map(str, fit.table.columns) if name not in roles.columns]
     weights = [] if roles.sample_weight is None else [roles.sample_weight]
     names = (*roles.covariates, *arms, roles.outcome, *roles.time_columns, *weights, *others)
-    columns = map(Field, dict.fromkeys(names))
+    columns = (Field(name) for name in dict.fromkeys(names) if name not in empty_times(fit))
     return [*columns, *(Field(name, True) for name in MEASURES)]
 
 

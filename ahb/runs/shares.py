@@ -5,13 +5,16 @@ import secrets
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 from pydantic import BaseModel, Field
 
 from ahb.fit.fit import Fit
-from ahb.memo import per_fit
+from ahb.memo import per_fit, same_numbers
 from ahb.runs.records import ITEM_ID, is_damaged, record_or_none, remove_record, write_record
 from ahb.runs.run import Run
 from ahb.tables.labels import with_labels
+from ahb.tables.reading.record import record_of, with_record
 
 _TOKEN = "s[0-9a-f]{40}"
 
@@ -71,14 +74,26 @@ def find_shared(root: Path, token: object) -> Run | None:
 def for_readers(fit: Fit, outcomes: tuple[str, ...] = ()) -> Fit:
     """Without the columns outside the analysis, so that no page can show one by mistake.
 
-    The further `outcomes` keep their labels, and lose their values too.
+    The further `outcomes` keep their labels, and lose their values too. So do the dates of the
+    follow-up: only the time between them was analysed, and a date of death can identify a person.
     """
     roles, labels = fit.study.roles.without_other_labels(), fit.study.roles.labels
     roles = replace(
         roles, labels={**roles.labels, **{c: labels[c] for c in outcomes if c in labels}}
     )
     table = fit.table.loc[:, [str(name) in roles.columns for name in fit.table.columns]]
-    return replace(fit, table=with_labels(table, {}), study=replace(fit.study, roles=roles))
+    table = _emptied(table, {*roles.time_columns} - {roles.duration, *roles.covariates})
+    study = replace(fit.study, roles=roles)
+    return same_numbers(fit, replace(fit, table=with_labels(table, {}), study=study))
+
+
+def _emptied(table: pd.DataFrame, names: set[str | None]) -> pd.DataFrame:
+    """The columns stay, so that the report and the script still say how they were read."""
+    record, table = record_of(table), table.copy(deep=False)
+    for column in table.columns:
+        if str(column) in names:
+            table[column] = np.nan
+    return with_record(table, record) if record else table
 
 
 def _index(root: Path, token: str) -> Path:

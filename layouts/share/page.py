@@ -49,7 +49,7 @@ def share_page(view: View, run: Run, fit: Fit) -> html.Div:
         card("Tables of records", _files(tables), lead="Each of these holds individual records."),
         div(
             "stack",
-            _link_card(),
+            _link_card(fit),
             card(
                 "Keep and reproduce",
                 _files([saved, *others]),
@@ -69,11 +69,16 @@ def reach_note(has_passcode: bool) -> str:
     )
 
 
-def _link_card() -> html.Section:
+def _link_card(fit: Fit) -> html.Section:
+    roles = fit.study.roles
+    parts = ["ID", "treatment", "outcome"]
+    parts += ["follow-up time"] * bool(roles.time_columns)
+    parts += ["sampling weight"] * (roles.sample_weight is not None)
     exposed = notice(
         "warning",
         html.Strong("Whoever has the link can see and copy every analysed record: "),
-        "its ID, treatment, outcome and covariates, with your pins, notes and checks.",
+        f"its {', '.join(parts)} and covariates, with your pins, notes and checks, and the "
+        "effects on further outcomes.",
     )
     limits = [
         html.Li("Readers get no other column, no table export and no .ahb file."),
@@ -116,6 +121,7 @@ def _paper_card(run: Run, fit: Fit) -> html.Section:
         description=f"Otherwise figures that rest on fewer than {FEWEST_PEOPLE} people are pooled "
         "or withheld, as in the report.",
         checked=False,
+        radius="sm",
     )
     warning = notice("warning", "These files may now identify people. Check them before you share.")
     return card(

@@ -9,6 +9,7 @@ from ahb.diagnostics.outcome_values import is_weighted
 from ahb.errors import InputError
 from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
+from ahb.fit.follow_up import empty_times
 from ahb.plots.forests import subgroup_plot
 from ahb.runs.run import Run
 from ahb.wording.sentences import ratio_interval
@@ -24,9 +25,8 @@ BANDS = ("2", "3", "4", "5", "6", "8", "10")
 
 def subgroups_page(view: View, run: Run, fit: Fit) -> html.Div:
     roles = fit.study.roles
-    others = [
-        n for n in map(str, fit.table.columns) if n not in (*roles.covariates, roles.id_column)
-    ]
+    apart = {*roles.covariates, roles.id_column, *empty_times(fit)}
+    others = [name for name in map(str, fit.table.columns) if name not in apart]
     columns = {name: column_label(fit, name) for name in (*roles.covariates, *others)}
     pickers = [
         picker(view, "by", "Split by", roles.covariates[0], columns, 260),
