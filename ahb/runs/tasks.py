@@ -1,5 +1,6 @@
 """What each kind of job does. A check keeps its result in the run's annotations."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from ahb.baselines.compare import compare
@@ -11,6 +12,7 @@ from ahb.fit.fit import Fit
 from ahb.fit.pipeline import STAGES, run_match
 from ahb.fit.relabelling import relabelled_fit
 from ahb.progress import Progress
+from ahb.runs import carried
 from ahb.runs.refusals import DamagedError
 from ahb.runs.run import Run
 from ahb.runs.upload import Upload
@@ -27,10 +29,13 @@ def match_stages(run: Run) -> list[str]:
         proves = run.request.settings.solver != "fast"
     except DamagedError:
         proves = True
-    return [_READING, *(s for s in STAGES if proves or s != "Proving boxes optimal"), _SAVING]
+    stages = [s for s in STAGES if proves or s != "Proving boxes optimal"]
+    further = [carried.STAGE] * bool(run.job().arguments.get("outcomes"))
+    return [_READING, *stages, _SAVING, *further]
 
 
-def match(run: Run, progress: Progress) -> None:
+def match(run: Run, progress: Progress, outcomes: Sequence[carried.Carried] = ()) -> None:
+    """The result is saved first, so that no further outcome can cost it."""
     if run.finished:  # a result is never replaced: pins and checks refer to it
         return
     for half_written in run.folder.glob(".*.part"):
@@ -42,6 +47,7 @@ def match(run: Run, progress: Progress) -> None:
     fit = run_match(table, request.roles, request.settings, progress=progress)
     progress(_SAVING, 0)
     save_file(run.fit_path, fit, Annotations())
+    carried.add_carried(run, fit, outcomes, progress)
 
 
 def run_outcome(run: Run, progress: Progress, outcome: str, **given: Any) -> None:

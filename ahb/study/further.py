@@ -16,7 +16,7 @@ from ahb.tables.columns import Column
 from ahb.tables.names import column_named
 
 OUTCOME_ROLES = ("event", "outcome_unit", *FOLLOW_UP_ROLES)
-_TIME_COLUMNS = ("duration", "start_date", "end_date", "last_contact")
+TIME_COLUMNS = ("duration", "start_date", "end_date", "last_contact")
 
 
 class Further(NamedTuple):
@@ -80,7 +80,7 @@ def outcome_levels(study: Study, table: pd.DataFrame) -> list[str]:
 
 
 def _times(roles: Roles) -> list[str | None]:
-    return [getattr(roles, name) for name in _TIME_COLUMNS]
+    return [getattr(roles, name) for name in TIME_COLUMNS]
 
 
 def _check_roles(study: Study, table: pd.DataFrame, roles: Roles) -> None:

@@ -4,14 +4,14 @@ import json
 import secrets
 from typing import Any
 
-from dash import ALL, Input, Output, State, callback, ctx, no_update
+from dash import ALL, Input, Output, State, callback, clientside_callback, ctx, no_update
 
 from ahb.fit.fit import Fit
 from ahb.runs.run import Run
 from callbacks.access import fills, open_fit, open_item
 from layouts.check_job import argument_id, check_id
 from layouts.diagnostics.reruns import event_choices
-from layouts.outcomes.form import field_id, fields_in_use
+from layouts.outcomes.form import field_id, fields_in_use, horizon_hint
 from layouts.outcomes.page import outcomes_view, remove_id, survival_view
 from layouts.view import view_id
 
@@ -47,6 +47,7 @@ def change(_result: int, clicks: list[int | None], run_id: str) -> Any:
     Output(field_id(ALL), "hidden"),
     Output(argument_id("outcome", "event"), "data"),
     Output(argument_id("outcome", "event"), "value"),
+    Output(argument_id("outcome", "horizon"), "placeholder"),
     Input(argument_id("outcome", "outcome"), "value"),
     Input(argument_id("outcome", "timing"), "value"),
     State(argument_id("outcome", "event"), "value"),
@@ -58,4 +59,15 @@ def show_fields(column: str | None, timing: str, event: str | None, run_id: str)
     used, choices = fields_in_use(fit, column, timing), event_choices(fit, column)
     hidden = [each["id"]["name"] not in used for each in ctx.outputs_list[0]]
     is_offered = any(choice["value"] == event for choice in choices)
-    return hidden, choices, no_update if is_offered else None
+    return hidden, choices, no_update if is_offered else None, horizon_hint(fit, column)
+
+
+# What described one column must not pass to the next. A reply could overtake the user's typing.
+clientside_callback(
+    "() => ['', null, null]",
+    Output(argument_id("outcome", "outcome_unit"), "value"),
+    Output(argument_id("outcome", "duration"), "value"),
+    Output(argument_id("outcome", "end_date"), "value"),
+    Input(argument_id("outcome", "outcome"), "value"),
+    prevent_initial_call=True,
+)

@@ -6,6 +6,7 @@ The browser lays the choices over the offers, in assets/setup/fields.js.
 
 from typing import Any
 
+import numpy as np
 from dash import ALL, Input, Output, State, callback
 
 from ahb.errors import InputError
@@ -101,6 +102,8 @@ def _follow_up(source: Source, chosen: dict[str, Any]) -> tuple[str, Any]:
     words = [time_source_words(roles)]
     words += [f"by {time_in(unit, roles.horizon)}"] if roles.horizon else []
     _, t, _, follow_up = study_so_far(source.table, roles)
+    if roles.treated is None:  # the arms may be the wrong way round
+        t = np.zeros_like(t)
     return " · ".join(words), reach_table(follow_up, t, unit) if follow_up and len(t) else None
 
 

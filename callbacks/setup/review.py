@@ -9,14 +9,18 @@ from ahb.findings import Finding
 from ahb.fit.pipeline import check_inputs
 from ahb.fit.refusals import check_installed
 from ahb.roles import Roles
+from ahb.runs.carried import Carried, outcomes_to_carry
+from ahb.runs.run import Run
 from ahb.runs.upload import Upload
 from ahb.settings import Settings
 from ahb.study.labels import study_labels
 from ahb.study.screening import repeated_rows, screen_covariates
 from ahb.study.study import Study
 from ahb.tables.reading import ReadOptions
+from ahb.tables.reading.notes import counted
 from ahb.wording.sentences import clusters_phrase
 from ahb.wording.times import time_in
+from callbacks.access import open_item
 from callbacks.setup.faults import at_its_field, column_fault, rest_fault, time_fault
 from callbacks.setup.form import doubtful_codes, doubtful_numbers, to_settings
 from callbacks.setup.roles import Question, question_of
@@ -69,12 +73,23 @@ def review(upload: Upload, choices: Choices, to_run: bool) -> Review:
     elif choices["answers"].get("safeguards_added"):
         added = "The earlier run was not checked for clusters or missing confounders. This one is."
         summary = summary._replace(text=f"{summary.text} {added}")
+    if count := len(carried_outcomes(choices)):
+        again = f"The earlier run's {counted(count, 'further outcome')} will be estimated too."
+        summary = summary._replace(text=f"{summary.text} {again}")
     before = timing(choices, roles.treatment, "before")
     if unasked := [name for name in roles.covariates if name not in before]:
         return Review([_timing(unasked, to_run), *warnings, summary._replace(tone="info")])
     if warnings:
         summary = summary._replace(tone="info")
     return Review([*warnings, summary], (source.options, roles, settings))
+
+
+def carried_outcomes(choices: Choices) -> list[Carried]:
+    """Those of the run that the form was filled in from, while that is there."""
+    try:
+        return outcomes_to_carry(open_item(Run, choices["answers"].get("run"), to_change=True))
+    except InputError:
+        return []
 
 
 def _refused(refusal: InputError) -> Remark:
@@ -96,6 +111,11 @@ def _check(source: Source, roles: dict[str, Any], settings: dict[str, Any]) -> l
         texts.append(f"Also in doubt: {', '.join(others)}.")
     texts += [finding.text for finding in repeated_rows(study)]
     texts += [finding.text for finding in decisions if finding.level != "note"]
+    if (follow_up := study.outcome.follow_up) and not study.roles.time_unit:
+        texts.append(
+            'Give the `time_unit`, such as "days", or every result will say "by '
+            f'{time_in(None, follow_up.horizon)}".'
+        )
     summary = Remark("good", _summary(source.table, study, decisions))
     return [*(Remark("warning", text) for text in texts), summary]
 

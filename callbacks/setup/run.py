@@ -6,7 +6,7 @@ from dash import Input, Output, callback, no_update, set_props
 
 from callbacks.access import add_own_run
 from callbacks.browser import go_to, in_browser
-from callbacks.setup.review import review
+from callbacks.setup.review import carried_outcomes, review
 from callbacks.setup.table import open_upload
 from layouts.addresses import run_address
 from layouts.setup.bar import Remark, bar
@@ -36,7 +36,7 @@ def run(choices: Choices) -> Any:
     if request is None:
         return _told(remarks, choices, True)
     started = add_own_run(upload, *request, choices["answers"].get("name"), timing_confirmed=True)
-    started.job().start()
+    started.job().start(outcomes=carried_outcomes(choices))
     set_props("run", {"loading": True})
     go_to(run_address(started))
     return no_update

@@ -9,7 +9,7 @@ from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.roles import ROLE_SPECS
 from ahb.tables.profile import levels_of
-from ahb.wording.text import column_label
+from ahb.wording.text import column_label, isolated
 from layouts.check_job import argument_id
 from layouts.diagnostics.reruns import event_choices
 from layouts.parts import searchable
@@ -19,7 +19,10 @@ field_id = id_maker("outcome-field", "name")
 _TIMINGS = {
     "none": ("No: only whether it happened", ()),
     "duration": ("Yes, from a column of times", ("duration", "horizon", "time_unit")),
-    "dates": ("Yes, from dates", ("start_date", "end_date", "last_contact", "horizon")),
+    "dates": (
+        "Yes, from dates",
+        ("start_date", "end_date", "last_contact", "horizon", "time_unit"),
+    ),
 }
 
 
@@ -59,7 +62,7 @@ def outcome_fields(fit: Fit) -> list[html.Div]:
         column("end_date", later),
         column("last_contact", later),
         field("horizon", dmc.NumberInput, hideControls=True),
-        field("time_unit", dmc.TextInput, placeholder="Optional, such as days"),
+        field("time_unit", dmc.TextInput, placeholder="Such as days"),
     ]
 
 
@@ -77,6 +80,12 @@ def fields_in_use(fit: Fit, column: str | None, timing: str | None) -> set[str]:
         return {"outcome", "outcome_unit"}
     asked = ["event"] if not is_own and event_choices(fit, column) else []
     return {"outcome", "timing", *asked, *_TIMINGS.get(str(timing), _TIMINGS["none"])[1]}
+
+
+def horizon_hint(fit: Fit, column: str | None) -> str:
+    """The run's own event keeps its unit of time, for which there is then no field."""
+    unit = fit.study.roles.time_unit
+    return f"In {isolated(unit)}" if unit and column == fit.outcome.name else ""
 
 
 def outcome_arguments(fit: Fit, typed: dict[str, Any]) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.plots.outcomes import outcomes_plot
 from ahb.plots.survival import survival_plot
+from ahb.runs.carried import carrying_fault
 from ahb.runs.run import Run
 from ahb.wording.curves import curves_caption, ends_sentence
 from ahb.wording.outcomes import (
@@ -20,6 +21,7 @@ from ahb.wording.outcomes import (
     OutcomeLine,
     outcome_lines,
 )
+from ahb.wording.sampling import weighted
 from ahb.wording.sentences import risks_sentence
 from ahb.wording.survival import survival_sentences
 from ahb.wording.times import by_horizon
@@ -46,6 +48,7 @@ def outcomes_page(view: View, run: Run, fit: Fit) -> html.Div:
             "Any column that was measured after treatment can be a further outcome. Each unit "
             "keeps its [match|matches]."
         ),
+        notice("warning", fault) if (fault := carrying_fault(run)) else None,
         adding,
         dcc.Store("outcomes-changed"),
         waiting("outcomes-holder"),
@@ -89,12 +92,15 @@ def outcomes_view(run: Run, fit: Fit) -> list[Any]:
     titles += [html.Span("Remove", className="sr")] * removable
     rows = [_line(each, removable) for each in lines]
     listing = table("outcomes-table", "Effect on each outcome", titles, rows)
+    whom = f"Each line is for those of {fit.population} who have its outcome"
+    whom_note = caption(f"{weighted(fit, whom)}.")
     if len(lines) == 1:
-        return [listing]
+        return [listing, whom_note]
     return [
         drawn("outcomes-plot", "The effect on each outcome", outcomes_plot(lines)),
         caption(COMMON_SCALE),
         listing,
+        whom_note,
         *(
             notice("error" if finding.level == "problem" else "warning", finding.text)
             for each in lines[1:]

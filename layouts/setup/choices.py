@@ -32,7 +32,7 @@ class Choices(TypedDict):
     #   suggestion joins their list, as does a wide table's once they "took_all".
     # "also_covariates": a start date or a weight that the user wants to match on too.
     # "kept": the levels, unit, times and settings of earlier columns and presets.
-    # "name": that of the run which the form was filled in from.
+    # "run", "name": the id and the name of the run which the form was filled in from.
     # "safeguards_added": that run had no `cluster` or `incomplete`, so the form has their defaults.
     answers: dict[str, Any]
 
@@ -42,7 +42,7 @@ def draft_from_run(upload: Upload, run: Run) -> None:
     roles, settings = asked["roles"], asked["settings"]
     fitting = [name for name, part in PRESETS.items() if part.items() <= settings.items()]
     before = roles["covariates"] if run.record.timing_confirmed else ()
-    answers: dict[str, Any] = {"name": run.name}
+    answers: dict[str, Any] = {"run": run.id, "name": run.name}
     answers["timing"] = {roles["treatment"]: {"before": before}}
     twice = {roles["start_date"], roles["sample_weight"]}.intersection(roles["covariates"])
     answers["also_covariates"] = sorted(twice)

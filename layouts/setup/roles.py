@@ -77,7 +77,7 @@ def role_fields() -> html.Fieldset:
         fold_of_fields(
             "Labels",
             "labels",
-            caption("What sentences, figures and tables call these. Exports keep the raw names."),
+            caption("What sentences, figures and tables call these. Exported rows keep raw names."),
             html.Div(id="labels"),
         ),
     ]

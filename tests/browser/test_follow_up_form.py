@@ -30,6 +30,7 @@ def test_the_form_asks_for_each_part_and_a_rerun_has_them_all(dashboard, tmp_pat
     dashboard.expect_check("is past the follow-up")
     expect(dashboard.field("Horizon")).to_have_attribute("aria-invalid", "true")
     dashboard.field("Horizon").fill("180")
+    dashboard.expect_check('Give the "Unit of time"')
     dashboard.choose("Time to the event", "score")
     dashboard.expect_check('For "Time to the event": Column "score" has "-')
     expect(dashboard.field("Time to the event")).to_have_attribute("aria-invalid", "true")

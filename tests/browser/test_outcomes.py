@@ -20,8 +20,15 @@ def test_an_outcome_is_added_shared_and_removed(dashboard, new_visitor, tmp_path
 
     # What is left in a field that no longer applies does not count.
     dashboard.choose("Further outcome", "Death")
+    expect(dashboard.field("Horizon")).to_have_attribute("placeholder", "In days")
     dashboard.field("Horizon").fill("20")
+    dashboard.choose("Further outcome", "home")
+    dashboard.choose("Does it have a time?", "Yes, from dates")
+    expect(dashboard.field("Unit of time")).to_be_visible()
+    dashboard.choose("Further outcome", "ward")
+    dashboard.field("Outcome's unit").fill("beds")
     dashboard.choose("Further outcome", "Cost <b>of</b> care")
+    expect(dashboard.field("Outcome's unit")).to_have_value("")
     dashboard.field("Outcome's unit").fill("$")
     expect(dashboard.field("Horizon")).to_be_hidden()
     page.get_by_role("button", name="Add the outcome").click()
