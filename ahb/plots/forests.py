@@ -45,7 +45,7 @@ def subgroup_plot(fit: Fit, subgroups: pd.DataFrame) -> go.Figure:
     """A subgroup with counts only keeps its row, and says so. `customdata` is its label."""
     by, chosen = str(subgroups.index.name), [True] * len(subgroups)
     labels = [
-        short(group_label(fit, by, group)) + _small(f"{n:,} units")
+        short(group_label(fit, by, group)) + _small(f"{n:,} unit{'s' * int(n != 1)}")
         for group, n in subgroups["units"].items()
     ]
     figure = _forest(fit, subgroups, labels, chosen, "Counts only", subgroups["reason"], 42)

@@ -11,6 +11,7 @@ from ahb.diagnostics.results import MethodResult, Placebo, SkippedMethod
 from ahb.diagnostics.verdict import remembered_sensitivity
 from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
+from ahb.fit.follow_up import has_censoring
 from ahb.plots.forests import comparison_plot, stability_plot
 from ahb.plots.sensitivity import sensitivity_plot
 from ahb.report.disclosure import fewest_rows, mean_is_safe, rerun_notes
@@ -47,6 +48,7 @@ def aggregates(fit: Fit, annotations: Annotations) -> dict[str, Any]:
         "flow": fit.flow,
         "smd_limit": WORST_GOOD_SMD,
         "arms": overlap(fit).to_dict("index"),
+        "has_censoring": has_censoring(fit),
         "is_weighted": is_weighted(fit.outcome),
         "sensitivity": worded(fit, hidden),
         "placebos": [_placebo(fit, each) for each in placebos],

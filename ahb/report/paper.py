@@ -1,5 +1,6 @@
 """What a referee gets: the finding, the methods, the checks and the two tables."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ahb.diagnostics.characteristics import Medians
@@ -47,18 +48,23 @@ def whole_paper(
     verdict = worded_verdict(named, annotations.placebos, annotations.stability, hidden)
     is_vague = not small_groups and hides_counts(safe_lines(fit, medians))
     findings = [(each["level"], _text(each, is_vague)) for each in verdict["findings"]]
-    findings += [
+    further = [
         (each.level, each.text)
         for line in outcome_lines(fit, annotations.outcomes)
         for each in line.named_findings
     ]
-    checks = (f"{LEVEL_WORDS[level]}: {as_fields(text)}" for level, text in findings)
     sections = (
         ("Finding", (headline_sentence(named),)),
         ("Methods", (*methods_paragraph(named, annotations).split("\n\n"), CITATION)),
-        ("Checks", (verdict["headline"], *checks)),
+        ("Checks", (verdict["headline"], *_judged(findings))),
+        # Apart, since the verdict is on the headline alone.
+        *[("Checks of the further outcomes", _judged(further))] * bool(further),
     )
     return Paper(tables, annotations.name or question(fit), sections)
+
+
+def _judged(findings: Iterable[tuple[str, str]]) -> tuple[str, ...]:
+    return tuple(f"{LEVEL_WORDS[level]}: {as_fields(text)}" for level, text in findings)
 
 
 def _text(finding: FindingRecord, is_vague: bool) -> str:

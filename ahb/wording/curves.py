@@ -16,6 +16,8 @@ def curves_caption(fit: Fit, curves: Sequence[Curve]) -> str:
         f"Kaplan-Meier curves, weighted by {sources}{censoring}, with pointwise 95% bands. The "
         "number at risk counts the units that were still followed and without the event."
     )
+    if not fit.weights.all():
+        text += " A matched arm counts only the rows that have any weight."
     if any(curve.is_weighted for curve in curves):
         text += f" A weighted line adds up their weights from {sources}."
     return text

@@ -1,7 +1,8 @@
 """Sampling weights in words. All of these are empty for a run without them."""
 
-from ahb.amounts import number_text
+from ahb.amounts import Amounts, number_text
 from ahb.fit.fit import Fit
+from ahb.memo import per_fit
 from ahb.wording.text import abridged, column_label
 
 SAMPLING_WEIGHT = "Sampling weight"
@@ -23,9 +24,17 @@ def sampling_titles(fit: Fit) -> list[str]:
 
 
 def sampling_cells(fit: Fit, row: int) -> list[str]:
-    """The row's weight as the table has it."""
-    sampling = fit.outcome.sampling
-    return [] if sampling is None else [number_text(sampling[row])]
+    """The row's weight as given, with the same decimals as the others unless that makes it 0."""
+    if (sampling := fit.outcome.sampling) is None:
+        return []
+    show, weight = _sampling_amounts(fit), sampling[row]
+    return [show(weight) if show and round(weight, show.decimals) else number_text(weight)]
+
+
+@per_fit
+def _sampling_amounts(fit: Fit) -> Amounts | None:
+    assert fit.outcome.sampling is not None
+    return Amounts.for_column(fit.outcome.sampling)
 
 
 def sampling_text(fit: Fit, row: int) -> str:

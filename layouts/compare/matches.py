@@ -11,9 +11,9 @@ from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.fit.unit import unit_match
 from ahb.runs.run import Run
+from ahb.wording.counting import counting_note, outcome_cells, outcome_titles
 from ahb.wording.matches import MARKS, difference_sentence, weight_text
 from ahb.wording.names import row_named, unit_names
-from ahb.wording.sentences import outcome_text
 from ahb.wording.text import arm_label, column_label, isolated
 from layouts.addresses import run_address
 from layouts.facts import figures, label_title, line, table, unit_link
@@ -36,8 +36,9 @@ def matches_view(run: Run, fit: Fit, name: str) -> list[Any]:
         for k, method in enumerate(dict.fromkeys(methods[1:]))
         for marks in [differs[methods == method]]
     ]
-    *labels, outcome = (column_label(fit, each) for each in (*shown, roles.outcome))
-    titles = ["Matched by", "Unit", "Weight", *map(label_title, [*labels, f"Outcome: {outcome}"])]
+    outcome, *counted = outcome_titles(fit)
+    labels = [f"Outcome: {outcome}", *counted, *(column_label(fit, name) for name in shown)]
+    titles = ["Matched by", "Unit", "Weight", *map(label_title, labels)]
     rows = [_line(run, fit, found, place, shown) for place in range(len(methods))]
     heading = [
         html.H3(f"Unit {isolated(name)} · {arm_label(fit, fit.study.t[row])}", id="compared-unit"),
@@ -61,6 +62,7 @@ def matches_view(run: Run, fit: Fit, name: str) -> list[Any]:
             f" These are {len(shown)} of {covariates:,}; the counts use all."
             * (len(shown) < covariates),
         ),
+        caption(counting) if (counting := counting_note(fit)) else None,
         notes(f"{method}: {reason}" for method, reason in found.skipped.items()),
     ]
 
@@ -78,7 +80,7 @@ def _line(run: Run, fit: Fit, found: UnitComparison, place: int, shown: tuple[st
         method if is_first else html.Span(method, className="sr"),
         unit_link(run, fit, row),
         "" if np.isnan(weight := found.weights[place]) else weight_text(weight),
+        *outcome_cells(fit, row),
         *cells,
-        outcome_text(fit, row),
         className="chosen" if method == UNIT else "first" if is_first else "further",
     )

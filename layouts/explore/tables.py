@@ -47,12 +47,13 @@ def group_columns(fit: Fit) -> list[Row]:
 def unit_columns(fit: Fit) -> list[Row]:
     (name, arm), averaged = _leading_columns(), weighted(fit, _AVERAGED)
     sampling = _sampling_columns(fit)
-    width = 410 - sum(each["minWidth"] for each in sampling)  # so that the rule stays in view
+    wide = 104 if fit.outcome.binary else 88  # for "−100.0 points"
+    width = 498 - wide - sum(each["minWidth"] for each in sampling)  # the rule stays in view
     return [
         name,
         *([arm] if fit.study.estimand.covers_both_arms else []),
         *(
-            [column("difference", "Difference", True, minWidth=88, headerTooltip=averaged)]
+            [column("difference", "Difference", True, minWidth=wide, headerTooltip=averaged)]
             * fit.has_matches
         ),
         *sampling,

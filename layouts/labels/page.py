@@ -19,8 +19,8 @@ from layouts.view import View
 
 _MOST_OTHER_COLUMNS = 200  # more fields make the page slow
 _LEAD = (
-    "The words for every page, link and report of this run. An empty field uses the name in the "
-    "data. Exported tables always do, and no number changes."
+    "The words for every page, link, report and publication table of this run. An empty field "
+    "uses the name in the data. Tables of records always do, and no number changes."
 )
 # With `debounce`, Enter sends the text along, so a quick Enter cannot save the old one.
 _fields = partial(label_fields, debounce=True)

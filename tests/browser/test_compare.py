@@ -46,9 +46,9 @@ def test_the_comparison_starts_for_the_owner_and_follows_the_selected_unit(new_v
         matches = result.compare_unit(label)
         names = matches.values.index.get_level_values("unit").astype(str).tolist()
         expect(page.locator("#matches a")).to_have_text(names)
-        heads = page.locator("#matches thead th").all_inner_texts()[3:-1]
+        heads = page.locator("#matches thead th").all_inner_texts()[4:]
         marked = page.locator("#matches tbody tr").evaluate_all(
-            "rows => rows.map(r => [...r.cells].slice(3, -1).map(c => c.innerText.endsWith('*')))"
+            "rows => rows.map(r => [...r.cells].slice(4).map(c => c.innerText.endsWith('*')))"
         )
         differs = matches.differs.rename(columns=result.fit.study.roles.label)
         assert marked == differs[heads].to_numpy().tolist()
