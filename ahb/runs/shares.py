@@ -87,7 +87,7 @@ def for_readers(fit: Fit, outcomes: tuple[str, ...] = ()) -> Fit:
     return same_numbers(fit, replace(fit, table=with_labels(table, {}), study=study))
 
 
-def _emptied(table: pd.DataFrame, names: set[str | None]) -> pd.DataFrame:
+def _emptied(table: pd.DataFrame, names: set[str]) -> pd.DataFrame:
     """The columns stay, so that the report and the script still say how they were read."""
     record, table = record_of(table), table.copy(deep=False)
     for column in table.columns:

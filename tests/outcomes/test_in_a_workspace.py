@@ -89,7 +89,7 @@ def test_the_forms_follow_up_has_no_arms_until_the_treated_level_is_chosen(first
     source = Source(upload, ReadOptions(), replace(reading, table=table))
     chosen = {"treatment": "arm", "outcome": "status", "event": "2", "duration": "days"}
     for treated in (None, "B"):
-        _, reach = _follow_up(source, chosen | {"treated": treated})
+        _, reach = _follow_up(source, chosen | {"treated": treated, "covariates": []})
         assert "Longest time" in str(reach) and ("Treated" in str(reach)) == bool(treated)
 
 
