@@ -155,6 +155,7 @@ def test_a_column_comes_back_when_its_role_or_its_treatment_changes(dashboard, s
     dashboard.choose("Outcome", "age")
     remove(page, "outcome")
     dashboard.choose("Outcome", "outcome")
+    dashboard.settle()  # a reply moves the fields below the covariates
     dashboard.choose("ID column (optional)", "pay")
     remove(page, "pay")
     expect(asked).to_have_text(["age", "smoker", "later"])
@@ -165,6 +166,7 @@ def test_a_column_comes_back_when_its_role_or_its_treatment_changes(dashboard, s
 
     dashboard.upload(study)
     dashboard.choose("Treated level", "drug")
+    dashboard.settle()
     dashboard.choose("ID column (optional)", "pay")
     dashboard.settle()
     answer(page, "smoker")
