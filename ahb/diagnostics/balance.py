@@ -50,11 +50,17 @@ def balance(fit: Fit, terms: Iterable[Term] | None = None) -> pd.DataFrame:
 
 
 @per_fit
-def step_gaps(fit: Fit) -> pd.DataFrame:
-    """Covariates by `Fit.steps`: the largest absolute SMD among each covariate's terms."""
+def term_gaps(fit: Fit) -> pd.DataFrame:
+    """A line for each of `covariate_terms`: its `covariate`, and its absolute SMD at each step."""
     steps = fit.step_weights
     gaps = [(term.covariate, *smds) for term, smds in absolute_smds(fit.study, [*steps.values()])]
-    return pd.DataFrame(gaps, columns=["covariate", *steps]).groupby("covariate", sort=False).max()
+    return pd.DataFrame(gaps, columns=["covariate", *steps])
+
+
+@per_fit
+def step_gaps(fit: Fit) -> pd.DataFrame:
+    """Covariates by `Fit.steps`: the largest absolute SMD among each covariate's terms."""
+    return term_gaps(fit).groupby("covariate", sort=False).max()
 
 
 def balance_statistics(

@@ -51,7 +51,7 @@ def sensitivity(fit: Fit) -> Sensitivity:
         "notes": notes,
         "text": "",
     }
-    result["text"] = _text(result)
+    result["text"] = sensitivity_text(result)
     return result
 
 
@@ -122,7 +122,7 @@ def _e_values(fit: Fit) -> EValues | None:
     }
 
 
-def _text(result: Sensitivity) -> str:
+def sensitivity_text(result: Sensitivity) -> str:
     for_interval = result["robustness_value_interval"]
     sentences = [
         f"A hidden confounder that explains {result['robustness_value']:.1%} of what is left in "

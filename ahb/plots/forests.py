@@ -14,7 +14,7 @@ from ahb.plots.rows import row_figure, short
 from ahb.plots.theme import ACCENT, FAINT, INK, MUTED, PAPER, WARNING, escape, shortened, wrapped
 from ahb.plots.traces import Trace, curve, dots
 from ahb.wording.sentences import POINTS, effect_scale, outcome_phrase
-from ahb.wording.text import column_label, finding_text, group_label, isolated
+from ahb.wording.text import column_label, finding_text, gap_text, group_label, isolated
 
 ZERO_LINE: Any = {
     "zeroline": True,
@@ -26,13 +26,20 @@ _AT_THE_LEFT = {"xref": "paper", "x": 0.01, "xanchor": "left", "showarrow": Fals
 
 
 def comparison_plot(
-    fit: Fit, comparison: Comparison | pd.DataFrame, benchmark: float | None = None
+    fit: Fit,
+    comparison: Comparison | pd.DataFrame,
+    benchmark: float | None = None,
+    bounded: Sequence[str] = (),
 ) -> go.Figure:
-    """`benchmark` marks an experiment's answer. `customdata` is the method."""
+    """`benchmark` marks an experiment's answer. `customdata` is the method.
+
+    The `bounded` methods' worst SMD is given only as a bound.
+    """
     table = pd.DataFrame(comparison)
     table = table.set_index("method") if "method" in table else table
     labels = [
-        escape(row["label"]) + ("" if pd.isna(row["estimate"]) else _small(_kept_and_balance(row)))
+        escape(row["label"])
+        + ("" if pd.isna(row["estimate"]) else _small(_kept_and_balance(row, bounded)))
         for _, row in table.iterrows()
     ]
     figure = _forest(fit, table, labels, table.index == "ahb", "Skipped", table["skipped"], 42)
@@ -88,10 +95,10 @@ def intervals(
     return dots(estimate.tolist(), places, marker, list(map(escape, texts)), error_x=arms | bars)
 
 
-def _kept_and_balance(row: pd.Series) -> str:
+def _kept_and_balance(row: pd.Series, bounded: Sequence[str]) -> str:
     kept, units = int(row["units_kept"]), int(row["units"])
     lost = f"{kept:,} of {units:,} kept, " if kept < units else ""
-    return f"{lost}worst SMD {row['worst_smd']:.2f}"
+    return f"{lost}worst SMD {escape(gap_text(row['worst_smd'], row.name in bounded))}"
 
 
 def _small(text: str) -> str:

@@ -8,9 +8,7 @@ from ahb.diagnostics.balance import balance
 from ahb.diagnostics.characteristics import Line
 from ahb.fit.fit import Fit
 from ahb.plots.balance import love_plot, love_plot_pages
-from ahb.report.disclosure import fewest_rows
-from ahb.report.pooling import pooled_terms
-from ahb.report.withholding import hides_smds
+from ahb.report.withholding import shown_terms
 
 
 def love_plots(fit: Fit, lines: Sequence[Line]) -> tuple[go.Figure, list[go.Figure]]:
@@ -19,13 +17,7 @@ def love_plots(fit: Fit, lines: Sequence[Line]) -> tuple[go.Figure, list[go.Figu
     An exact SMD would give small counts away. So levels are pooled, the terms whose counts are
     withheld are left out, and the rest are rounded as in the table.
     """
-    shown = {(line.covariate, line.kind == "missing") for line in lines if not hides_smds(line)}
-    terms = (
-        term
-        for term in pooled_terms(fit, fewest_rows(fit))
-        if term.covariate is None or (term.covariate, term.kind == "missing") in shown
-    )
-    table = balance(fit, terms).round(2)
+    table = balance(fit, shown_terms(fit, lines)).round(2)
     telling = love_plot(table, fit=fit)
     has_all = len(telling.data[0].customdata) == len(table)
     return telling, [] if has_all else love_plot_pages(table, fit)

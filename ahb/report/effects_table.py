@@ -14,6 +14,7 @@ from ahb.effects.estimate import Effect
 from ahb.effects.survival import HazardRatio, RestrictedMean, estimate_survival
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
+from ahb.fit.follow_up import STATUSES, statuses
 from ahb.memo import per_fit
 from ahb.report.disclosure import fewest_rows
 from ahb.report.printed import ABSENT, WITHHELD, PrintedTable, Row
@@ -53,7 +54,7 @@ def effects_table(
         "Outcome",
         tuple(("", title) for title in titles[:width]),
         tuple(row._replace(cells=row.cells[:width]) for row in rows),
-        (*_notes(named, lines), *[_protection_note(fewest)] * is_withheld),
+        (*_notes(named, lines, fewest), *[_protection_note(fewest)] * is_withheld),
     )
 
 
@@ -105,9 +106,13 @@ def _unmatched_survival(fit: Fit) -> tuple[RestrictedMean | None, HazardRatio | 
 def _outcome_rows(fit: Fit, line: OutcomeLine, fewest: int) -> Iterator[Row]:
     yield Row(line.label, "")
     hides_unmatched = loses_a_few(fit, fewest, line.kind != "quantity")
+    hides_unmatched |= 0 < line.units_unmatched < fewest
     if line.is_headline:
         yield from (Row(line.label, name, cells, True) for name, cells in _counts(fit, fewest))
+    is_thin = line.support < fewest
     for each in _contrasts(fit, line):
+        if is_thin and each.measure == "hazard":
+            continue
         show, differ = line.mean_amounts, line.amounts
         if each.measure == "restricted mean":
             show = differ = line.time_amounts
@@ -119,16 +124,22 @@ def _outcome_rows(fit: Fit, line: OutcomeLine, fewest: int) -> Iterator[Row]:
             _difference_text(differ, *each.difference),
             _ratio_text(*each.ratio),
         ]
-        if line.support < fewest or (hides_unmatched and each.stage == "unmatched"):
+        if is_thin or (hides_unmatched and each.stage == "unmatched"):
             # With the difference, either arm or the ratio would give both arms away.
             kept = 2 if each.measure in ("mean", "risk") else None
             cells = [text if k == kept else text and WITHHELD for k, text in enumerate(cells)]
         measure = each.measure.capitalize() + " ratio" * (each.measure == "hazard")
         yield Row(line.label, f"{measure}, {each.stage}", tuple(cells), True)
+    if is_thin and line.kind == "time to event":  # its absence would say that an arm has no event
+        yield Row(line.label, "Hazard ratio", ("", "", "", WITHHELD), True)
 
 
 def hides_event_counts(fit: Fit, fewest: int) -> bool:
-    return any(WITHHELD in cells for _, cells in _counts(fit, fewest))
+    """Those of the rows analysed. This table's, less them, are those of the units left out."""
+    is_lost = np.isin(np.arange(len(fit.study)), [*fit.trimmed, *fit.unmatched])
+    parts = np.bincount(len(STATUSES) * (2 * is_lost + fit.study.t) + statuses(fit))
+    is_small = ((parts > 0) & (parts < fewest)).any()
+    return bool(is_small) or any(WITHHELD in cells for _, cells in _counts(fit, fewest))
 
 
 def _counts(fit: Fit, fewest: int) -> Iterator[tuple[str, tuple[str, ...]]]:
@@ -162,7 +173,7 @@ def _ratio_text(estimate: float, low: float, high: float) -> str:
     return f"{ABSENT if np.isnan(estimate) else f'{estimate:,.2f}'} ({ratio_interval(low, high)})"
 
 
-def _notes(fit: Fit, lines: list[OutcomeLine]) -> Iterator[str]:
+def _notes(fit: Fit, lines: list[OutcomeLine], fewest: int) -> Iterator[str]:
     kinds, roles = {line.kind for line in lines}, fit.study.roles
     first, second = arm_titles(fit).values()
     ratios = ", and ratios are the first over the second" * (kinds != {"quantity"})
@@ -188,7 +199,7 @@ def _notes(fit: Fit, lines: list[OutcomeLine]) -> Iterator[str]:
     for line in lines:
         if line.missing_text and not line.is_headline:
             yield f"{line.label}: {line.missing_text}, so its effect is for {line.units:,} units."
-        if line.kind == "time to event" and not line.hazard_ratio:
+        if line.kind == "time to event" and not line.hazard_ratio and line.support >= fewest:
             reason = "has no event" if line.rmst else "was not followed so long"
             yield f"{line.label} has no matched hazard ratio, as an arm {reason}."
     if len(lines) > 1:

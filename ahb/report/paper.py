@@ -4,15 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ahb.diagnostics.characteristics import Medians
-from ahb.diagnostics.results import FindingRecord
-from ahb.diagnostics.verdict import remembered_sensitivity
-from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
 from ahb.report.effects_table import effects_table
 from ahb.report.methods import CITATION, methods_paragraph
 from ahb.report.printed import PrintedTable
+from ahb.report.safe_checks import safe_verdict
 from ahb.report.table_one import table_one
-from ahb.report.withholding import hides_counts, safe_lines, unnamed
+from ahb.report.withholding import unnamed
 from ahb.storage.annotations import Annotations
 from ahb.wording.checks import worded_verdict
 from ahb.wording.options import as_fields
@@ -44,10 +42,11 @@ def whole_paper(
         table_one(fit, medians, small_groups),
         effects_table(fit, annotations.outcomes, small_groups),
     )
-    named, hidden = fit if small_groups else unnamed(fit), remembered_sensitivity(fit)
-    verdict = worded_verdict(named, annotations.placebos, annotations.stability, hidden)
-    is_vague = not small_groups and hides_counts(safe_lines(fit, medians))
-    findings = [(each["level"], _text(each, is_vague)) for each in verdict["findings"]]
+    if small_groups:
+        named, verdict = fit, worded_verdict(fit, annotations.placebos, annotations.stability)
+    else:
+        named, verdict = unnamed(fit), safe_verdict(fit, annotations)
+    findings = [(each["level"], each["text"]) for each in verdict["findings"]]
     further = [
         (each.level, each.text)
         for line in outcome_lines(fit, annotations.outcomes)
@@ -65,13 +64,3 @@ def whole_paper(
 
 def _judged(findings: Iterable[tuple[str, str]]) -> tuple[str, ...]:
     return tuple(f"{LEVEL_WORDS[level]}: {as_fields(text)}" for level, text in findings)
-
-
-def _text(finding: FindingRecord, is_vague: bool) -> str:
-    """The largest SMD is often a small level's, and would give its counts away."""
-    if not is_vague or finding["code"] != "balance.means":
-        return finding["text"]
-    gap = f"by more than {WORST_GOOD_SMD} standard deviations after matching"
-    if finding["level"] == "ok":
-        return f"The means are balanced: no term differs {gap}."
-    return f"The arms are not balanced: some terms differ {gap}. Table 1 may pool them."

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import pandas as pd
+
 from ahb.diagnostics.balance import step_gaps
 from ahb.fit.fit import Fit
 from ahb.fit.unit import NO_MATCHES
@@ -12,6 +14,7 @@ from ahb.wording.checks import worded_findings
 from ahb.wording.counting import counting_note
 from ahb.wording.sampling import weighted
 from ahb.wording.survival import survival_sentences
+from ahb.wording.text import gap_text
 
 _STEP_MEANINGS = {
     "unmatched": "The plain difference between the arms",
@@ -21,7 +24,8 @@ _STEP_MEANINGS = {
 }
 
 
-def headline(fit: Fit) -> dict[str, Any]:
+def headline(fit: Fit, bounded: pd.DataFrame | None = None) -> dict[str, Any]:
+    """`bounded` is a mask of the `step_gaps` to give only as bounds."""
     effect, show = fit.effect, fit.amounts
     return {
         "sentence": sentences.headline_sentence(fit),
@@ -30,10 +34,10 @@ def headline(fit: Fit) -> dict[str, Any]:
         "interval": show.interval(effect.low, effect.high),
         "counts": sentences.row_counts(fit),
         "analysed": fit.flow[-1],
-        "steps": _steps(fit),
+        "steps": _steps(fit, bounded),
         "comparison_sentence": _comparison(fit),
         "account": account_sum(fit),
-        "mending": mending_sentence(fit),
+        "mending": mending_sentence(fit, bounded),
     }
 
 
@@ -47,8 +51,8 @@ def _comparison(fit: Fit) -> str:
     ).strip()
 
 
-def _steps(fit: Fit) -> list[dict[str, Any]]:
-    show, worst = fit.amounts, step_gaps(fit).max()
+def _steps(fit: Fit, bounded: pd.DataFrame | None) -> list[dict[str, Any]]:
+    show, gaps = fit.amounts, step_gaps(fit)
     meanings = _STEP_MEANINGS | {"unmatched": weighted(fit, _STEP_MEANINGS["unmatched"])}
     return [
         {
@@ -56,7 +60,9 @@ def _steps(fit: Fit) -> list[dict[str, Any]]:
             "meaning": meanings[step],
             "estimate": show(effect.estimate, signed=True),
             "interval": show.interval(effect.low, effect.high),
-            "worst_smd": f"{worst[step]:.2f}",
+            "worst_smd": gap_text(
+                gaps[step].max(), bounded is not None and bounded[step][gaps[step].idxmax()]
+            ),
             "reported": effect is fit.effect,
         }
         for step, effect in fit.steps.items()

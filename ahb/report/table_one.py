@@ -29,7 +29,7 @@ from ahb.study.estimand import ARM_NAMES, ARM_NOUNS
 from ahb.tables.covariate import MICROSECONDS_PER_DAY, Covariate
 from ahb.tables.labels import column_labels
 from ahb.tables.levels import is_yes
-from ahb.wording.text import arm_titles, column_label, isolated
+from ahb.wording.text import arm_titles, column_label, gap_text, isolated
 
 _DETAILS = {"mean": "mean (SD)", "median": "median (IQR)", "yes": "n (%)", "missing": "Missing"}
 _MOST_DECIMALS = 8
@@ -174,9 +174,7 @@ def _smd_text(smd: float) -> str:
 
 
 def _smd_bound(smd: float) -> str:
-    return (
-        ABSENT if np.isnan(smd) else f"{'>' if abs(smd) > WORST_GOOD_SMD else '≤'}{WORST_GOOD_SMD}"
-    )
+    return ABSENT if np.isnan(smd) else gap_text(abs(smd), as_bound=True)
 
 
 def _notes(fit: Fit, lines: list[Line]) -> Iterator[str]:

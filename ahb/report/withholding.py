@@ -4,6 +4,7 @@ An SMD ties the two arms together, and after matching one arm repeats the other.
 is withheld takes with it every number that would give it back.
 """
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -19,6 +20,7 @@ from ahb.diagnostics.characteristics import (
     samples,
 )
 from ahb.fit.fit import Fit
+from ahb.matching.smd import Term
 from ahb.memo import per_fit
 from ahb.report.disclosure import fewest_rows, mean_is_safe, without_names
 from ahb.report.pooling import pooled_terms
@@ -53,8 +55,12 @@ def is_pool(line: Line) -> bool:
     return line.level.endswith("(pooled)")
 
 
-def hides_counts(lines: list[Line]) -> bool:
-    return any(hides_smds(line) or is_pool(line) for line in lines)
+def shown_terms(fit: Fit, lines: Sequence[Line]) -> Iterator[Term]:
+    """The scores, and the terms that Table 1 gives an SMD for."""
+    shown = {(line.covariate, line.kind == "missing") for line in lines if not hides_smds(line)}
+    for term in pooled_terms(fit, fewest_rows(fit)):
+        if term.covariate is None or (term.covariate, term.kind == "missing") in shown:
+            yield term
 
 
 def loses_a_few(fit: Fit, fewest: int, counts: bool) -> bool:

@@ -27,6 +27,8 @@ class Further(NamedTuple):
 def further_roles(own: Roles, column: object, **given: Any) -> Roles:
     """`given` are `OUTCOME_ROLES`. The study's own outcome keeps those that are left out."""
     roles = replace(own.with_outcome(str(column)), labels=own.labels, **given)
+    if roles.time_columns and _times(roles) == _times(own):
+        roles = replace(roles, time_unit=roles.time_unit or own.time_unit)
     if roles.outcome != own.outcome:
         return roles
     kept = ["event", "outcome_unit"]
@@ -98,6 +100,12 @@ def _check_roles(study: Study, table: pd.DataFrame, roles: Roles) -> None:
                 f'"{column}" is the {taken[column]}, so it cannot be part of an outcome. Choose a '
                 "column that was measured after treatment."
             )
+    units = {str(each.time_unit).casefold().removesuffix("s") for each in (own, roles)}
+    if own.time_unit and own.duration and roles.duration == own.duration and len(units) > 1:
+        raise InputError(
+            f'In this run, "{own.duration}" is in {own.time_unit}, and `time_unit` converts '
+            f"nothing. Give the `horizon` in {own.time_unit}, and leave the unit out."
+        )
     if name in own.covariates:
         raise InputError(
             f'"{name}" is a covariate: the arms were matched on it, so it shows no effect. To see '

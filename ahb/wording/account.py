@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from ahb.diagnostics.balance import step_gaps
 from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
 from ahb.wording.sampling import weighted_by
-from ahb.wording.text import column_label, lower_first
+from ahb.wording.text import column_label, gap_text, lower_first
 
 _MOST_NAMED = 5
 _LONGEST_WEIGHT_LABEL = 20  # the sum has one line in the explorer
@@ -49,9 +50,16 @@ def account_sum(fit: Fit) -> list[tuple[str, str, str]]:
     return [*terms, ("Average effect", "=", show(fit.effect.estimate, signed=True))]
 
 
-def mending_sentence(fit: Fit) -> str:
-    """Which covariates matching left apart, and what the weighting made of them."""
+def mending_sentence(fit: Fit, bounded: pd.DataFrame | None = None) -> str:
+    """Which covariates matching left apart, and what the weighting made of them.
+
+    `bounded` is a mask of the `step_gaps` to give only as bounds.
+    """
     gaps, matched = step_gaps(fit), fit.step_before_tilt
+
+    def gap(name: str, step: str) -> str:
+        return gap_text(gaps[step][name], bounded is not None and bounded[step][name])
+
     if not fit.settings.adjust:
         weigh = f"are {by}" if (by := weighted_by(fit)) else "weigh the same"
         return f"The units of the other arm in a box {weigh}, and nothing is adjusted."
@@ -64,8 +72,8 @@ def mending_sentence(fit: Fit) -> str:
             "so the weighting had little to mend."
         )
     named = [
-        f"{column_label(fit, name)} from {before:.2f} to {after:.2f}"
-        for name, before, after in apart[[matched, "balanced"]][:_MOST_NAMED].itertuples()
+        f"{column_label(fit, name)} from {gap(name, matched)} to {gap(name, 'balanced')}"
+        for name in apart.index[:_MOST_NAMED]
     ]
     more = f", and {len(apart) - len(named):,} more" * (len(apart) > len(named))
     left = (gaps["balanced"] > WORST_GOOD_SMD).sum()

@@ -13,7 +13,7 @@ from ahb.study.encoding import OTHER_LEVEL
 from ahb.study.study import Study
 from ahb.tables.levels import is_no, is_yes, level_key, stands_alone
 from ahb.wording.sampling import weighted, weighted_by
-from ahb.wording.text import isolated
+from ahb.wording.text import gap_text, isolated
 from ahb.wording.times import by_horizon, exit_text, horizon_phrase, time_text
 
 STEP_LABELS = {
@@ -146,14 +146,14 @@ def proof_sentence(fit: Fit) -> str:
     return f"{optimal.sum():,} of {len(optimal):,} boxes ({share}%) are proven optimal."
 
 
-def method_cells(fit: Fit, method: MethodResult) -> list[str]:
+def method_cells(fit: Fit, method: MethodResult, as_bound: bool = False) -> list[str]:
     """Its estimate, interval, units kept, effective size and worst SMD."""
     return [
         fit.amounts(method["estimate"], signed=True),
         fit.amounts.interval(method["low"], method["high"]),
         f"{method['units_kept']:,} of {method['units']:,}",
         f"{method['effective_size']:,.0f}",
-        f"{method['worst_smd']:.2f}",
+        gap_text(method["worst_smd"], as_bound),
     ]
 
 

@@ -5,6 +5,7 @@ import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence
 
+from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
 from ahb.memo import per_fit
 from ahb.study.estimand import ARM_NAMES, ARM_NOUNS
@@ -14,6 +15,11 @@ _REORDERING = {"R", "AL", "AN", "RLE", "RLO", "RLI"}
 _ISOLATE, _END_ISOLATE = "\u2068", "\u2069"
 _LIKE_A_LIST = re.compile(r"[,;]|\b(?:or|and)\b|^missing$", re.IGNORECASE)
 LONGEST_TITLE = 44
+
+
+def gap_text(gap: float, as_bound: bool = False) -> str:
+    """An absolute SMD, or only its side of the usual limit."""
+    return f"{'>' if gap > WORST_GOOD_SMD else '≤'}{WORST_GOOD_SMD}" if as_bound else f"{gap:.2f}"
 
 
 def isolated(text: object) -> str:

@@ -190,3 +190,11 @@ def test_a_run_of_format_1_takes_further_outcomes():
     assert result.effect_on("whole").estimand == result.effect.estimand
     effect = result.effect_on("some")
     assert effect.low < 5 < effect.high and effect.estimand != result.effect.estimand
+
+
+def test_the_runs_duration_keeps_its_unit():
+    result = timed_result()
+    with pytest.raises(ahb.InputError, match='"days" is in days, and `time_unit` converts nothing'):
+        result.effect_on(horizon=2, time_unit="weeks")
+    roles = further_roles(result.fit.study.roles, "home", duration="days", horizon=9)
+    assert roles.time_unit == "days"

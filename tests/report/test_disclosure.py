@@ -56,7 +56,7 @@ def test_a_rare_level_that_is_worst_balanced_is_reported_but_not_named(tmp_path)
     assert planted.RARE_LEVEL in result.compare(["naive"])["worst_term"]["ahb"]
     result.report(tmp_path / "report.html")
     text, _ = contents(tmp_path / "report.html")
-    assert '(rare level 1)" still differs' in text and planted.RARE_LEVEL not in text
+    assert "in a group that Table 1 pools or withholds" in text and planted.RARE_LEVEL not in text
 
 
 def test_a_placebos_warning_of_imbalance_names_no_rare_level(tmp_path):

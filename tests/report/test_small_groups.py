@@ -4,14 +4,19 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from ahb.report.aggregates import aggregates
 from ahb.report.balance import love_plots
 from ahb.report.disclosure import FEWEST_PEOPLE
 from ahb.report.effects_table import effects_table
 from ahb.report.histograms import overlap_histogram
+from ahb.report.page import report_html
+from ahb.report.paper import whole_paper
 from ahb.report.printed import WITHHELD
 from ahb.report.table_one import table_one
 from ahb.report.withholding import safe_lines
+from ahb.storage.annotations import Annotations
 from tests.invariants import checked_match
+from tests.studies import patients
 
 
 def matched(table, covariates, **options):
@@ -20,12 +25,15 @@ def matched(table, covariates, **options):
     return checked_match(table, "t", "y", covariates, predictions=(f, f), solver="fast", **options)
 
 
-def city_rows(counts, **options):
+def city_table(counts):
     """`counts` are the treated and the controls of each city."""
     pairs = [(city, 1 - arm) for city, n in counts.items() for arm in (0, 1) for _ in range(n[arm])]
     table = pd.DataFrame(pairs, columns=["city", "t"])
-    table["x"] = np.random.default_rng(0).normal(size=len(table))
-    fit = matched(table, ["x", "city"], **options).fit
+    return table.assign(x=np.random.default_rng(0).normal(size=len(table)))
+
+
+def city_rows(counts, **options):
+    fit = matched(city_table(counts), ["x", "city"], **options).fit
     rows = {f"city: {k}": list(v) for k, v in table_one(fit).frame().loc["city"].iterrows()}
     shown = {name for name, cells in rows.items() if cells[0] != WITHHELD}
     assert {term for term in plotted(fit)[0] if term.startswith("city")} == shown
@@ -151,3 +159,56 @@ def test_arms_that_barely_meet_are_not_drawn_as_one_bar():
     t = np.arange(200) < 80
     table = pd.DataFrame({"t": t, "x": np.random.default_rng(0).normal(size=200) + 4 * t})
     assert overlap_histogram(matched(table, ["x"]).fit, 10) is None
+
+
+def test_no_worst_smd_is_that_of_a_pooled_level():
+    counts = {"Ayr": (60, 90), "Bath": (40, 60), "Cork": (30, 45), "Eton": (7, 0)}
+    result = matched(city_table(counts), ["x", "city"])
+    result.compare(["naive"])
+    assert '"city: Eton" still differs by 0.23' in str(result.verdict())
+    shown = aggregates(result.fit, result.annotations)
+    paper = whole_paper(result.fit, result.annotations).sections
+    parts = [shown[name] for name in ("verdict", "steps", "mending", "comparison")]
+    for text in map(str, (*parts, shown["figures"]["comparison"]["layout"]["yaxis"], paper)):
+        assert "0.23" not in text and "0.1" in text
+    assert '"city" still differs by more than 0.1' in str(shown["verdict"])
+    assert "0.23" in str(whole_paper(result.fit, result.annotations, small_groups=True).sections)
+
+
+def test_no_e_value_gives_back_a_withheld_risk():
+    rows = np.arange(200)
+    table = pd.DataFrame({"t": rows < 90, "x": rows % 7, "y": 1 * ((rows < 3) | (rows > 170))})
+    result = checked_match(table, "t", "y", ["x"], predictions=(np.full(200, 0.2),) * 2)
+    shown = aggregates(result.fit, result.annotations)
+    assert "E-value" in result.sensitivity()["text"] and shown["risks"] is None
+    assert "E-value" not in str([shown["verdict"], shown["sensitivity"]])
+
+
+def test_the_event_of_a_unit_without_a_match_cannot_be_subtracted():
+    table = patients(400).assign(ward=lambda rows: (rows.index == 0).astype(int))
+    options = {"duration": "months", "horizon": 24, "exact_on": ["ward"], "estimand": "ATE"}
+    options |= {"predictions": (np.full(400, 0.4),) * 2, "solver": "fast", "cluster": None}
+    fit = checked_match(table, "t", "died", ["age", "ward"], **options).fit
+    assert len(fit.unmatched) == 1 and " of " in effects_table(fit, []).frame().iloc[0, 0]
+    page = report_html(fit, Annotations())
+    assert "had the event" not in page
+
+
+def test_nor_can_the_further_outcome_of_a_unit_whose_matches_lack_it():
+    rows = np.arange(200)
+    table = pd.DataFrame({"t": rows % 2, "x": rows // 20, "stay": rows % 13})
+    table["stay"] = table.stay.where((table.x > 0) | (rows == 1))
+    result = matched(table, ["x"], exact_on=["x"], cluster=None)
+    result.effect_on("stay")
+    assert result.outcomes.units_unmatched["stay"] == 1
+    shown = effects_table(result.fit, result.annotations.outcomes).frame()
+    assert [WITHHELD in list(cells) for _, cells in shown.loc["stay"].iterrows()] == [True, False]
+
+
+def test_the_table_of_effects_does_not_say_that_an_arm_has_no_event():
+    table = patients(150).assign(died=lambda rows: rows.died * (1 - rows.t))
+    options = {"duration": "months", "horizon": 24, "predictions": (np.full(150, 0.4),) * 2}
+    fit = checked_match(table, "t", "died", ["age"], solver="fast", **options).fit
+    hidden, whole = (effects_table(fit, [], exactly) for exactly in (False, True))
+    assert ["has no event" in str(each.notes) for each in (hidden, whole)] == [False, True]
+    assert hidden.rows[-1].cells[-1] == WITHHELD
