@@ -33,10 +33,11 @@ def server(served):
 
 @pytest.fixture(scope="session")
 def chromium():
-    names = ("chromium", "chromium-browser", "google-chrome")
+    # The shell draws no window of its own, which saves most of a second in each test.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     path = need(
         next(filter(None, map(shutil.which, names)), None),
-        "The browser tests need Chromium on PATH, for example from `apt install chromium`.",
+        "The browser tests need Chromium on PATH, as from `apt install chromium-headless-shell`.",
     )
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
