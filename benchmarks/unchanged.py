@@ -19,6 +19,7 @@ from typing import Any
 import pandas as pd
 
 import ahb
+from ahb.roles import Roles
 from ahb.simulation import DESIGNS
 from ahb.tables.examples import EXAMPLES
 
@@ -33,21 +34,13 @@ def numbers(result: ahb.Result) -> dict[str, Any]:
 
 def record(folder: Path) -> None:
     """Match every study with whichever `ahb` was imported."""
-    studies = {
-        name: (
-            ahb.load_example(name),
-            each.roles.treatment,
-            each.roles.outcome,
-            each.roles.covariates,
-        )
-        for name, each in EXAMPLES.items()
-    }
+    studies = {name: (ahb.load_example(name), vars(each.roles)) for name, each in EXAMPLES.items()}
     for design in DESIGNS:
         table = ahb.simulate(design)
-        studies[design] = table, "t", "y", tuple(table.filter(regex="^x").columns)
+        studies[design] = table, vars(Roles("t", "y", tuple(table.filter(regex="^x").columns)))
     folder.mkdir()
-    for name, study in studies.items():
-        result = ahb.match(*study)
+    for name, (table, roles) in studies.items():
+        result = ahb.match(table, **roles)
         result.save(folder / f"{name}.ahb")
         (folder / f"{name}.pickle").write_bytes(pickle.dumps(numbers(result)))
 
