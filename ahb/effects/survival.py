@@ -27,6 +27,7 @@ from ahb.study.outcome import Outcome
 
 ARMS = {True: "treated", False: "control"}
 MOST_TIMES = 500  # listed for one curve
+_LARGEST_LOG_SE = 10  # such an interval says nothing, and its ends are still finite
 _NEGLIGIBLE = 1e-8  # of the mean weight: such a row would be lost in the rounding of a risk set
 
 
@@ -233,5 +234,13 @@ def _hazard_ratio(treated: _Curve, control: _Curve, outcome: Outcome) -> HazardR
         hazards = total * (1 - np.abs(slopes)) / at_risk[k]
         scores = _scores(curve.spans, times, hazards, slopes / information, len(curve.weights))
         sources.append(_influence(scores, curve, outcome))
-    se, low, high, _ = interval(log_ratio, sources[0].beside(sources[1]))
-    return HazardRatio(float(np.exp(log_ratio)), se, float(np.exp(low)), float(np.exp(high)))
+    se, _, _, degrees_of_freedom = interval(log_ratio, sources[0].beside(sources[1]))
+    # A few events may all have fallen on light rows, and the robust error cannot see the heavy
+    # ones. So the interval allows for one more event of a typical weight in each arm.
+    typical = [curve.weights @ curve.weights / curve.weights.sum() for curve in (treated, control)]
+    unseen = typical / events.sum(axis=1)
+    margin = critical_value(degrees_of_freedom) * min(
+        np.sqrt(se**2 + unseen @ unseen), _LARGEST_LOG_SE
+    )
+    estimate, low, high = np.exp(log_ratio + np.array([0, -margin, margin])).tolist()
+    return HazardRatio(estimate, se, low, high)

@@ -13,7 +13,9 @@ from ahb.tables.reading.record import record_of
 from tests.invariants import check_invariants
 from tests.studies import mixed_table, quick_match
 
-FORMAT_1, FORMAT_2, FORMAT_3 = (Path(__file__).parent / f"format-{k}.ahb" for k in (1, 2, 3))
+FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_4 = (
+    Path(__file__).parent / f"format-{k}.ahb" for k in (1, 2, 3, 4)
+)
 
 
 @pytest.fixture(scope="module")
@@ -81,6 +83,19 @@ def test_format_3_opens():
     assert result.subgroups("x", 2).se.tolist() == pytest.approx([0.12096295, 0.10735009])
     assert result.units.index[0] == "4 (2)" and list(result.placebos) == ["x"]
     assert record_of(result.fit.table).corrections
+
+
+def test_format_4_opens():
+    """With pooled arms, dates, censoring, sampling weights, clusters and a further outcome."""
+    result = ahb.load(FORMAT_4)
+    check_invariants(result, most_units=100)
+    assert result.fit.study.roles.treated == ("high", "low")
+    assert (result.effect.estimate, result.effect.se) == pytest.approx((0.08285396, 0.14363256))
+    found = result.survival()
+    assert (found.rmst.estimate, found.hazard_ratio.estimate) == pytest.approx(
+        (-3.722497, 1.243094)
+    )
+    assert result.outcomes.estimate["stay"] == pytest.approx(0.01539665)
 
 
 def test_format_1_keeps_every_stored_number_and_says_how_to_get_matches(tmp_path):

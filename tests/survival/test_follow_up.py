@@ -6,10 +6,13 @@ import pytest
 
 import ahb
 from ahb.effects.censoring import weighted_for_censoring
+from ahb.effects.survival import estimate_survival
 from ahb.fit.pipeline import check_inputs, models_of
 from ahb.roles import Roles
 from ahb.settings import Settings
 from ahb.study.encoding import build_study
+from ahb.study.follow_up import FollowUp
+from ahb.study.outcome import Outcome
 from ahb.tables.profile import levels_of
 from benchmarks.censoring import COVARIATES, HORIZON, population
 from tests.invariants import checked_match
@@ -106,6 +109,15 @@ def test_an_arm_without_events_has_a_band_and_no_hazard_ratio():
     treated = found.curves[found.curves.arm == "treated"]
     assert np.isnan(found.hazard_ratio.estimate) and found.rmst.treated == 24
     assert treated.survival.tolist() == [1, 1] and treated.low.iloc[-1] < 0.96
+
+
+def test_one_event_on_a_light_match_is_no_evidence_of_a_hazard_ratio():
+    t, events = np.arange(200) < 100, np.isin(np.arange(200), (0, 100))
+    follow_up = FollowUp(np.where(events, 5.0, 10.0), events, 10, np.ones(200))
+    outcome = Outcome("died", 1.0 * events, 1, follow_up=follow_up)
+    ratio = estimate_survival(t, np.where(events & ~t, 0.02, 1), outcome).hazard_ratio
+    assert np.log(ratio.estimate) > 2.5 * ratio.log_se
+    assert ratio.low < 1 < ratio.high < np.inf
 
 
 def test_a_horizon_that_few_reach_fails_the_verdict(result):
