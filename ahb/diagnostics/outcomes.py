@@ -28,8 +28,8 @@ from ahb.memo import per_fit
 from ahb.models.fitting import FEWEST_TO_TRAIN
 from ahb.progress import Progress, silent
 from ahb.roles import Roles
+from ahb.study.durations import unseen_findings
 from ahb.study.estimand import ARM_NOUNS, ATE
-from ahb.study.follow_up import unseen_findings
 from ahb.study.further import OUTCOME_ROLES, Further, further_study, outcome_levels
 from ahb.study.study import Study
 

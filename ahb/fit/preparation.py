@@ -14,9 +14,9 @@ from ahb.roles import AUTO, Roles
 from ahb.settings import Settings
 from ahb.study.checks import check_study
 from ahb.study.clusters import cluster_cells, cluster_codes, count_clusters
+from ahb.study.durations import unseen_findings
 from ahb.study.encoding import build_study
 from ahb.study.estimand import ESTIMANDS
-from ahb.study.follow_up import unseen_findings
 from ahb.study.study import Study
 
 

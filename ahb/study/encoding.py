@@ -12,8 +12,8 @@ from ahb.roles import AUTO, Roles
 from ahb.study.arms import Arms, split_arms, with_levels_in
 from ahb.study.cluster_search import find_cluster
 from ahb.study.clusters import cluster_cells, cluster_codes, numbered
+from ahb.study.durations import check_reach, time_unit
 from ahb.study.estimand import ATT, Estimand
-from ahb.study.follow_up import check_reach, time_unit
 from ahb.study.outcome import read_outcome
 from ahb.study.response import response_is_selective
 from ahb.study.sampling import ZERO_WEIGHT, read_weights

@@ -9,7 +9,7 @@ import pandas as pd
 from ahb.errors import InputError
 from ahb.roles import FOLLOW_UP_ROLES, Roles
 from ahb.study.checks import check_study
-from ahb.study.follow_up import check_reach, time_unit
+from ahb.study.durations import check_reach, time_unit
 from ahb.study.outcome import read_outcome
 from ahb.study.study import Study
 from ahb.tables.columns import Column

@@ -11,7 +11,8 @@ from ahb.errors import CellError, InputError
 from ahb.frozen import Frozen
 from ahb.roles import Level, Roles
 from ahb.study.arms import level_position
-from ahb.study.follow_up import FollowUp, check_time_roles, encode_follow_up
+from ahb.study.durations import check_time_roles, encode_follow_up
+from ahb.study.follow_up import FollowUp
 from ahb.tables.columns import Column
 from ahb.tables.levels import is_no, is_yes, names_censoring, stands_alone
 from ahb.tables.names import column_named

@@ -11,7 +11,7 @@ from dash import ALL, Input, Output, State, callback
 
 from ahb.errors import InputError
 from ahb.settings import SPECS, Settings
-from ahb.study.follow_up import time_unit
+from ahb.study.durations import time_unit
 from ahb.study.so_far import study_so_far
 from ahb.tables.labels import column_labels
 from ahb.wording.times import time_in
