@@ -10,7 +10,7 @@ from scipy.special import expit
 
 import ahb
 
-DRAWS, ROWS = 200, 800
+DRAWS, ROWS = 600, 800
 COVARIATES = [f"x{k}" for k in range(1, 9)]
 OUTCOMES = {
     "linear": "Linear in x3 and x4",
