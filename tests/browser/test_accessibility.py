@@ -17,8 +17,10 @@ _SETTLED = """() => {
   const busy = `.waiting, .readout:empty, .dash-graph--pending,
     [data-dash-is-loading="true"], [aria-busy="true"]`;
   const shows = part => part.checkVisibility({visibilityProperty: true});
+  // Inside a closed fold, a finished transition stays listed.
+  const moves = each => each instanceof CSSTransition && each.playState !== "finished";
   return document.querySelector("h1") && ![...document.querySelectorAll(busy)].some(shows)
-    && !document.getAnimations().some(animation => animation instanceof CSSTransition);
+    && !document.getAnimations().some(moves);
 }"""
 _CONTRAST_ONLY = {"resultTypes": ["violations"], "runOnly": ["color-contrast"]}
 

@@ -28,6 +28,9 @@ def test_a_patient_table_becomes_a_paper(dashboard, chromium, tmp_path):
     assert shown.effect == result.effect
 
     page.get_by_role("link", name="Outcomes", exact=True).click()
+    assert (
+        dashboard.plotted("survival-plot", "plot._fullData.filter(t => t.showlegend).length") == 2
+    )
     dashboard.choose("Further outcome", "stay")
     page.get_by_role("button", name="Add the outcome").click()
     expect(page.locator("#outcomes-table tbody tr")).to_have_count(2, timeout=COMPILING_MS)
