@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from ahb.boxes.bearings import condition_bearings
 from ahb.boxes.bits import pack
 from ahb.boxes.closest import Closest, Metric, closest_members
 from ahb.boxes.groups import group_sums, match_weights
@@ -51,7 +52,7 @@ class BoxSet(Frozen):
         p, bounds = len(index.ranks), np.zeros((len(rows), index.switch_start[-1]), np.int32)
         bounds[:, p : 2 * p] = -1
         for k, (low, high, levels, missing) in enumerate(conditions):
-            ordered, switches = _values(index, k)
+            ordered, switches = coded_values(index, k)
             if len(ordered):
                 if low is None or high is None:
                     raise ValueError(f"covariate {k} has no bounds")
@@ -138,7 +139,7 @@ class BoxSet(Frozen):
 
     def shares_admitted(self) -> np.ndarray:
         """Boxes by covariates: the share of all rows that each condition alone lets in."""
-        index, bounds, (p, n) = self.index, self._bounds, self.index.codes.shape
+        index, bounds, (p, n) = self.index, self._bounds, self.index.by_code.shape
         admitted = np.empty((len(self), p))
         for k, ranks in enumerate(index.ranks):
             below = index.rows_below[index.code_start[k] : index.code_start[k + 1]]
@@ -147,8 +148,19 @@ class BoxSet(Frozen):
             admitted[:, k] = in_range + switches @ np.diff(below[ranks:])
         return admitted / n
 
+    def bearings(self, points: np.ndarray) -> np.ndarray:
+        """Boxes by covariates; see `condition_bearings`."""
+        arrays = self._bounds, self.restricted, self.rows.astype(np.int64), points
+        return condition_bearings(self.index, *(np.array(array, order="C") for array in arrays))
+
+    def next_outside(self, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """The rows' nearest values below and above each box, or infinity."""
+        padded = np.concatenate([[-np.inf], coded_values(self.index, k)[0], [np.inf]])
+        ends = self._bounds[:, k], self._bounds[:, len(self.index.ranks) + k] + 2
+        return padded[ends[0]], padded[ends[1]]
+
     def conditions(self, k: int) -> Conditions:
-        ordered, switches = _values(self.index, k)
+        ordered, switches = coded_values(self.index, k)
         low = high = missing = None
         if len(ordered):
             ends = self._bounds[:, [k, len(self.index.ranks) + k]].T
@@ -172,7 +184,7 @@ class BoxSet(Frozen):
         return places
 
 
-def _values(index: RankIndex, k: int) -> list[np.ndarray]:
+def coded_values(index: RankIndex, k: int) -> list[np.ndarray]:
     """A covariate's ordered values, and its switches' levels, with NaN for missing."""
     return np.split(
         index.value[index.code_start[k] : index.code_start[k + 1] - 1], [index.ranks[k]]

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ahb.boxes.bits import copy, count_common, list_common, mark
+from ahb.boxes.bits import copy, count_common, mark
 from ahb.boxes.compiler import allocating, helper
-from ahb.boxes.index import hull, open_up, rows_inside, stretch
+from ahb.boxes.index import hull, hull_with, open_up, rows_inside, stretch
 from ahb.boxes.moves import Scratch, descend
 from ahb.boxes.neighbours import within
 from ahb.boxes.problem import Problem, first_at_least, is_spare, limit_box, shorten, too_wide
@@ -54,7 +54,7 @@ def search(
             _grow(problem, work, unit, gamma, box)
         elif strategy != _PREVIOUS_BOX:
             if strategy == _REWARDING_ROWS:
-                if count > _LARGE_HULL and len(problem.t) > _LARGE_TABLE:
+                if count > _LARGE_HULL and problem.index.by_code.shape[1] > _LARGE_TABLE:
                     continue
                 rows = rewarding
             elif strategy == _CLOSEST_MATCHES:
@@ -69,8 +69,8 @@ def search(
             size = count_common(work.inside, work.inside)
             if size > _LARGE_HULL + 2 * count and lowest < np.inf:
                 continue
-        is_new = strategy != _PREVIOUS_BOX
-        if is_new and count_common(work.inside, work.candidates) < problem.min_matches:
+        is_fresh = strategy != _PREVIOUS_BOX
+        if is_fresh and count_common(work.inside, work.candidates) < problem.min_matches:
             continue
         value = descend(problem, work, unit, gamma, box)
         if value < lowest:
@@ -103,8 +103,7 @@ def find_rewarding(
 @helper
 def tighten(problem: Problem, work: Scratch, unit: int, box: np.ndarray, out: np.ndarray) -> None:
     """The smallest box that the unit may have around `box`'s rows, which are `work.inside`."""
-    count = list_common(work.inside, work.inside, work.rows)
-    hull(problem.index, work.rows[:count], out)
+    hull_with(problem.index, unit, work.inside, work.rows, out)
     admit_all_observed(problem, unit, out)
     for k in range(len(problem.counted)):
         if is_spare(problem, box, k):

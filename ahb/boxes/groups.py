@@ -4,7 +4,7 @@ import numpy as np
 
 from ahb.boxes.bits import list_common, row_buffer
 from ahb.boxes.compiler import kernel
-from ahb.boxes.index import RankIndex, hull, is_open, rows_inside
+from ahb.boxes.index import RankIndex, hull_with, is_open, rows_inside
 
 
 @kernel
@@ -41,14 +41,14 @@ def match_weights(
 
 
 @kernel
-def tightened(index: RankIndex, boxes: np.ndarray) -> np.ndarray:
-    """The same groups, with the bounds at their own extremes."""
+def tightened(index: RankIndex, boxes: np.ndarray, units: np.ndarray) -> np.ndarray:
+    """The same groups, with the bounds at their own extremes or the unit's."""
     condition, inside = np.empty_like(index.everyone), np.empty_like(index.everyone)
     rows = row_buffer(index.codes.shape[1])
     out = np.empty_like(boxes)
     for b in range(len(boxes)):
         rows_inside(index, boxes[b], condition, inside)
-        hull(index, rows[: list_common(inside, inside, rows)], out[b])
+        hull_with(index, units[b], inside, rows, out[b])
     return out
 
 

@@ -5,6 +5,8 @@ come the *switches*, which are in or out as a whole: each level of a category, a
 
 A *box* is one int32 vector: the p lowest ranks, the p highest ranks, then 0 or 1 for each switch.
 Where no rank is inside, the lowest is above the highest.
+
+*New units* are numbered after the rows. They have codes, but are in no set of rows.
 """
 
 from typing import NamedTuple
@@ -20,7 +22,7 @@ _CHECKPOINT_BYTES = 400e6
 
 
 class RankIndex(NamedTuple):
-    codes: np.ndarray  # covariates by rows
+    codes: np.ndarray  # covariates by rows, and then by new units
     ranks: np.ndarray  # how many ranks each covariate has
     switch_start: np.ndarray  # where each covariate's switches begin in a box; p + 1 entries
     code_start: np.ndarray  # where each covariate begins in the arrays with an entry per code
@@ -83,7 +85,7 @@ def _flip_rows_below(index: RankIndex, k: int, code: int, bits: np.ndarray) -> N
     place = index.rows_below[index.code_start[k] + code]
     if place == 0:
         return
-    n = index.codes.shape[1]
+    n = index.by_code.shape[1]
     nearest = index.checkpoints.shape[1] - 1
     if place < n:
         nearest = (place + index.stride // 2) // index.stride
@@ -154,6 +156,21 @@ def stretch(index: RankIndex, box: np.ndarray, k: int, rows: np.ndarray) -> None
         else:
             box[first_switch + code] = 1
     box[k], box[p + k] = low, high
+
+
+@helper
+def is_new(index: RankIndex, unit: int) -> bool:
+    return unit >= index.by_code.shape[1]
+
+
+@helper
+def hull_with(
+    index: RankIndex, unit: int, bits: np.ndarray, rows: np.ndarray, out: np.ndarray
+) -> None:
+    """The smallest box that holds a set of rows and the unit. `rows` is a `row_buffer`."""
+    count = list_common(bits, bits, rows)
+    rows[count] = unit
+    hull(index, rows[: count + 1], out)
 
 
 @kernel

@@ -7,7 +7,7 @@ import numpy as np
 from ahb.boxes.bits import copy, count_common, intersect, list_common
 from ahb.boxes.compiler import allocating, helper, kernel
 from ahb.boxes.fast import CLOSEST_USED, SPARE_MATCHES, search
-from ahb.boxes.index import rows_inside
+from ahb.boxes.index import is_new, rows_inside
 from ahb.boxes.moves import Scratch, make_scratch
 from ahb.boxes.neighbours import closest, partition
 from ahb.boxes.polish import polish
@@ -24,6 +24,7 @@ ENOUGH_ROWS = 30
 # reaches every unit lies the second beyond the farthest.
 _TIED = 1e-9
 _BEYOND_ALL = 0.01
+_LAST_RESORT = 1e300  # the error of a new unit's box that has too few of one arm
 
 
 class GammaRule(NamedTuple):
@@ -112,7 +113,8 @@ def _solve_each(
             climbing = noise > max(error / 2, low_noise)
             if rung <= FIRST_RUNG:
                 noise_below = noise  # lower rungs hold fewer rows, so seldom less
-        if least_error < np.inf:
+        # Polishing knows only one arm's least number, and a new unit needs both.
+        if least_error < np.inf and not is_new(problem.index, unit):
             out.objective[u] = polish(
                 problem, work, unit, out.gamma[u], nearest, out.objective[u], out.boxes[u]
             )
@@ -160,6 +162,8 @@ def _estimated_error(
     error, noise = 0.0, 0.0
     for arm in range(2):
         count = list_common(work.inside, problem.arms[arm], work.rows)
+        if count < problem.min_matches and is_new(problem.index, unit):
+            return _LAST_RESORT, _LAST_RESORT
         shift, squares, logit_shift, noisiness = 0.0, 0.0, 0.0, 0.0
         for row in work.rows[:count]:
             difference = points[row, arm] - points[unit, arm]

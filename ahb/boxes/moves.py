@@ -156,6 +156,7 @@ def _tally(problem: Problem, work: Scratch, unit: int, gamma: float, k: int, cou
     codes, points, t = problem.index.codes[k], problem.points, problem.t
     cost_at, matches_at, seen, rows = work.cost_at, work.matches_at, work.codes_seen, work.rows
     arm = t[unit]
+    mark(seen, codes[unit])  # the faces move out from it, and a new unit is not among the rows
     for i in range(count):
         row = rows[i]
         code = codes[row]

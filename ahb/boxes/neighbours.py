@@ -15,7 +15,8 @@ class Neighbours(NamedTuple):
     """Rows in k-d tree order, cut into blocks, so that a search skips the distant blocks."""
 
     rows: np.ndarray
-    place: np.ndarray  # the inverse of `rows`
+    place: np.ndarray  # the inverse of `rows`; for a new unit, the place of a row near it
+    origins: np.ndarray  # units by 3: where each one's searches start
     points: np.ndarray  # 3 by rows, in that order
     low: np.ndarray  # 3 by blocks: the corners of each block's predictions
     high: np.ndarray
@@ -28,6 +29,7 @@ def make_neighbours(points: np.ndarray) -> Neighbours:
     return Neighbours(
         rows=rows,
         place=np.argsort(rows),
+        origins=points,
         points=ordered,
         low=np.ascontiguousarray(np.minimum.reduceat(ordered, starts, axis=1)),
         high=np.ascontiguousarray(np.maximum.reduceat(ordered, starts, axis=1)),
@@ -45,8 +47,7 @@ def within(
 ) -> int:
     """List the rows of the set `among` within `radius` of the unit, and count them."""
     points, low, high, order = tree.points, tree.low, tree.high, tree.rows
-    own = tree.place[unit]
-    a, b, c = points[0, own], points[1, own], points[2, own]
+    a, b, c = tree.origins[unit]
     count = 0
     for block in range(low.shape[1]):
         nearest = max(low[0, block] - a, a - high[0, block], 0.0)
@@ -72,7 +73,7 @@ def closest(
     The k-th closest is at k - 1, with nothing farther before it. `among` must hold k rows.
     """
     points, order = tree.points, tree.rows
-    own = tree.place[unit]
+    own, (a, b, c) = tree.place[unit], tree.origins[unit]
     # Rows next to the unit in tree order are near it, so their k-th distance is a good radius.
     count = 0
     for step in range(max(own + 1, len(order) - own)):
@@ -80,9 +81,7 @@ def closest(
             if 0 <= i < len(order) and holds(among, order[i]):
                 rows[count] = order[i]
                 distances[count] = (
-                    abs(points[0, i] - points[0, own])
-                    + abs(points[1, i] - points[1, own])
-                    + abs(points[2, i] - points[2, own])
+                    abs(points[0, i] - a) + abs(points[1, i] - b) + abs(points[2, i] - c)
                 )
                 count += 1
         if count >= 2 * k + _BLOCK:

@@ -45,7 +45,7 @@ def solve_boxes(
     progress: Progress = silent,
 ) -> BoxSet:
     """Bounds come out at the members' own extremes. `focal` ascends."""
-    distinct, inverse = _distinct(problem, focal)
+    distinct, inverse = distinct_units(problem, focal)
     with start_workers(problem, settings.n_jobs, settings.scheduler) as workers:
         report = partial(progress, "Finding boxes")
         solved = workers.solve(solve_fast, distinct, None, rule, report=report)
@@ -78,11 +78,18 @@ def solve_boxes(
             pilot_nodes = settings.max_nodes or min(nodes, _PILOT_NODES)
             if _pilot_gains(workers, distinct, solved, pilot, pilot_nodes):
                 _improve(workers, distinct, solved, still_open & ~is_proven(solved), nodes, report)
+    return as_box_set(problem, focal, distinct, inverse, solved)
+
+
+def as_box_set(
+    problem: Problem, focal: np.ndarray, distinct: np.ndarray, inverse: np.ndarray, solved: Solved
+) -> BoxSet:
+    """`solved` has the boxes of the `distinct` units, and is changed."""
     found, settled = np.isfinite(solved.objective), is_proven(solved) | np.isinf(solved.bound)
     p = len(problem.limited)
     solved.boxes[~found], solved.boxes[~found, p : 2 * p] = 0, -1  # empty
     restricted = ~(open_covariates(problem.index, solved.boxes) & problem.counted)
-    solved.boxes[found] = tightened(problem.index, solved.boxes[found])
+    solved.boxes[found] = tightened(problem.index, solved.boxes[found], distinct[found])
     gap = np.subtract(solved.objective, solved.bound, out=np.zeros(len(found)), where=~settled)
     arrays = solved.boxes, restricted, solved.gamma, solved.objective, gap
     return BoxSet(problem.index, focal.copy(), *(array[inverse] for array in arrays))
@@ -99,7 +106,7 @@ def is_proven(solved: Solved) -> np.ndarray:
     return np.isfinite(solved.objective) & (solved.objective <= solved.bound + margin)
 
 
-def _distinct(problem: Problem, focal: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def distinct_units(problem: Problem, focal: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """One of each set of identical units, and each unit's position among those."""
     content = np.column_stack(
         [problem.t[focal], problem.points[focal], problem.index.codes[:, focal].T]

@@ -57,8 +57,27 @@ def unit_differences(
 def unit_effects(
     boxes: BoxSet, t: np.ndarray, outcome: Outcome, predictions: Predictions, adjust: bool
 ) -> pd.DataFrame:
-    """A line for each unit, which must have a box. `cate` is `cate_raw + correction + clipping`."""
-    focal, y, f0, f1 = boxes.rows, outcome.values, predictions.f0, predictions.f1
+    """A line for each unit, which must have a box."""
+    own = predictions.take(boxes.rows)
+    return group_effects(boxes, own, t, outcome, predictions, adjust).assign(
+        gamma=boxes.gamma,
+        objective=boxes.objective,
+        optimal=boxes.status == BoxStatus.OPTIMAL,
+        gap=boxes.gap,
+        poor_overlap=outside_overlap(t, predictions.logit)[boxes.rows],
+    )
+
+
+def group_effects(
+    boxes: BoxSet,
+    own: Predictions,
+    t: np.ndarray,
+    outcome: Outcome,
+    predictions: Predictions,
+    adjust: bool,
+) -> pd.DataFrame:
+    """For units with the predictions `own`. `cate` is `cate_raw + correction + clipping`."""
+    y, f0, f1 = outcome.values, predictions.f0, predictions.f1
     residuals = predictions.residuals(t, outcome)
     squares = residuals**2
     modelled = f1 - f0 - (f1 - f0).mean()
@@ -67,7 +86,7 @@ def unit_effects(
     total1, y1, mean_f1, squares1, total0, y0, mean_f0, squares0, first, second = boxes.sums(
         *by_arm, s * modelled, s * modelled**2
     )
-    # A unit is in its own box, and the other arm has min_matches: no total is 0.
+    # Every box holds both arms, so no total is 0.
     y1, mean_f1, y0, mean_f0 = y1 / total1, mean_f1 / total1, y0 / total0, mean_f0 / total0
     count1, count0, n1, n0 = total1, total0, total1, total0
     if outcome.sampling is not None:  # an arm's noise is then that of its effective size
@@ -76,7 +95,7 @@ def unit_effects(
         squares1, squares0 = squares1 * n1 / squared1, squares0 * n0 / squared0
 
     raw = y1 - y0
-    correction = (f1[focal] - mean_f1) - (f0[focal] - mean_f0) if adjust else np.zeros(len(focal))
+    correction = (own.f1 - mean_f1) - (own.f0 - mean_f0) if adjust else np.zeros(len(boxes))
     noise1 = (squares1 + _PRIOR_ROWS * squares[t].mean()) / (n1 + _PRIOR_ROWS)
     noise0 = (squares0 + _PRIOR_ROWS * squares[~t].mean()) / (n0 + _PRIOR_ROWS)
     variation = np.maximum(second / (total0 + total1) - (first / (total0 + total1)) ** 2, 0)
@@ -105,17 +124,12 @@ def unit_effects(
             "n_control": count0.astype(np.int64),
             "mean_y_treated": y1,
             "mean_y_control": y0,
-            "f1": f1[focal],
+            "f1": own.f1,
             "mean_f1_treated": mean_f1,
-            "f0": f0[focal],
+            "f0": own.f0,
             "mean_f0_control": mean_f0,
-            "gamma": boxes.gamma,
-            "objective": boxes.objective,
-            "optimal": boxes.status == BoxStatus.OPTIMAL,
-            "gap": boxes.gap,
-            "poor_overlap": outside_overlap(t, predictions.logit)[focal],
         },
-        index=focal,
+        index=boxes.rows,
     )
 
 

@@ -66,11 +66,14 @@ def study_index(study: Study) -> RankIndex:
     return make_index(study.x, np.array([c.kind == "category" for c in study.covariates]))
 
 
+def scaled_points(predictions: Predictions, scale: Scale) -> np.ndarray:
+    return np.column_stack([predictions.f0, predictions.f1, scale.logit_factor * predictions.logit])
+
+
 def study_problem(
     study: Study, index: RankIndex, predictions: Predictions, scale: Scale, settings: Settings
 ) -> Problem:
-    logit = scale.logit_factor * predictions.logit
-    points = np.column_stack([predictions.f0, predictions.f1, logit])
+    points = scaled_points(predictions, scale)
     limits = settings.min_matches, max_widths(study, settings), settings.max_conditions
     return make_problem(index, points, study.t, *limits, _noisiness(study, predictions))
 

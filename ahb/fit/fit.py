@@ -58,7 +58,7 @@ class Fit:
     study: Study
     settings: Settings
     predictions: Predictions
-    models: Models | None  # None once saved or pickled; see `models_of`
+    models: Models | None  # None once saved or pickled; see `trained_models`
     scale: Scale
     in_boxes: BoxMatching
     closest: ClosestMatching | None  # before balancing; None in a run from format 1

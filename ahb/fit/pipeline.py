@@ -31,7 +31,6 @@ from ahb.matching.balancing import balancing
 from ahb.matching.closest import ClosestMatching, find_closest
 from ahb.matching.in_boxes import BoxMatching
 from ahb.matching.matching import Matching
-from ahb.memo import per_fit
 from ahb.models.fitting import FEWEST_TO_TRAIN, fit_models
 from ahb.models.models import Models, Predictions
 from ahb.progress import Progress, silent
@@ -99,7 +98,7 @@ def run_match(
     with threadpool_limits(1, "blas"):
         report = partial(progress, "Fitting the models")
         report(0)
-        study, training_study = _weighted_for_censoring(study, training_study)
+        study, training_study = both_weighted_for_censoring(study, training_study)
         models, predicted = fit_models(
             study, training_study, outcomes, settings.seed, settings.n_jobs, report
         )
@@ -197,23 +196,6 @@ def estimate_among(fit: Fit, rows: np.ndarray) -> tuple[Matching, Estimate]:
     return matching, weighted_estimate(matching, fit.outcome, fit.predictions, True)
 
 
-@per_fit
-def models_of(fit: Fit) -> Models:
-    """A file holds no models, so those of a stored run are fitted again from its table and seed."""
-    if fit.models is not None:
-        return fit.models
-    settings = fit.settings
-    if not fit.provenance.built_in_model or fit.provenance.separate_training:
-        raise InputError(
-            "A saved run keeps neither your own model nor a training table. Match again."
-        )
-    study, training = split_training(with_held_out(fit), None, settings)
-    outcomes, _ = outcome_source(fit.table, study, None, None, None, settings)
-    with threadpool_limits(1, "blas"):
-        study, training = _weighted_for_censoring(study, training)
-        return fit_models(study, training, outcomes, settings.seed, -1, partial(silent, ""))[0]
-
-
 def with_held_out(fit: Fit) -> Study:
     """The fit's study, and the rows that only trained its models."""
     if not fit.settings.holdout:
@@ -221,7 +203,7 @@ def with_held_out(fit: Fit) -> Study:
     return without_incomplete(whole_study(fit.study, fit.table), fit.settings).study
 
 
-def _weighted_for_censoring(study: Study, training: Study | None) -> tuple[Study, Study | None]:
+def both_weighted_for_censoring(study: Study, training: Study | None) -> tuple[Study, Study | None]:
     if training is not None:
         training = weighted_for_censoring(training)
     return weighted_for_censoring(study), training

@@ -30,7 +30,7 @@ NO_MATCHES = (
 class UnitMatch(Frozen):
     row: int
     members: np.ndarray  # rows, the unit's own among them
-    restricted: np.ndarray  # per covariate: the box may have a condition on it
+    box: BoxSet  # of this unit alone
     effect: Mapping[str, Any]  # its line of `Fit.units`
     in_average: bool  # false for a unit whose box was solved on demand
     # The matches' rows, heaviest first, and their weights and distances. Empty in a run without.
@@ -55,7 +55,7 @@ def unit_match(fit: Fit, row: int) -> UnitMatch:
     return UnitMatch(
         int(row),  # a report writes it as JSON, whoever asked first
         boxes.members(row),
-        boxes.of([row]).restricted[0],
+        boxes.of([row]),
         FrozenDict(units.loc[row].items()),
         in_average,
         *(values[order] for values in (matches, weights.to_numpy(), distances)),

@@ -11,8 +11,11 @@ _EQUAL_SHARE = 0.5  # of the covariates' weight. The rest follows how far they m
 _APART = 1e9  # between levels, and between a missing value and any other
 
 
-def likeness(study: Study, arm: bool, importance: np.ndarray) -> Metric:
-    """As seen from the units of one arm, whose spreads it uses."""
+def likeness(
+    study: Study, arm: bool, importance: np.ndarray, new: np.ndarray | None = None
+) -> Metric:
+    """As seen from the units of one arm, whose spreads it uses. Any `new` units follow the rows."""
+    x = study.x if new is None else np.vstack([study.x, new])
     focal = np.flatnonzero(study.t == arm)
     weights = np.full(len(importance), 1 / len(importance))
     if importance.any():
@@ -20,7 +23,9 @@ def likeness(study: Study, arm: bool, importance: np.ndarray) -> Metric:
     columns, caps = [], []
     for k in np.argsort(-weights, kind="stable"):  # the search gives up on a far row sooner
         is_category = study.covariates[k].kind == "category"
-        values, cap = (_levels if is_category else _numbers)(study.x[:, k], focal)
+        values, cap = (
+            _levels(x[:, k], focal) if is_category else _numbers(x[:, k], focal, len(study))
+        )
         columns.append(weights[k] * values)
         caps.append(weights[k] * cap)
     return Metric(np.column_stack(columns), np.array(caps))
@@ -33,13 +38,12 @@ def _levels(values: np.ndarray, focal: np.ndarray) -> tuple[np.ndarray, float]:
     return codes * _APART, max(variance, _LARGEST_GAP**-2) ** -0.5
 
 
-def _numbers(values: np.ndarray, focal: np.ndarray) -> tuple[np.ndarray, float]:
-    observed = values[~np.isnan(values)]
-    if not len(observed):
+def _numbers(values: np.ndarray, focal: np.ndarray, rows: int) -> tuple[np.ndarray, float]:
+    known = values[:rows]
+    if np.isnan(known).all():
         return np.zeros(len(values)), 0.0
-    return np.nan_to_num(
-        (values - np.median(observed)) / _spread(values, focal), nan=_APART
-    ), _LARGEST_GAP
+    scaled = (values - np.nanmedian(known)) / _spread(known, focal)
+    return np.nan_to_num(scaled, nan=_APART), _LARGEST_GAP
 
 
 def _spread(values: np.ndarray, focal: np.ndarray) -> float:

@@ -1,10 +1,13 @@
 """A box in the user's own terms: values and levels, and a short rule."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
+from ahb.boxes.box_set import BoxSet
 from ahb.edges import exact_text, read_number
 from ahb.fit.fit import Fit
 from ahb.fit.unit import unit_match
@@ -12,6 +15,7 @@ from ahb.frozen import FrozenDict
 from ahb.memo import per_fit
 from ahb.roles import Level
 from ahb.shown import Shown
+from ahb.study.study import Study
 from ahb.tables.covariate import Covariate
 from ahb.wording.text import isolated, level_text
 
@@ -107,64 +111,52 @@ def _rule_box(fit: Fit, row: int) -> Box:
 
 
 def _box(fit: Fit, row: int, whole: bool) -> Box:
-    study, unit = fit.study, unit_match(fit, row)
-    admitted = {
-        k: _admitted(study.covariates[k], study.x[:, k], study.x[unit.members, k])
-        for k in np.flatnonzero(unit.restricted).tolist()
-    }
-    # Leave out, loosest first, each condition whose excluded rows the others exclude too.
-    exclusions = np.sum([~rows for rows in admitted.values()], axis=0)
-    for k in sorted(admitted, key=lambda k: -admitted[k].sum()):
-        if (exclusions[~admitted[k]] > 1).all():
-            exclusions -= ~admitted.pop(k)
-    # A condition is as telling as the rows that it shuts out are unlike the unit.
-    points = fit.problem.points
-    unlike = np.abs(points - points[row]).sum(axis=1)
-    bearings = {k: max(unlike.mean() - unlike[rows].mean(), 0.0) for k, rows in admitted.items()}
-    conditions = (
-        _condition(study.covariates[k], study.x[:, k], unit.members, bearings.get(k))
-        for k in map(study.names.index, study.roles.covariates)
-        if whole or k in bearings
-    )
-    return Box((condition.name, condition) for condition in conditions)
+    box, study = unit_match(fit, row).box, fit.study
+    return worded_boxes(study, box, fit.problem.points, study.x[[row]], whole)[0]
 
 
-def _admitted(covariate: Covariate, values: np.ndarray, inside: np.ndarray) -> np.ndarray:
-    observed = inside[~np.isnan(inside)]
-    if covariate.kind == "category" or not len(observed):
-        admitted = np.isin(values, observed)
-    else:
-        admitted = (observed.min() <= values) & (values <= observed.max())
-    return admitted | np.isnan(values) if len(observed) < len(inside) else admitted
+def worded_boxes(
+    study: Study, boxes: BoxSet, points: np.ndarray, own: np.ndarray, whole: bool = False
+) -> list[Box]:
+    """`own` has each unit's covariates. Only a `whole` box has the conditions outside its rule."""
+    bearings, found = boxes.bearings(points), [dict[str, Condition]() for _ in own]
+    for k in map(study.names.index, study.roles.covariates):
+        if len(wanted := np.flatnonzero(whole | ~np.isnan(bearings[:, k]))):
+            conditions = _conditions(study.covariates[k], k, boxes.take(wanted), own[wanted, k])
+            for b, condition in zip(wanted, conditions, strict=True):
+                if not np.isnan(bearing := float(bearings[b, k])):
+                    condition = replace(condition, binding=True, bearing=bearing)
+                found[b][condition.name] = condition
+    return list(map(Box, found))
 
 
-def _condition(
-    covariate: Covariate, values: np.ndarray, members: np.ndarray, bearing: float | None
-) -> Condition:
-    """`bearing` is None where the rule can do without the condition."""
-    label, inside = isolated(covariate.label), values[members]
-    observed = np.unique(inside[~np.isnan(inside)])
-    missing = bool(np.isnan(inside).any())
-    low = high = levels = None
-    written: tuple[str, ...] = ()
-    if covariate.kind == "category":
-        levels = tuple(covariate.levels[int(position)] for position in observed)
-        text = f"{label} is {'one of ' * (len(levels) > 1)}{', '.join(map(level_text, levels))}"
-    elif len(observed):
-        low, high = (covariate.decoded(value) for value in observed[[0, -1]])
-        below = values[values < observed[0]].max(initial=-np.inf)
-        above = values[values > observed[-1]].min(initial=np.inf)
-        ends = covariate.edge_text(observed[0], below), covariate.edge_text(observed[-1], above)
-        text = _range_text(label, *ends, np.isfinite(below), np.isfinite(above))
-        written = ends if covariate.kind == "number" else ()
-    if not len(observed):
-        text = f"{label} is missing"
-    elif missing:
-        text = f"({text}, or missing)"
-    binding = bearing is not None
-    return Condition(
-        covariate.name, low, high, levels, missing, text, binding, float(bearing or 0), written
-    )
+def _conditions(
+    covariate: Covariate, k: int, boxes: BoxSet, own: np.ndarray
+) -> Iterator[Condition]:
+    label, edge_text = isolated(covariate.label), cache(covariate.edge_text)
+    asked, (below, above) = boxes.conditions(k), boxes.next_outside(k)
+    for b, value in enumerate(own.tolist()):
+        missing = asked.missing is not None and bool(asked.missing[b])
+        low = high = levels = None
+        text, written = "", tuple[str, ...]()
+        if covariate.kind == "category":
+            levels = tuple(
+                covariate.levels[level] for level, held in asked.levels.items() if held[b]
+            )
+            listed = ", ".join(map(level_text, levels))
+            text = f"{label} is {'one of ' * (len(levels) > 1)}{listed}" if levels else ""
+        elif asked.low is not None and asked.high is not None and not np.isnan(asked.low[b]):
+            # A new unit's value may lie beyond its group's. A missing one changes nothing.
+            bounds = min(asked.low[b], value), max(asked.high[b], value)
+            low, high = map(covariate.decoded, bounds)
+            ends = edge_text(bounds[0], below[b]), edge_text(bounds[1], above[b])
+            text = _range_text(label, *ends, below[b] > -np.inf, above[b] < np.inf)
+            written = ends if covariate.kind == "number" else ()
+        if not text:
+            text = f"{label} is missing"
+        elif missing:
+            text = f"({text}, or missing)"
+        yield Condition(covariate.name, low, high, levels, missing, text, False, 0.0, written)
 
 
 def _range_text(label: str, start: str, end: str, any_below: bool, any_above: bool) -> str:

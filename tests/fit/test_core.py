@@ -14,9 +14,9 @@ import ahb
 from ahb.baselines.nearest import nearest_on_score
 from ahb.effects.average import difference_in_means, weighted_estimate
 from ahb.findings import Finding
-from ahb.fit.pipeline import models_of
 from ahb.matching.cells import CellMatching
 from ahb.memo import per_fit
+from ahb.prediction.trained import trained_models
 from ahb.study.encoding import encode_like
 from ahb.study.outcome import Outcome
 from tests.invariants import checked_match
@@ -62,7 +62,7 @@ def test_a_stored_or_pickled_run_gets_the_same_models_back(result, unseen, tmp_p
     expected = result.fit.models.predict(unseen[0])
     for copy in (ahb.load(tmp_path / "run.ahb"), pickle.loads(pickle.dumps(result))):
         assert copy.effect == result.effect
-        assert (models_of(copy.fit).predict(unseen[0]).f1 == expected.f1).all()
+        assert (trained_models(copy.fit).models.predict(unseen[0]).f1 == expected.f1).all()
 
 
 def matchings(estimand):

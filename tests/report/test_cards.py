@@ -30,6 +30,7 @@ def results():
     result.pin(unit, MARKUP)
     given = {"unit": unit, "units": fit.table.x > 0, "chosen_on": "x", "by": "x", "method": "naive"}
     given |= {"outcome": "before", "column": "truth", "outcome_share": 0.1, "treatment_share": 0.2}
+    given["table"] = fit.table.head(3)
     options = {"stability": {"seeds": 0, "relative_gammas": [1]}}
     found = {}
     for name, member in inspect.getmembers(ahb.Result):

@@ -7,7 +7,8 @@ import pytest
 import ahb
 from ahb.effects.censoring import weighted_for_censoring
 from ahb.effects.survival import estimate_survival
-from ahb.fit.pipeline import check_inputs, models_of
+from ahb.fit.pipeline import check_inputs
+from ahb.prediction.trained import trained_models
 from ahb.roles import Roles
 from ahb.settings import Settings
 from ahb.study.encoding import build_study
@@ -100,7 +101,7 @@ def test_it_survives_saving_and_its_models_come_back(tmp_path):
     loaded = ahb.load(tmp_path / "run.ahb")
     pd.testing.assert_frame_equal(loaded.survival().curves, result.survival().curves)
     assert loaded.survival().hazard_ratio == result.survival().hazard_ratio
-    predicted = models_of(loaded.fit).predict(loaded.fit.study.x)
+    predicted = trained_models(loaded.fit).models.predict(loaded.fit.study.x)
     assert predicted.f0 == pytest.approx(result.fit.models.predict(result.fit.study.x).f0)
 
 
