@@ -9,6 +9,8 @@ import pandas as pd
 
 from ahb.api.checks import Checks
 from ahb.api.figures import Figures
+from ahb.api.for_whom import ForWhom
+from ahb.api.new_people import NewPeople
 from ahb.api.outcomes import Outcomes
 from ahb.api.sharing import Sharing
 from ahb.diagnostics.balance import step_gaps
@@ -32,7 +34,7 @@ from ahb.wording.rule import Box, unit_box
 from ahb.wording.summary import summary
 
 
-class Result(Checks, Figures, Outcomes, Sharing):
+class Result(Checks, Figures, ForWhom, NewPeople, Outcomes, Sharing):
     """A match. A `unit` is an ID: a value of the table's index, or of the ID column."""
 
     def __init__(self, fit: Fit, annotations: Annotations | None = None) -> None:

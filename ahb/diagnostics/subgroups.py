@@ -85,6 +85,11 @@ def subgroup(fit: Fit, rows: np.ndarray, chosen_on: str | Iterable[str] | None =
     return _record(fit, mask, None, not all(column.is_matched_on for column in declared))
 
 
+def subgroup_on_its_own(fit: Fit, rows: np.ndarray) -> Subgroup:
+    """For a mask that no outcome in it has had a say in. The matches too come from inside it."""
+    return _record(fit, rows, None, True, on_other_column=False)
+
+
 def _circular(source: str, name: str | None, fit: Fit) -> str:
     verb = "is part of" if name in circularity.outcome_columns(fit) else "gives away"
     verb = "is" if name == fit.outcome.name else verb
@@ -95,7 +100,9 @@ def _circular(source: str, name: str | None, fit: Fit) -> str:
     )
 
 
-def _record(fit: Fit, rows: np.ndarray, reason: str | None, within: bool) -> Subgroup:
+def _record(
+    fit: Fit, rows: np.ndarray, reason: str | None, within: bool, on_other_column: bool = True
+) -> Subgroup:
     chosen, t = rows[fit.focal], fit.study.t
     count = int(chosen.sum())
     record: Any = {
@@ -123,6 +130,8 @@ def _record(fit: Fit, rows: np.ndarray, reason: str | None, within: bool) -> Sub
             study, (matching, estimate) = fit.study, estimate_among(fit, fit.focal[chosen])
         elif found := _within(fit, rows):
             study, (matching, estimate) = found[1], estimate_with(fit, *found)
+        elif not on_other_column:
+            return counts_only("too few matches lie among these rows")
         else:
             return counts_only(
                 "the column is not a covariate, and too few matches lie inside the subgroup",
@@ -143,7 +152,7 @@ def _record(fit: Fit, rows: np.ndarray, reason: str | None, within: bool) -> Sub
     if np.nanmin(observed) == np.nanmax(observed):
         return counts_only("the outcome never varies among these units and their matches")
     worst, term = worst_smd(fit.study, weights)
-    notes = [_NOT_A_COVARIATE] if within else []
+    notes = [_NOT_A_COVARIATE] if within and on_other_column else []
     if matched < count:
         notes.append(f"This is the effect among the {matched:,} of {count:,} that have matches.")
     if term and worst > WORST_GOOD_SMD:

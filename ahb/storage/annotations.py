@@ -10,6 +10,7 @@ from ahb.diagnostics.outcome_records import OutcomeRecord, outcome_key
 from ahb.diagnostics.results import Comparison, Placebo, Stability
 from ahb.errors import InputError, quoted
 from ahb.fit.relabelling import Relabelling
+from ahb.heterogeneity.records import Better, HeterogeneityRecord
 
 MOST_PINS = 100  # as many as a report sets out
 
@@ -33,6 +34,8 @@ class Annotations(BaseModel):
     comparison: Comparison | None = None
     placebos: list[Placebo] = []  # one for each column that was tried
     stability: Stability | None = None
+    heterogeneity: HeterogeneityRecord | None = None
+    better: Better | None = None  # which way of the outcome is good, once the user has said
 
     @model_validator(mode="before")
     @classmethod

@@ -1,0 +1,1 @@
+"""Whether effects differ by more than chance, with what, and for whom."""
