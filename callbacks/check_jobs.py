@@ -14,6 +14,8 @@ from layouts.check_job import NAMES, argument_id, check_id
 from layouts.outcomes.form import outcome_arguments
 from layouts.parts import notice
 
+_START_UNASKED = ("comparison", "heterogeneity")
+
 
 def _kind(button: dict[str, str]) -> str:
     if button["kind"] not in NAMES:
@@ -53,11 +55,11 @@ def press(
     return answer
 
 
-def _start_comparison(run: Run) -> None:
+def _start_unasked(run: Run, kind: str) -> None:
     """On the first visit, but not again after a cancel or a failure."""
-    is_new = run.job("comparison").status().state == "new"
-    if is_new and may_change(run) and not run.annotations.comparison:
-        open_item(Run, run.id, to_change=True).job("comparison").start()
+    is_new = run.job(kind).status().state == "new"
+    if is_new and may_change(run) and not run.annotations.check(kind):
+        open_item(Run, run.id, to_change=True).job(kind).start()
 
 
 @callback(
@@ -78,8 +80,8 @@ def follow(
     _ticks: int, pressed: dict[str, str] | None, button: dict[str, str], shown: int, run_id: str
 ) -> tuple[Any, ...]:
     kind, run = _kind(button), open_subject(Run, run_id)
-    if kind == "comparison":
-        _start_comparison(run)
+    if kind in _START_UNASKED:
+        _start_unasked(run, kind)
     # The status first: a job that has ended has already saved its result.
     status, may_run = run.job(kind).status(), may_change(run)
     result = run.annotations.check(kind)

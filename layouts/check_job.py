@@ -17,6 +17,7 @@ NAMES = {
     "placebo": "placebo test",
     "stability": "stability check",
     "comparison": "comparison",
+    "heterogeneity": "search for differing effects",
 }
 # These can be run on one column after another. The others would give the same result again.
 _WITH_CHOICES = {"outcome": "Add the outcome", "placebo": "Run the placebo test"}

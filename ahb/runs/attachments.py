@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 
 from ahb.errors import InputError
 from ahb.runs.records import load_record, set_aside, write_record
-from ahb.storage.annotations import Annotations
+from ahb.storage.annotations import Annotations, Covariates
 from ahb.storage.file import stored_text
 
 # Earlier releases kept one placebo, under another key.
@@ -22,6 +22,7 @@ class _Attachment(TypedDict):
 @dataclass(frozen=True)
 class Attachments:
     folder: Path
+    covariates: Covariates
     rows: int = 0  # in the study; only pins need it
 
     def over(self, saved: Annotations, *keys: str) -> tuple[Annotations, list[str]]:
@@ -47,7 +48,7 @@ class Attachments:
                 damaged.append(path)
         value = update(saved)
         try:
-            stored_text(Annotations().changed(**{key: value}), self.rows)
+            stored_text(Annotations().changed(**{key: value}), self.rows, self.covariates)
         except (TypeError, ValueError) as error:
             raise InputError(f"This cannot be kept with the run ({error}).") from error
         self.folder.mkdir(exist_ok=True)
@@ -67,4 +68,5 @@ class Attachments:
     def _laid_over(self, saved: Annotations, path: Path) -> Annotations:
         if (record := load_record(path, _Attachment)) is None:
             return saved
-        return saved.updated(Annotations.checked({path.stem: record["value"]}, self.rows))
+        later = Annotations.checked({path.stem: record["value"]}, self.rows, self.covariates)
+        return saved.updated(later)

@@ -7,6 +7,8 @@ _NOUNS = {
     "outcomes": "further outcomes",
     "placebos": "placebo tests",
     "stability": "stability check",
+    "heterogeneity": "search for differing effects",
+    "better": "choice of which outcome is better",
 }
 
 

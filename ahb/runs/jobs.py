@@ -31,6 +31,7 @@ JOB_KINDS = {
     "placebo": "ahb.runs.tasks:run_placebo",
     "stability": "ahb.runs.tasks:run_stability",
     "comparison": "ahb.runs.tasks:run_comparison",
+    "heterogeneity": "ahb.runs.tasks:run_heterogeneity",
 }
 State = Literal["new", "running", "done", "failed", "cancelled"]
 _CLOSED: set[Path] = set()  # workspaces in which this process starts no more jobs

@@ -30,6 +30,7 @@ from ahb.storage.manifest import (
     read_manifest,
     relabelled_manifest,
 )
+from ahb.tables.covariate import Covariate
 
 
 @dataclass(frozen=True)
@@ -217,10 +218,14 @@ class Run:
         """The annotations in the `.ahb` file, and the length of its study."""
         with self.result_file() as archive:
             rows = _study_rows(archive)
-            return Annotations.checked(stored_annotations(archive), rows), rows
+            return Annotations.checked(stored_annotations(archive), rows, self._covariates), rows
 
     def _attachments(self, rows: int = 0) -> Attachments:
-        return Attachments(self.folder / "attachments", rows)
+        return Attachments(self.folder / "attachments", self._covariates, rows)
+
+    def _covariates(self) -> tuple[Covariate, ...]:
+        with self.result_file() as archive:
+            return read_manifest(archive).covariates
 
 
 def _study_rows(archive: zipfile.ZipFile) -> int:

@@ -11,6 +11,7 @@ from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.fit.pipeline import STAGES, run_match
 from ahb.fit.relabelling import relabelled_fit
+from ahb.heterogeneity.analysis import find_heterogeneity
 from ahb.progress import Progress
 from ahb.runs import carried
 from ahb.runs.refusals import DamagedError
@@ -78,6 +79,10 @@ def run_stability(run: Run, progress: Progress) -> None:
 
 def run_comparison(run: Run, progress: Progress) -> None:
     run.annotate("comparison", compare(_fit(run), progress=progress))
+
+
+def run_heterogeneity(run: Run, progress: Progress) -> None:
+    run.annotate("heterogeneity", find_heterogeneity(_fit(run), progress))
 
 
 def _fit(run: Run) -> Fit:

@@ -1,5 +1,6 @@
 """What a user adds to a run: its name, its pins, later labels, further outcomes and slow checks."""
 
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from typing import Any, Self
 
@@ -11,8 +12,12 @@ from ahb.diagnostics.results import Comparison, Placebo, Stability
 from ahb.errors import InputError, quoted
 from ahb.fit.relabelling import Relabelling
 from ahb.heterogeneity.records import Better, HeterogeneityRecord
+from ahb.storage.heterogeneity import check_heterogeneity
+from ahb.tables.covariate import Covariate
 
 MOST_PINS = 100  # as many as a report sets out
+# Gives the study's covariates. Few annotations need them, so they are read only then.
+Covariates = Callable[[], Sequence[Covariate]]
 
 
 class Pin(TypedDict):
@@ -49,7 +54,7 @@ class Annotations(BaseModel):
         return {key: stored[key] for key in stored if key != "placebo"} | {"placebos": listed}
 
     @classmethod
-    def checked(cls, stored: object, rows: int) -> Self:
+    def checked(cls, stored: object, rows: int, covariates: Covariates) -> Self:
         """Raises a ValueError that names the first misshapen part. `rows` is the study's length."""
         try:
             found = cls.model_validate(stored)
@@ -64,6 +69,8 @@ class Annotations(BaseModel):
             raise ValueError("attachments.stability: it needs runs, each with the gamma it varied")
         if not all(each["spread"] > 0 and each["effect"]["se"] >= 0 for each in found.outcomes):
             raise ValueError("attachments.outcomes: a spread or a standard error is not positive")
+        if found.heterogeneity:
+            check_heterogeneity(found.heterogeneity, covariates())
         return found.with_placebos() if found.placebos else found
 
     @property
@@ -86,7 +93,7 @@ class Annotations(BaseModel):
         return self.changed(**changes)
 
     def check(self, kind: str) -> Any:
-        """What the job "outcome", "placebo", "stability" or "comparison" has found so far."""
+        """What a job of this kind, such as "placebo" or "stability", has found so far."""
         return getattr(self, f"{kind}s" if kind in ("outcome", "placebo") else kind)
 
     def with_placebos(self, *found: Placebo) -> Self:

@@ -21,7 +21,7 @@ from ahb.frozen import FrozenDict
 from ahb.matching.closest import ClosestMatching
 from ahb.matching.in_boxes import BoxMatching
 from ahb.models.models import Predictions
-from ahb.storage.annotations import Annotations
+from ahb.storage.annotations import Annotations, Covariates
 from ahb.storage.boxes import pack_boxes, unpack_boxes
 from ahb.storage.manifest import FORMAT, MANIFEST_MEMBER, Manifest, NewerFormatError, read_manifest
 from ahb.storage.matches import pack_matches, unpack_matches
@@ -39,7 +39,7 @@ ANNOTATIONS_MEMBER = "attachments.json"  # optional
 def save_file(path: str | os.PathLike[str], fit: Fit, annotations: Annotations) -> None:
     study, boxes = fit.study, fit.boxes
     try:
-        annotations_text = stored_text(annotations, len(study))
+        annotations_text = stored_text(annotations, len(study), lambda: study.covariates)
     except (TypeError, ValueError) as error:
         raise InputError(
             f"The result's annotations cannot be saved ({error}). Correct or remove that part."
@@ -97,10 +97,10 @@ def save_file(path: str | os.PathLike[str], fit: Fit, annotations: Annotations) 
             archive.writestr(ANNOTATIONS_MEMBER, annotations_text, zipfile.ZIP_DEFLATED)
 
 
-def stored_text(annotations: Annotations, rows: int) -> str:
+def stored_text(annotations: Annotations, rows: int, covariates: Covariates) -> str:
     """Checked as it will be read, so that nothing is written that would not open."""
     text = json.dumps(annotations.stored, indent=1)
-    Annotations.checked(json.loads(text), rows)
+    Annotations.checked(json.loads(text), rows, covariates)
     return text
 
 
@@ -137,7 +137,8 @@ def opened(path: str | os.PathLike[str], name: str) -> Iterator[zipfile.ZipFile]
 def load_file(path: str | os.PathLike[str], name: str | None = None) -> tuple[Fit, Annotations]:
     with opened(path, name or Path(path).name) as archive:
         fit = _read_fit(archive, read_manifest(archive))
-        return fit, Annotations.checked(stored_annotations(archive), len(fit.study))
+        stored, study = stored_annotations(archive), fit.study
+        return fit, Annotations.checked(stored, len(study), lambda: study.covariates)
 
 
 def _read_fit(archive: zipfile.ZipFile, manifest: Manifest) -> Fit:

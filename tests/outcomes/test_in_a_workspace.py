@@ -24,7 +24,7 @@ from ahb.wording.counting import outcome_cells
 from callbacks.setup.offers import _follow_up
 from callbacks.setup.table import Source
 from layouts.compare.matches import matches_view
-from layouts.subgroups.page import subgroups_view
+from layouts.subgroups.forest import subgroups_view
 from tests.outcomes.patients import timed_result
 from tests.patients import patients
 

@@ -14,7 +14,8 @@ from layouts.compare.matches import matches_view
 from layouts.compare.page import compare_page
 from layouts.diagnostics.balance import balance_table, term_view
 from layouts.diagnostics.page import diagnostics_page
-from layouts.subgroups.page import subgroups_page, subgroups_view
+from layouts.subgroups.forest import subgroups_view
+from layouts.subgroups.page import subgroups_page
 from layouts.view import View
 from tests.report.planted import contents
 from tests.wording.labelled import COVARIATES, HEBREW, LABELS, LONG, TOKEN, labelled_result

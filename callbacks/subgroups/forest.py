@@ -1,4 +1,4 @@
-"""Filling the Subgroups tab."""
+"""Filling the last card of the Subgroups tab."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from dash import Input
 from ahb.fit.fit import Fit
 from ahb.runs.run import Run
 from callbacks.access import fills
-from layouts.subgroups.page import subgroups_view
+from layouts.subgroups.forest import subgroups_view
 from layouts.view import view_id
 
 
