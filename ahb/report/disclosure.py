@@ -14,11 +14,12 @@ from ahb.roles import Roles, key_of_level
 from ahb.study.cluster_search import MANY_GROUPS
 from ahb.study.clusters import cluster_codes, numbered
 from ahb.study.naming import names_a_person, names_a_place
-from ahb.tables.covariate import Covariate
+from ahb.tables.covariate import MICROSECONDS_PER_DAY, Covariate
 
 FEWEST_PEOPLE = 10
 _MOST_ROWS_OF_A_PERSON = 15  # in the median cluster, if its name does not say what it is
 _MOST_CELLS = 24
+_DAYS_TO_ROUND_TO_MONTHS = 730
 _FAILED_RERUN = " gave no estimate."
 
 
@@ -94,6 +95,31 @@ def mean_is_safe(values: np.ndarray, weights: np.ndarray, fewest: int) -> bool:
         return False
     commonest = np.unique(values[used], return_counts=True)[1].max()
     return bool(used.sum() - commonest >= fewest)
+
+
+def cut_stand_in(
+    covariate: Covariate, values: np.ndarray, cut: float, fewest: int, typed: bool = False
+) -> float | None:
+    """A round mean of the values around a cut point that only a few rows have. Otherwise None.
+
+    A round number that the author `typed` came from no row, so it stays.
+    """
+    ordered, is_date = np.sort(values[~np.isnan(values)]), covariate.kind == "date"
+    unit = MICROSECONDS_PER_DAY if is_date else 0
+    sharing = np.sum(ordered // unit == cut // unit if is_date else ordered == cut)
+    if not 0 < sharing < fewest:
+        return None
+    start = max(ordered.searchsorted(cut) - fewest // 2, 0)
+    mean = float(ordered[start : start + fewest].mean())
+    spread = np.ptp(np.quantile(np.unique(ordered), (0.1, 0.9))) or 1.0
+    if is_date:
+        if typed and pd.Timestamp(int(cut), unit="us").is_month_end:
+            return None
+        period = "M" if spread > _DAYS_TO_ROUND_TO_MONTHS * unit else "D"
+        rounded = np.datetime64(int(mean), "us").astype(f"M8[{period}]")
+        return float(rounded.astype("M8[us]").astype(np.int64))
+    decimals = 1 - int(np.floor(np.log10(spread)))
+    return None if typed and round(cut, decimals) == cut else round(mean, decimals) + 0.0
 
 
 class Bar(NamedTuple):

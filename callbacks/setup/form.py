@@ -9,7 +9,7 @@ from ahb.options import Spec
 from ahb.roles import ROLE_SPECS
 from ahb.settings import SPECS, Settings
 from ahb.tables.reading import READ_SPECS, ReadOptions, make_read_options
-from layouts.typed import typed_number
+from ahb.tables.typed import typed_number
 
 _EITHER_WAY = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 _LIKE_A_LIST = re.compile(r".*[,;].*|[-0-9.]+( +[-0-9.]+)+")

@@ -13,9 +13,9 @@ from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.plots.selection import Field, Filter, Selection, field_values
 from ahb.tables.covariate import Covariate
+from ahb.tables.typed import typed_number
 from ahb.wording.text import isolated, level_text
 from layouts.parts import aria, searchable
-from layouts.typed import typed_number
 
 
 def make_filter(
