@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from ahb.cli import match, outcomes, serve, share
+from ahb.cli import heterogeneity, match, outcomes, serve, share
 from ahb.console import print_any_text
 from ahb.errors import InputError
 from ahb.wording.options import as_flags
@@ -25,6 +25,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     commands.add_parser("serve", help="start the dashboard")
     match.add_to(commands)
     outcomes.add_to(commands)
+    heterogeneity.add_to(commands)
     share.add_to(commands)
     arguments = parser.parse_args(argv)
     try:

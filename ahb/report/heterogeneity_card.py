@@ -6,11 +6,17 @@ import pandas as pd
 
 from ahb.diagnostics.subgroups import NUMBERS
 from ahb.fit.fit import Fit
-from ahb.heterogeneity.records import Better, HeterogeneityRecord, Modifier, TargetingPoint
-from ahb.report.cards import Table, make_card
+from ahb.heterogeneity.records import (
+    Better,
+    HeterogeneityRecord,
+    Modifier,
+    TargetingPoint,
+    clear_modifiers,
+)
+from ahb.report.cards import Remark, Table, make_card
 from ahb.shown import Card, Shown
 from ahb.wording import heterogeneity as words
-from ahb.wording.text import finding_text
+from ahb.wording.segments import segment_effect, segment_remark, segment_remarks, segment_rule
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -45,14 +51,8 @@ def _segments(fit: Fit, found: HeterogeneityRecord) -> pd.DataFrame:
     lines = [
         {
             **each["held_out"],
-            **{
-                part: text and finding_text(fit, text)
-                for part, text in (
-                    ("reason", each["held_out"]["reason"]),
-                    ("note", each["held_out"]["note"]),
-                )
-            },
-            "rule": words.segment_rule(fit, each["splits"]),
+            **{part: segment_remark(fit, each, part) for part in ("reason", "note")},
+            "rule": segment_rule(fit, each["splits"]),
             "units": each["units"],
             "share": each["share"],
             "units_held_out": each["held_out"]["units"],
@@ -67,19 +67,18 @@ def _segments(fit: Fit, found: HeterogeneityRecord) -> pd.DataFrame:
 
 
 def _card(fit: Fit, found: HeterogeneityRecord, better: Better | None) -> Card:
-    show, rows = fit.amounts, []
-    for each in found["segments"]:
-        effect, low, high = (each["held_out"][name] for name in ("estimate", "low", "high"))
-        numbers = (
-            ("counts only", "")
-            if effect is None or low is None or high is None
-            else (show(effect, signed=True), show.interval(low, high))
-        )
-        rows.append((words.segment_rule(fit, each["splits"]), f"{each['share']:.0%}", *numbers))
+    modifiers = [words.modifier_cells(fit, found, each) for each in clear_modifiers(found)]
+    segments = [
+        (segment_rule(fit, each["splits"]), f"{each['share']:.0%}", *segment_effect(fit, each))
+        for each in found["segments"]
+    ]
     return make_card(
         "For whom does it work?",
+        words.short_answer(found),
         f"{words.difference_text(found)} {words.modifiers_text(fit, found)}".strip(),
+        Table(("Covariate", "The effect", "Test"), modifiers, 2),
         words.targeting_text(fit, found, better),
         words.segments_text(found),
-        Table(("Segment", "Share", "Effect", "95% interval"), rows),
+        Table(("Segment", "Share", "Effect", "95% interval"), segments),
+        *(Remark(rule, text, "note") for rule, text in segment_remarks(fit, found["segments"])),
     )

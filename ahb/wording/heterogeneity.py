@@ -1,28 +1,27 @@
-"""For whom the treatment works, in words."""
-
-from collections.abc import Sequence
+"""For whom the treatment works, in words. They never say "people": a unit can be a firm."""
 
 import numpy as np
 
-from ahb.edges import exact_text
 from ahb.fit.fit import Fit
 from ahb.heterogeneity.records import (
     LEVEL,
     Better,
     HeterogeneityRecord,
     Modifier,
-    Split,
     beats_random,
     clear_modifiers,
     effects_differ,
     segments_differ,
 )
-from ahb.wording.text import column_label, level_text
+from ahb.wording.better import outcome_measure
+from ahb.wording.segments import answer_of, listed
+from ahb.wording.segments import segment_rule as segment_rule
+from ahb.wording.sentences import outcome_phrase
+from ahb.wording.text import column_label
 
-_CHOOSING = "Choosing people by their predicted effect"
+_CHOOSING = "Choosing whom to treat by predicted effect"
 _QUOTED_SHARE = 0.5  # fixed beforehand: the best share of a noisy curve would flatter it
 _MOST_NAMED = 3
-_LONGEST_ROUND_NUMBER = 12  # characters
 
 
 def p_text(p_value: float) -> str:
@@ -32,120 +31,148 @@ def p_text(p_value: float) -> str:
     return f"p = {min(p_value, LEVEL - 0.001):.3f}" if p_value < LEVEL else f"p = {p_value:.2f}"
 
 
+def short_answer(found: HeterogeneityRecord) -> str:
+    """One line to open with. It has the bad news about targeting, if there is any."""
+    is_graded = found["targeting"] is not None
+    if not effects_differ(found):
+        also = ", or that targeting would beat a random choice" * is_graded
+        return f"There is no clear sign that effects differ{also}."
+    if beats_random(found):
+        return "Effects differ, and the study can partly predict for whom."
+    but = "does not clearly beat a random choice" if is_graded else "cannot be graded here"
+    return f"Effects differ, but targeting {but}."
+
+
 def difference_text(found: HeterogeneityRecord) -> str:
     chance = p_text(found["p_value"])
     if effects_differ(found):
-        return (
-            f"The effect differs from one kind of person to another by more than chance ({chance})."
-        )
+        return f"The effect varies by more than chance could explain ({chance})."
     return (
-        f"There is no clear sign that the effect differs from one kind of person to another "
-        f"({chance}). It may differ by less than this study can show, and the average is the best "
-        "guide for everyone."
+        f"The effect varies no more than chance could explain ({chance}). It may still differ in "
+        "ways that this study cannot show, but the average is the best guide for all."
     )
+
+
+def spread_text(found: HeterogeneityRecord | None) -> str:
+    """For a histogram of unit effects. `found` is None before the test has run."""
+    if found is None:
+        return "Some or all of this spread is noise."
+    chance = p_text(found["p_value"])
+    if effects_differ(found):
+        return f"Effects differ by more than chance ({chance}), but some of this spread is noise."
+    return f"This spread may be all noise: there is no clear sign that effects differ ({chance})."
 
 
 def modifiers_text(fit: Fit, found: HeterogeneityRecord) -> str:
     """Empty unless effects differ."""
-    clear = clear_modifiers(found)
-    if not clear:
-        return "No covariate shows it alone." * effects_differ(found)
-    own = [each for each in clear if (each["p_beyond"] or 0) < LEVEL]
-    text = f"It {_listed([_course(fit, each) for each in own[:_MOST_NAMED]])}."
-    if others := [column_label(fit, e["covariate"]) for e in clear if e not in own]:
-        verb = "adds" if len(others) == 1 else "add"
-        text += f" It also varies with {_listed(others)}, which {verb} nothing clear to that."
-    return text
+    if not (clear := clear_modifiers(found)):
+        return "No single characteristic accounts for that." * effects_differ(found)
+    own = [each for each in clear if not is_stand_in(each)]
+    steady = [each for each in own[:_MOST_NAMED] if each["trend"]]
+    sentences = []
+    if steady:
+        places = listed([modifier_course(fit, each) for each in steady])
+        sentences.append(f"{_growing(fit)} {places}.")
+    if uneven := [each for each in own if each not in steady]:
+        sentences.append(f"The effect {'also ' * bool(steady)}varies with {_names(fit, uneven)}.")
+    if stand_ins := [each for each in clear if each not in own]:
+        link = "that may only reflect" if len(stand_ins) == 1 else "those may only reflect"
+        sentences.append(
+            f"It varies with {_names(fit, stand_ins)} too, but {link} {_names(fit, own, 'or')}."
+            if own
+            else f"The effect varies with {_names(fit, stand_ins)}."
+        )
+    return " ".join(sentences)
+
+
+def is_stand_in(modifier: Modifier) -> bool:
+    """Whether it adds nothing clear to the stronger ones."""
+    return (modifier["p_beyond"] or 0) >= LEVEL
+
+
+def modifier_course(fit: Fit, modifier: Modifier) -> str:
+    """For one with a trend: where the effect is larger, in the direction of the average."""
+    name, upward = modifier["covariate"], modifier["trend"] * (_direction(fit) or 1) > 0
+    covariate, values = fit.study.covariate(name), fit.study.values(name)
+    label, distinct = column_label(fit, name), np.unique(values[~np.isnan(values)])
+    if len(distinct) == 2:
+        end = distinct[int(upward)]
+        answer = answer_of(fit, name, end)
+        return (
+            f'where "{label}" is {answer}' if answer else f"where {label} = {covariate.text(end)}"
+        )
+    ends = ("earlier", "later") if covariate.kind == "date" else ("lower", "higher")
+    return f"where {label} is {ends[upward]}"
+
+
+def modifier_cells(fit: Fit, found: HeterogeneityRecord, modifier: Modifier) -> list[str]:
+    """For a table: its label, what the effect does along it, and the p-value."""
+    course = "No clear sign that it matters"
+    if modifier in clear_modifiers(found):
+        grows = ("More positive", "Larger rise", "Larger fall")[_direction(fit)]
+        course = f"{grows} {modifier_course(fit, modifier)}" if modifier["trend"] else "Varies"
+        course += ", but may only reflect those above" * is_stand_in(modifier)
+    return [column_label(fit, modifier["covariate"]), course, p_text(modifier["p_value"])]
 
 
 def segments_text(found: HeterogeneityRecord) -> str:
+    """What to make of them comes first."""
     if not found["segments"]:
-        return "The study is too small to choose segments on half of its rows."
-    how = "These segments were chosen on half of the rows, and estimated on the other half."
+        return "The study is too small, or too uniform, to choose segments on half of its rows."
+    how = "They were chosen on one half of the study, and measured on the other."
     if (p_value := found["segments_p_value"]) is None:
-        return f"{how} That half is too small to compare them."
+        return f"These segments are too small to compare. {how}"
     if segments_differ(found):
-        return f"{how} There they differ by more than chance ({p_text(p_value)})."
+        return f"These segments differ by more than chance ({p_text(p_value)}). {how}"
     if not effects_differ(found):
-        return f"{how} With no clear sign that effects differ, the gaps between them may be chance."
-    return f"{how} There the gaps between them could be chance ({p_text(p_value)})."
+        return (
+            "These segments are not findings: with no clear sign that effects differ, the gaps "
+            f"between them may be chance. {how}"
+        )
+    return (
+        f"The gaps between these segments could be chance ({p_text(p_value)}). {how} Half a "
+        "study can miss a difference that the whole of it shows."
+    )
 
 
 def targeting_text(fit: Fit, found: HeterogeneityRecord, better: Better | None) -> str:
-    """Where the user has not said which way is better, it says what it took."""
+    """Until the user has said which way is better, it calls nothing a gain."""
     if (curves := found["targeting"]) is None or not (points := curves[better or "higher"]):
-        return "The study is too small to grade a ranking by predicted effect."
+        return "The study is too small to tell whether targeting would beat a random choice."
+    chance = p_text(curves["p_value"])
     if not beats_random(found):
-        chance = f" ({p_text(curves['p_value'])})" * (curves["p_value"] >= LEVEL)
-        return f"{_CHOOSING} is not clearly better than choosing at random{chance}."
+        why = f" ({chance})" if curves["p_value"] >= LEVEL else ", as effects may not differ at all"
+        return f"{_CHOOSING} is not clearly better than choosing at random{why}."
     point, show = min(points, key=lambda e: abs(e["share"] - _QUOTED_SHARE)), fit.amounts
-    taken = "" if better else " This takes a higher outcome to be better."
-    return (
-        f"{_CHOOSING} does better than choosing at random "
-        f"({p_text(curves['p_value'])}). In the top {point['share']:.0%}, the gain over a random "
-        f"choice is {show(point['gain'])} a person (95% interval "
-        f"{show.interval(point['low'], point['high'])}).{taken}"
-    )
-
-
-def segment_rule(fit: Fit, splits: Sequence[Split]) -> str:
-    return " and ".join(_split_text(fit, split) for split in splits)
-
-
-def _split_text(fit: Fit, split: Split) -> str:
-    name, levels = split["covariate"], split["levels"]
-    covariate, label, values = (
-        fit.study.covariate(name),
-        column_label(fit, name),
-        fit.study.values(name),
-    )
-    has_gaps = bool(np.isnan(values).any())
-    if levels == []:
-        return f"{label} is missing"
-    if levels is not None:
-        others = [k for k in range(len(covariate.levels)) if k not in levels]
-        denied = 0 < len(others) < len(levels)
-        names = [level_text(covariate.text(k)) for k in (others if denied else levels)]
-        text = f"{label} is {'not ' * denied}{_listed(names, 'or')}"
-    elif split["over"] is None and split["up_to"] is None:
-        return f"{label} is known"
-    else:
-        text = f"{label} {_range_text(fit, split)}"
-    return f"({text}, or missing)" if split["missing"] and has_gaps else text
-
-
-def _range_text(fit: Fit, split: Split) -> str:
-    covariate, values = (
-        fit.study.covariate(split["covariate"]),
-        fit.study.values(split["covariate"]),
-    )
-    over, up_to, is_date = split["over"], split["up_to"], covariate.kind == "date"
-    inside = values[
-        (values > (-np.inf if over is None else over))
-        & (values <= (np.inf if up_to is None else up_to))
-    ]
-    if not is_date and len(inside) and not np.ptp(inside):
-        return f"= {covariate.text(inside[0])}"
-
-    def edge(cut: float) -> str:
-        if is_date or len(repr(cut)) > _LONGEST_ROUND_NUMBER:
-            return covariate.edge_text(cut, values[values > cut].min(initial=np.inf))
-        return exact_text(cut)
-
-    ends = (("after" if is_date else "over", over), ("up to", up_to))
-    return ", ".join(f"{word} {edge(cut)}" for word, cut in ends if cut is not None)
-
-
-def _course(fit: Fit, modifier: Modifier) -> str:
-    name, trend = modifier["covariate"], modifier["trend"]
-    values = fit.study.values(name)
-    if trend and len(np.unique(values[~np.isnan(values)])) == 2:
-        highest = fit.study.covariate(name).text(np.nanmax(values))
+    gain, ends = show(point["gain"]), f"95% interval {show.interval(point['low'], point['high'])}"
+    if better is None:
         return (
-            f"is {'higher' if trend > 0 else 'lower'} where {column_label(fit, name)} = {highest}"
+            f"A ranking by predicted effect does better than a random order ({chance}). In its top "
+            f"{point['share']:.0%}, the effect is {gain} above the average ({ends}). Whether to "
+            f"treat them first or last depends on whether a higher {outcome_measure(fit)} is good."
         )
-    return f"{('varies', 'rises', 'falls')[trend]} with {column_label(fit, name)}"
+    return (
+        f"{_CHOOSING} does better than choosing at random ({chance}). Treating the most promising "
+        f"{point['share']:.0%}, in place of a random {point['share']:.0%}, gains {gain} for each "
+        f"one treated ({ends}), where a gain is a {better} {outcome_measure(fit)}."
+    )
 
 
-def _listed(items: Sequence[str], word: str = "and") -> str:
-    return f" {word} ".join(filter(None, (", ".join(items[:-1]), items[-1])))
+def _direction(fit: Fit) -> int:
+    """The sign of the average effect, or 0 where that is in doubt."""
+    return int(fit.effect.low > 0) - int(fit.effect.high < 0)
+
+
+def _growing(fit: Fit) -> str:
+    """A negative effect that "rises" gets smaller, so the sentence names the rise or the fall."""
+    outcome = outcome_phrase(fit, "chance")
+    if direction := _direction(fit):
+        return f"The {'rise' if direction > 0 else 'fall'} in {outcome} is larger"
+    return f"The treatment does more to raise {outcome}, or less to lower it,"
+
+
+def _names(fit: Fit, modifiers: list[Modifier], word: str = "and") -> str:
+    names = [column_label(fit, each["covariate"]) for each in modifiers]
+    if len(names) > _MOST_NAMED + 1:
+        names[_MOST_NAMED:] = [f"{len(names) - _MOST_NAMED} more"]
+    return listed(names, word)
