@@ -19,6 +19,8 @@ DEFINITIONS = {
     "inside are its matched group.",
     "censored": "Last seen before the horizon without the event, so that whether it came by then "
     "is not known.",
+    "chance": "Differences that come only from which units happened to be in the study. Another "
+    "study of the same kind would show other ones.",
     "confounder": "Something that affects both who is treated and the outcome, so that the arms "
     "would differ even if treatment did nothing.",
     "control": "A unit that did not receive the treatment.",
@@ -37,16 +39,22 @@ DEFINITIONS = {
     "costing it. A larger gamma tends to give larger boxes: less noise, looser matches.",
     "gap": "The most by which any other box could beat this one's objective. At 0 the box is "
     "proven best.",
+    "held out": "From the half of the rows that had no part in choosing the segments, so that a "
+    "lucky pattern cannot confirm itself.",
     "interval": "A 95% interval is built to hold the true value in 95 studies of 100, if the "
     "assumptions hold. It allows for chance, not for hidden confounding.",
     "match": "One of the closest units of the other arm inside a unit's box. A unit's matches "
     "have weights that add up to 100%.",
     "matched group": "The units inside one unit's box. Their treated and control outcomes give "
     "that unit's effect.",
+    "modifier": "A covariate with which the effect is larger or smaller. It need not be the cause "
+    "of that, so changing it may not change the effect.",
     "objective": "What a box minimises: the sum, over the units inside, of their distance from "
     "its own unit less gamma. Lower is better.",
     "overlap": "Units of each kind are found in both arms. Where it fails there is nobody to "
     "compare with, and an estimate rests on extrapolation.",
+    "p-value": "How often chance alone would give a pattern as strong as this one. Below 0.05 is "
+    "taken here as more than chance.",
     "placebo test": "The same analysis where the effect is known to be zero, such as on an "
     "outcome measured before treatment. Finding an effect there is a sign of bias.",
     "prognostic score": "A unit's predicted outcome without treatment, given its covariates.",
@@ -54,8 +62,11 @@ DEFINITIONS = {
     "RMSE": "Root mean squared error: the typical size of an error, with large ones counting more.",
     "sampling weight": "How many people a row stands for. Each unit counts that much in the "
     "average effect and in a group's means. A match's weight already allows for its own.",
+    "segment": "The units that meet one or two plain conditions, which the data chose so as to "
+    "part large effects from small ones.",
     "SMD": "Standardised mean difference: the gap between the arms' means of a covariate, in "
     "standard deviations. Within 0.1 of zero is usually taken as balanced.",
+    "targeting": "Choosing whom to treat by their predicted effect, where not all can be treated.",
     "unit": "One row of the data: a person, a firm, a school.",
     "unit effect": "The estimated average effect of treatment for units like this one (the CATE). "
     "No data shows the effect on a single unit.",

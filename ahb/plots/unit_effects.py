@@ -62,9 +62,8 @@ def effects_marks(fit: Fit, match: UnitMatch | None) -> list[Mark]:
 def effects_note(fit: Fit) -> str:
     effects = fit.units["cate"].to_numpy()
     beyond = (_drawn(fit, effects) != effects).sum()
-    noisy = "Each unit's effect is noisy, so they spread more widely than true effects do."
-    noisy += f" Bars are {by}." if (by := weighted_by(fit)) else ""
-    return f"{noisy} Hatched: the {beyond:,} that lie further out." if beyond else noisy
+    notes = [f"Bars are {by}."] if (by := weighted_by(fit)) else []
+    return " ".join(notes + [f"Hatched: the {beyond:,} that lie further out."] * bool(beyond))
 
 
 def effects_under(fit: Fit, span: Span) -> Span:

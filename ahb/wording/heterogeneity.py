@@ -110,8 +110,12 @@ def modifier_cells(fit: Fit, found: HeterogeneityRecord, modifier: Modifier) -> 
     course = "No clear sign that it matters"
     if modifier in clear_modifiers(found):
         grows = ("More positive", "Larger rise", "Larger fall")[_direction(fit)]
-        course = f"{grows} {modifier_course(fit, modifier)}" if modifier["trend"] else "Varies"
-        course += ", but may only reflect those above" * is_stand_in(modifier)
+        if is_stand_in(modifier):
+            course = "Varies, but that may only reflect those above"
+        elif modifier["trend"]:
+            course = f"{grows} {modifier_course(fit, modifier)}"
+        else:
+            course = "Varies with it"
     return [column_label(fit, modifier["covariate"]), course, p_text(modifier["p_value"])]
 
 

@@ -27,7 +27,7 @@ _WAY_OUT = re.compile(r" Choose a larger group.*")  # nobody can, for a segment
 
 
 def segment_rule(fit: Fit, splits: Sequence[Split]) -> str:
-    parts = []
+    parts: list[str] = []
     for split in splits:
         text, has_choice = _condition(fit, split, is_first=not parts)
         has_gaps = split["missing"] and np.isnan(fit.study.values(split["covariate"])).any()

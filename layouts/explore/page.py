@@ -29,7 +29,7 @@ def explore_page(view: View, run: Run, fit: Fit) -> html.Div:
         headline(run, fit),
         html.Div(id="explore-fault"),
         # Busy from the start: assets/explore/explore.js fills it in.
-        div("bench", _case_card(fit), panels_card(view, fit), **aria(busy="true")),
+        div("bench", _case_card(fit), panels_card(view, run, fit), **aria(busy="true")),
         **data(run=run.id),
     )
 

@@ -1,16 +1,20 @@
 """The views beside the case, of which one is open at a time."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import html
+from dash import dcc, html
 
 from ahb.fit.fit import Fit
 from ahb.plots.bins import default_covariate
 from ahb.plots.box_map import default_axes
 from ahb.plots.dimensions import shown_covariates
 from ahb.plots.unit_effects import effects_note
+from ahb.runs.run import Run
+from ahb.wording.heterogeneity import spread_text
+from layouts.addresses import run_address
 from layouts.explore import tables
 from layouts.explore.headline import average_details
 from layouts.explore.selection import filter_form
@@ -19,13 +23,13 @@ from layouts.parts import QUIET, aria, caption, data, div, folded, grid, lead, p
 from layouts.view import View
 
 
-def panels_card(view: View, fit: Fit) -> html.Section:
+def panels_card(view: View, run: Run, fit: Fit) -> html.Section:
     contents: dict[str, Callable[[View, Fit], list[Any]]] = {
         "map": _map,
         "covariates": _covariates,
         "bins": _bins,
         "group": _group,
-        "units": _units,
+        "units": partial(_units, run),
         "pins": _pins,
         "details": _details,
     }
@@ -63,7 +67,7 @@ def _plot(plot_id: str, label: str) -> html.Div:
     return html.Div(id=plot_id, className="plot", role="group", **aria(label=label), **QUIET)
 
 
-def _footer(plot_id: str, name: str, note: str = "") -> html.Div:
+def _footer(plot_id: str, name: str, *note: Any) -> html.Div:
     downloads = [
         html.Button(
             kind.upper(),
@@ -73,7 +77,7 @@ def _footer(plot_id: str, name: str, note: str = "") -> html.Div:
         )
         for kind in ("png", "svg")
     ]
-    return div("plot-footer", caption(note or None, id=f"{plot_id}-notes"), *downloads)
+    return div("plot-footer", caption(*note, id=f"{plot_id}-notes"), *downloads)
 
 
 def _covariate_picker(view: View, fit: Fit, key: str, label: str, default: str) -> dmc.Select:
@@ -129,7 +133,7 @@ def _group(_: View, fit: Fit) -> list[Any]:
     ]
 
 
-def _units(_: View, fit: Fit) -> list[Any]:
+def _units(run: Run, _: View, fit: Fit) -> list[Any]:
     search = dmc.TextInput(
         id="unit-search",
         placeholder="Search names and categories",
@@ -142,8 +146,15 @@ def _units(_: View, fit: Fit) -> list[Any]:
         div("panel-tools", filter_form(fit), search, caption(id="units-note")),
         grid("units", tables.unit_columns(fit), None, row_height=44),
         _plot("effects", "The distribution of unit effects"),
-        _footer("effects", "the unit effects", effects_note(fit)),
+        _footer("effects", "the unit effects", *_spread_note(run), effects_note(fit)),
     ]
+
+
+def _spread_note(run: Run) -> list[Any]:
+    found = run.annotations.heterogeneity
+    words = "See the test" if found else "Do effects differ?"
+    link = dcc.Link(words, href=run_address(run, "subgroups"), id="spread-link")
+    return [f"{spread_text(found)} ", link, ". " if found else " "]
 
 
 def _pins(_: View, fit: Fit) -> list[Any]:
