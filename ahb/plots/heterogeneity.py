@@ -34,8 +34,9 @@ from ahb.plots.theme import (
     wrapped,
 )
 from ahb.plots.traces import Trace, curve, dots
+from ahb.tables.levels import is_no, is_yes
 from ahb.wording.better import outcome_measure
-from ahb.wording.segments import segment_effect, segment_remark, segment_rule
+from ahb.wording.segments import is_yes_or_no, segment_effect, segment_remark, segment_rule
 from ahb.wording.sentences import effect_scale, outcome_phrase
 from ahb.wording.text import abridged, column_label, finding_text, group_label
 
@@ -92,10 +93,7 @@ def _panel(
     is_category = fit.study.covariate(name).kind == "category"
     largest = np.argsort(-groups["units"].to_numpy(), kind="stable")[:_MOST_GROUPS]
     groups = groups.iloc[np.sort(largest)]
-    labels, edges = (
-        [group_label(fit, name, each) for each in groups.index],
-        [-0.5, len(groups) - 0.5],
-    )
+    labels, edges = _group_labels(fit, name, groups), [-0.5, len(groups) - 0.5]
     figure.add_trace(_average(fit, edges, across=True) | {"showlegend": False}, **cell)
     ends = groups[["estimate", "low", "high"]].to_numpy(float)
     places = np.flatnonzero(~np.isnan(ends[:, 0]))
@@ -130,6 +128,13 @@ def _panel(
     figure.add_annotation(text=title, showarrow=False, xanchor="left", **corner, **cell)
 
 
+def _group_labels(fit: Fit, name: str, groups: pd.DataFrame) -> list[str]:
+    labels = [group_label(fit, name, each) for each in groups.index]
+    if not is_yes_or_no(fit, name):
+        return labels
+    return ["Yes" if is_yes(each) else "No" if is_no(each) else each for each in labels]
+
+
 def segments_plot(fit: Fit, found: HeterogeneityRecord, with_notes: bool = False) -> go.Figure:
     """Each one's held-out effect. A note can name a rare level, so a report leaves them out."""
     if not (segments := found["segments"]):
@@ -140,7 +145,7 @@ def segments_plot(fit: Fit, found: HeterogeneityRecord, with_notes: bool = False
         note = segment_remark(fit, each, "note") if with_notes else None
         texts.append("{} ({})".format(*segment_effect(fit, each)) + f". {note}" * bool(note))
     lines = max(label.count("<br>") for label in labels)
-    title = wrapped(_effect_title(fit) + f". The gaps {_CHANCE}" * (not is_clear), 50)
+    title = wrapped(_effect_title(fit), 56) + f"<br><i>The gaps {_CHANCE}</i>" * (not is_clear)
     figure = row_figure(labels, title, 34 + 14 * lines, **ZERO_LINE).update_yaxes(showgrid=False)
     numbers = [[each["held_out"][k] for k in ("estimate", "low", "high")] for each in segments]
     ends = fit.amounts.factor * np.array(numbers, float)

@@ -61,19 +61,23 @@ def segment_effect(fit: Fit, segment: Segment) -> tuple[str, str]:
     return fit.amounts(effect, signed=True), fit.amounts.interval(low, high)
 
 
+def is_yes_or_no(fit: Fit, name: str) -> bool:
+    """Codes such as 0 and 1 mean no and yes only under a label that can be answered so."""
+    covariate, values = fit.study.covariate(name), fit.study.values(name)
+    if covariate.kind == "date" or len(distinct := np.unique(values[~np.isnan(values)])) != 2:
+        return False
+    levels = [plain(covariate.decoded(each)) for each in distinct]
+    are_codes = all(len(str(level)) == 1 for level in levels)
+    if are_codes and (covariate.label == name or _OF_KINDS.search(covariate.label)):
+        return False
+    return any(map(is_yes, levels)) and any(map(is_no, levels))
+
+
 def answer_of(fit: Fit, name: str, value: float) -> str | None:
     """The word "yes" or "no", if the covariate is a question that this value answers."""
-    covariate, values = fit.study.covariate(name), fit.study.values(name)
-    distinct = np.unique(values[~np.isnan(values)])
-    if covariate.kind == "date" or len(distinct) != 2:
+    if not is_yes_or_no(fit, name):
         return None
-    levels = [plain(covariate.decoded(each)) for each in distinct]
-    is_coded = set(map(str, levels)) == {"0", "1"} or set(map(str, levels)) == {"F", "T"}
-    if is_coded and (covariate.label == name or _OF_KINDS.search(covariate.label)):
-        return None
-    if not (any(map(is_yes, levels)) and any(map(is_no, levels))):
-        return None
-    return "yes" if is_yes(plain(covariate.decoded(value))) else "no"
+    return "yes" if is_yes(plain(fit.study.covariate(name).decoded(value))) else "no"
 
 
 def listed(items: Sequence[str], word: str = "and") -> str:

@@ -40,7 +40,7 @@ def _filter(fit: Fit, split: Split) -> Filter:
 
 def _first_over(covariate: Covariate, values: np.ndarray, cut: float) -> float:
     if not (values > cut).any():
-        return float(np.nextafter(cut, np.inf))
+        return float(np.ceil(np.nextafter(cut, np.inf)))
     first = float(values[values > cut].min())
     if covariate.kind == "date":
         return first

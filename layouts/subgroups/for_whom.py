@@ -66,7 +66,7 @@ def _modifiers_card(fit: Fit, found: HeterogeneityRecord) -> html.Section:
         listing = [_modifiers_table("modifiers", fit, found, clear)]
         if rest:
             others = _modifiers_table("other-modifiers", fit, found, rest)
-            listing.append(folded(f"No clear sign for the other {len(rest):,}", others))
+            listing.append(folded(f"The others, with no clear sign ({len(rest):,})", others))
         content = [div("table-and-plot", div("stack", *listing), plots)]
     else:
         others = _modifiers_table("other-modifiers", fit, found, rest)
@@ -103,6 +103,7 @@ def modifiers_view(fit: Fit, found: HeterogeneityRecord) -> list[Any]:
     mean = "weighted mean" if is_weighted(fit.outcome) else "mean"
     how = f"the {mean} of its units' differences from their matches"
     text = f"Each dot is a group's effect{f': {how}' * fit.has_matches}."
+    text += " The tests give steadier rows more say, so they can see what the dots do not."
     if len(clear_modifiers(found)) > MOST_MODIFIERS:
         text += f" The strongest {MOST_MODIFIERS} are drawn."
     return [drawn("modifiers-plot", "The effect along each covariate", figure), caption(text)]
