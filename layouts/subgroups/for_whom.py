@@ -63,11 +63,11 @@ def _modifiers_card(fit: Fit, found: HeterogeneityRecord) -> html.Section:
     clear, plots = clear_modifiers(found), waiting("modifiers-holder")
     rest = [each for each in found["modifiers"] if each not in clear]
     if clear:
-        listing = [_modifiers_table("modifiers", fit, found, clear)]
+        listing: list[Any] = [_modifiers_table("modifiers", fit, found, clear)]
         if rest:
             others = _modifiers_table("other-modifiers", fit, found, rest)
             listing.append(folded(f"The others, with no clear sign ({len(rest):,})", others))
-        content = [div("table-and-plot", div("stack", *listing), plots)]
+        content: list[Any] = [div("table-and-plot", div("stack", *listing), plots)]
     else:
         others = _modifiers_table("other-modifiers", fit, found, rest)
         content = [

@@ -6,6 +6,7 @@ import re
 from playwright.sync_api import expect
 
 import ahb
+from ahb.heterogeneity.analysis import find_heterogeneity
 from ahb.runs.run import Run
 
 PATIENCE_MS = 60_000  # other tests share the cores
@@ -83,7 +84,10 @@ class Dashboard:
 
     def open(self, result, page="explore"):
         """Show a result that the API made, which spares the test a job."""
-        self.page.goto(f"/runs/{self.workspace.add_fit('A study', result.fit).id}/{page}")
+        run = self.workspace.add_fit("A study", result.fit)
+        if page.startswith("subgroups"):  # or the tab would start one
+            run.annotate("heterogeneity", find_heterogeneity(result.fit))
+        self.page.goto(f"/runs/{run.id}/{page}")
 
     def plotted(self, plot_id, expression):
         """Evaluate JavaScript in which `plot` is the drawn figure's element."""
