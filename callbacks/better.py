@@ -16,8 +16,9 @@ from layouts.better import BETTER, as_better
     prevent_initial_call=True,
 )
 def choose_better(sent: object, run_id: str) -> Better:
+    run = open_subject(Run, run_id)
     if (better := as_better(sent)) is None:
         raise PreventUpdate
-    if may_change(run := open_subject(Run, run_id)):
+    if may_change(run):
         run.annotate("better", better)
     return better
