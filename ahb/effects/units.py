@@ -75,6 +75,7 @@ def group_effects(
     outcome: Outcome,
     predictions: Predictions,
     adjust: bool,
+    least_variance: np.ndarray | float = 0.0,
 ) -> pd.DataFrame:
     """For units with the predictions `own`. `cate` is `cate_raw + correction + clipping`."""
     y, f0, f1 = outcome.values, predictions.f0, predictions.f1
@@ -107,7 +108,7 @@ def group_effects(
         np.maximum(noise / n, outcome.binary * _variance_without_events(n))
         for noise, n in ((noise1, n1), (noise0, n0))
     )
-    se = np.sqrt(sampling + _VARIATION_SHARE * variation + model)
+    se = np.sqrt(np.maximum(sampling + _VARIATION_SHARE * variation + model, least_variance))
     largest = 1.0 if outcome.binary else np.inf
     cate = np.clip(raw + correction, -largest, largest)
     margin = _Z * se

@@ -63,12 +63,20 @@ class Models:
 
         These have seen the study's outcomes, so its own rows use `Fit.predictions` instead.
         """
+        return self.predict_with_variance(x)[0]
+
+    def predict_with_variance(self, x: np.ndarray) -> tuple[Predictions, np.ndarray]:
+        """Also the jackknife variance of f1 - f0, from how far the folds' models disagree."""
         if self.outcomes is None:
             raise InputError("The predictions were supplied, so no model can predict other rows.")
         inputs = self.inputs_of(feature_values(self.features, x))
         if isinstance(self.outcomes, Stack):
-            outcomes = self.outcomes(inputs)
+            by_fold = np.array(self.outcomes.by_fold(inputs))
         else:
-            outcomes = np.mean([predictor(x) for predictor in self.outcomes], axis=0)
-        logit = self.propensity(inputs) if callable(self.propensity) else self.propensity
-        return Predictions.bounded(outcomes, np.broadcast_to(logit, len(x)), self.binary)
+            by_fold = np.array([predictor(x) for predictor in self.outcomes])
+        if isinstance(self.propensity, Stack):
+            logit = np.mean(self.propensity.by_fold(inputs), axis=0)
+        else:
+            logit = np.full(len(x), self.propensity)
+        variance = (len(by_fold) - 1) * (by_fold[..., 1] - by_fold[..., 0]).var(axis=0)
+        return Predictions.bounded(by_fold.mean(axis=0), logit, self.binary), variance

@@ -39,14 +39,13 @@ class Stack:
     candidates: dict[Pair, Candidates]
     combine: dict[int, Combine]  # by fold
 
-    def __call__(self, inputs: Inputs) -> np.ndarray:
-        """For new rows: the mean of the folds' stacks."""
+    def by_fold(self, inputs: Inputs) -> list[np.ndarray]:
+        """For new rows: what each fold's stack predicts."""
         predicted = {pair: candidates(inputs) for pair, candidates in self.candidates.items()}
-        by_fold = [
+        return [
             combine(np.mean([values for pair, values in predicted.items() if fold in pair], axis=0))
             for fold, combine in self.combine.items()
         ]
-        return np.mean(by_fold, axis=0)
 
 
 def fit_stack(

@@ -17,7 +17,14 @@ from ahb.fit.fit import Fit
 from ahb.matching.closest import arm_cells
 from ahb.matching.likeness import likeness
 from ahb.prediction.encoding import encode_new
-from ahb.prediction.support import Doubt, arm_is_absent, covariate_doubts, farthest_near, marked
+from ahb.prediction.support import (
+    Doubt,
+    add_doubt,
+    arm_is_absent,
+    covariate_doubts,
+    farthest_near,
+    largest_error,
+)
 from ahb.prediction.trained import trained_models
 from ahb.progress import Progress, silent
 
@@ -56,9 +63,12 @@ def score(
     progress("Fitting the models", 0)
     trained = trained_models(fit)
     with threadpool_limits(1, "blas"):
-        doubts, predicted = covariate_doubts(study, new), trained.models.predict(new.x)
+        doubts = covariate_doubts(study, new)
+        predicted, variance = trained.models.predict_with_variance(new.x)
     for arm in (True, False):
-        doubts = marked(Doubt("arm", arm=arm), arm_is_absent(fit, arm, predicted.logit)) | doubts
+        add_doubt(
+            doubts, Doubt("arm", arm=arm), np.flatnonzero(arm_is_absent(fit, arm, predicted.logit))
+        )
     units = np.flatnonzero(~np.isin(np.arange(len(table)), list(doubts)))
     x, own = new.x[units], predicted.take(units)
 
@@ -70,18 +80,23 @@ def score(
 
     progress("Finding past cases", 0)
     metric = likeness(study, study.estimand.focal_arms[0], problem.importance, x)
-    cases, counts = {}, boxes.sums(~study.t, study.t)
-    for arm in (True, False):
-        cases[arm] = _closest(fit, boxes, metric, arm)
-        few = counts[int(arm)] < settings.min_matches
+    cases = {arm: _closest(fit, boxes, metric, arm) for arm in (True, False)}
+    for arm, counts in zip(cases, boxes.sums(study.t, ~study.t), strict=True):
         far = cases[arm].distances[:, 0] > farthest_near(fit, arm)
-        doubts = dict.fromkeys(units[few].tolist(), Doubt("limits", arm=arm)) | doubts
-        doubts = dict.fromkeys(units[far].tolist(), Doubt("far", arm=arm)) | doubts
+        add_doubt(doubts, Doubt("limits", arm=arm), units[counts < settings.min_matches])
+        add_doubt(doubts, Doubt("far", arm=arm), units[far])
+
     kept = ~np.isin(units, list(doubts))
-    boxes, outcome = boxes.take(kept), study.outcome
+    # Among a few extreme outcomes the models can be far off, and then their folds disagree.
+    least_variance = variance[units[kept]] * settings.adjust
+    rows = study.t, study.outcome, trained.predictions
     effects = group_effects(
-        boxes, own.take(kept), study.t, outcome, trained.predictions, settings.adjust
-    ).set_axis(units[kept])
+        boxes.take(kept), own.take(kept), *rows, settings.adjust, least_variance
+    )
+    add_doubt(doubts, Doubt("noisy"), units[kept][effects["se"] > largest_error(fit)])
+    effects = effects.set_axis(units[kept]).drop(list(doubts), errors="ignore")
+    kept = np.isin(units, effects.index)
+    boxes = boxes.take(kept)
     cases = {arm: Cases(*(array[kept] for array in each)) for arm, each in cases.items()}
     progress("Finding past cases", 1)
     return Scored(new.x, doubts, units[kept], boxes, effects, cases, problem.points, trained.is_own)

@@ -18,13 +18,16 @@ _RARE_ARM = np.log(10)  # an arm's odds, against the base rate's
 # The closest case of an arm may be so many times as far as almost any of that arm is from its own.
 _SPACING_QUANTILE, _SPACING_FACTOR = 0.99, 1.5
 _ALWAYS_NEAR = 0.25  # a mean gap in standard deviations
+_ERROR_FACTOR = 3
 _ROWS_FOR_SPACING, _CELLS_FOR_SPACING = 300, 1e8
 
 
 class Doubt(NamedTuple):
     """Why a unit gets no number."""
 
-    code: Literal["level", "missing", "below", "above", "combination", "arm", "far", "limits"]
+    code: Literal[
+        "level", "missing", "below", "above", "combination", "arm", "far", "limits", "noisy"
+    ]
     covariate: int | None = None  # its position in `Study.x`
     arm: bool | None = None  # the one that has nobody like it
 
@@ -44,12 +47,20 @@ def covariate_doubts(study: Study, new: NewUnits) -> dict[int, Doubt]:
             Doubt("above", k): values > seen.max(initial=-np.inf) + margin,
         }
         for doubt, units in found.items():
-            doubts = marked(doubt, units) | doubts
-    return marked(Doubt("combination"), _odd_combinations(study, new.x)) | doubts
+            add_doubt(doubts, doubt, np.flatnonzero(units))
+    add_doubt(doubts, Doubt("combination"), np.flatnonzero(_odd_combinations(study, new.x)))
+    return doubts
 
 
-def marked(doubt: Doubt, units: np.ndarray) -> dict[int, Doubt]:
-    return dict.fromkeys(np.flatnonzero(units).tolist(), doubt)
+def add_doubt(doubts: dict[int, Doubt], doubt: Doubt, units: np.ndarray) -> None:
+    """A unit keeps its first."""
+    for unit in units.tolist():
+        doubts.setdefault(unit, doubt)
+
+
+def largest_error(fit: Fit) -> float:
+    """Beyond it a group tells less than one row does, and far less than the run's groups do."""
+    return max(float(fit.outcome.values.std()), _ERROR_FACTOR * fit.units["se"].median())
 
 
 def arm_is_absent(fit: Fit, arm: bool, logit: np.ndarray) -> np.ndarray:

@@ -53,5 +53,6 @@ def doubt_text(fit: Fit, doubt: Doubt) -> str:
         "combination": "Nobody in the study had these values together.",
         "arm": f"Almost nobody like this was among {people}.",
         "far": f"Even the closest case among {people} is very different.",
+        "noisy": "Few people in the study were like this, and their outcomes varied too widely.",
         "limits": f"Within the run's limits on matching, too few among {people} are like this.",
     }[doubt.code]
