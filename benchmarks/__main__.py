@@ -16,9 +16,11 @@ from benchmarks import (
     censoring,
     false_findings,
     further,
+    heterogeneity,
     intervals,
     lalonde,
     likeness,
+    new_people,
     sampling,
     scale,
     solvers,
@@ -41,11 +43,15 @@ ESTIMATES = {
     "censoring": censoring.measure,
     "sampling": sampling.measure,
     "further": further.measure,
+    "constant": heterogeneity.false_alarms,
+    "power": heterogeneity.power,
 }
 ON_PUBLIC_DATA = {
     "public": accuracy.public,
     "likeness": likeness.measure,
     "untouched": false_findings.left_alone,
+    "new": new_people.errors,
+    "scoring": new_people.speed,
 }
 
 

@@ -18,7 +18,7 @@ def checked_match(*arguments, **options):
     return result
 
 
-def rows_inside(rows, box):
+def rows_inside(rows, box, tight=True):
     inside = np.ones(len(rows), bool)
     for name, condition in box.items():
         column = rows.iloc[:, [str(c) for c in rows.columns].index(name)]
@@ -33,7 +33,8 @@ def rows_inside(rows, box):
             is_date = isinstance(condition.low, pd.Timestamp)
             values = pd.to_datetime(column) if is_date else pd.to_numeric(column).astype(float)
             meets = values.between(condition.low, condition.high)
-            assert values[meets].min() == condition.low and values[meets].max() == condition.high
+            ends = values[meets].min(), values[meets].max()
+            assert not tight or ends == (condition.low, condition.high)
         inside &= np.where(missing, condition.missing, meets)
     return inside
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ahb.boxes.bits import copy, count_common, mark
 from ahb.boxes.compiler import allocating, helper
-from ahb.boxes.index import hull, hull_with, open_up, rows_inside, stretch
+from ahb.boxes.index import hull, hull_with, is_new, open_up, rows_inside, stretch
 from ahb.boxes.moves import Scratch, descend
 from ahb.boxes.neighbours import within
 from ahb.boxes.problem import Problem, first_at_least, is_spare, limit_box, shorten, too_wide
@@ -50,6 +50,9 @@ def search(
     box = best.copy()
     lowest = np.inf
     for strategy in range(_PREVIOUS_BOX if warm else _GREEDY_GROWTH, _REWARDING_ROWS + 1):
+        # A large box gains little from a further start, and new units come by the thousand.
+        if lowest < np.inf and count > _MANY_REWARDS and is_new(problem.index, unit):
+            break
         if strategy == _GREEDY_GROWTH:
             _grow(problem, work, unit, gamma, box)
         elif strategy != _PREVIOUS_BOX:

@@ -58,14 +58,17 @@ def _p_value(scores: Scores, contrasts: _Contrasts, given: np.ndarray | None = N
 
 def _shape(fit: Fit, scores: Scores, contrasts: _Contrasts) -> tuple[float, int]:
     """The effect's standard deviation along the clearest contrast, and a steady trend's sign."""
-    z, focal = scores.slopes(contrasts.columns).z, fit.focal
+    z, slopes = scores.slopes(contrasts.columns).z, scores.evenly().slopes(contrasts.columns)
+    columns, weights = contrasts.columns[fit.focal], fit.study.sample_weights[fit.focal]
+    means = np.average(columns, axis=0, weights=weights)
+    variances = slopes.estimate**2 * np.average((columns - means) ** 2, axis=0, weights=weights)
     is_steady = contrasts.is_ordered and abs(z[0]) >= _STEADY * np.abs(z).max()
-    column = contrasts.columns[:, [0 if is_steady else np.abs(z).argmax()]]
-    slope = scores.evenly().slopes(column).estimate[0]
-    variance = np.cov(column[focal, 0], aweights=fit.study.sample_weights[focal], ddof=0)
-    return float(abs(slope) * np.sqrt(variance)), int(np.sign(z[0])) * bool(
-        is_steady and slope * z[0] > 0
-    )
+    variance = variances[0 if is_steady else np.abs(z).argmax()]
+    if not contrasts.is_ordered:  # several levels may stand out, each less its noise
+        beyond_noise = 1 - 1 / np.maximum(slopes.z**2, 1)
+        variance = max(variance, variances @ ((1 - means) * beyond_noise))
+    agrees = is_steady and slopes.estimate[0] * z[0] > 0
+    return float(np.sqrt(variance)), int(np.sign(z[0])) * bool(agrees)
 
 
 def _contrasts(study: Study, k: int) -> _Contrasts:

@@ -17,7 +17,6 @@ from ahb.models.folds import FOLDS, assign_folds, at_most
 from ahb.models.inputs import Inputs, make_inputs
 
 _MOST_TO_TRAIN, _FEWEST_TO_TRAIN = 10_000, 5  # per arm
-_LEAST_TREATMENT = 1e-6
 
 
 class Ranking(NamedTuple):
@@ -69,7 +68,6 @@ def rank_by_effect(fit: Fit, scores: Scores, report: Callable[[float], None]) ->
 def _effect_model(inputs: Inputs, scores: Scores, seed: int) -> AdditiveModel:
     """The R-learner (Nie and Wager, 2021), with the stack's ridge regression."""
     weights = scores.information / scores.information.mean()
-    effects = scores.outcome / np.where(scores.treatment == 0, _LEAST_TREATMENT, scores.treatment)
-    effects -= np.average(effects, weights=weights)
+    effects = scores.effects - np.average(scores.effects, weights=weights)
     effects /= np.sqrt(np.mean(weights * effects**2)) or 1.0
     return fit_additive(inputs, effects, seed, weights=weights)

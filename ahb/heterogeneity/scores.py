@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
+from scipy.stats import zscore
 
 from ahb.fit.fit import Fit
 from ahb.models.basis import additive_basis
@@ -40,11 +41,14 @@ class Scores:
         left = np.column_stack([fit.outcome.values - predicted, study.t - propensity])
         if fit.outcome.sampling is not None:
             # The models are of the sample. In the population both may be off, and in step.
-            basis = [np.ones(len(study)), propensity, predicted]
+            basis = [
+                np.ones(len(study)),
+                propensity,
+                zscore(predicted) if np.ptp(predicted) else propensity,
+            ]
             columns = additive_basis(study.covariates, study.x, len(study))[0]
             basis += list(columns.T) * (_ROWS_PER_COLUMN * columns.shape[1] <= len(study))
-            design, root = np.column_stack(basis), np.sqrt(weights)[:, None]
-            left -= design @ np.linalg.lstsq(design * root, left * root)[0]
+            left = _unexplained(left, np.column_stack(basis), weights)
         noise = _noise(predicted, fit.residuals)
         return cls(left[:, 0], left[:, 1], weights, noise, study.clusters)
 
@@ -64,14 +68,19 @@ class Scores:
         """How much each row tells of its effect."""
         return self.weights * self.treatment**2
 
+    @property
+    def effects(self) -> np.ndarray:
+        """Each row's own, very noisy, estimate. Its weight is its `information`."""
+        return self.outcome / np.where(self.treatment == 0, 1, self.treatment)
+
     def slopes(self, contrasts: np.ndarray, given: np.ndarray | None = None) -> Slopes:
         """Of the effect on each column in turn, beyond the columns `given`."""
         held = np.column_stack([np.ones(len(contrasts)), *([] if given is None else given.T)])
-        weighted = held.T * self.information
-        inverse = np.linalg.pinv(weighted @ held, 1e-10, hermitian=True)
-        own = self.weights * self.treatment * self.outcome
-        own -= self.information * (held @ (inverse @ (held.T @ own)))
-        rest = contrasts - held @ (inverse @ (weighted @ contrasts))
+        # The models may miss a pattern in the effect, and then they miss it in the outcome too.
+        outcome = _unexplained(self.outcome, held, self.weights)
+        effects = replace(self, outcome=outcome).effects
+        own = self.information * _unexplained(effects, held, self.information)
+        rest = _unexplained(contrasts, held, self.information)
         # What is left of a column that `given` explains is rounding.
         rest[:, self.information @ rest**2 <= 1e-12 * (self.information @ contrasts**2)] = 0
         terms = rest * own[:, None]
@@ -81,6 +90,13 @@ class Scores:
         total, spread = terms.sum(axis=0), np.sqrt((terms**2).sum(axis=0))
         sizes = self.information @ rest**2, spread
         return Slopes(*(np.divide(total, s, np.zeros(len(s)), where=spread > 0) for s in sizes))
+
+
+def _unexplained(values: np.ndarray, design: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The residuals of a weighted regression."""
+    weighted = design.T * weights
+    inverse = np.linalg.pinv(weighted @ design, 1e-10, hermitian=True)
+    return values - design @ (inverse @ (weighted @ values))
 
 
 def _noise(predicted: np.ndarray, residuals: np.ndarray) -> np.ndarray:

@@ -62,7 +62,7 @@ def score(
     new = encode_new(study, table, flag_unknown)
     progress("Fitting the models", 0)
     trained = trained_models(fit)
-    with threadpool_limits(1, "blas"):
+    with threadpool_limits(1):  # on a busy computer, the trees' threads only wait for each other
         doubts = covariate_doubts(study, new)
         predicted, variance = trained.models.predict_with_variance(new.x)
     for arm in (True, False):

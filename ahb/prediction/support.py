@@ -3,7 +3,6 @@
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.stats import norm
 
 from ahb.fit.fit import Fit
 from ahb.matching.likeness import likeness
@@ -85,7 +84,7 @@ def farthest_near(fit: Fit, arm: bool) -> float:
 
 
 def _odd_combinations(study: Study, x: np.ndarray) -> np.ndarray:
-    """Well beyond every row in Mahalanobis distance, on the numbers' normal scores.
+    """Well beyond every row in Mahalanobis distance, on the numbers' ranks.
 
     Among many covariates, two that clash, such as age and years at work, barely move a mean gap.
     """
@@ -94,8 +93,8 @@ def _odd_combinations(study: Study, x: np.ndarray) -> np.ndarray:
         seen = np.sort(study.x[~np.isnan(study.x[:, k]), k])
         if covariate.kind != "category" and len(np.unique(seen)) > 2:
             values = np.append(study.x[:, k], x[:, k])
-            ranks = (seen.searchsorted(values) + seen.searchsorted(values, "right") + 1) / 2
-            scores.append(np.where(np.isnan(values), np.nan, norm.ppf(ranks / (len(seen) + 1))))
+            ranks = seen.searchsorted(values) + seen.searchsorted(values, "right")
+            scores.append(np.where(np.isnan(values), np.nan, ranks))
     if len(scores) < 2:
         return np.zeros(len(x), bool)
     z = np.column_stack(scores[:_MOST_NUMBERS])
