@@ -4,11 +4,12 @@ They hold only groups' averages. What could be chance is grey, and says so.
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from threadpoolctl import threadpool_limits
 
 from ahb.diagnostics.subgroups import subgroups
 from ahb.errors import InputError
@@ -38,12 +39,13 @@ from ahb.tables.levels import is_no, is_yes
 from ahb.wording.better import outcome_measure
 from ahb.wording.segments import is_yes_or_no, segment_effect, segment_remark, segment_rule
 from ahb.wording.sentences import effect_scale, outcome_phrase
-from ahb.wording.text import abridged, column_label, finding_text, group_label
+from ahb.wording.text import abridged, column_label, finding_text, group_label, text_lines
 
 MOST_MODIFIERS = 6
 _WITHOUT_A_CLEAR_ONE = 2
 _MOST_GROUPS = 6  # in a panel
 _PANEL_HEIGHT, _PANEL_GAP = 160, 90  # pixels
+_HALF_ROW = 52  # characters of ticks
 _CHANCE = "could be chance"
 _COUNTS_ONLY = {"showarrow": False, "font": {"color": MUTED, "size": 11}, "bgcolor": PAPER}
 
@@ -54,51 +56,85 @@ def plotted_modifiers(found: HeterogeneityRecord) -> list[str]:
     return [each["covariate"] for each in chosen]
 
 
+class _Panel(NamedTuple):
+    title: str
+    groups: pd.DataFrame
+    labels: list[str]
+    ticks: list[list[str]]  # the lines of each
+
+    @property
+    def is_wide(self) -> bool:
+        longest = max(len(line) for tick in self.ticks for line in tick)
+        return longest * len(self.ticks) > _HALF_ROW
+
+
 def modifiers_plot(
     fit: Fit, found: HeterogeneityRecord, split: Callable[[Fit, str], pd.DataFrame] = subgroups
 ) -> go.Figure:
     """A panel for each, on one scale. `split` gives a covariate's groups, as `subgroups` does."""
-    names, is_clear = plotted_modifiers(found), bool(clear_modifiers(found))
-    columns, rows = min(2, len(names)), (len(names) + 1) // 2
-    height = rows * (_PANEL_HEIGHT + _PANEL_GAP) - _PANEL_GAP
+    is_clear = bool(clear_modifiers(found))
+    with threadpool_limits(1, "blas"):  # on a busy computer, more threads wait for each other
+        panels = [_panel(fit, e, split(fit, e), is_clear) for e in plotted_modifiers(found)]
+    rows = _in_rows(panels)
+    height = len(rows) * (_PANEL_HEIGHT + _PANEL_GAP) - _PANEL_GAP
     heading = wrapped(_effect_title(fit), 80)
-    top = 82 + 17 * heading.count("<br>")
+    top, bottom = 82 + 17 * heading.count("<br>"), 76
     figure = new_figure(
-        height=height + top + 60,
-        margin={"t": top, "b": 60},
+        height=height + top + bottom,
+        margin={"t": top, "b": bottom},
         title={"text": heading, "font": {"size": 13, "color": MUTED}, "x": 0, "xref": "paper"}
         | {"y": 1, "yanchor": "top", "pad": {"t": 16}},
         legend={"yref": "container", "y": 0, "yanchor": "bottom"},
     ).set_subplots(
-        rows,
-        columns,
-        specs=[
-            [{} if k < len(names) else None for k in range(r * 2, r * 2 + columns)]
-            for r in range(rows)
-        ],
+        len(rows),
+        2,
+        specs=[[{}, {}] if len(row) == 2 else [{"colspan": 2}, None] for row in rows],
         shared_yaxes="all",
         horizontal_spacing=0.06,
-        vertical_spacing=_PANEL_GAP / height if rows > 1 else 0,
+        vertical_spacing=_PANEL_GAP / height if len(rows) > 1 else 0,
     )
-    for k, name in enumerate(names):
-        _panel(figure, fit, split(fit, name), name, is_clear, {"row": k // 2 + 1, "col": k % 2 + 1})
+    for down, row in enumerate(rows, 1):
+        for across, panel in enumerate(row, 1):
+            _draw(figure, fit, panel, ACCENT if is_clear else MUTED, {"row": down, "col": across})
     figure.update_traces(showlegend=True, selector=0)
     return figure.update_yaxes(**ZERO_LINE).update_xaxes(showgrid=False, fixedrange=True)
 
 
-def _panel(
-    figure: go.Figure, fit: Fit, groups: pd.DataFrame, name: str, is_clear: bool, cell: Any
-) -> None:
-    show, every, colour = fit.amounts, len(groups), ACCENT if is_clear else MUTED
-    is_category = fit.study.covariate(name).kind == "category"
-    largest = np.argsort(-groups["units"].to_numpy(), kind="stable")[:_MOST_GROUPS]
-    groups = groups.iloc[np.sort(largest)]
-    labels, edges = _group_labels(fit, name, groups), [-0.5, len(groups) - 0.5]
+def _panel(fit: Fit, name: str, every: pd.DataFrame, is_clear: bool) -> _Panel:
+    largest = np.argsort(-every["units"].to_numpy(), kind="stable")[:_MOST_GROUPS]
+    groups = every.iloc[np.sort(largest)]
+    labels = [group_label(fit, name, each) for each in groups.index]
+    if is_yes_or_no(fit, name):
+        labels = ["Yes" if is_yes(each) else "No" if is_no(each) else each for each in labels]
+    if fit.study.covariate(name).kind == "category":
+        width = 2 * _HALF_ROW // len(labels)
+        ticks = [text_lines(abridged(each, 2 * width), width) for each in labels]
+    else:
+        ticks = [each.replace(", up", ",\nup").split("\n") for each in labels]
+    asides = [f"{len(groups)} largest of {len(every)}"] * (len(every) > len(groups))
+    asides += [_CHANCE] * (not is_clear)
+    title = f"<b>{shortened(column_label(fit, name), 26 if asides else 40)}</b>"
+    return _Panel(title + f" ({'; '.join(asides)})" * bool(asides), groups, labels, ticks)
+
+
+def _in_rows(panels: list[_Panel]) -> list[list[_Panel]]:
+    """In order, and two abreast where their ticks allow."""
+    rows: list[list[_Panel]] = []
+    for panel in panels:
+        if rows and len(rows[-1]) == 1 and not (rows[-1][0].is_wide or panel.is_wide):
+            rows[-1].append(panel)
+        else:
+            rows.append([panel])
+    return rows
+
+
+def _draw(figure: go.Figure, fit: Fit, panel: _Panel, colour: str, cell: Any) -> None:
+    show, groups, edges = fit.amounts, panel.groups, [-0.5, len(panel.groups) - 0.5]
     figure.add_trace(_average(fit, edges, across=True) | {"showlegend": False}, **cell)
     ends = groups[["estimate", "low", "high"]].to_numpy(float)
     places = np.flatnonzero(~np.isnan(ends[:, 0]))
     texts = [
-        wrapped(f"{labels[k]}: {show(effect, True)} ({show.interval(low, high)})")
+        wrapped(f"{panel.labels[k]}: {show(effect, True)} ({show.interval(low, high)})")
         for k, (effect, low, high) in zip(places, ends[places], strict=True)
     ]
     effect, low, high = show.factor * ends[places].T
@@ -110,29 +146,12 @@ def _panel(
         why = wrapped(finding_text(fit, groups["reason"].iloc[k]))
         note = {"text": "<i>Counts<br>only</i>", "hovertext": why, **_COUNTS_ONLY}
         figure.add_annotation(x=k, y=0.5, yref="y domain", **note, **cell)
-    ticks = [
-        wrapped(abridged(each, 30), 64 // len(labels))
-        if is_category
-        else escape(each).replace(", up", ",<br>up")
-        for each in labels
-    ]
+    ticks = ["<br>".join(map(escape, lines)) for lines in panel.ticks]
     figure.update_xaxes(
         tickvals=list(range(len(ticks))), ticktext=ticks, tickfont_size=11, range=edges, **cell
     )
-    asides = [f"{len(groups)} largest of {every}"] * (every > len(groups)) + [_CHANCE] * (
-        not is_clear
-    )
-    title = f"<b>{shortened(column_label(fit, name), 26 if asides else 40)}</b>"
     corner = {"x": 0, "xref": "x domain", "y": 1, "yref": "y domain", "yanchor": "bottom"}
-    title += f" ({'; '.join(asides)})" * bool(asides)
-    figure.add_annotation(text=title, showarrow=False, xanchor="left", **corner, **cell)
-
-
-def _group_labels(fit: Fit, name: str, groups: pd.DataFrame) -> list[str]:
-    labels = [group_label(fit, name, each) for each in groups.index]
-    if not is_yes_or_no(fit, name):
-        return labels
-    return ["Yes" if is_yes(each) else "No" if is_no(each) else each for each in labels]
+    figure.add_annotation(text=panel.title, showarrow=False, xanchor="left", **corner, **cell)
 
 
 def segments_plot(fit: Fit, found: HeterogeneityRecord, with_notes: bool = False) -> go.Figure:
@@ -141,7 +160,7 @@ def segments_plot(fit: Fit, found: HeterogeneityRecord, with_notes: bool = False
         raise InputError("There are no segments to plot: the study is too small to choose any.")
     is_clear, labels, texts = segments_differ(found), [], []
     for each in segments:
-        labels.append(wrapped(abridged(segment_rule(fit, each["splits"]), 110), 36))
+        labels.append(wrapped(abridged(segment_rule(fit, each["splits"]), 160), 36))
         note = segment_remark(fit, each, "note") if with_notes else None
         texts.append("{} ({})".format(*segment_effect(fit, each)) + f". {note}" * bool(note))
     lines = max(label.count("<br>") for label in labels)

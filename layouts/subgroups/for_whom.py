@@ -124,9 +124,9 @@ def _segments_card(run: Run, fit: Fit, found: HeterogeneityRecord) -> html.Secti
         table("segments", "The effect in each segment", titles, rows),
         html.Div(remarks, id="segments-notes") if remarks else None,
         caption(
-            "Explore gives another number for the same segment, because it uses all rows. Some of "
-            "those helped to choose the segment, so its number tends to overstate the gaps. Quote "
-            "the one here."
+            "These come from half of the rows, so they need not average to the overall effect. A "
+            "link opens Explore, whose number differs because it uses all rows. Half of those "
+            "chose the segments, so it tends to overstate the gaps: quote the number here."
         ),
     )
     plot = drawn("segments-plot", "The effect in each segment", segments_plot(fit, found, True))
