@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from ahb.diagnostics.characteristics import checked_medians
-from ahb.errors import InputError
+from ahb.errors import InputError, require_name
 from ahb.exports.registry import save_export
 from ahb.fit.fit import Fit
 from ahb.fit.unit import unit_match
+from ahb.report.briefing.page import STYLES, refuse_options, save_briefing
 from ahb.report.cards import with_card
 from ahb.report.effects_table import effects_numbers, effects_table
 from ahb.report.page import pinned_notes, save_report, with_saved_notes
@@ -73,6 +74,7 @@ class Sharing:
         self,
         path: str | os.PathLike[str],
         *,
+        style: str = "full",
         units: Mapping[Any, str] | Iterable[Hashable] | bool | None = None,
         groups: bool = False,
         all_units: bool = False,
@@ -83,6 +85,8 @@ class Sharing:
         """Write one offline HTML file. Without `units` or `all_units` it holds only aggregates.
 
         Args:
+            style: "full", or "brief" for one or two printed pages without jargon. A briefing
+                takes only `title` and up to three `units`, and runs `heterogeneity` if need be.
             units: Whose matches to add: IDs, a mapping of ID to note, or True for the pins.
             groups: Add the records of everyone in those units' boxes too.
             all_units: Add the box map, the unit picker and every analysed record.
@@ -90,12 +94,18 @@ class Sharing:
             title: The heading, if not the run's name or the question.
             medians: As in `table_one`.
         """
+        require_name(style, STYLES, "style")
         for name, flag in (("all_units", all_units), ("groups", groups)):
             if not isinstance(flag, bool | np.bool_):
                 raise InputError(
                     f"{name} must be True or False, not {flag!r}. For some units, use units=."
                 )
         notes = _notes(self.fit, self.annotations, units)
+        if style == "brief":
+            flags = {"groups": groups, "all_units": all_units, "compare": compare}
+            refuse_options(flags | {"medians": medians is not None})
+            self.annotations = save_briefing(path, self.fit, self.annotations, notes, title)
+            return
         self.annotations = save_report(
             path,
             self.fit,

@@ -9,10 +9,13 @@ from ahb.cli.options import comma_list
 from ahb.cli.verdict import verdict_text
 from ahb.diagnostics.characteristics import checked_medians
 from ahb.exports.registry import EXPORTS, save_export
+from ahb.report.briefing.page import STYLES, refuse_options, save_briefing
 from ahb.report.page import pinned_notes, save_report, with_saved_notes
 from ahb.storage.file import load_file
+from ahb.wording.better import ANSWERS
 from ahb.wording.checks import worded_verdict
 from ahb.wording.names import match_named
+from ahb.wording.options import flag_of
 
 
 def add_to(commands: Any) -> None:
@@ -21,6 +24,17 @@ def add_to(commands: Any) -> None:
     add = report.add_argument
     add("file", type=Path, metavar="RUN.ahb")
     add("-o", "--output", type=Path, metavar="REPORT.html", help="by default, beside the run")
+    add(
+        "--style",
+        choices=STYLES,
+        default="full",
+        help="brief: one or two printed pages without jargon, with up to three --units",
+    )
+    add(
+        "--better",
+        choices=list(ANSWERS),
+        help="which way of the outcome is good, in place of what the run says",
+    )
     add(
         "--units",
         type=comma_list,
@@ -73,23 +87,33 @@ def _add_medians(command: argparse.ArgumentParser) -> None:
 
 def run_report(arguments: argparse.Namespace) -> None:
     fit, annotations = load_file(arguments.file)
-    path = arguments.output or arguments.file.with_suffix(".html")
+    is_brief = arguments.style == "brief"
+    # A name of its own, or it would write over the full report.
+    beside = arguments.file.with_name(f"{arguments.file.stem}{'-brief' * is_brief}.html")
+    path = arguments.output or beside
+    annotations = annotations.changed(better=arguments.better or annotations.better)
     if arguments.units is True:
         notes = pinned_notes(annotations)
     else:
         rows = [match_named(fit, name).row for name in arguments.units or ()]
         notes = with_saved_notes(annotations, rows)
-    annotations = save_report(
-        path,
-        fit,
-        annotations,
-        notes,
-        groups=arguments.groups,
-        all_units=arguments.all_units,
-        title=arguments.title,
-        run_comparison=arguments.compare,
-        medians=checked_medians(fit, arguments.medians),
-    )
+    if is_brief:
+        flags = {name: getattr(arguments, name) for name in ("groups", "all_units", "compare")}
+        flags |= {"medians": bool(arguments.medians), "means": arguments.medians is False}
+        refuse_options(flags, flag_of)
+        annotations = save_briefing(path, fit, annotations, notes, arguments.title)
+    else:
+        annotations = save_report(
+            path,
+            fit,
+            annotations,
+            notes,
+            groups=arguments.groups,
+            all_units=arguments.all_units,
+            title=arguments.title,
+            run_comparison=arguments.compare,
+            medians=checked_medians(fit, arguments.medians),
+        )
     holds = "individual records" if notes or arguments.all_units else "aggregates only"
     print(verdict_text(worded_verdict(fit, annotations.placebos, annotations.stability)))
     for note in comparison_notes(fit, annotations.comparison or []):

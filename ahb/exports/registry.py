@@ -26,6 +26,7 @@ from ahb.exports.word import write_word
 from ahb.exports.workbook import flat_sheet, write_workbook
 from ahb.exports.writers import write_csv, write_excel
 from ahb.fit.fit import Fit
+from ahb.report.briefing.page import briefing_html, with_heterogeneity
 from ahb.report.effects_table import effects_table
 from ahb.report.page import pinned_notes, report_html
 from ahb.report.paper import Paper, whole_paper
@@ -54,6 +55,8 @@ class Export:
     make: Callable[..., Sheet | Paper | str]  # from a fit, its annotations and any `options`
     holds_records: bool = True
     options: tuple[str, ...] = ()
+    # The slow work that it wants in the annotations. A download leaves that to a job.
+    prepare: Callable[[Fit, Annotations], Annotations] | None = None
 
     @property
     def is_for_publication(self) -> bool:
@@ -94,6 +97,21 @@ EXPORTS = {
         ("html",),
         partial(report_html, all_units=True),
         options=_MEDIANS,
+    ),
+    "brief": Export(
+        "Briefing",
+        "One or two printed pages, for a reader who knows no statistics. Aggregates only.",
+        ("html",),
+        briefing_html,
+        holds_records=False,
+        prepare=with_heterogeneity,
+    ),
+    "brief-pinned": Export(
+        "Briefing with pinned units",
+        "The briefing, with up to three pinned units beside their matches, and your notes.",
+        ("html",),
+        lambda fit, saved: briefing_html(fit, saved, pinned_notes(saved)),
+        prepare=with_heterogeneity,
     ),
     "paper": Export(
         "Methods and both tables",
@@ -192,6 +210,7 @@ def save_export(
     ending = Path(path).suffix.lower().removeprefix(".")
     export, options = _export(what, ending), _checked(fit, what, **options)
     with atomic_write(path) as file:
+        annotations = export.prepare(fit, annotations) if export.prepare else annotations
         _write(export.make(fit, annotations, **options), ending, file)
 
 

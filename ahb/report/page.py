@@ -103,6 +103,13 @@ def _tables(fit: Fit, annotations: Annotations, medians: Medians) -> dict[str, A
     }
 
 
+def check_page_path(path: str | os.PathLike[str]) -> None:
+    # This also keeps a slip from writing over the run or the data.
+    if Path(path).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f'A report is a web page, so "{path}" must end in .html.')
+    check_destination(Path(path))
+
+
 def save_report(
     path: str | os.PathLike[str],
     fit: Fit,
@@ -116,12 +123,9 @@ def save_report(
     medians: Medians = None,
 ) -> Annotations:
     """Returns the annotations, with any comparison that was run."""
-    # This also keeps a slip from writing over the run or the data.
-    if Path(path).suffix.lower() not in (".html", ".htm"):
-        raise InputError(f'A report is a web page, so "{path}" must end in .html.')
+    check_page_path(path)
     if groups and not notes:
         raise InputError("Whole groups are those of the chosen units. Name the units too.")
-    check_destination(Path(path))
     check_report(fit, notes, all_units)
     if run_comparison:
         annotations = annotations.changed(comparison=compare(fit))

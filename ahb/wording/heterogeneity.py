@@ -8,6 +8,7 @@ from ahb.heterogeneity.records import (
     Better,
     HeterogeneityRecord,
     Modifier,
+    TargetingPoint,
     beats_random,
     clear_modifiers,
     effects_differ,
@@ -147,7 +148,7 @@ def targeting_text(fit: Fit, found: HeterogeneityRecord, better: Better | None) 
     if not beats_random(found):
         why = f" ({chance})" if curves["p_value"] >= LEVEL else ", as effects may not differ at all"
         return f"{_CHOOSING} is not clearly better than choosing at random{why}."
-    point, show = min(points, key=lambda e: abs(e["share"] - _QUOTED_SHARE)), fit.amounts
+    point, show = quoted_point(points), fit.amounts
     gain, ends = show(point["gain"]), f"95% interval {show.interval(point['low'], point['high'])}"
     if better is None:
         return (
@@ -160,6 +161,10 @@ def targeting_text(fit: Fit, found: HeterogeneityRecord, better: Better | None) 
         f"{point['share']:.0%}, in place of a random {point['share']:.0%}, gains {gain} for each "
         f"one treated ({ends}), where a gain is a {better} {outcome_measure(fit)}."
     )
+
+
+def quoted_point(points: list[TargetingPoint]) -> TargetingPoint:
+    return min(points, key=lambda each: abs(each["share"] - _QUOTED_SHARE))
 
 
 def _direction(fit: Fit) -> int:

@@ -1,4 +1,4 @@
-"""A run's "Share and export" page: the report, the link, the tables and the saved run."""
+"""A run's "Share and export" page: the reports, the link, the tables and the saved run."""
 
 import dash_mantine_components as dmc
 from dash import dcc, html
@@ -14,6 +14,7 @@ from ahb.storage.annotations import Annotations
 from ahb.wording.text import column_label
 from layouts.addresses import export_address, saved_run_address
 from layouts.parts import aria, card, data, div, notice
+from layouts.share.briefing import BRIEFINGS, briefing_card
 from layouts.view import View
 
 REPORTS = {
@@ -33,9 +34,8 @@ def share_page(view: View, run: Run, fit: Fit) -> html.Div:
         rows = [_export_row(run, what) for what, each in EXPORTS.items() if each.is_for_readers]
         lead = "Tables, and files that hold individual records, come only from the run's author."
         return div("stack", problem, card("Downloads", _files(rows), lead=lead))
-    rest = {
-        w: each for w, each in EXPORTS.items() if w not in REPORTS and w not in _FOR_PUBLICATION
-    }
+    with_cards = {*BRIEFINGS, *REPORTS, *_FOR_PUBLICATION}
+    rest = {w: each for w, each in EXPORTS.items() if w not in with_cards}
     tables = [_export_row(run, w) for w, each in rest.items() if "csv" in each.formats]
     others = [_export_row(run, w) for w, each in rest.items() if "csv" not in each.formats]
     saved = _file_row(
@@ -44,6 +44,7 @@ def share_page(view: View, run: Run, fit: Fit) -> html.Div:
         [_download(".ahb file", saved_run_address(run), "The saved run")],
     )
     cards = [
+        briefing_card(run, fit),
         _report_card(run, fit),
         _paper_card(run, fit),
         card("Tables of records", _files(tables), lead="Each of these holds individual records."),

@@ -141,7 +141,7 @@ def test_a_reader_sees_the_analysis_alone_until_the_link_is_revoked(server, auth
             downloaded.append(answer.headers["Content-Disposition"].partition("filename=")[2])
             assert RECORD not in answer.text and NOTE not in answer.text
         texts.append(answer.text)
-    assert downloaded == [f"{NAME}-report.html", f"{NAME}-script.py"]
+    assert downloaded == [f"{NAME}-{end}" for end in ("report.html", "brief.html", "script.py")]
     texts += [a.text for _, answers in answers_to_calls(reader, author, token) for a in answers]
     seen = "".join(texts)
     assert RECORD in seen and NOTE in seen

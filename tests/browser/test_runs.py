@@ -94,7 +94,7 @@ def test_a_run_is_downloaded_shared_revoked_and_found_by_the_owner(new_visitor, 
     expect(other.locator("#unit-name")).to_contain_text("Unit")
     expect(other.get_by_text("Shared with you, read-only")).to_be_visible()
     other.get_by_role("link", name="Share and export").click()
-    expect(other.locator("a.download")).to_have_text(["HTML", "Python"])
+    expect(other.locator("a.download")).to_have_text(["HTML", "HTML", "Python"])
     page.keyboard.press("Enter")
     expect(page.get_by_role("button", name="Create a link")).to_be_visible()
     other.get_by_role("link", name="Explore", exact=True).click()
