@@ -9,6 +9,7 @@ from flask import current_app
 from ahb.fit.fit import Fit
 from ahb.roles import Roles
 from ahb.runs.names import unused_name
+from ahb.runs.people import PrivateList
 from ahb.runs.refusals import NotFoundError, ReadOnlyError
 from ahb.runs.run import Run
 from ahb.runs.shares import find_shared
@@ -48,6 +49,11 @@ def open_subject(kind: type[Item], item_id: object, *, to_change: bool = False) 
 
 def open_fit(run_id: object) -> Fit:
     return workspace().fit(open_item(Run, run_id))
+
+
+def open_people(run_id: object) -> PrivateList:
+    """This browser's own list. Not even the owner gets another's."""
+    return PrivateList.of(open_item(Run, run_id, to_change=True), visitor_id())
 
 
 def may_change(run: Run) -> bool:

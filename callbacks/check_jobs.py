@@ -55,7 +55,7 @@ def press(
     return answer
 
 
-def _start_unasked(run: Run, kind: str) -> None:
+def start_unasked(run: Run, kind: str) -> None:
     """On the first visit, but not again after a cancel or a failure."""
     is_new = run.job(kind).status().state == "new"
     if is_new and may_change(run) and not run.annotations.check(kind):
@@ -81,7 +81,7 @@ def follow(
 ) -> tuple[Any, ...]:
     kind, run = _kind(button), open_subject(Run, run_id)
     if kind in _START_UNASKED:
-        _start_unasked(run, kind)
+        start_unasked(run, kind)
     # The status first: a job that has ended has already saved its result.
     status, may_run = run.job(kind).status(), may_change(run)
     result = run.annotations.check(kind)

@@ -23,5 +23,10 @@ def export_address(run: Run, what: str, ending: str) -> str:
     return f"/api/runs/{run.id}/exports/{what}.{ending}"
 
 
+def people_address(run: Run, what: str = "", **query: str) -> str:
+    """Where a list of new people is sent, or with `what`, where a file is fetched."""
+    return f"/api/runs/{run.id}/people" + (f"/{what}?{urlencode(query)}" if what else "")
+
+
 def saved_run_address(run: Run) -> str:
     return f"/api/runs/{run.id}/run.ahb"

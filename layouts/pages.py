@@ -10,6 +10,7 @@ from layouts.explore.page import explore_page
 from layouts.labels.page import labels_page
 from layouts.learn.page import learn_page
 from layouts.outcomes.page import outcomes_page
+from layouts.people.page import people_page
 from layouts.runs.page import runs_page
 from layouts.setup.page import setup_page
 from layouts.share.page import share_page
@@ -23,6 +24,7 @@ class Page:
     title: str
     layout: Callable[..., Any]
     in_menu: bool = True
+    for_readers: bool = True  # whether a read-only link has its tab
 
 
 # `path` is a Werkzeug rule. The layout is called with a `View` and the rule's variables, of which
@@ -41,6 +43,7 @@ RUN_PAGES = (
     Page("diagnostics", "Diagnostics", diagnostics_page),
     Page("outcomes", "Outcomes", outcomes_page),
     Page("subgroups", "Subgroups", subgroups_page),
+    Page("people", "New people", people_page, for_readers=False),
     Page("compare", "Compare", compare_page),
     Page("share", "Share and export", share_page),
     Page("labels", "Labels", labels_page, in_menu=False),

@@ -34,6 +34,7 @@ def run_header(
             **aria(current="page" if page is current else "false"),
         )
         for page in tabs
+        if page.for_readers or not run.shared
     ]
     actions: list[Any] = [
         dcc.Link("Edit labels", href=run_address(run, "labels")) if fit else None,

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from ahb.cli import heterogeneity, match, outcomes, serve, share
+from ahb.cli import heterogeneity, match, outcomes, predict, serve, share
 from ahb.console import print_any_text
 from ahb.errors import InputError
 from ahb.wording.options import as_flags
@@ -26,6 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     match.add_to(commands)
     outcomes.add_to(commands)
     heterogeneity.add_to(commands)
+    predict.add_to(commands)
     share.add_to(commands)
     arguments = parser.parse_args(argv)
     try:

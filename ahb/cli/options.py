@@ -3,14 +3,15 @@
 import argparse
 import csv
 from dataclasses import MISSING, fields
-from typing import Any
+from typing import Any, TypeVar
 
-from ahb.options import Spec, specs_of
+from ahb.options import Options, Spec, specs_of
 from ahb.roles import ROLE_SPECS, Roles
 from ahb.settings import PRESETS, SPECS, Settings, make_settings
-from ahb.tables.reading import READ_SPECS, ReadOptions
+from ahb.tables.reading import ReadOptions
 from ahb.wording.options import flag_of
 
+Chosen = TypeVar("Chosen", bound=Options)
 _NONE = object()
 
 
@@ -60,21 +61,30 @@ _BY_KIND: dict[str, dict[str, Any]] = {
 def add_flags(parser: argparse.ArgumentParser) -> None:
     groups = {Roles: "roles", Settings: "settings", ReadOptions: "reading the file"}
     for options, title in groups.items():
-        group, specs = parser.add_argument_group(title), specs_of(options)
-        if options is Settings:
-            text = "published is the method exactly as published. Other flags are laid over it."
-            group.add_argument("--preset", choices=list(PRESETS), default="default", help=text)
-        for field in fields(options):
-            spec, flag = specs[field.name], flag_of(field.name)
-            how = _BY_KIND.get(spec.kind, {})
-            if spec.kind == "choice" and options is Settings:
-                how = {"metavar": "|".join(spec.choices)}
-            elif spec.empty is not None and field.default is not None:
-                how = {"type": _value_or_none, "metavar": f"{how['metavar']}|none"}
-            again = " Repeat the flag for more." if how.get("action") == "append" else ""
-            text = (spec.help + again).replace("%", "%%")
-            required = field.default is field.default_factory is MISSING
-            group.add_argument(flag, help=text, required=required, **how)
+        add_group(parser, options, title)
+
+
+def add_group(parser: argparse.ArgumentParser, options: type[Options], title: str) -> Any:
+    group, specs = parser.add_argument_group(title), specs_of(options)
+    if options is Settings:
+        text = "published is the method exactly as published. Other flags are laid over it."
+        group.add_argument("--preset", choices=list(PRESETS), default="default", help=text)
+    for field in fields(options):
+        spec, flag = specs[field.name], flag_of(field.name)
+        how = _BY_KIND.get(spec.kind, {})
+        if spec.kind == "choice" and options is Settings:
+            how = {"metavar": "|".join(spec.choices)}
+        elif spec.empty is not None and field.default is not None:
+            how = {"type": _value_or_none, "metavar": f"{how['metavar']}|none"}
+        again = " Repeat the flag for more." if how.get("action") == "append" else ""
+        text = (spec.help + again).replace("%", "%%")
+        required = field.default is field.default_factory is MISSING
+        group.add_argument(flag, help=text, required=required, **how)
+    return group
+
+
+def options_given(arguments: argparse.Namespace, options: type[Chosen]) -> Chosen:
+    return options(**_given(arguments, specs_of(options)))
 
 
 def chosen(arguments: argparse.Namespace) -> tuple[Roles, Settings, ReadOptions]:
@@ -84,7 +94,7 @@ def chosen(arguments: argparse.Namespace) -> tuple[Roles, Settings, ReadOptions]
     return (
         Roles(**roles),
         make_settings(arguments.preset, **_given(arguments, SPECS)),
-        ReadOptions(**_given(arguments, READ_SPECS)),
+        options_given(arguments, ReadOptions),
     )
 
 

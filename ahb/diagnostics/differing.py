@@ -10,7 +10,12 @@ LARGEST_SIMILAR_GAP = 0.25  # in standard deviations of the covariate
 
 def differing(fit: Fit, row: int, others: np.ndarray) -> np.ndarray:
     """Others by the study's covariates: another level, a far number, or missing on one side."""
-    own, theirs = fit.study.x[row], fit.study.x[others]
+    return differing_from(fit, fit.study.x[row], others)
+
+
+def differing_from(fit: Fit, own: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """The same for covariates that need not be a row's."""
+    theirs = fit.study.x[others]
     return (np.isnan(theirs) != np.isnan(own)) | (np.abs(theirs - own) > _allowed(fit))
 
 

@@ -53,12 +53,25 @@ def rows_sheet(fit: Fit) -> Sheet:
         },
     }
     names = [str(name) for name in table.columns]
+    own, prefix = [table.iloc[:, k] for k in range(len(names))], _free_prefix(names, added)
+    return _sheet([*names, *(prefix + name for name in added)], [*own, *added.values()])
+
+
+def framed_sheet(before: pd.DataFrame, table: pd.DataFrame, after: pd.DataFrame) -> Sheet:
+    """The user's columns between ours, which get names that theirs do not use."""
+    names = [str(name) for name in table.columns]
+    prefix = _free_prefix(names, [*before, *after])
+    header = [*(prefix + name for name in before), *names, *(prefix + name for name in after)]
+    parts = (before, table, after)
+    return _sheet(header, [part.iloc[:, k] for part in parts for k in range(part.shape[1])])
+
+
+def _free_prefix(names: Sequence[str], added: Iterable[str]) -> str:
     taken, prefix, attempt = {name.strip().casefold() for name in names}, "ahb_", 1
     while any(prefix + name in taken for name in added):
         attempt += 1
         prefix = f"ahb{attempt}_"
-    own = [table.iloc[:, k] for k in range(len(names))]
-    return _sheet([*names, *(prefix + name for name in added)], [*own, *added.values()])
+    return prefix
 
 
 def effects_sheet(fit: Fit) -> Sheet:

@@ -32,6 +32,7 @@ JOB_KINDS = {
     "stability": "ahb.runs.tasks:run_stability",
     "comparison": "ahb.runs.tasks:run_comparison",
     "heterogeneity": "ahb.runs.tasks:run_heterogeneity",
+    "people": "ahb.runs.scoring:score_people",
 }
 State = Literal["new", "running", "done", "failed", "cancelled"]
 _CLOSED: set[Path] = set()  # workspaces in which this process starts no more jobs
@@ -87,6 +88,16 @@ class Job:
             raise KeyError(self.kind)
 
     @property
+    def task(self) -> str:
+        """Its name in `JOB_KINDS`."""
+        return self.kind.partition("-")[0]
+
+    @property
+    def is_private(self) -> bool:
+        """One browser's own, as in "people-<key>". No other may learn of it."""
+        return self.task == "people"
+
+    @property
     def folder(self) -> Path:
         return self.run_folder / "jobs" / self.kind
 
@@ -120,7 +131,7 @@ class Job:
         """Join the queue afresh, unless it is running. The arguments must suit JSON."""
         if self.read_only:
             raise ReadOnlyError
-        if self.kind not in JOB_KINDS:
+        if self.task not in JOB_KINDS:
             raise KeyError(self.kind)
         asking = {"id": new_id(f"{self.kind} job")}
         with self.queue.lock():

@@ -107,10 +107,11 @@ class Run:
     def job(self, kind: str = "match") -> Job:
         return Job(self.folder, kind, read_only=self.shared)
 
-    def jobs(self) -> list[Job]:
+    def jobs(self, *, private_too: bool = False) -> list[Job]:
         """Those that were ever asked for."""
         kinds = [path.parent.name for path in sorted(self.folder.glob("jobs/*/arguments.json"))]
-        return [self.job(kind) for kind in kinds if is_kind(kind)]
+        jobs = [self.job(kind) for kind in kinds if is_kind(kind)]
+        return [job for job in jobs if private_too or not job.is_private]
 
     def rename(self, name: str) -> None:
         name = " ".join(name.split())

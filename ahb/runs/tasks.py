@@ -52,7 +52,7 @@ def match(run: Run, progress: Progress, outcomes: Sequence[carried.Carried] = ()
 
 
 def run_outcome(run: Run, progress: Progress, outcome: str, **given: Any) -> None:
-    fit = _fit(run)
+    fit = run_fit(run)
     roles = further_roles(fit.study.roles, outcome, **given)
     if is_own_outcome(fit.study, fit.table, roles):
         way_out = "Give another `horizon`" if roles.horizon else "Give its time"
@@ -69,21 +69,23 @@ def run_placebo(
     also_drop: list[str] | None = None,
     event: str | None = None,
 ) -> None:
-    result = placebo(_fit(run), outcome, also_drop=also_drop or (), event=event, progress=progress)
+    result = placebo(
+        run_fit(run), outcome, also_drop=also_drop or (), event=event, progress=progress
+    )
     run.add_placebo(result)
 
 
 def run_stability(run: Run, progress: Progress) -> None:
-    run.annotate("stability", stability(_fit(run), progress=progress))
+    run.annotate("stability", stability(run_fit(run), progress=progress))
 
 
 def run_comparison(run: Run, progress: Progress) -> None:
-    run.annotate("comparison", compare(_fit(run), progress=progress))
+    run.annotate("comparison", compare(run_fit(run), progress=progress))
 
 
 def run_heterogeneity(run: Run, progress: Progress) -> None:
-    run.annotate("heterogeneity", find_heterogeneity(_fit(run), progress))
+    run.annotate("heterogeneity", find_heterogeneity(run_fit(run), progress))
 
 
-def _fit(run: Run) -> Fit:
+def run_fit(run: Run) -> Fit:
     return relabelled_fit(load_file(run.fit_path, run.name)[0], run.relabelling)

@@ -31,7 +31,7 @@ def work(run: Run, kind: str) -> None:
                 job.report(stage, share)
 
     try:
-        resolve_name(JOB_KINDS[kind])(run, progress, **job.arguments)
+        resolve_name(JOB_KINDS[job.task])(run, progress, **job.arguments)
     except InputError as refusal:
         job.end("failed", as_fields(str(refusal)))
     except Exception as error:

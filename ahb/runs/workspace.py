@@ -134,7 +134,7 @@ class Workspace:
         return self._reading(upload, options)
 
     def add_file(self, name: str, stream: IO[bytes], author: str | None = None) -> Upload:
-        return self._add(Upload, name, author, lambda new: _receive(name, stream, new.source))
+        return self._add(Upload, name, author, lambda new: receive_file(name, stream, new.source))
 
     def add_example(self, name: str, author: str | None = None) -> Upload:
         require_name(name, EXAMPLES, "example")
@@ -176,7 +176,7 @@ class Workspace:
         stem = file_name.rpartition(".")[0] or file_name
 
         def fill(new: Run) -> dict[str, Any]:
-            _receive(file_name, stream, new.fit_path)
+            receive_file(file_name, stream, new.fit_path)
             saved_name = load_file(new.fit_path, file_name)[1].name.strip()
             return {"name": unused_name(saved_name or stem, taken)}
 
@@ -211,7 +211,7 @@ class Workspace:
             upload_id = run.record.upload
             with self.queue.lock(), run.changing():
                 token = share_token(run)
-                for job in run.jobs():
+                for job in run.jobs(private_too=True):
                     job.cancel()
                 self._remove(run)
             forget_link(self.root, token)
@@ -271,7 +271,7 @@ class Workspace:
             cache.cache_clear()  # type: ignore[union-attr]
 
 
-def _receive(name: str, stream: IO[bytes], path: Path) -> None:
+def receive_file(name: str, stream: IO[bytes], path: Path) -> None:
     with atomic_write(path) as file:
         while chunk := stream.read(_CHUNK_BYTES):
             check_file_size(name, file.tell() + len(chunk))

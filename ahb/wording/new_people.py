@@ -13,12 +13,28 @@ OTHER_MODELS = (
     "The models that this run matched on are not at hand, so the default ones were fitted to its "
     "table. New people's effects can differ a little from those of like units in the run."
 )
+CLOSEST = {True: "closest_treated", False: "closest_control"}
 _FIRST = ["cate", "low", "high"]
 
 
 def prediction_table(fit: Fit, scored: Scored, index: pd.Index) -> pd.DataFrame:
     """A line for each new person. One who is `outside` has a `reason`, and no number or rule."""
-    everyone, effects = range(len(index)), scored.effects
+    return with_case_ids(fit, scored_lines(fit, scored)).set_axis(index)
+
+
+def with_case_ids(fit: Fit, lines: pd.DataFrame) -> pd.DataFrame:
+    ids = fit.unit_ids.tolist()
+    return lines.assign(
+        **{
+            name: [tuple(ids[row] for row in rows) for rows in lines[name]]
+            for name in CLOSEST.values()
+        }
+    )
+
+
+def scored_lines(fit: Fit, scored: Scored) -> pd.DataFrame:
+    """The same under positions in the list, with the closest cases as rows of the study."""
+    everyone, effects = range(len(scored.x)), scored.effects
     boxes = worded_boxes(fit.study, scored.boxes, scored.points, scored.x[scored.units])
     rules = dict(zip(scored.units.tolist(), map(str, boxes), strict=True))
     texts = {doubt: doubt_text(fit, doubt) for doubt in set(scored.doubts.values())}
@@ -29,14 +45,13 @@ def prediction_table(fit: Fit, scored: Scored, index: pd.Index) -> pd.DataFrame:
             texts[scored.doubts[unit]] if unit in scored.doubts else "" for unit in everyone
         ],
     }
-    ids = fit.unit_ids.tolist()
-    for arm, name in ((True, "closest_treated"), (False, "closest_control")):
+    for arm, name in CLOSEST.items():
         rows = dict(zip(scored.units.tolist(), scored.cases[arm].rows.tolist(), strict=True))
-        words[name] = [tuple(ids[row] for row in rows.get(u, ()) if row >= 0) for u in everyone]
+        words[name] = [[row for row in rows.get(u, ()) if row >= 0] for u in everyone]
     counts = dict.fromkeys(("n_treated", "n_control"), "Int64")
     numbers = effects.astype(counts).reindex(everyone)
     parts = numbers[_FIRST], pd.DataFrame(words), numbers.drop(columns=_FIRST)
-    return pd.concat(parts, axis="columns").set_axis(index)
+    return pd.concat(parts, axis="columns")
 
 
 def doubt_text(fit: Fit, doubt: Doubt) -> str:

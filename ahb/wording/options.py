@@ -6,11 +6,17 @@ Refusals and findings give Python's argument between backticks, as in "Lower `mi
 import re
 from collections.abc import Callable
 
+from ahb.options import Spec
+from ahb.prediction.ranking import CUTOFF_SPECS
 from ahb.roles import ROLE_SPECS
 from ahb.settings import SPECS
 from ahb.tables.reading.options import READ_SPECS
 
-_SPECS = ROLE_SPECS | SPECS | READ_SPECS
+_OF_NEW_PEOPLE = {
+    "unknown_levels": Spec("Unknown levels", "choice"),
+    "better": Spec("Which outcome is better", "choice"),
+}
+_SPECS = ROLE_SPECS | SPECS | READ_SPECS | CUTOFF_SPECS | _OF_NEW_PEOPLE
 # What stands in double quotes is the user's own text.
 _QUOTE_OR_OPTION = re.compile(f'"[^"\n]*"|`({"|".join(_SPECS)})`')
 

@@ -20,10 +20,10 @@
       : `The upload was refused (${status}).`;
 
   // One try. `fetch` cannot tell how much it has sent.
-  const post = (file, report, { headers, signal, progressed }) =>
+  const post = (to, file, report, { headers, signal, progressed }) =>
     new Promise((resolve, reject) => {
       const request = new XMLHttpRequest();
-      request.open("POST", `/api/uploads?${new URLSearchParams({ name: file.name })}`);
+      request.open("POST", `${to}?${new URLSearchParams({ name: file.name })}`);
       request.setRequestHeader("Content-Type", "application/octet-stream");
       for (const [name, value] of Object.entries(headers)) request.setRequestHeader(name, value);
       request.upload.onprogress = ({ loaded }) => {
@@ -40,7 +40,8 @@
     if (sending || !files.length) return;
     if (files.length > 1) return finish(`That was ${files.length} files. Drop one at a time.`);
     const [[file], path] = [files, location.pathname];
-    const most = Number(document.getElementById("drop-zone").dataset.mostBytes);
+    const { mostBytes, address: to = "/api/uploads", tells } = document.getElementById("drop-zone").dataset;
+    const most = Number(mostBytes);
     if (file.size > most) {
       return finish(
         `"${file.name}" is larger than the limit of ${megabytes(most)} MB. ` +
@@ -59,8 +60,12 @@
     try {
       await file.slice(0, 1).arrayBuffer(); // a folder fails here, and not as a lost connection
       const how = { signal, writes: true, grace: file.size / HANDOVER_BYTES_PER_MS };
-      const reply = await ahb.connection.deliver((each) => post(file, report, each), how);
+      const reply = await ahb.connection.deliver((each) => post(to, file, report, each), how);
       const { address, error } = await reply.json().catch(() => ({}));
+      if (tells && reply.ok) {
+        finish();
+        return location.pathname === path && dash_clientside.set_props(tells, { data: Date.now() });
+      }
       if (!address) return finish(error || refusal(file, reply.status));
       sending = null;
       if (location.pathname === path) ahb.goTo(address); // otherwise it is on the Runs page
@@ -83,6 +88,7 @@
       const zone = document.getElementById("drop-zone");
       if (!zone) return;
       event.preventDefault();
+      if (!zone.offsetParent) return;
       zone.classList.toggle("over", kind === "dragover");
       if (kind === "drop") send(event.dataTransfer.files);
     });

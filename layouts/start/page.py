@@ -59,9 +59,9 @@ def _what_it_takes() -> list[Any]:
     ]
 
 
-def drop_zone(title: str, *details: Any) -> html.Div:
-    """assets/start/upload.js does the sending."""
-    limit: dict[str, Any] = {"data-most-bytes": MAX_FILE_BYTES}
+def drop_zone(title: str, *details: Any, **options: Any) -> html.Div:
+    """assets/start/upload.js sends to any `data-address`, and then sets the store `data-tells`."""
+    limit: dict[str, Any] = {"data-most-bytes": MAX_FILE_BYTES, **options}
     button = html.Button([icon("upload"), html.Strong(title), *details], id="drop-zone", **limit)
     progress = [
         html.Span(id="upload-text", role="status"),

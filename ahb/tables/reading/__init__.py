@@ -2,14 +2,16 @@
 
 import os
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from ahb.errors import CellError, InputError, MatchWarning, likely_meant
 from ahb.findings import Finding
+from ahb.frozen import FrozenDict
 from ahb.tables.labels import with_labels
 from ahb.tables.reading.delimited import read_delimited
 from ahb.tables.reading.files import FORMAT_NAMES, format_of, refusing_damage, unpacked
@@ -21,6 +23,7 @@ from ahb.tables.reading.stored import read_stored
 from ahb.tables.reading.transport import data_sets
 from ahb.tables.reading.values import convert_columns
 from ahb.tables.reading.workbook import read_workbook
+from ahb.tables.text import TextColumn
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,23 @@ class Reading:
         return tuple(finding.text for finding in self.findings if finding.level == "caution")
 
 
+class Cells(NamedTuple):
+    """A file's columns, before those of text are given a type."""
+
+    format: str
+    notes: Notes
+    columns: Mapping[str, TextColumn | pd.Series]
+    options: ReadOptions  # with the layout as it was found
+    sheets: tuple[str, ...] = ()
+    labels: Mapping[str, str] = FrozenDict()
+    value_labels: Mapping[str, Mapping[str, str]] = FrozenDict()  # see `ReadingRecord`
+
+    @property
+    def separator(self) -> str | None:
+        """Programs write numbers into text columns as they would between commas."""
+        return None if self.format == "workbook" else self.options.separator or ","
+
+
 def read_table(path: str | os.PathLike[str], **options: Any) -> pd.DataFrame:
     """Read a CSV, TSV, Excel, Stata, SPSS, SAS or Parquet file. `ReadOptions` lists the options.
 
@@ -57,13 +77,27 @@ def read_file(
     path: str | os.PathLike[str], options: ReadOptions | None = None, *, name: str | None = None
 ) -> Reading:
     """Read a file by its content, whatever its extension. Messages call it `name`."""
+    corrections = options or ReadOptions()
+    cells = read_cells(path, corrections, name)
+    check_corrections(cells.options, cells)
+    notes = cells.notes.about("type")
+    table, options = convert_columns(cells.columns, cells.options, cells.separator, notes)
+    record = ReadingRecord(
+        corrections,
+        tuple(notes.findings),
+        tuple(table),
+        options.decimal or ".",
+        value_labels=cells.value_labels,
+    )
+    table = with_labels(with_record(table, record), cells.labels)
+    return Reading(table, options, record.notes, cells.sheets, cells.format)
+
+
+def read_cells(path: str | os.PathLike[str], options: ReadOptions, name: str | None) -> Cells:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"Give the path of a file to read, not a {type(path).__name__}.")
     path = Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib's raises on "~$book.xlsx")
-    name, options, notes = name or path.name, options or ReadOptions(), Notes()
-    corrections = options
-    sheets: tuple[str, ...] = ()
-    labels: dict[str, str] = {}
+    name, notes = name or path.name, Notes()
     with unpacked(path, name, notes) as source:
         kind = format_of(source, name)
         for option, spec in READ_SPECS.items():
@@ -71,24 +105,17 @@ def read_file(
                 lacks = f"which has no {spec.label.lower()} to set. Leave `{option}` out."
                 raise InputError(f'"{name}" is {FORMAT_NAMES[kind]}, {lacks}')
         if kind == "text":
-            columns, options = read_delimited(source, name, options, notes)
-        elif kind == "workbook":
-            columns, options, sheets = read_workbook(source, name, options, notes)
-        else:
-            columns, options, sheets, labels = read_stored(source, name, kind, options, notes)
-    _check_corrections(options, list(columns), bool(sheets))
-    # Programs write numbers into text columns as they would between commas.
-    separator = None if kind == "workbook" else options.separator or ","
-    table, options = convert_columns(columns, options, separator, notes.about("type"))
-    record = ReadingRecord(corrections, tuple(notes.findings), tuple(table), options.decimal or ".")
-    table = with_labels(with_record(table, record), labels)
-    return Reading(table, options, record.notes, sheets, kind)
+            return Cells(kind, notes, *read_delimited(source, name, options, notes))
+        if kind == "workbook":
+            return Cells(kind, notes, *read_workbook(source, name, options, notes))
+        return Cells(kind, notes, *read_stored(source, name, kind, options, notes))
 
 
-def _check_corrections(options: ReadOptions, names: list[str], has_sheets: bool) -> None:
-    place = f'the sheet "{options.sheet}"' if has_sheets else "the file as it is read"
+def check_corrections(options: ReadOptions, cells: Cells) -> None:
+    names, has_sheets = list(cells.columns), bool(cells.sheets)
+    place = f'the sheet "{cells.options.sheet}"' if has_sheets else "the file as it is read"
     other_way = ", or choose another `sheet`" * has_sheets
-    if options.separator is not None:
+    if cells.options.separator is not None:
         other_way = ", or check `separator` and `header_row`"
     for option in ("types", "column_missing"):
         for column in getattr(options, option):

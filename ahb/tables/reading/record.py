@@ -6,7 +6,7 @@ only what is still true.
 
 import hashlib
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import pandas as pd
@@ -24,6 +24,8 @@ class ReadingRecord:
     unchanged: tuple[str, ...]  # the columns that still hold what was read, row for row
     decimal: str | None = None  # the mark that was used
     training: ReadOptions | None = None  # the corrections to a separate training table
+    # By column and code, the Stata or SPSS labels that took the codes' place.
+    value_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
     def changed(self, columns: Iterable[str]) -> list[str]:
         """Those that were edited, added, sorted or cut since the file was read."""
@@ -39,6 +41,7 @@ class ReadingRecord:
             notes=tuple(note for note in self.notes if kept and kept.issuperset(note.columns)),
             unchanged=unchanged,
             training=self.training and _for_columns(self.training, columns, None),
+            value_labels={k: v for k, v in self.value_labels.items() if k in columns},
         )
 
 

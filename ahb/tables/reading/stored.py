@@ -29,12 +29,13 @@ from ahb.tables.text import PADDING, TextColumn, code_numbers
 _LABEL_OF_ZERO = r"(no|not|non|false|untreated|unexposed|control|comparison|placebo)\b"
 _LABEL_OF_ONE = r"(yes|true|treated|treatment|intervention|exposed)\b(?!.*\b(usual|control))"
 _SET = "data set"
+_Columns = dict[str, TextColumn | pd.Series]
 
 
 def read_stored(
     path: Path, name: str, kind: str, options: ReadOptions, notes: Notes
-) -> tuple[dict[str, TextColumn | pd.Series], ReadOptions, tuple[str, ...], dict[str, str]]:
-    """The columns, the options as resolved, the file's data sets, and its labels."""
+) -> tuple[_Columns, ReadOptions, tuple[str, ...], dict[str, str], dict[str, dict[str, str]]]:
+    """The columns, the options as resolved, the data sets, the labels, and the replaced codes."""
     notes.say(f"Read as {FORMAT_NAMES[kind]}.")
     sheets: tuple[str, ...] = ()
     with refusing_damage(name, FORMAT_NAMES[kind]):
@@ -60,10 +61,23 @@ def read_stored(
         for at, each in enumerate(names)
     }
     labels: dict[str, str] = {}
+    replaced: dict[str, dict[str, str]] = {}
     for at, (each, cells) in enumerate(columns.items()):
         of_codes = _labels_of_kept_codes(cells, declared[at].labels)
         labels |= declared_labels(each, declared[at].label, of_codes)
-    return columns, options, sheets, labels
+        if declared[at].labels and isinstance(cells, pd.Series) and cells.dtype == "category":
+            replaced[each] = _replaced_codes(set(cells.cat.categories), declared[at].labels)
+    return columns, options, sheets, labels, replaced
+
+
+def _replaced_codes(levels: set[str], labels: Labels) -> dict[str, str]:
+    """The level that each code became, as `_labelled` names it."""
+    return {
+        str(plain(code)): level
+        for code, label in labels.items()
+        for level in (label.strip(), f"{label.strip()} ({plain(code)})")
+        if level in levels
+    }
 
 
 def _labels_of_kept_codes(cells: TextColumn | pd.Series, labels: Labels) -> dict[Level, str]:

@@ -1,0 +1,49 @@
+// The New people tab. Who is picked, and what is typed, stay out of the address.
+(() => {
+  const LIMITS = { places: ["places"], budget: ["budget", "cost_column", "cost"] };
+  const pickedRule = new CSSStyleSheet(); // a class would go when the rows are drawn again
+  document.adoptedStyleSheets.push(pickedRule);
+
+  function highlight(position) {
+    const row = `#people-table tr:has([data-person="${position}"])`;
+    pickedRule.replaceSync(position === null ? "" : `${row} { background: var(--accent-wash); }`);
+  }
+
+  window.dash_clientside = {
+    ...window.dash_clientside,
+    people: {
+      showMode: (mode) => [mode !== "list", mode !== "one"],
+      cutoffFields(limit, column, columns) {
+        const hasColumn = columns.some(({ value }) => value === column);
+        const shown = ["limit", ...(LIMITS[limit] ?? [])];
+        const isUnused = (name) => (name === "cost" && hasColumn) || (name === "cost_column" && !columns.length);
+        return dash_clientside.callback_context.outputs_list.map(({ id }) => !shown.includes(id.name) || isUnused(id.name));
+      },
+      forgetPick() {
+        highlight(null);
+        return null;
+      },
+      ask(_submits, _clears, values, choices) {
+        const { no_update, callback_context } = dash_clientside;
+        if (callback_context.triggered_id === "person-clear") return [null, choices.map((each) => (each ? null : ""))];
+        return [values.map((value) => value ?? null), values.map(() => no_update)];
+      },
+    },
+  };
+
+  document.addEventListener("click", ({ target }) => {
+    const button = target.closest("#people-table tbody tr")?.querySelector("[data-person]");
+    if (!button) return;
+    const position = Number(button.dataset.person);
+    highlight(position);
+    dash_clientside.set_props("people-picked", { data: position });
+    const person = document.getElementById("people-person");
+    const isBelow = person.getBoundingClientRect().top > button.closest("table").getBoundingClientRect().bottom;
+    if (isBelow) person.scrollIntoView();
+  });
+
+  document.addEventListener("keydown", ({ key, target }) => {
+    const isTyped = target.matches?.("#person-fields input:not([aria-haspopup])");
+    if (key === "Enter" && isTyped) document.getElementById("person-submit").click();
+  });
+})();

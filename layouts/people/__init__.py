@@ -1,0 +1,1 @@
+"""The New people tab."""
