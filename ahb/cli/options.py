@@ -3,15 +3,14 @@
 import argparse
 import csv
 from dataclasses import MISSING, fields
-from typing import Any, TypeVar
+from typing import Any
 
-from ahb.options import Options, Spec, specs_of
+from ahb.options import Spec, specs_of
 from ahb.roles import ROLE_SPECS, Roles
 from ahb.settings import PRESETS, SPECS, Settings, make_settings
 from ahb.tables.reading import ReadOptions
 from ahb.wording.options import flag_of
 
-Chosen = TypeVar("Chosen", bound=Options)
 _NONE = object()
 
 
@@ -64,7 +63,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         add_group(parser, options, title)
 
 
-def add_group(parser: argparse.ArgumentParser, options: type[Options], title: str) -> Any:
+def add_group(parser: argparse.ArgumentParser, options: Any, title: str) -> Any:
     group, specs = parser.add_argument_group(title), specs_of(options)
     if options is Settings:
         text = "published is the method exactly as published. Other flags are laid over it."
@@ -83,7 +82,7 @@ def add_group(parser: argparse.ArgumentParser, options: type[Options], title: st
     return group
 
 
-def options_given(arguments: argparse.Namespace, options: type[Chosen]) -> Chosen:
+def options_given(arguments: argparse.Namespace, options: Any) -> Any:
     return options(**_given(arguments, specs_of(options)))
 
 

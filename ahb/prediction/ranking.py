@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ahb.errors import InputError, require_name
-from ahb.heterogeneity.records import Better
+from ahb.errors import InputError
 from ahb.options import Options, option, specs_of
 from ahb.tables.columns import Column
 from ahb.tables.names import column_named
@@ -52,14 +51,13 @@ class Cutoff(Options):
 CUTOFF_SPECS = specs_of(Cutoff)
 
 
-def ranked(table: pd.DataFrame, cate: pd.Series, better: Better, cutoff: Cutoff) -> pd.DataFrame:
+def ranked(table: pd.DataFrame, benefits: pd.Series, cutoff: Cutoff) -> pd.DataFrame:
     """`rank`, `status`, `benefit` and any costs, best first, under positions in the table.
 
-    `cate` is NaN for someone without an estimate, who comes last. People of equal benefit share a
+    A benefit is NaN for someone without an estimate, who comes last. People of equal benefit share a
     rank, and are never parted by the order of the rows.
     """
-    require_name(better, ("higher", "lower"), "`better`")
-    benefit = cate.to_numpy(float) * (1 if better == "higher" else -1) + 0.0
+    benefit = benefits.to_numpy(float) + 0.0
     known = ~np.isnan(benefit)
     costs = person_costs(table, cutoff)
     order = np.flatnonzero(known)[np.argsort(-benefit[known], kind="stable")]

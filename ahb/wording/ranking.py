@@ -48,8 +48,8 @@ class PeopleList:
         """The lines in the list's order, under their positions in `people`."""
         if self.better is None:
             return self.lines
-        order = ranked(self.people, self.lines["cate"], self.better, self.cutoff)
-        return order.join(self.lines)
+        benefits = self.lines["cate"] * {"higher": 1, "lower": -1}[self.better]
+        return ranked(self.people, benefits, self.cutoff).join(self.lines)
 
     def names(self, positions: pd.Index) -> list[str]:
         rows = [f"Row {position + 1}" for position in positions]
@@ -160,10 +160,9 @@ class PeopleList:
     def _assurance(self, helped: pd.DataFrame) -> str:
         """It gives no mean benefit: those who come out on top include the lucky estimates."""
         unsure = int(((helped["low"] <= 0) & (helped["high"] >= 0)).sum())
-        if len(helped) == 1:
-            return "The interval allows for no effect at all." * unsure
-        share = "none" if not unsure else "all" if unsure == len(helped) else f"{unsure:,}"
-        return f"For {share} of them, the interval allows for no effect at all."
+        share = "all" if unsure == len(helped) else f"{unsure:,}"
+        whom = "The" if len(helped) == 1 else f"For {share} of them, the"
+        return f"{whom} benefit could be chance." * bool(unsure)
 
 
 def has_own_index(table: pd.DataFrame) -> bool:

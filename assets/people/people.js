@@ -4,6 +4,8 @@
   const pickedRule = new CSSStyleSheet(); // a class would go when the rows are drawn again
   document.adoptedStyleSheets.push(pickedRule);
 
+  let pick = {}; // it outlives a visit to the explorer, but not another scoring
+
   function highlight(position) {
     const row = `#people-table tr:has([data-person="${position}"])`;
     pickedRule.replaceSync(position === null ? "" : `${row} { background: var(--accent-wash); }`);
@@ -19,14 +21,17 @@
         const isUnused = (name) => (name === "cost" && hasColumn) || (name === "cost_column" && !columns.length);
         return dash_clientside.callback_context.outputs_list.map(({ id }) => !shown.includes(id.name) || isUnused(id.name));
       },
-      forgetPick() {
-        highlight(null);
-        return null;
+      pickOf(scored) {
+        if (scored !== pick.scored) pick = { scored, position: null };
+        highlight(pick.position);
+        return pick.position;
       },
       ask(_submits, _clears, values, choices) {
         const { no_update, callback_context } = dash_clientside;
         if (callback_context.triggered_id === "person-clear") return [null, choices.map((each) => (each ? null : ""))];
-        return [values.map((value) => value ?? null), values.map(() => no_update)];
+        // Back from the explorer, the form is as it was left, and so is its answer.
+        const isAsked = callback_context.triggered_id === "person-submit" || values.some(Boolean);
+        return [isAsked ? values.map((value) => value ?? null) : no_update, values.map(() => no_update)];
       },
     },
   };
@@ -35,6 +40,7 @@
     const button = target.closest("#people-table tbody tr")?.querySelector("[data-person]");
     if (!button) return;
     const position = Number(button.dataset.person);
+    pick.position = position;
     highlight(position);
     dash_clientside.set_props("people-picked", { data: position });
     const person = document.getElementById("people-person");

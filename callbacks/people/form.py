@@ -73,4 +73,5 @@ in_browser(
     Input("person-clear", "n_clicks"),
     State(field_id(ALL), "value"),
     State(field_id(ALL), "data"),
+    at_once=True,
 )

@@ -172,4 +172,4 @@ in_browser(
     Input(cutoff_id("cost_column"), "data"),
     at_once=True,
 )
-in_browser("people.forgetPick", Output("people-picked", "data"), Input("people-scored", "data"))
+in_browser("people.pickOf", Output("people-picked", "data"), Input("people-scored", "data"))

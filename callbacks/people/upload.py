@@ -96,7 +96,8 @@ def follow(
     status, choices = private.job.status(), private.job.arguments
     choices.pop("key", None)
     scoring = private.scoring if status.state == "done" else None
-    token, panel = scoring.token if scoring else None, no_update
+    token = scoring.token if scoring else None
+    panel: Any = no_update
     if (state := [status.state, status.message, token, choices]) != drawn:
         panel = file_view(workspace().fit(private.run), status, choices, scoring)
     refusal = (acted or {}).get("refusal") if ctx.triggered_id == "people-acted" else None

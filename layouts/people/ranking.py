@@ -42,7 +42,7 @@ def ranking_view(run: Run) -> html.Div:
 
     limits = [{"value": value, "label": label} for value, label in _LIMITS.items()]
     same = {"placeholder": "None: one cost for all", "clearable": True, **searchable()}
-    typed = {"value": "", "debounce": 300}
+    typed: dict[str, Any] = {"value": "", "debounce": 300}
     cutoff = div(
         "people-fields",
         field("limit", dmc.Select, "Cut-off", data=limits, value="none", allowDeselect=False),
