@@ -54,8 +54,8 @@ CUTOFF_SPECS = specs_of(Cutoff)
 def ranked(table: pd.DataFrame, benefits: pd.Series, cutoff: Cutoff) -> pd.DataFrame:
     """`rank`, `status`, `benefit` and any costs, best first, under positions in the table.
 
-    A benefit is NaN for someone without an estimate, who comes last. People of equal benefit share a
-    rank, and are never parted by the order of the rows.
+    A benefit is NaN for someone without an estimate, who comes last. People of equal benefit
+    share a rank, and are never parted by the order of the rows.
     """
     benefit = benefits.to_numpy(float) + 0.0
     known = ~np.isnan(benefit)

@@ -18,6 +18,7 @@ from ahb.runs.upload import Upload
 from ahb.server.gate import Gate
 from callbacks import register
 from layouts.pages import RUN_PAGES
+from layouts.people.upload import action_id
 from tests.browser.client import Client, calls, components, key
 from tests.studies import mixed_table, quick_match
 
@@ -58,6 +59,7 @@ def author(server, workspace, saved_run):
     page["runs-chosen"]["data"] = {"action": "delete-run", "item": run_id}
     page["rename-text"]["value"] = "Renamed"
     page |= {name: {"id": name, "n_clicks": 1} for name in ("job-cancel", "job-restart")}
+    page[key(action_id("delete"))] = {"id": action_id("delete"), "n_clicks": 1}
     page["job"] = {"id": "job", "data": {"kind": "match", "stages": []}}
     page["url"] = {"id": "url", "pathname": paths[0], "search": ""}
     run, upload = workspace.find(Run, run_id), workspace.find(Upload, upload_id)

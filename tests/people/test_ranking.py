@@ -92,8 +92,8 @@ def test_a_ranking_without_ground_says_so_first(tmp_path):
 
 def test_one_person_has_an_exact_sum_and_examples_of_both_arms():
     result, people = programme(), applicants()
-    for (_, person), line in zip(people[1:6].iterrows(), result.predict(people[1:6]).itertuples()):
-        text = repr(result.new_case(dict(person)))
+    for line in result.predict(people[1:6]).itertuples():
+        text = repr(result.new_case(dict(people.loc[line.Index])))
         amounts = re.findall(r"^  (?:Mean|Correction|Expected).* (\S+)$", text, re.M)
         treated, control, correction, total = (float(a.replace("−", "-")) for a in amounts)
         assert treated - control + correction == pytest.approx(total, abs=1e-9)
