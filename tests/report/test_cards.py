@@ -22,7 +22,7 @@ MARKUP = "<img src=x>"
 
 @cache
 def results():
-    """What each public method or property gives, but for those that act or draw."""
+    """What each public method or property gives, but for those that read, act or draw."""
     fit = replace(small().fit, findings=(Finding("data.id", "problem", f"{MARKUP} is odd."),))
     result = ahb.Result(fit)
     result.relabel({"x": MARKUP, "before": f"{MARKUP} before", "died": f"{MARKUP} died"})
@@ -30,11 +30,11 @@ def results():
     result.pin(unit, MARKUP)
     given = {"unit": unit, "units": fit.table.x > 0, "chosen_on": "x", "by": "x", "method": "naive"}
     given |= {"outcome": "before", "column": "truth", "outcome_share": 0.1, "treatment_share": 0.2}
-    given["table"] = fit.table.head(3)
-    options = {"stability": {"seeds": 0, "relative_gammas": [1]}}
+    given |= {"table": fit.table.head(3), "person": fit.table.loc[unit]}
+    options = {"stability": {"seeds": 0, "relative_gammas": [1]}, "rank": {"better": "lower"}}
     found = {}
     for name, member in inspect.getmembers(ahb.Result):
-        if name.startswith("_"):
+        if name.startswith("_") or name == "read_people":
             continue
         if isinstance(member, property):
             found[name] = getattr(result, name)
@@ -49,6 +49,7 @@ def results():
     return result, found | parts | {"finding": result.findings[0], "condition": found["box"]["x"]}
 
 
+@pytest.mark.filterwarnings("ignore:.*drawing lots")
 def test_no_public_method_gives_a_raw_dictionary_or_dataclass():
     found = results()[1]
     assert {"verdict", "effect_on", "settings", "placebos"} < found.keys()
