@@ -50,7 +50,7 @@ def test_an_effect_is_good_or_bad_only_once_the_user_has_said(tmp_path):
     result = coached()
     page = briefing(result, tmp_path)
     assert '"Coaching" appears to raise "Savings".' in words_of(page, "finding")
-    assert not re.search("for the (better|worse)|benefit|promising", words_of(page))
+    assert not re.search("for the (better|worse)|gains|promising", words_of(page))
     for better, way in (("higher", "better"), ("lower", "worse")):
         result.heterogeneity(better=better)
         page = briefing(result, tmp_path)
@@ -58,7 +58,8 @@ def test_an_effect_is_good_or_bad_only_once_the_user_has_said(tmp_path):
             p for p in result.annotations.heterogeneity["targeting"][better] if p["share"] == 0.5
         )
         assert f"a change for the {way}" in words_of(page, "finding")
-        assert f"benefit per person of {result.fit.amounts(point['gain'], True)}" in words_of(page)
+        assert f"gains an estimated {result.fit.amounts(point['gain'], True)} " in words_of(page)
+        assert ("only be harmed less" in page) == (way == "worse")
 
 
 def test_segments_show_with_their_ranges_where_effects_differ(tmp_path):
@@ -72,7 +73,7 @@ def test_segments_show_with_their_ranges_where_effects_differ(tmp_path):
     found = result.annotations.heterogeneity
     for changes, said, has_segments in (
         ({"segments_p_value": 0.4}, "could be chance", True),
-        ({"targeting": found["targeting"] | {"p_value": 0.4}}, "not do clearly better", True),
+        ({"targeting": found["targeting"] | {"p_value": 0.4}}, "not clearly better", True),
         ({"p_value": 0.4}, "no clear sign", False),
     ):
         result.annotations = result.annotations.changed(heterogeneity=found | changes)
@@ -175,6 +176,7 @@ def test_a_tiny_study_without_adjustment_gets_a_briefing(tmp_path):
     result = quick_match(mixed_table(18), ["age", "joined"], adjust=False, solver="fast")
     page = briefing(result, tmp_path, units=[result.units.index[0]])
     assert "fragile" in words_of(page, "failed") and "nothing recorded could serve" in page
+    assert "does not hang on a handful" not in page
     assert "still differs" not in page and not JARGON.search(words_of(page))
 
 

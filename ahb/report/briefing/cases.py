@@ -96,9 +96,11 @@ def _case(fit: Fit, words: Words, match: UnitMatch, note: str) -> dict[str, Any]
 
 def _row(fit: Fit, words: Words, match: UnitMatch, line: MatchLine) -> dict[str, Any]:
     name, weight, *outcomes, _ = line.cells
+    is_one = line.kind in ("unit", "match")
     if has_censoring(fit):
-        is_one = line.kind in ("unit", "match")
         outcomes[0] = outcomes[0].replace("Censored", "Last seen") * is_one
+    elif fit.outcome.binary and not is_one:  # the 1 of "20% (1)" would read as a count
+        outcomes[0] = outcomes[0].partition(" (")[0]
     names = {
         "unit": f"This {words.person}",
         "match": f"Match, ID {abridged(isolated(name), _LONGEST_CELL)}",

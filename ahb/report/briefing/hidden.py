@@ -23,7 +23,7 @@ def strength_needed(benchmark: Benchmark, scale: float, distance: float) -> floa
 
 def hidden_text(fit: Fit, found: Sensitivity) -> str:
     clear = is_clear(found["low"], found["high"])
-    harm = "be the real cause of the gap" if clear else "hide an effect or create a false one"
+    harm = "be the real cause of this result" if clear else "hide an effect or create a false one"
     opening = (
         f"The groups may differ in something that was not recorded, which could {harm}. No study "
         "of this kind can rule that out."
@@ -41,7 +41,7 @@ def hidden_text(fit: Fit, found: Sensitivity) -> str:
         _multiple_text(strength_needed(strongest, scale, distance))
         for distance in (abs(found["estimate"]), max(found["low"], -found["high"]))
     )
-    text = f"{opening} To explain the whole gap, it would need to be {whole} as strong as "
+    text = f"{opening} To explain all of the result, it would need to be {whole} as strong as "
     text += f"{yardstick}."
     if doubt != whole:
         text += f" Something {doubt} as strong could be enough to put the result in doubt."

@@ -105,6 +105,9 @@ def trust(
     together: dict[tuple[str, Severity], list[Finding]] = {}
     for each in findings:
         together.setdefault((each.code, each.level), []).append(each)
+    # The verdict judges each arm's size apart, and the words for a pass speak of both.
+    if any(each.topic == "weights" and each.level != "ok" for each in findings):
+        together.pop(("weights.effective_size", "ok"), None)
     run, level = _Run(fit, annotations), findings[0].level
     checks = [
         Check(*key, text)
@@ -155,10 +158,11 @@ def _reason(fit: Fit, sensitivity: Sensitivity, checks: list[Check]) -> str:
     reasons = [each.text for each in checks if each.level == "caution"]
     strongest = next(iter(sensitivity["benchmarks"]), None)
     if strongest and strongest["erases_interval"] and is_clear(fit.effect.low, fit.effect.high):
-        harm = "explain the whole gap" if strongest["erases_estimate"] else "put it in doubt"
         name = named(fit, [strongest["covariate"]])
-        unrecorded = "An unrecorded difference between the groups"
-        reasons.insert(0, f"{unrecorded}, as strong as {name}, could {harm}.")
+        harm = f"if as strong as {name}, could put it in doubt"
+        if strongest["erases_estimate"]:
+            harm = f"even if weaker than {name}, could explain all of it"
+        reasons.insert(0, f"An unrecorded difference between the groups, {harm}.")
     if not reasons:
         return "The groups could still differ in something that was not recorded."
     return reasons[0] + " See also the cautions below." * (len(reasons) > 1)

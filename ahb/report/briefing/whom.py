@@ -11,7 +11,7 @@ from ahb.heterogeneity.records import (
     segments_differ,
 )
 from ahb.report.briefing.bars import range_bars
-from ahb.report.briefing.words import Words, is_clear, range_text, spelled_out
+from ahb.report.briefing.words import Words, is_clear, is_good, range_text, spelled_out
 from ahb.report.safe_heterogeneity import safe_segments, safe_targeting
 from ahb.report.withholding import unnamed
 from ahb.wording.heterogeneity import modifiers_text, quoted_point
@@ -86,20 +86,21 @@ def _choosing_text(
     if curves is None or not (points := curves[better or "higher"]):
         return f"The study is too small to tell whether choosing {ranking} would help."
     if not beats_random(found):
-        return f"Choosing {ranking} did not do clearly better than choosing at random."
+        return f"Choosing {ranking} is not clearly better than choosing at random."
     point, show = quoted_point(points), fit.amounts
     share = "half" if point["share"] == 1 / 2 else f"{point['share']:.0%}"
     gain = spelled_out(show)(point["gain"], signed=True)
     ends = f"plausibly {range_text(show, point['low'], point['high'])}"
     ends += "" if is_clear(point["low"], point["high"]) else ", so its size is unclear"
     if better:
+        effect = fit.effect
+        helps = is_clear(effect.low, effect.high) and is_good(effect.estimate, better)
         return (
-            f"Choosing {ranking} did better than choosing at random. Taking the most promising "
-            f"{share}, and not a random {share}, gave an extra benefit per {words.person} of "
-            f"{gain} ({ends})."
-        )
+            f"Choosing {ranking} beats choosing at random. Taking the most promising {share}, "
+            f"rather than a random {share}, gains an estimated {gain} per {words.person} ({ends})."
+        ) + " That need not mean that they benefit: they may only be harmed less." * (not helps)
     return (
-        f"Ranking {ranking} did better than a random order. In the {share} ranked highest, the "
+        f"Ranking {ranking} beats a random order. In the {share} ranked highest, the "
         f"effect differed from the average by {gain} ({ends}). Whether to choose them first or "
         "last depends on whether a higher outcome is good or bad."
     )

@@ -51,7 +51,7 @@ def _arm_names(fit: Fit) -> tuple[str, str | None]:
 
     def name(text: str, is_whole: bool) -> str:
         text = isolated(abridged(text, LONGEST_LABEL))
-        return f'"{text}"' if is_whole else f'"{isolated(column)}: {text}"'
+        return f'"{text}"' if is_whole else f'"{isolated(column)} = {text}"'
 
     if is_rest and is_yes(treated):
         return name(treated, False) if column == roles.treatment else name(column, True), None
