@@ -13,6 +13,7 @@ from ahb.baselines.compare import PARTLY_WEIGHTED, compare
 from ahb.baselines.methods import is_partly_weighted, run_baseline
 from ahb.baselines.one_unit import UnitComparison, compare_unit
 from ahb.diagnostics.balance import balance
+from ahb.diagnostics.forest import forest, forest_columns, latest_columns
 from ahb.diagnostics.models import constraints, model_fit
 from ahb.diagnostics.overlap import heaviest, overlap, poorly_matched
 from ahb.diagnostics.placebo import placebo
@@ -105,11 +106,30 @@ class Checks:
         found = worded_stability(self.fit, found)
         return with_card(found, cards.stability_card(self.fit, found))
 
-    def subgroups(self, by: str, bands: int = 4) -> pd.DataFrame:
-        """The effect in each level, or quantile band, of any column of the table."""
-        table = subgroups(self.fit, by, bands)
-        for part in ("reason", "note"):
-            table[part] = table[part].map(partial(finding_text, self.fit), na_action="ignore")
+    def subgroups(self, by: str, bands: int = 4, cuts: object = None) -> pd.DataFrame:
+        """The effect in each level or band of any column, and the `p_value` of their difference.
+
+        A number or a date is split at `cuts`, such as [35, 50], or else at its quantiles.
+        """
+        return self._worded_groups(subgroups(self.fit, by, bands, cuts))
+
+    def forest(self, columns: object = None) -> pd.DataFrame:
+        """The subgroups of several columns, with a test of the difference for each column.
+
+        The latest choice goes into the saved file and the report. Looking at many columns finds
+        some differences by chance: `p_adjusted` allows for those in this call, and for no others.
+
+        Args:
+            columns: Names, or a mapping of each to its cut points, its number of bands or None, as
+                in {"age": [35, 50], "income": 4, "married": None}. By default, the latest choice.
+                An empty list takes the forest out of the report.
+        """
+        if columns is None:
+            chosen = latest_columns(self.fit, self.annotations.forest)
+            return self._worded_groups(forest(self.fit, chosen))
+        chosen = forest_columns(self.fit, columns)
+        table = self._worded_groups(forest(self.fit, chosen))
+        self._remember("forest", chosen)
         return table
 
     def subgroup(
@@ -143,6 +163,11 @@ class Checks:
         return cards.shown_comparison(
             self.fit, compare_unit(self.fit, self.fit.row_of(unit), count)
         )
+
+    def _worded_groups(self, table: pd.DataFrame) -> pd.DataFrame:
+        for part in ("reason", "note"):
+            table[part] = table[part].map(partial(finding_text, self.fit), na_action="ignore")
+        return table
 
     def _shown_placebo(self, stored: Placebo) -> Placebo:
         found = worded_placebo(self.fit, stored)

@@ -9,6 +9,7 @@ from ahb.baselines.compare import compare
 from ahb.baselines.experiment import experimental_effect
 from ahb.diagnostics.balance import balance
 from ahb.diagnostics.curves import survival_curves
+from ahb.diagnostics.forest import forest, forest_columns, latest_columns
 from ahb.diagnostics.sensitivity import sensitivity
 from ahb.diagnostics.subgroups import subgroups
 from ahb.errors import InputError, require_name
@@ -18,7 +19,7 @@ from ahb.plots.balance import distribution_plot, love_plot
 from ahb.plots.bins import bins
 from ahb.plots.box_map import box_map
 from ahb.plots.dimensions import dimensions
-from ahb.plots.forests import comparison_plot, stability_plot, subgroup_plot
+from ahb.plots.forests import comparison_plot, forest_plot, stability_plot, subgroup_plot
 from ahb.plots.models import constraints_plot, model_fit_plot, overlap_plot
 from ahb.plots.outcomes import outcomes_plot
 from ahb.plots.sensitivity import sensitivity_plot
@@ -107,9 +108,14 @@ class Figures:
         """How much the boxes shut out on each covariate."""
         return Figure(constraints_plot(self.fit))
 
-    def plot_subgroups(self, by: str, bands: int = 4) -> Figure:
-        """The effect in each level, or quantile band, of a column."""
-        return Figure(subgroup_plot(self.fit, subgroups(self.fit, by, bands)))
+    def plot_subgroups(self, by: str, bands: int = 4, cuts: object = None) -> Figure:
+        """The effect in each level or band of a column."""
+        return Figure(subgroup_plot(self.fit, subgroups(self.fit, by, bands, cuts)))
+
+    def plot_forest(self, columns: object = None) -> Figure:
+        """The latest `forest()`, or these columns, which do not go into the report."""
+        asked = self.annotations.forest if columns is None else forest_columns(self.fit, columns)
+        return Figure(forest_plot(self.fit, forest(self.fit, latest_columns(self.fit, asked))))
 
     def plot_comparison(self, benchmark: float | None = None) -> Figure:
         """The latest `compare()`, or a new one. `benchmark` marks an experiment's answer.

@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from ahb.baselines.compare import comparison_notes
+from ahb.cli.forest import add_forest, with_forest
 from ahb.cli.options import comma_list
 from ahb.cli.verdict import verdict_text
 from ahb.diagnostics.characteristics import checked_medians
+from ahb.errors import InputError
 from ahb.exports.registry import EXPORTS, save_export
 from ahb.report.briefing.page import STYLES, refuse_options, save_briefing
 from ahb.report.page import pinned_notes, save_report, with_saved_notes
@@ -48,6 +50,7 @@ def add_to(commands: Any) -> None:
     add("--compare", action="store_true", help="run the other matching methods and add them")
     add("--title", help="the heading, if not the run's name")
     _add_medians(report)
+    add_forest(report)
 
     export = commands.add_parser(
         "export",
@@ -63,6 +66,7 @@ def add_to(commands: Any) -> None:
         "-o", "--output", type=Path, required=True, metavar="FILE", help=".docx, .xlsx, .csv or .py"
     )
     _add_medians(export)
+    add_forest(export)
     add(
         "--small-groups",
         action="store_true",
@@ -92,6 +96,7 @@ def run_report(arguments: argparse.Namespace) -> None:
     beside = arguments.file.with_name(f"{arguments.file.stem}{'-brief' * is_brief}.html")
     path = arguments.output or beside
     annotations = annotations.changed(better=arguments.better or annotations.better)
+    annotations = with_forest(fit, annotations, arguments.forest)
     if arguments.units is True:
         notes = pinned_notes(annotations)
     else:
@@ -100,7 +105,7 @@ def run_report(arguments: argparse.Namespace) -> None:
     if is_brief:
         flags = {name: getattr(arguments, name) for name in ("groups", "all_units", "compare")}
         flags |= {"medians": bool(arguments.medians), "means": arguments.medians is False}
-        refuse_options(flags, flag_of)
+        refuse_options(flags | {"forest": bool(arguments.forest)}, flag_of)
         annotations = save_briefing(path, fit, annotations, notes, arguments.title)
     else:
         annotations = save_report(
@@ -123,6 +128,10 @@ def run_report(arguments: argparse.Namespace) -> None:
 
 def run_export(arguments: argparse.Namespace) -> None:
     options = {"medians": arguments.medians, "small_groups": arguments.small_groups}
-    save_export(*load_file(arguments.file), arguments.what, arguments.output, **options)
+    if arguments.forest and arguments.what != "paper":
+        raise InputError('Only the export "paper" has a place for `forest`.')
+    fit, annotations = load_file(arguments.file)
+    annotations = with_forest(fit, annotations, arguments.forest)
+    save_export(fit, annotations, arguments.what, arguments.output, **options)
     care = " It shows small groups, which may identify people." * arguments.small_groups
     print(f"Wrote {arguments.output}.{care}")

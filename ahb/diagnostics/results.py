@@ -112,6 +112,14 @@ class Subgroup(TypedDict):
     note: str | None
 
 
+class ForestColumn(TypedDict):
+    """How a forest plot splits one column. Its effects are worked out when they are shown."""
+
+    column: str
+    bands: int  # for a number or a date without `cuts`
+    cuts: list[float]  # in the values of `Study.x`
+
+
 class MethodResult(Estimated):
     method: str
     label: str

@@ -1,7 +1,7 @@
 """Average effects in parts of the study, or only counts where an estimate would mislead."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,11 +10,14 @@ from threadpoolctl import threadpool_limits
 from ahb.boxes.box_set import BoxSet
 from ahb.boxes.solve import solve_boxes
 from ahb.diagnostics import circularity
-from ahb.diagnostics.bands import cut
-from ahb.diagnostics.circularity import ESTIMATED_EFFECTS, column_source, encode_column
+from ahb.diagnostics.bands import Group, cut
+from ahb.diagnostics.circularity import ESTIMATED_EFFECTS, Encoded, column_source, encode_column
+from ahb.diagnostics.contrast import among_all, equal_effects_p_value
+from ahb.diagnostics.cuts import read_cuts
 from ahb.diagnostics.outcome_values import observed_values
 from ahb.diagnostics.results import Subgroup
 from ahb.effects.censoring import weighted_at_ratios
+from ahb.effects.estimate import Estimate
 from ahb.fit.distance import gamma_rule, study_index, study_problem
 from ahb.fit.findings import WORST_GOOD_SMD, follow_up_findings
 from ahb.fit.fit import Fit
@@ -42,22 +45,45 @@ _UNKNOWN = (
     "Counts only: it is not known how these units were chosen, and a choice made on the outcome "
     "finds effects that are not there. Name the columns that the choice was made on (chosen_on)."
 )
-_NOT_A_COVARIATE = (
+NOT_A_COVARIATE = (
     "Chosen on a column that is not a covariate, so matches come from inside the subgroup. The "
     "estimate holds only if the treatment cannot have changed that column."
 )
 
 
-def subgroups(fit: Fit, by: str, bands: int = 4) -> pd.DataFrame:
-    """One row per level, or quantile band, of any column. The columns are those of `subgroup`."""
+class _Found(NamedTuple):
+    record: Subgroup
+    estimate: Estimate | None = None  # with influence values for all the study's rows
+
+
+def subgroups(fit: Fit, by: str, bands: int = 4, cuts: object = None) -> pd.DataFrame:
+    """One row per level or band of any column. The bands end at `cuts`, or else at quantiles.
+
+    The columns are those of `subgroup`, and the `p_value` against one effect in all the rows that
+    have an estimate.
+    """
     bands = _BANDS.checked("bands", bands)
     column = encode_column(fit, str(by))
-    source = column_source(fit, column)
-    reason = source and _circular(source, str(by), fit)
-    groups = cut(column.covariate, column.values, fit.focal, bands, fit.study.sample_weights)
-    records = [_record(fit, rows, reason, not column.is_matched_on) for _, rows in groups]
-    table = pd.DataFrame(records, index=pd.Index([label for label, _ in groups], name=str(by)))
-    return table.astype(dict.fromkeys(NUMBERS, float))
+    ends = read_cuts(column.covariate, column.values[fit.focal], cuts)
+    return subgroups_at(fit, str(by), bands, ends)
+
+
+def subgroups_at(fit: Fit, by: str, bands: int, cuts: Sequence[float]) -> pd.DataFrame:
+    """For cut points that have been read."""
+    column, weights = encode_column(fit, by), fit.study.sample_weights
+    groups = cut(column.covariate, column.values, fit.focal, bands, weights, cuts)
+    return compared(fit, column, groups)
+
+
+def compared(fit: Fit, column: Encoded, groups: Sequence[Group]) -> pd.DataFrame:
+    """For groups that were made from the column alone, and share no row."""
+    name, source = column.covariate.name, column_source(fit, column)
+    reason = source and _circular(source, name, fit)
+    found = [_record(fit, rows, reason, not column.is_matched_on) for _, rows in groups]
+    labels = pd.Index([label for label, _ in groups], name=name)
+    table = pd.DataFrame([each.record for each in found], index=labels)
+    p_value = equal_effects_p_value([each.estimate for each in found if each.estimate])
+    return table.assign(p_value=p_value).astype(dict.fromkeys((*NUMBERS, "p_value"), float))
 
 
 def subgroup(fit: Fit, rows: np.ndarray, chosen_on: str | Iterable[str] | None = None) -> Subgroup:
@@ -71,23 +97,23 @@ def subgroup(fit: Fit, rows: np.ndarray, chosen_on: str | Iterable[str] | None =
     mask[np.asarray(rows, np.intp)] = True
     names = [chosen_on] if isinstance(chosen_on, str) else list(map(str, chosen_on or ()))
     if not names:
-        return _record(fit, mask, _UNKNOWN, False)
+        return _record(fit, mask, _UNKNOWN, False).record
     declared, in_table = [], set(map(str, fit.table.columns))
     for name in names:
         if name == ESTIMATED_EFFECTS or (name in fit.units.columns and name not in in_table):
-            return _record(fit, mask, _circular(ESTIMATED_EFFECTS, None, fit), False)
+            return _record(fit, mask, _circular(ESTIMATED_EFFECTS, None, fit), False).record
         declared.append(encode_column(fit, name))
         if source := column_source(fit, declared[-1]):
-            return _record(fit, mask, _circular(source, name, fit), False)
+            return _record(fit, mask, _circular(source, name, fit), False).record
     if source := circularity.selection_source(fit, mask[fit.focal], declared):
         found = f"These units are exactly a range of {source}."
-        return _record(fit, mask, f"{found} {_circular(source, None, fit)}", False)
-    return _record(fit, mask, None, not all(column.is_matched_on for column in declared))
+        return _record(fit, mask, f"{found} {_circular(source, None, fit)}", False).record
+    return _record(fit, mask, None, not all(column.is_matched_on for column in declared)).record
 
 
 def subgroup_on_its_own(fit: Fit, rows: np.ndarray) -> Subgroup:
     """For a mask that no outcome in it has had a say in. The matches too come from inside it."""
-    return _record(fit, rows, None, True, on_other_column=False)
+    return _record(fit, rows, None, True, on_other_column=False).record
 
 
 def _circular(source: str, name: str | None, fit: Fit) -> str:
@@ -102,7 +128,7 @@ def _circular(source: str, name: str | None, fit: Fit) -> str:
 
 def _record(
     fit: Fit, rows: np.ndarray, reason: str | None, within: bool, on_other_column: bool = True
-) -> Subgroup:
+) -> _Found:
     chosen, t = rows[fit.focal], fit.study.t
     count = int(chosen.sum())
     record: Any = {
@@ -111,15 +137,15 @@ def _record(
         **dict.fromkeys(("n_treated", "n_control", *NUMBERS, "reason", "note")),
     }
 
-    def counts_only(why: str, way_out: str = "Choose a larger group.") -> Subgroup:
-        return record | own_counts() | {"reason": f"Counts only: {why}. {way_out}"}
+    def counts_only(why: str, way_out: str = "Choose a larger group.") -> _Found:
+        return _Found(record | own_counts() | {"reason": f"Counts only: {why}. {way_out}"})
 
     def own_counts() -> dict[str, int]:
         used = _with_matches(fit, fit.focal[chosen])
         return _arm_counts(t, used & rows if within else used)
 
     if reason:
-        return record | own_counts() | {"reason": reason}
+        return _Found(record | own_counts() | {"reason": reason})
     if count < FEWEST_UNITS:
         return counts_only(f"an interval needs {FEWEST_UNITS} matched units, and there are {count}")
     if _in_one_cluster(fit.study, fit.focal[chosen]):
@@ -152,7 +178,7 @@ def _record(
     if np.nanmin(observed) == np.nanmax(observed):
         return counts_only("the outcome never varies among these units and their matches")
     worst, term = worst_smd(fit.study, weights)
-    notes = [_NOT_A_COVARIATE] if within and on_other_column else []
+    notes = [NOT_A_COVARIATE] if within and on_other_column else []
     if matched < count:
         notes.append(f"This is the effect among the {matched:,} of {count:,} that have matches.")
     if term and worst > WORST_GOOD_SMD:
@@ -161,7 +187,8 @@ def _record(
         notes.append("Few of an arm were followed to the horizon, so the risk there is fragile.")
     record |= {k: v for k, v in estimate.effect("").plain.items() if k in NUMBERS}
     record |= _arm_counts(t, weights > 0)
-    return record | {"effective_size": size, "worst_smd": worst, "note": " ".join(notes) or None}
+    record |= {"effective_size": size, "worst_smd": worst, "note": " ".join(notes) or None}
+    return _Found(record, among_all(estimate, rows, fit.study.clusters) if within else estimate)
 
 
 def _short_of_horizon(study: Study, weights: np.ndarray) -> bool:

@@ -11,8 +11,20 @@ from ahb.diagnostics.results import Comparison, Stability
 from ahb.effects.estimate import Effect
 from ahb.fit.fit import Fit
 from ahb.plots.rows import row_figure, short
-from ahb.plots.theme import ACCENT, FAINT, INK, MUTED, PAPER, WARNING, escape, shortened, wrapped
+from ahb.plots.theme import (
+    ACCENT,
+    FAINT,
+    GRIDLINE,
+    INK,
+    MUTED,
+    PAPER,
+    WARNING,
+    escape,
+    shortened,
+    wrapped,
+)
 from ahb.plots.traces import Trace, curve, dots
+from ahb.wording.forest import difference_test_text, subgroup_label
 from ahb.wording.sentences import POINTS, effect_scale, outcome_phrase
 from ahb.wording.text import column_label, finding_text, gap_text, group_label, isolated
 
@@ -59,6 +71,25 @@ def subgroup_plot(fit: Fit, subgroups: pd.DataFrame) -> go.Figure:
     _mark(figure, fit, fit.effect.estimate, "Overall", INK, subgroups)
     # The title runs up the side, where a row has room for about six letters.
     return figure.update_layout(yaxis_title=wrapped(column_label(fit, by), 12 + 6 * len(labels)))
+
+
+def forest_plot(fit: Fit, forest: pd.DataFrame) -> go.Figure:
+    """Each column's subgroups, under a line with its name and its test."""
+    labels, places, headings = list[str](), list[int](), {}
+    for name, groups in forest.groupby("column", sort=False):
+        headings[len(labels)] = escape(difference_test_text(groups))
+        labels.append(f"<b>{short(column_label(fit, str(name)))}</b>")
+        places += range(len(labels), len(labels) + len(groups))
+        labels += [short(subgroup_label(fit, str(name), group)) for group in groups["group"]]
+    in_order = forest.iloc[np.argsort(pd.factorize(forest["column"])[0], kind="stable")]
+    table = in_order.set_axis(places).reindex(range(len(labels)))
+    figure = _forest(fit, table, labels, [True] * len(table), "Counts only", table["reason"], 25)
+    _mark(figure, fit, fit.effect.estimate, "Overall", INK, table)
+    across = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "line_width": 0}
+    for place, test in headings.items():
+        figure.add_shape(**across, y0=place - 0.42, y1=place + 0.42, fillcolor=GRIDLINE)
+        figure.add_annotation(**_AT_THE_LEFT, text=test, y=place, font_size=12)
+    return figure
 
 
 def stability_plot(fit: Fit, stability: Stability) -> go.Figure:
@@ -126,7 +157,7 @@ def _forest(
         trace = intervals(show.factor * ends, part["place"].tolist(), texts, *style)
         figure.add_trace(trace | {"customdata": part.index.tolist()})
     for place, (estimate, reason) in enumerate(zip(table["estimate"], reasons, strict=True)):
-        if pd.isna(estimate):
+        if pd.isna(estimate) and pd.notna(reason):
             why = escape(finding_text(fit, reason)).replace(". ", ".<br>")
             note = {"text": f"<i>{absent}</i>", "font": {"color": MUTED}, "bgcolor": PAPER}
             figure.add_annotation(**_AT_THE_LEFT, **note, hovertext=why, y=place)

@@ -17,6 +17,8 @@ from ahb.study.naming import names_a_person, names_a_place
 from ahb.tables.covariate import MICROSECONDS_PER_DAY, Covariate
 
 FEWEST_PEOPLE = 10
+# In place of a subgroup's own reason for having only counts, which can tell of its outcomes.
+TOO_LITTLE = "Too little data for an interval."
 _MOST_ROWS_OF_A_PERSON = 15  # in the median cluster, if its name does not say what it is
 _MOST_CELLS = 24
 _DAYS_TO_ROUND_TO_MONTHS = 730
@@ -109,7 +111,7 @@ def cut_stand_in(
     sharing = np.sum(ordered // unit == cut // unit if is_date else ordered == cut)
     if not 0 < sharing < fewest:
         return None
-    start = max(ordered.searchsorted(cut) - fewest // 2, 0)
+    start = max(int(ordered.searchsorted(cut)) - fewest // 2, 0)
     mean = float(ordered[start : start + fewest].mean())
     spread = np.ptp(np.quantile(np.unique(ordered), (0.1, 0.9))) or 1.0
     if is_date:

@@ -9,6 +9,7 @@ from ahb.fit.fit import Fit
 from ahb.models.fitting import FEWEST_TO_TRAIN
 from ahb.models.folds import FOLDS
 from ahb.pool import either, members
+from ahb.report.for_whom_methods import for_whom_methods
 from ahb.report.outcome_methods import further_methods, time_methods
 from ahb.settings import DEFAULT_MAX_NODES, DEFAULT_MILP_SOLVER, DEFAULT_TIME_LIMIT
 from ahb.storage.annotations import Annotations
@@ -40,12 +41,13 @@ _MOST_NAMED = 12
 
 
 def methods_paragraph(fit: Fit, annotations: Annotations | None = None) -> str:
-    """Blank lines part the study, the matching, any time to an event, and the rest."""
+    """Blank lines part the study, the matching, a time to an event, subgroups, and the rest."""
     annotations = annotations or Annotations()
     passages = (
         [part(fit) for part in (_question, _pools, _rows, _covariates, _sampling)],
         [part(fit) for part in (_models, _boxes, _limits, _solver, _average)],
         time_methods(fit),
+        list(for_whom_methods(fit, annotations)),
         [
             *further_methods(fit, annotations.outcomes),
             _checks(fit, annotations),

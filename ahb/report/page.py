@@ -18,6 +18,7 @@ from ahb.report.aggregates import aggregates
 from ahb.report.balance import love_plots
 from ahb.report.effects_table import effects_table
 from ahb.report.explorer import check_size, explorer_data
+from ahb.report.for_whom import with_for_whom
 from ahb.report.groups import chosen_card, group_header
 from ahb.report.methods import CITATION, methods_paragraph
 from ahb.report.outcomes import with_outcomes
@@ -65,6 +66,7 @@ def report_html(
     notes = notes or {}
     check_report(fit, notes, all_units)
     sections = with_outcomes(aggregates(fit, annotations), fit, annotations, all_units)
+    sections = with_for_whom(sections, fit, annotations)
     tables = _tables(fit, annotations, medians)
     sections["figures"] |= tables.pop("figures")
     return render(

@@ -1,4 +1,4 @@
-"""What a referee gets: the finding, the methods, the checks and the two tables."""
+"""What a referee gets: the finding, the methods, the checks and the tables."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ahb.diagnostics.characteristics import Medians
 from ahb.fit.fit import Fit
 from ahb.report.effects_table import effects_table
+from ahb.report.forest_table import paper_forest
 from ahb.report.methods import CITATION, methods_paragraph
 from ahb.report.printed import PrintedTable
 from ahb.report.safe_checks import safe_verdict
@@ -41,6 +42,7 @@ def whole_paper(
     tables = (
         table_one(fit, medians, small_groups),
         effects_table(fit, annotations.outcomes, small_groups),
+        *filter(None, [paper_forest(fit, annotations, small_groups)]),
     )
     if small_groups:
         named, verdict = fit, worded_verdict(fit, annotations.placebos, annotations.stability)

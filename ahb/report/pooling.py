@@ -55,9 +55,14 @@ def _to_pool(fit: Fit, levels: list[np.ndarray], fewest: int) -> np.ndarray:
 
 def _pool_name(covariate: str, pool: list[tuple[str, np.ndarray]], fewest: int) -> str:
     prefix = f"{covariate}: "
-    levels = [label.removeprefix(prefix) for label, rows in pool if len(rows) >= fewest]
+    return prefix + pool_label([(e.removeprefix(prefix), len(rows)) for e, rows in pool], fewest)
+
+
+def pool_label(pool: list[tuple[str, int]], fewest: int) -> str:
+    """From each level and its number of rows. It names no rare one."""
+    levels = [level for level, rows in pool if rows >= fewest]
     names = [level if level == "missing" else level_text(level) for level in levels]
     if rare := len(pool) - len(names):
         names.append("a rare level" if rare == 1 else f"{rare:,} rare levels")
     listed = " or ".join(names) if len(names) <= _MOST_NAMED else f"{len(pool):,} small levels"
-    return f"{prefix}{listed} (pooled)"
+    return f"{listed} (pooled)"

@@ -7,9 +7,9 @@ import numpy as np
 from ahb.fit.fit import Fit
 from ahb.heterogeneity.records import HeterogeneityRecord, Segment, Split, TargetingPoint
 from ahb.heterogeneity.segments import segment_rows
-from ahb.report.disclosure import cut_stand_in, fewest_rows
+from ahb.report.disclosure import TOO_LITTLE, cut_stand_in, fewest_rows
 from ahb.report.withholding import unnamed
-from ahb.wording.heterogeneity import segment_rule
+from ahb.wording.segments import segment_rule
 
 
 class SafeSegment(NamedTuple):
@@ -25,28 +25,44 @@ def safe_segments(fit: Fit, found: HeterogeneityRecord) -> list[SafeSegment]:
 
     `fit` is the run's own, whose table says who is one person.
     """
-    fewest, blind = fewest_rows(fit), unnamed(fit)
-    if any(_is_small(blind, each, fewest) for each in found["segments"]):
-        return []
-    return [_safe_segment(blind, each, fewest) for each in found["segments"]]
+    blind, segments = unnamed(fit), []
+    for safe, exact in zip(safe_record(fit, found)["segments"], found["segments"], strict=False):
+        rule = segment_rule(blind, safe["splits"])
+        rule += " (roughly)" * (safe["splits"] != exact["splits"])
+        held = safe["held_out"]
+        segments.append(
+            SafeSegment(rule, safe["share"], held["estimate"], held["low"], held["high"])
+        )
+    return segments
+
+
+def safe_record(fit: Fit, found: HeterogeneityRecord) -> HeterogeneityRecord:
+    """For the sentences and figures of `unnamed(fit)`, which show no segment's counts or risks."""
+    fewest, segments = fewest_rows(fit), found["segments"]
+    if any(_is_small(fit, each, fewest) for each in segments):
+        segments = []
+    safe = [_safe_segment(fit, each, fewest) for each in segments]
+    return safe_targeting(fit, found) | {"segments": safe}
 
 
 def safe_targeting(fit: Fit, found: HeterogeneityRecord) -> HeterogeneityRecord:
     """The record with only those points of its curves that lie enough units apart."""
     if (curves := found["targeting"]) is None:
         return found
-    fewest = fewest_rows(fit)
+    higher, lower = (
+        _thinned(points, curves["units"], fewest_rows(fit))
+        for points in (curves["higher"], curves["lower"])
+    )
+    return found | {"targeting": curves | {"higher": higher, "lower": lower}}
 
-    def thinned(points: list[TargetingPoint]) -> list[TargetingPoint]:
-        # Outward from the middle, which is the point that the sentence quotes.
-        kept: list[TargetingPoint] = []
-        for point in sorted(points, key=lambda each: abs(each["share"] - 0.5)):
-            others = (0, curves["units"], *(each["units"] for each in kept))
-            kept += [point] * all(abs(point["units"] - units) >= fewest for units in others)
-        return sorted(kept, key=lambda each: each["share"])
 
-    safe = curves | {"higher": thinned(curves["higher"]), "lower": thinned(curves["lower"])}
-    return found | {"targeting": safe}
+def _thinned(points: list[TargetingPoint], graded: int, fewest: int) -> list[TargetingPoint]:
+    """Outward from the middle, which the sentence quotes."""
+    kept: list[TargetingPoint] = []
+    for point in sorted(points, key=lambda each: abs(each["share"] - 0.5)):
+        others = (0, graded, *(each["units"] for each in kept))
+        kept += [point] * all(abs(point["units"] - units) >= fewest for units in others)
+    return sorted(kept, key=lambda each: each["share"])
 
 
 def _is_small(fit: Fit, segment: Segment, fewest: int) -> bool:
@@ -60,12 +76,11 @@ def _is_small(fit: Fit, segment: Segment, fewest: int) -> bool:
     return min(counts) < fewest
 
 
-def _safe_segment(fit: Fit, segment: Segment, fewest: int) -> SafeSegment:
+def _safe_segment(fit: Fit, segment: Segment, fewest: int) -> Segment:
     splits, held = [_safe_split(fit, s, fewest) for s in segment["splits"]], segment["held_out"]
-    rule = segment_rule(fit, splits) + " (roughly)" * (splits != segment["splits"])
-    if min(held["units"], held["n_treated"], held["n_control"]) < fewest:
-        return SafeSegment(rule, segment["share"], None, None, None)
-    return SafeSegment(rule, segment["share"], held["estimate"], held["low"], held["high"])
+    if held["reason"] or min(held["units"], held["n_treated"], held["n_control"]) < fewest:
+        held = held | {"estimate": None, "low": None, "high": None, "reason": TOO_LITTLE}
+    return segment | {"splits": splits, "held_out": held | {"note": None}}
 
 
 def _safe_split(fit: Fit, split: Split, fewest: int) -> Split:

@@ -7,6 +7,7 @@ _NOUNS = {
     "outcomes": "further outcomes",
     "placebos": "placebo tests",
     "stability": "stability check",
+    "forest": "subgroups for the report",
     "heterogeneity": "search for differing effects",
     "better": "choice of which outcome is better",
 }

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from typing_extensions import TypedDict
 
 from ahb.diagnostics.outcome_records import OutcomeRecord, outcome_key
-from ahb.diagnostics.results import Comparison, Placebo, Stability
+from ahb.diagnostics.results import Comparison, ForestColumn, Placebo, Stability
 from ahb.errors import InputError, quoted
 from ahb.fit.relabelling import Relabelling
 from ahb.heterogeneity.records import Better, HeterogeneityRecord
@@ -39,6 +39,7 @@ class Annotations(BaseModel):
     comparison: Comparison | None = None
     placebos: list[Placebo] = []  # one for each column that was tried
     stability: Stability | None = None
+    forest: list[ForestColumn] = []  # the subgroups that go into the report
     heterogeneity: HeterogeneityRecord | None = None
     better: Better | None = None  # which way of the outcome is good, once the user has said
 
@@ -69,6 +70,9 @@ class Annotations(BaseModel):
             raise ValueError("attachments.stability: it needs runs, each with the gamma it varied")
         if not all(each["spread"] > 0 and each["effect"]["se"] >= 0 for each in found.outcomes):
             raise ValueError("attachments.outcomes: a spread or a standard error is not positive")
+        names = {each["column"] for each in found.forest}
+        if len(names) < len(found.forest) or any(not 2 <= e["bands"] <= 50 for e in found.forest):
+            raise ValueError("attachments.forest: a column comes twice, or has no 2 to 50 bands")
         if found.heterogeneity:
             check_heterogeneity(found.heterogeneity, covariates())
         return found.with_placebos() if found.placebos else found

@@ -1,110 +1,109 @@
-"""The last card of the Subgroups tab: the effect in each level or band of any column."""
+"""The last card of the Subgroups tab: the choice of columns and cut points for a forest plot."""
 
 from typing import Any
 
+import dash_mantine_components as dmc
 import pandas as pd
-from dash import html
+from dash import dcc, html
 
+from ahb.diagnostics.forest import MOST_COLUMNS, USUAL_BANDS, split_text, visible_columns
 from ahb.diagnostics.outcome_values import is_weighted
-from ahb.errors import InputError
-from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
 from ahb.fit.follow_up import empty_times
-from ahb.plots.forests import subgroup_plot
 from ahb.runs.run import Run
-from ahb.wording.sentences import ratio_interval
-from ahb.wording.text import column_label, finding_text, group_label
-from layouts import remembered
-from layouts.facts import flagged, line, number, table, words
-from layouts.glossary import term
-from layouts.parts import caption, card, drawn, lead, notes, notice, picker, waiting
-from layouts.view import View
+from ahb.tables.columns import Column
+from ahb.tables.names import column_named
+from ahb.wording.text import column_label, column_list
+from layouts.parts import card, div, lead, searchable, waiting
+from layouts.view import View, id_maker
 
-BANDS = ("2", "3", "4", "5", "6", "8", "10")
+# The field of the first column that is chosen, of the second, and so on.
+split_id = id_maker("forest-split", "place")
+KEYS = ("forest", "by", "bands")  # of the address
+_CELLS_LOOKED_AT = 50
 
 
 def forest_card(view: View, run: Run, fit: Fit) -> html.Section:
-    roles = fit.study.roles
+    """assets/subgroups/forest.js fills the fields from the address, or else from `first`."""
+    roles, kept = fit.study.roles, visible_columns(fit, run.annotations.forest)
     apart = {*roles.covariates, roles.id_column, *empty_times(fit)}
     others = [name for name in map(str, fit.table.columns) if name not in apart]
-    columns = {name: column_label(fit, name) for name in (*roles.covariates, *others)}
-    pickers = [
-        picker(view, "by", "Split by", roles.covariates[0], columns, 260),
-        picker(view, "bands", "Bands", "4", BANDS, 64),
+    names = list(dict.fromkeys([*roles.covariates, *others, *(e["column"] for e in kept)]))
+    for key in KEYS:
+        view.track(key, "")
+    choices = [{"value": name, "label": column_label(fit, name)} for name in names]
+    first = [{"value": each["column"], "split": split_text(fit, each)} for each in kept]
+    offers = {
+        "columns": [each | {"hint": _hint(fit, each["value"]) or ""} for each in choices],
+        "first": first or [{"value": names[0], "split": ""}],
+    }
+    columns = dmc.MultiSelect(
+        id="forest-columns",
+        label="Split by",
+        data=choices,
+        value=[],
+        maxValues=MOST_COLUMNS,
+        hidePickedOptions=True,
+        placeholder="Add a column",
+        **searchable(),
+    )
+    fields = [
+        dmc.TextInput(id=split_id(place), value="", debounce=True, size="xs", display="none")
+        for place in range(MOST_COLUMNS)
     ]
     size = "weight" if is_weighted(fit.outcome) else "size"
     return card(
-        "Effect by subgroup",
+        "Subgroups side by side",
         lead(
-            f"The [{fit.settings.estimand}] within parts of {fit.population}. A category is split "
-            f"by level, and a number or date into bands of about equal {size}. Choose a column "
-            "that was fixed before treatment."
+            f"The [{fit.settings.estimand}] within parts of {fit.population}. Choose columns that "
+            "were fixed before treatment. A category is split by level, and a number or date into "
+            f"{USUAL_BANDS} bands of about equal {size}, unless you type cut points or another "
+            "number of bands."
         ),
+        columns,
+        div("forest-splits", *fields),
         waiting("subgroups-holder"),
-        tools=pickers,
+        None if run.shared else _keeping(run, fit),
+        dcc.Store("forest-offers", data=offers),
+        id="forest-card",
     )
 
 
-def subgroups_view(fit: Fit, by: str, bands: int) -> list[Any]:
-    try:
-        groups = remembered.subgroups(fit, by, bands)
-    except InputError as refusal:
-        return [notice("error", finding_text(fit, str(refusal)))]
-    counts_only = groups["estimate"].isna().all()
-    common_reason, common_note = (_shared(fit, groups[part]) for part in ("reason", "note"))
-    titles: list[Any] = [column_label(fit, by), "Units"]
-    weighted = is_weighted(fit.outcome)
-    titles += ["Share of the weight"] * weighted
-    if not counts_only:
-        titles += ["Effect", "95% interval"]
-        titles += ["Risk if treated", "Risk if not", "Risk ratio"] * fit.outcome.binary
-        titles += [term("effective sample size", "Effective size"), term("SMD", "Worst SMD")]
-    rows = [
-        _line(fit, group_label(fit, by, label), group, len(titles) - 2 - weighted)
-        for label, group in groups.to_dict("index").items()
-    ]
-    remarks = notes(
-        f"{group_label(fit, by, label)}: {finding_text(fit, text)}"
-        for part, common in (("reason", common_reason), ("note", common_note))
-        for label, text in groups[part].dropna().items()
-        if not common
-    )
-    listing = table("subgroups", "Effect by subgroup", titles, rows)
-    if counts_only:
-        reason = common_reason or "Counts only: no subgroup allows an honest interval."
-        return [notice("warning", reason), html.Div(listing, className="counts"), remarks]
-    how = "Each subgroup is weighted afresh, so these need not average to the overall effect."
-    if fit.has_matches and by in fit.study.names:
-        mean = "weighted mean" if weighted else "mean"
-        how = f"Each effect is the {mean} of its units' differences, with no further balancing."
-    return [
-        notice("info", common_note) if common_note else None,
-        drawn("subgroup-plot", "The effect in each subgroup", subgroup_plot(fit, groups)),
-        listing,
-        remarks,
-        caption(
-            f"{how} The intervals do not allow for looking at many subgroups: among 20, expect "
-            "one to stand out by chance."
+def kept_text(run: Run, fit: Fit) -> str:
+    """Empty if the report has no forest."""
+    parts = []
+    for each in visible_columns(fit, run.annotations.forest):
+        split = split_text(fit, each)
+        parts.append(column_list(fit, [each["column"]]) + f" ({split})" * bool(split))
+    return f"In the report: {', '.join(parts)}. Its rules for small groups apply." * bool(parts)
+
+
+def _keeping(run: Run, fit: Fit) -> Any:
+    kept = kept_text(run, fit)
+    return div(
+        "forest-keeping",
+        dmc.Button("Put this in the report", id="forest-keep", size="xs"),
+        dmc.Button(
+            "Take it out", id="forest-drop", size="xs", variant="default", disabled=not kept
         ),
-    ]
+        html.Div(kept, id="forest-kept", className="caption", role="status"),
+    )
 
 
-def _shared(fit: Fit, texts: pd.Series) -> str | None:
-    """The one text that every subgroup has, if there is one."""
-    is_shared = texts.notna().all() and texts.nunique() == 1
-    return finding_text(fit, texts.iloc[0]) if is_shared else None
+def _hint(fit: Fit, name: str) -> str | None:
+    """What its field says while it is empty. None for a column that takes no cut points."""
+    if name in fit.study.names:
+        kind = fit.study.covariate(name).kind
+    elif [*map(str, fit.table.columns)].count(name) > 1:
+        return None
+    else:
+        kind = Column(column_named(fit.table, name).dropna().head(_CELLS_LOOKED_AT)).kind
+    if kind == "category" or name == fit.study.roles.treatment:
+        return None
+    if name in fit.study.names and _is_two_valued(fit, name):
+        return None
+    return "Such as 2020-06-30, or 3 bands" if kind == "date" else "Such as 35, 50, or 3 bands"
 
 
-def _line(fit: Fit, label: str, group: dict[Any, Any], numbers: int) -> html.Tr:
-    show, cells = fit.amounts, []
-    if pd.notna(group["estimate"]):
-        cells = [show(group["estimate"], signed=True), show.interval(group["low"], group["high"])]
-        if fit.outcome.binary:
-            cells += [fit.outcome_amounts(group[risk]) for risk in ("treated_risk", "control_risk")]
-            ends = ratio_interval(group["ratio_low"], group["ratio_high"])
-            cells.append(f"{number(group['risk_ratio'])} ({ends})")
-        worst = group["worst_smd"]
-        cells += [f"{group['effective_size']:,.0f}", flagged(number(worst), worst > WORST_GOOD_SMD)]
-    absent = [words("Counts only", numbers)] if numbers else []
-    share = [f"{group['share']:.1%}"] * is_weighted(fit.outcome)
-    return line(label, f"{group['units']:,}", *share, *(cells or absent))
+def _is_two_valued(fit: Fit, name: str) -> bool:
+    return pd.Series(fit.study.values(name)).nunique() <= 2

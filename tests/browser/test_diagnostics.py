@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import ahb
+from ahb.wording.heterogeneity import p_text
 from tests.browser.dashboard import COMPILING_MS
 from tests.plots.results import CITY, awkward_result
 
@@ -71,17 +72,31 @@ def test_subgroups_give_effects_or_say_why_not(dashboard):
     page, result = dashboard.page, awkward_result()
     show, groups = result.fit.amounts, result.subgroups("age", bands=3)
     dashboard.open(result, "subgroups?by=age&bands=3")
-    expect(column(page, "subgroups", 1)).to_have_text(groups.index.tolist())
+    labels = page.locator("#subgroups .forest-group th")
+    expect(labels).to_have_text(groups.index.tolist())
     expect(column(page, "subgroups", 3)).to_have_text([show(e, True) for e in groups["estimate"]])
     expect(column(page, "subgroups", 4)).to_have_text(
         list(map(show.interval, groups["low"], groups["high"]))
     )
 
-    dashboard.choose("Split by", "ok")
+    dashboard.pick("Split by", "ok")
     on_outcome = result.subgroups("ok")
     expect(page.locator("#subgroups-holder .notice")).to_contain_text(on_outcome["reason"].iloc[0])
+    dashboard.field("Cut points for age").fill("old")
+    page.click("#forest-keep")
+    expect(page.locator("#forest-kept")).to_contain_text("The report is unchanged")
+    dashboard.field("Cut points for age").fill("30, 900")
+    page.click("#forest-keep")
+    expect(page.locator("#forest-kept")).to_contain_text("In the report: age (30), ok.")
+    both = ahb.Result(result.fit).forest({"age": [30], "ok": None})
+    expect(labels).to_have_text(both["group"].tolist())
+    expect(page.locator(".forest-test").first).to_contain_text(p_text(both["p_value"].iloc[0]))
+
+    page.locator("#forest-card .mantine-Pill-remove").first.click()
     expect(page.locator("#subgroups td")).to_have_text(on_outcome["units"].astype(str).tolist())
     expect(page.locator("#subgroup-plot")).to_have_count(0)
+    page.goto(page.url.partition("?")[0])
+    expect(labels).to_have_text(both["group"].tolist())
 
 
 def test_jobs_survive_a_reload_can_be_cancelled_and_stay_with_the_run(dashboard, tmp_path):

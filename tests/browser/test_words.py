@@ -32,9 +32,9 @@ def test_a_rule_with_a_right_to_left_name_reads_from_low_to_high(dashboard, labe
 
 def test_a_picker_shows_labels_and_the_address_keeps_the_raw_name(dashboard):
     page = dashboard.page
-    dashboard.open(labelled_result("ok"), "subgroups")
-    dashboard.choose("Split by", LONG)
-    expect(page.locator("#subgroups thead th").first).to_have_text(LONG)
+    dashboard.open(labelled_result("ok"), "subgroups?forest=[]")
+    dashboard.pick("Split by", LONG)
+    expect(page.locator("#subgroups .forest-heading strong")).to_have_text(LONG)
     assert "by=qzx_score" in page.url
-    dashboard.choose("Split by", "Programme")
-    expect(page.locator("#subgroups tbody th")).to_have_text(["Coaching <b>"])
+    dashboard.pick("Split by", "Programme")
+    expect(page.locator("#subgroups .forest-group th").last).to_have_text("Coaching <b>")

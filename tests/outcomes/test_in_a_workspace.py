@@ -24,7 +24,7 @@ from ahb.wording.counting import outcome_cells
 from callbacks.setup.offers import _follow_up
 from callbacks.setup.table import Source
 from layouts.compare.matches import matches_view
-from layouts.subgroups.forest import subgroups_view
+from layouts.subgroups.forest_view import forest_view
 from tests.outcomes.patients import timed_result
 from tests.patients import patients
 
@@ -77,7 +77,7 @@ def test_a_reader_gets_no_date_and_the_same_account_of_the_run(first):
         with pytest.raises(InputError, match="no column"):
             field_values(shared, Field(name))
     for by in ("age", "stands_for"):
-        assert str(subgroups_view(shared, by, 2)) == str(subgroups_view(fit, by, 2))
+        assert str(forest_view(shared, {by: "2 bands"})) == str(forest_view(fit, {by: "2 bands"}))
     assert reading_sentences(shared) == reading_sentences(fit) != []
     assert script_text(shared, "run.ahb") == script_text(fit, "run.ahb")
 

@@ -32,6 +32,7 @@ def results():
     given |= {"outcome": "before", "column": "truth", "outcome_share": 0.1, "treatment_share": 0.2}
     given |= {"table": fit.table.head(3), "person": fit.table.loc[unit]}
     options = {"stability": {"seeds": 0, "relative_gammas": [1]}, "rank": {"better": "lower"}}
+    options["forest"] = {"columns": ["x"]}
     found = {}
     for name, member in inspect.getmembers(ahb.Result):
         if name.startswith("_") or name == "read_people":

@@ -14,7 +14,7 @@ from layouts.compare.matches import matches_view
 from layouts.compare.page import compare_page
 from layouts.diagnostics.balance import balance_table, term_view
 from layouts.diagnostics.page import diagnostics_page
-from layouts.subgroups.forest import subgroups_view
+from layouts.subgroups.forest_view import forest_view
 from layouts.subgroups.page import subgroups_page
 from layouts.view import View
 from tests.report.planted import contents
@@ -74,7 +74,10 @@ def test_no_raw_name_is_left_on_the_pages_of_checks(tmp_path, outcome):
             balance_table(fit),
             term_view(fit, "qzx_score: missing"),
             matches_view(run, fit, unit),
-            *(subgroups_view(fit, by, 3) for by in ("qzx_city", "qzx_t", "qzx_fee", "qzx_ok")),
+            *(
+                forest_view(fit, {by: "3 bands"})
+                for by in ("qzx_city", "qzx_t", "qzx_fee", "qzx_ok")
+            ),
         ]
     )
     assert raw_names(text) == []
