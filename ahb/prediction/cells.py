@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ahb.errors import CellError, quoted
+from ahb.errors import CellError, InputError, quoted
 from ahb.fit.fit import Fit
 from ahb.roles import Level, key_of_level
 from ahb.tables.covariate import Covariate
@@ -19,8 +19,10 @@ from ahb.tables.reading import Cells, ReadOptions
 from ahb.tables.reading.notes import Notes
 from ahb.tables.reading.numbers import Numerals
 from ahb.tables.reading.precedent import Precedent
-from ahb.tables.reading.values import convert_columns
+from ahb.tables.reading.values import NUMBER_WAY_OUT, convert_columns
 from ahb.tables.text import MISSING_WORDS, TextColumn
+
+_UNLIKELY = 0.01  # the chance of a column of gaps, at the study's own rate
 
 
 def stored_type(fit: Fit, name: str, precedent: Precedent) -> str | None:
@@ -77,6 +79,9 @@ class CovariateReader:
                     listed = quoted(map(plain, values[declared].unique()))
                     self.notes.say(f'In "{self.column}", {listed} is missing, as in the run.')
                     values = values.mask(declared)
+        usual = np.isnan(self.fit.study.values(self.name)).mean()
+        if values.isna().all() and usual ** len(values) < _UNLIKELY:
+            self.notes.caution(f'Column "{self.column}" has no value for anyone. Check the file.')
         return values
 
     def _numbers(self, text: TextColumn) -> pd.Series:
@@ -185,7 +190,11 @@ class CovariateReader:
             missing=self._missing_codes,
         )
         notes = Notes(subject="type")
-        table, _ = convert_columns({self.column: text}, options, None, notes)
+        try:
+            table, _ = convert_columns({self.column: text}, options, None, notes)
+        except InputError as refusal:  # the type is the run's, and cannot be chosen
+            way_out = "Correct it, declare it a missing code, or set `decimal`."
+            raise CellError(str(refusal).replace(NUMBER_WAY_OUT, way_out), self.column) from None
         self.notes.findings.extend(each for each in notes.findings if each.columns)
         return table[self.column]
 

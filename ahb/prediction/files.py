@@ -17,6 +17,7 @@ from ahb.fit.fit import Fit
 from ahb.prediction.cells import CovariateReader, stored_type
 from ahb.tables.levels import level_key
 from ahb.tables.reading import Cells, Reading, ReadOptions, check_corrections, read_cells
+from ahb.tables.reading.footer import KEPT_TOTAL
 from ahb.tables.reading.notes import Notes
 from ahb.tables.reading.numbers import Numerals, choose_decimal_mark
 from ahb.tables.reading.options import DECIMAL_MARKS, SEPARATORS
@@ -62,8 +63,10 @@ def read_people(
             columns[column] = _own_column(column, held, options, column == id_column)
     # The other columns are only carried along, so nothing about them needs checking.
     told = (e for e in notes.findings if not e.columns or spelled.keys() & set(e.columns))
+    # A row named "Total" is kept if too few rows show that it is one. It would be ranked.
+    findings = (replace(e, level="caution") if e.text.startswith(KEPT_TOTAL) else e for e in told)
     table = pd.DataFrame(columns, copy=False)
-    return Reading(table, options, tuple(told), cells.sheets, cells.format)
+    return Reading(table, options, tuple(findings), cells.sheets, cells.format)
 
 
 def _with_inherited(

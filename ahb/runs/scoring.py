@@ -5,12 +5,13 @@ from typing import Any
 
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
+from ahb.heterogeneity.analysis import find_heterogeneity
 from ahb.prediction import predict
 from ahb.prediction.files import read_people
 from ahb.progress import Progress
 from ahb.runs.people import MOST_PEOPLE, PrivateList
 from ahb.runs.run import Run
-from ahb.runs.tasks import run_fit, run_heterogeneity
+from ahb.runs.tasks import run_fit
 from ahb.tables.reading import make_read_options
 from ahb.wording.new_people import OTHER_MODELS, scored_lines
 
@@ -46,7 +47,7 @@ def score_people(
     progress(_WORDING, 0)
     lines = scored_lines(fit, scored)
     if run.annotations.heterogeneity is None:  # no ranking is shown without it
-        run_heterogeneity(run, lambda _stage, _share: None)
+        run.annotate("heterogeneity", find_heterogeneity(fit))
     private.save(
         read.table,
         lines,

@@ -119,6 +119,13 @@ def test_a_long_list_in_another_unit_is_refused_too(european, tmp_path):
         understood(european, tmp_path / "new.csv", HEADER, *rows)
 
 
+def test_a_total_and_an_empty_column_are_pointed_out(european, tmp_path):
+    with pytest.warns(ahb.MatchWarning, match="named like a total"):
+        understood(european, tmp_path / "new.csv", HEADER, ROWS[2], f"Total{ROWS[2][3:]}")
+    with pytest.warns(ahb.MatchWarning, match='"visits" has no value for anyone'):
+        understood(european, tmp_path / "new.csv", HEADER, *ROWS[:2] * 4)
+
+
 def test_codes_and_value_labels_stand_for_each_other(labelled, tmp_path):
     expected = [["Black", 1, None], ["White", 0, 5]]
     for rows in (["2,1,9", "1,0,5"], ["Black,Female,9", "white,Male,5"]):

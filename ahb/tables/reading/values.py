@@ -21,7 +21,7 @@ from ahb.tables.text import (
 )
 
 _AS_TYPED = ("text", "category")
-_WAY_OUT = "Correct it, declare it a missing code, or choose another type."
+NUMBER_WAY_OUT = "Correct it, declare it a missing code, or choose another type."
 
 
 def convert_columns(
@@ -109,7 +109,7 @@ def _numbers(numerals: Numerals, mark: str, required: bool, notes: Notes) -> pd.
     column, fits = numerals.column, numerals.fits(mark)
     name, values, decimal = column.name, column.values, f"decimal {DECIMAL_MARKS[mark]}"
     if required and not fits.all():
-        column.refuse(~fits, f"which is not a number with a {decimal}. {_WAY_OUT}")
+        column.refuse(~fits, f"which is not a number with a {decimal}. {NUMBER_WAY_OUT}")
     doubt, symbols = "", quoted(numerals.symbols)
     if other_mark := quoted(values[numerals.either & ~fits][:1]):
         doubt = f"{other_mark} does not use the file's {decimal}."
