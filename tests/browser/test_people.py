@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
+import ahb
 from ahb.exports.registry import EXPORTS
 from ahb.runs.people import PrivateList
 from ahb.runs.run import Run
@@ -84,7 +85,7 @@ def test_a_list_is_ranked_for_its_browser_alone(new_visitor, served, workspace, 
     expect(page.locator("#picked-reason")).to_have_text(table.loc["007", "reason"])
     with page.expect_download() as download:
         page.locator("#people-download-xlsx").click()
-    written = pd.read_excel(download.value.path(), dtype={"name": str}, engine="calamine")
+    written = ahb.read_table(download.value.path())
     assert written["name"].tolist() == table.index.tolist()
     assert written["ahb_status"].tolist() == table["status"].tolist()
     np.testing.assert_allclose(written["ahb_cate"], table["cate"], atol=1e-9)
