@@ -9,6 +9,7 @@ from ahb.report import explorer
 from ahb.report.methods import methods_paragraph
 from ahb.settings import make_settings
 from ahb.wording.sentences import headline_sentence
+from tests.diagnostics.studies import variant
 from tests.report.planted import CITY, contents, planted_result
 from tests.studies import mixed_table, quick_match
 
@@ -115,8 +116,11 @@ def test_every_figure_draws_and_none_offers_to_upload():
     arguments = {"plot_box": [unit], "plot_distribution": [CITY], "plot_subgroups": ["age", 2]}
     with pytest.raises(ahb.InputError, match="not a time to an event"):
         result.plot_survival()
+    arguments["plot_forest"] = [["age", CITY]]
+    # The planted study is too small for segments.
+    larger = dict.fromkeys(("plot_segments", "plot_targeting"), ahb.Result(variant("ATE").fit))
     for name in {name for name in dir(result) if name.startswith("plot_")} - {"plot_survival"}:
-        assert getattr(result, name)(*arguments.get(name, [])).data, name
+        assert getattr(larger.get(name, result), name)(*arguments.get(name, [])).data, name
     for name in ("plot_box_map", "plot_bins", "plot_effects"):
         assert getattr(result, name)(unit=unit).to_json() != getattr(result, name)().to_json()
     figure = result.plot_balance()
