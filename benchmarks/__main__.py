@@ -24,6 +24,7 @@ from benchmarks import (
     sampling,
     scale,
     solvers,
+    subgroup_tests,
     viewers,
 )
 
@@ -44,6 +45,7 @@ ESTIMATES = {
     "sampling": sampling.measure,
     "further": further.measure,
     "constant": heterogeneity.false_alarms,
+    "subgroups": subgroup_tests.measure,
     "power": heterogeneity.power,
 }
 ON_PUBLIC_DATA = {

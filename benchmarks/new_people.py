@@ -18,7 +18,7 @@ from benchmarks.solvers import timed
 
 DRAWS, ROWS, NEW_ROWS = 5, 2000, 1000
 _NEW_SHARE = 0.2  # of an ACIC file
-_FIRST_SEED = 500
+_FIRST_SEED = 600
 _PEOPLE = 10_000
 
 

@@ -25,6 +25,8 @@ _SPREAD_SHARE = 0.03
 # Both shares shrink in step once the models leave less than this share of the variance unexplained:
 # they then have little room to be wrong.
 _WELL_PREDICTED = 0.5
+# A new unit's predictions are the mean of all folds' models, and steadier than a row's.
+_DOUBT_OF_NEW_UNITS = 0.5
 # The noise near a row is read off its neighbours in prediction, pooled with the whole arm's.
 _FEWEST_EITHER_SIDE = 25
 _ROWS_OF_THE_ARM = 20
@@ -51,13 +53,13 @@ def measure_scale(
     return Scale(float(spread), float(propensity_weight * spread / logit_spread), *variances)
 
 
-def gamma_rule(scale: Scale, settings: Settings) -> GammaRule:
+def gamma_rule(scale: Scale, settings: Settings, for_new_units: bool = False) -> GammaRule:
     fixed = settings.gamma or (settings.relative_gamma or np.nan) * scale.spread
     variances = scale.control_variance, scale.treated_variance
     if not settings.adjust:
         return GammaRule(fixed, *variances, scale.spread, 1.0, _SPREAD_SHARE)
     unexplained = sum(variances) / (sum(variances) + 2 * scale.spread**2)
-    doubt = min(1.0, unexplained / _WELL_PREDICTED)
+    doubt = min(1.0, unexplained / _WELL_PREDICTED) * (_DOUBT_OF_NEW_UNITS if for_new_units else 1)
     shares = doubt * _SHIFT_LEFT_BY_CORRECTION, doubt * _SPREAD_SHARE
     return GammaRule(fixed, *variances, scale.spread, *shares)
 

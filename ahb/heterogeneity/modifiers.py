@@ -29,10 +29,7 @@ def find_modifiers(fit: Fit, scores: Scores) -> list[Modifier]:
     """
     study, count = fit.study, len(fit.study.names)
     own = [_p_value(scores, _contrasts(study, k)) for k in range(count)]
-    found = [
-        Modifier(covariate=name, p_value=p_value, spread=None, trend=0, p_beyond=None)
-        for name, p_value in zip(study.names, false_discovery_control(own).tolist(), strict=True)
-    ]
+    found = list(map(_unclear, study.names, false_discovery_control(own).tolist()))
     clear = [k for k in range(count) if found[k]["p_value"] < LEVEL]
     for k in clear:
         found[k]["spread"], found[k]["trend"] = _shape(fit, scores, _contrasts(study, k))
@@ -42,8 +39,22 @@ def find_modifiers(fit: Fit, scores: Scores) -> list[Modifier]:
         contrasts = _contrasts(study, k)
         again = _p_value(scores, contrasts, np.hstack(given)) * len(clear) if given else 0.0
         found[k]["p_beyond"] = beyond = max(found[k]["p_value"], min(again, 1.0))
+        if beyond >= LEVEL:
+            # A stand-in can show among the quiet rows alone, and not in the effects on its plot.
+            z = scores.slopes(contrasts.columns).z
+            even = scores.evenly().slopes(contrasts.columns).z * np.sign(z)
+            p_value = max(found[k]["p_value"], float(norm.sf(even[np.abs(z).argmax()])))
+            found[k] = (
+                found[k] | {"p_value": p_value}
+                if p_value < LEVEL
+                else _unclear(study.names[k], p_value)
+            )
         given += [contrasts.columns] * (beyond < LEVEL and len(given) < _MOST_GIVEN)
-    return [found[k] for k in order]
+    return sorted((found[k] for k in order), key=lambda each: max(each["p_value"], LEVEL))
+
+
+def _unclear(name: str, p_value: float) -> Modifier:
+    return Modifier(covariate=name, p_value=p_value, spread=None, trend=0, p_beyond=None)
 
 
 def simes(p_values: np.ndarray, shares: np.ndarray) -> float:

@@ -74,8 +74,8 @@ def score(
 
     progress("Finding boxes", 0)
     problem = with_new_units(trained.problem, x, scaled_points(own, trained.scale), own.logit > 0)
-    rule, report = gamma_rule(trained.scale, settings), partial(progress, "Finding boxes")
-    boxes = solve_new_units(problem, rule, settings.n_jobs, report)
+    rule = gamma_rule(trained.scale, settings, for_new_units=True)
+    boxes = solve_new_units(problem, rule, settings.n_jobs, partial(progress, "Finding boxes"))
     boxes = within_widths(boxes, x, max_widths(study, settings))
 
     progress("Finding past cases", 0)
