@@ -100,11 +100,11 @@ def mean_is_safe(values: np.ndarray, weights: np.ndarray, fewest: int) -> bool:
 
 
 def cut_stand_in(
-    covariate: Covariate, values: np.ndarray, cut: float, fewest: int, typed: bool = False
+    covariate: Covariate, values: np.ndarray, cut: float, fewest: int, keep_round: bool = False
 ) -> float | None:
     """A round mean of the values around a cut point that only a few rows have. Otherwise None.
 
-    A round number that the author `typed` came from no row, so it stays.
+    `keep_round` is for a number that was typed or rounded, and so is no row's own.
     """
     ordered, is_date = np.sort(values[~np.isnan(values)]), covariate.kind == "date"
     unit = MICROSECONDS_PER_DAY if is_date else 0
@@ -115,13 +115,13 @@ def cut_stand_in(
     mean = float(ordered[start : start + fewest].mean())
     spread = np.ptp(np.quantile(np.unique(ordered), (0.1, 0.9))) or 1.0
     if is_date:
-        if typed and pd.Timestamp(int(cut), unit="us").is_month_end:
+        if keep_round and pd.Timestamp(int(cut), unit="us").is_month_end:
             return None
         period = "M" if spread > _DAYS_TO_ROUND_TO_MONTHS * unit else "D"
         rounded = np.datetime64(int(mean), "us").astype(f"M8[{period}]")
         return float(rounded.astype("M8[us]").astype(np.int64))
     decimals = 1 - int(np.floor(np.log10(spread)))
-    return None if typed and round(cut, decimals) == cut else round(mean, decimals) + 0.0
+    return None if keep_round and round(cut, decimals) == cut else round(mean, decimals) + 0.0
 
 
 class Bar(NamedTuple):

@@ -89,7 +89,9 @@ def _safe_split(fit: Fit, split: Split, fewest: int) -> Split:
     def safe(cut: float | None) -> float | None:
         if cut is None:
             return None
-        stand_in = cut_stand_in(fit.study.covariate(name), fit.study.values(name), cut, fewest)
+        stand_in = cut_stand_in(
+            fit.study.covariate(name), fit.study.values(name), cut, fewest, keep_round=True
+        )
         return cut if stand_in is None else stand_in
 
     return split | {"over": safe(split["over"]), "up_to": safe(split["up_to"])}

@@ -73,6 +73,10 @@ def test_a_director_learns_for_whom_it_works_and_whom_to_enrol(dashboard, tmp_pa
     theirs, comparable = numbers_in(" ".join(re.findall(r"\$\S+", words_of(briefing, "averages"))))
     assert theirs == round(table.savings[table.offered == 1].mean())
     assert theirs - comparable == round(result.effect.estimate)
-    for rule, amount in zip(found.segments.rule, effects, strict=True):
-        assert rule in words_of(briefing, "segments") and amount in words_of(briefing, "segments")
+    for segment, amount in zip(found.segments.itertuples(), effects, strict=True):
+        effect = "unclear" if segment.low < 0 < segment.high else amount
+        ends = f"{show(segment.low, signed=True)} to {show(segment.high, signed=True)}"
+        assert f"{segment.rule} {segment.share:.0%} {effect} {ends}" in words_of(
+            briefing, "segments"
+        )
     assert show(half.gain) in words_of(briefing, "whom")
