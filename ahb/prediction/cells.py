@@ -18,19 +18,19 @@ from ahb.tables.notation import GAP, PLAIN_NUMBER
 from ahb.tables.reading import Cells, ReadOptions
 from ahb.tables.reading.notes import Notes
 from ahb.tables.reading.numbers import Numerals
-from ahb.tables.reading.precedent import Precedent
+from ahb.tables.reading.record import ReadingRecord
 from ahb.tables.reading.values import NUMBER_WAY_OUT, convert_columns
 from ahb.tables.text import MISSING_WORDS, TextColumn
 
 _UNLIKELY = 0.01  # the chance of a column of gaps, at the study's own rate
 
 
-def stored_type(fit: Fit, name: str, precedent: Precedent) -> str | None:
+def stored_type(fit: Fit, name: str, record: ReadingRecord) -> str | None:
     """Whether a Stata or SPSS column should give its codes or its labels."""
     covariate = fit.study.covariate(name)
     if covariate.kind == "date":
         return None
-    has_codes = all(map(_is_number, covariate.levels)) and not precedent.showed_value_labels(name)
+    has_codes = all(map(_is_number, covariate.levels)) and name not in record.value_labels
     return "number" if has_codes else "category"
 
 
@@ -54,7 +54,7 @@ class CovariateReader:
     column: str  # in the file
     cells: Cells
     options: ReadOptions
-    precedent: Precedent
+    record: ReadingRecord  # of the run's file
 
     @property
     def covariate(self) -> Covariate:
@@ -74,7 +74,7 @@ class CovariateReader:
         else:
             values = self._by_their_labels(held)
         if values.dtype.kind in "iuf":
-            for low, high in self.precedent.declared_missing(self.name):
+            for low, high in self.record.precedent.missing_ranges(self.name):
                 if (declared := values.between(low, high)).any():
                     listed = quoted(map(plain, values[declared].unique()))
                     self.notes.say(f'In "{self.column}", {listed} is missing, as in the run.')
@@ -90,7 +90,10 @@ class CovariateReader:
         if is_indicator(self.fit, self.name):
             answers = (level_key(each) for each in text.values if is_yes(each) or is_no(each))
             codes = {key: int(is_yes(key)) for key in answers} | codes
-        text, symbols = self._replaced(text, codes), self.precedent.symbols(self.name)
+        text, symbols = (
+            self._replaced(text, codes),
+            self.record.precedent.symbols.get(self.name, []),
+        )
         if words := [re.escape(each) for each in symbols if each[:1].isalpha() or each[:1] == "°"]:
             bare = text.values.str.replace(f"{GAP}?({'|'.join(words)})$", "", regex=True)
             text = self._as_text(text.spread(bare), text)
@@ -116,9 +119,8 @@ class CovariateReader:
             return self._converted(text, "number")
         # Nobody writes 01.02.2024 with the month first.
         dotted = present.values.str.match(r"[0-9]{1,2}\.").all()
-        order = self.options.date_order or (
-            None if dotted else self.precedent.date_order(self.name)
-        )
+        earlier = self.record.precedent.date_order(self.name) or self.record.corrections.date_order
+        order = self.options.date_order or (None if dotted else earlier)
         return self._converted(text, "date", order)
 
     def _levels(self, text: TextColumn) -> pd.Series:
@@ -142,7 +144,7 @@ class CovariateReader:
         spellings: dict[str, Level] = {
             level_key(label): code for code, label in code_labels(self.fit, self.name).items()
         }
-        labels = self.precedent.record.value_labels.get(self.name, {})
+        labels = self.record.value_labels.get(self.name, {})
         typed = set(map(level_key, text.values))
         if self.column not in self.cells.value_labels:
             for key in filter(_is_number, typed):

@@ -17,11 +17,10 @@ from ahb.fit.fit import Fit
 from ahb.prediction.cells import CovariateReader, stored_type
 from ahb.tables.levels import level_key
 from ahb.tables.reading import Cells, Reading, ReadOptions, check_corrections, read_cells
-from ahb.tables.reading.footer import KEPT_TOTAL
 from ahb.tables.reading.notes import Notes
 from ahb.tables.reading.numbers import Numerals, choose_decimal_mark
 from ahb.tables.reading.options import DECIMAL_MARKS, SEPARATORS
-from ahb.tables.reading.precedent import Precedent
+from ahb.tables.reading.record import ReadingRecord, record_of
 from ahb.tables.reading.values import convert_columns
 from ahb.tables.text import MISSING_WORDS, TextColumn
 
@@ -38,42 +37,43 @@ def read_people(
     id_column: str | None = None,
 ) -> Reading:
     """`options` are laid over the run's. The ID column, by default the run's, stays as typed."""
-    given, precedent = options or ReadOptions(), Precedent.of(fit.table)
+    given = options or ReadOptions()
+    record = record_of(fit.table) or ReadingRecord(ReadOptions(), (), ())
     asked, id_column = id_column, id_column or fit.study.roles.id_column
-    options = _with_inherited(fit, given, precedent, id_column)
-    cells = _cells_with_covariates(fit, path, options, precedent, name)
+    options = _with_inherited(fit, given, record, id_column)
+    cells = _cells_with_covariates(fit, path, options, record, name)
     check_corrections(given, cells)
     if asked is not None:
         require_name(asked, cells.columns)
     spelled = _covariates_in(fit, cells)
     if cells.format not in ("text", "workbook") and any(k != v for k, v in spelled.items()):
         # A stored column gets its type as it is read, which needed its name.
-        cells = read_cells(path, _for_stored(fit, options, precedent, spelled), name)
+        cells = read_cells(path, _for_stored(fit, options, record, spelled), name)
     notes = cells.notes.about("type")
-    mark = given.decimal or _decimal_mark(fit, cells, spelled, precedent)
+    mark = given.decimal or _decimal_mark(fit, cells, spelled, record)
     options = replace(cells.options, types=options.types, decimal=mark)
     columns = {}
     for column, held in cells.columns.items():
         if covariate := spelled.get(column):
             if covariate != column:
                 notes.about("header").say(f'Column "{column}" was taken for "{covariate}".')
-            reader = CovariateReader(fit, covariate, column, cells, options, precedent)
+            reader = CovariateReader(fit, covariate, column, cells, options, record)
             columns[covariate] = reader.read()
         else:
             columns[column] = _own_column(column, held, options, column == id_column)
     # The other columns are only carried along, so nothing about them needs checking.
     told = (e for e in notes.findings if not e.columns or spelled.keys() & set(e.columns))
     # A row named "Total" is kept if too few rows show that it is one. It would be ranked.
-    findings = (replace(e, level="caution") if e.text.startswith(KEPT_TOTAL) else e for e in told)
+    findings = (replace(e, level="caution") if e.code == "reading.total" else e for e in told)
     table = pd.DataFrame(columns, copy=False)
     return Reading(table, options, tuple(findings), cells.sheets, cells.format)
 
 
 def _with_inherited(
-    fit: Fit, given: ReadOptions, precedent: Precedent, id_column: str | None
+    fit: Fit, given: ReadOptions, record: ReadingRecord, id_column: str | None
 ) -> ReadOptions:
     """The run's missing codes hold for the run's columns. A code such as 999 may be a new ID."""
-    earlier = precedent.record.corrections
+    earlier = record.corrections
     codes = {str(name): earlier.missing_in(str(name)) for name in fit.table.columns}
     codes = {name: each for name, each in codes.items() if each and name != id_column}
     for name, more in given.column_missing.items():
@@ -82,9 +82,9 @@ def _with_inherited(
 
 
 def _for_stored(
-    fit: Fit, options: ReadOptions, precedent: Precedent, spelled: dict[str, str]
+    fit: Fit, options: ReadOptions, record: ReadingRecord, spelled: dict[str, str]
 ) -> ReadOptions:
-    types = {k: kind for k, v in spelled.items() if (kind := stored_type(fit, v, precedent))}
+    types = {k: kind for k, v in spelled.items() if (kind := stored_type(fit, v, record))}
     codes = {k: codes for k, v in spelled.items() if (codes := options.column_missing.get(v))}
     return replace(
         options,
@@ -97,12 +97,12 @@ def _cells_with_covariates(
     fit: Fit,
     path: str | os.PathLike[str],
     options: ReadOptions,
-    precedent: Precedent,
+    record: ReadingRecord,
     name: str | None,
 ) -> Cells:
     """A few rows may not show where the header is, but the covariates' names do."""
-    options = _for_stored(fit, options, precedent, {each: each for each in fit.study.names})
-    best, encoding = read_cells(path, options, name), precedent.record.corrections.encoding
+    options = _for_stored(fit, options, record, {each: each for each in fit.study.names})
+    best, encoding = read_cells(path, options, name), record.corrections.encoding
     # Any bytes pass for Windows-1252, so only the run's correction can tell another code page.
     if encoding and not options.encoding and best.options.encoding == "cp1252":
         with suppress(InputError):
@@ -143,7 +143,7 @@ def _covariates_in(fit: Fit, cells: Cells) -> dict[str, str]:
 
 
 def _decimal_mark(
-    fit: Fit, cells: Cells, spelled: dict[str, str], precedent: Precedent
+    fit: Fit, cells: Cells, spelled: dict[str, str], record: ReadingRecord
 ) -> str | None:
     """What the file's own numbers show, or else the run's. None if no covariate depends on it."""
     numerals = {
@@ -158,7 +158,7 @@ def _decimal_mark(
         if name in numbers or (each.column.kind == "number" and each.are_the_rule)
     }
     notes, shown = cells.notes.about("decimal"), {m for e in voters.values() for m in e.marks_shown}
-    mark = cells.options.separator and precedent.decimal(cells.options.separator)
+    mark = cells.options.separator and record.precedent.decimals.get(cells.options.separator)
     if mark and shown <= {mark}:
         notes.say(f"The decimal mark is a {DECIMAL_MARKS[mark]}, as in the run's file.")
         return mark

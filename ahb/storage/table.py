@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 from typing_extensions import TypedDict
 
+from ahb.storage.reading import with_precedent
 from ahb.tables.labels import column_labels, with_labels
 from ahb.tables.reading.record import ReadingRecord, record_of, with_record
 
@@ -44,7 +45,7 @@ def unpack_table(frame: pd.DataFrame, description: TableDescription) -> pd.DataF
     table.index.names = [_python_value(name) for name in description["index"]]
     table.columns = pd.Index([_python_value(name) for name in description["columns"]])
     table, record = with_labels(table, description.get("labels", {})), description.get("reading")
-    return table if record is None else with_record(table, record)
+    return table if record is None else with_record(table, with_precedent(record))
 
 
 def _pack_column(column: pd.Series) -> tuple[pd.Series, dict[str, Any]]:

@@ -1,5 +1,7 @@
 """A file of new people is read as the run's was, however short it is."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pyreadstat
@@ -7,6 +9,9 @@ import pytest
 
 import ahb
 from ahb.prediction.encoding import encode_new
+from ahb.storage.reading import with_precedent
+from ahb.tables.reading.precedent import Precedent
+from ahb.tables.reading.record import record_of
 from tests.studies import quick_match
 
 HEADER = "id;pay;weight;born;zip;region;visits"
@@ -124,6 +129,18 @@ def test_a_total_and_an_empty_column_are_pointed_out(european, tmp_path):
         understood(european, tmp_path / "new.csv", HEADER, ROWS[2], f"Total{ROWS[2][3:]}")
     with pytest.warns(ahb.MatchWarning, match='"visits" has no value for anyone'):
         understood(european, tmp_path / "new.csv", HEADER, *ROWS[:2] * 4)
+
+
+def test_the_run_knows_its_file_after_rows_were_dropped(labelled, tmp_path):
+    fewer = reopened(labelled.fit.table.iloc[1:], ["race", "years"], tmp_path, incomplete="keep")
+    assert understood(fewer, tmp_path / "new.csv", "race,years", "2,9") == [["Black", None]]
+
+
+def test_an_earlier_run_kept_only_the_notes(european, labelled):
+    for record in (record_of(each.fit.table) for each in (european, labelled)):
+        found = with_precedent(replace(record, precedent=Precedent(), value_labels={}))
+        assert found.precedent == record.precedent != Precedent()
+        assert found.value_labels.keys() == record.value_labels.keys()
 
 
 def test_codes_and_value_labels_stand_for_each_other(labelled, tmp_path):

@@ -82,12 +82,15 @@ def read_file(
     check_corrections(cells.options, cells)
     notes = cells.notes.about("type")
     table, options = convert_columns(cells.columns, cells.options, cells.separator, notes)
+    if options.separator and options.decimal:
+        notes.precedent.decimals[options.separator] = options.decimal
     record = ReadingRecord(
         corrections,
         tuple(notes.findings),
         tuple(table),
         options.decimal or ".",
         value_labels=cells.value_labels,
+        precedent=notes.precedent,
     )
     table = with_labels(with_record(table, record), cells.labels)
     return Reading(table, options, record.notes, cells.sheets, cells.format)

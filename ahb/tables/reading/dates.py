@@ -62,6 +62,7 @@ def _days(name: str, written: pd.Series, order: str | None, notes: Notes) -> pd.
                 example,
             )
             return days
+    notes.precedent.date_orders[name] = order
     notes.say(f'The dates in "{name}" were read {DATE_ORDERS[order]}.')
     return days.fillna(readings[order])
 

@@ -15,7 +15,6 @@ from ahb.tables.reading.numbers import Numerals
 from ahb.tables.reading.options import DECIMAL_MARKS
 from ahb.tables.text import TextColumn, parse_plain
 
-KEPT_TOTAL = "Kept a row that is named like a total"
 _LONGEST_FOOTER = 20
 _FEWEST_TO_ADD_UP = 5  # rows, for a total without a name
 _NUMBER = re.compile(WRITTEN_NUMBER)
@@ -49,9 +48,10 @@ def without_footer(columns: list[pa.ChunkedArray], keep: np.ndarray, notes: Note
             keep[position] = False
         elif name is not None:
             is_ordinary = all(each.is_ordinary for each in _evidence(row, columns, above))
-            (notes.say if is_ordinary else notes.caution)(
-                f"{KEPT_TOTAL} ({text}), as its numbers are not the totals."
-                + " If it is no data, delete it." * (not is_ordinary),
+            on_total = notes.about("total")
+            (on_total.say if is_ordinary else on_total.caution)(
+                f"Kept a row that is named like a total ({text}), as its numbers are not the "
+                "totals." + " If it is no data, delete it." * (not is_ordinary),
                 text,
             )
     return keep

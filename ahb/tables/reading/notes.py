@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from ahb.findings import Finding, Severity
+from ahb.tables.reading.precedent import Precedent
 
 
 @dataclass(frozen=True)
@@ -12,7 +13,7 @@ class Note(Finding):
 
 @dataclass(frozen=True)
 class Notes:
-    """Gathers findings under the code "reading.<subject>".
+    """Gathers findings under the code "reading.<subject>", and the facts for `precedent`.
 
     Each part of a sentence that is taken from the file's cells must be given again, as a quote.
     """
@@ -20,6 +21,7 @@ class Notes:
     findings: list[Note] = field(default_factory=list)
     subject: str = "format"
     columns: tuple[str, ...] = ()
+    precedent: Precedent = field(default_factory=Precedent)
 
     def about(self, subject: str) -> "Notes":
         return replace(self, subject=subject)

@@ -1,65 +1,39 @@
-"""What the reader made of an earlier file, for a later one that is too short to show it.
+"""What the reader made of a file, for a later one that is too short to show it."""
 
-A record keeps most findings only as the sentences of its notes, so they are read back from those.
-"""
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 
-import re
-from dataclasses import dataclass
-from typing import Self
-
-import pandas as pd
-
-from ahb.tables.notation import PLAIN_NUMBER
-from ahb.tables.reading.options import DATE_ORDERS, ReadOptions, separator_name
-from ahb.tables.reading.record import ReadingRecord, record_of
+from ahb.tables.text import code_numbers
 
 
 @dataclass(frozen=True)
 class Precedent:
-    record: ReadingRecord
+    """It is about the file, so it stays true when the table is edited. The keys are columns."""
 
-    @classmethod
-    def of(cls, table: pd.DataFrame) -> Self:
-        """A table that came from no file sets none."""
-        return cls(record_of(table) or ReadingRecord(ReadOptions(), (), ()))
-
-    def decimal(self, separator: str) -> str | None:
-        """For a text file. One with another separator may well have another mark."""
-        is_same = self._said("format", "separated by (.*)\\.$") == [separator_name(separator)]
-        is_known = self.record.corrections.decimal or self._said("decimal", "(.+)")
-        return self.record.decimal if is_same and is_known else None
+    # By a text file's separator, since a file with another may well have another mark.
+    decimals: dict[str, str] = field(default_factory=dict)
+    date_orders: dict[str, str] = field(default_factory=dict)
+    symbols: dict[str, list[str]] = field(default_factory=dict)  # dropped from numbers, as "kg"
+    # The closed ranges that an SPSS file declared. Their ends are text, as JSON has no infinity.
+    missing: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
 
     def date_order(self, column: str) -> str | None:
         """That of the column, or else the one that all the file's dates had."""
-        orders = {words: order for order, words in DATE_ORDERS.items()}
-        pattern = f"were read ({'|'.join(orders)})\\.$"
-        told = set(self._said("dates", pattern, column) or self._said("dates", pattern))
-        return orders[told.pop()] if len(told) == 1 else self.record.corrections.date_order
+        orders = set(self.date_orders.values())
+        return self.date_orders.get(column, orders.pop() if len(orders) == 1 else None)
 
-    def symbols(self, column: str) -> list[str]:
-        """Those that were dropped from its numbers, such as "$" or "kg"."""
-        told = self._said("type", "^Dropped (.*?) from the numbers", column)
-        return re.findall('"([^"]+)"', "".join(told))
-
-    def declared_missing(self, column: str) -> list[tuple[float, float]]:
-        """The closed ranges that an SPSS file declared."""
-        told = self._said("missing", "the file declares (.*) missing\\.$", column)
-        ranges = (part.split(" to ") for each in told for part in each.split(", "))
+    def missing_ranges(self, column: str) -> list[tuple[float, float]]:
+        """Those of numbers."""
         return [
-            (float(ends[0]), float(ends[-1]))
-            for ends in ranges
-            if all(re.fullmatch(f"{PLAIN_NUMBER}|-?inf", end) for end in ends)
+            (float(low), float(high))
+            for low, high in self.missing.get(column, ())
+            if all(end in ("-inf", "inf") or code_numbers([end]) for end in (low, high))
         ]
 
-    def showed_value_labels(self, column: str) -> bool:
-        told = self._said("labels", "(shows its value labels)", column)
-        return bool(told) or column in self.record.value_labels
-
-    def _said(self, subject: str, pattern: str, column: str | None = None) -> list[str]:
-        return [
-            found[1]
-            for note in self.record.notes
-            if note.code == f"reading.{subject}"
-            and (column is None or column in note.columns)
-            and (found := re.search(pattern, note.text))
-        ]
+    def of_columns(self, columns: Collection[str]) -> "Precedent":
+        return replace(
+            self,
+            date_orders={k: v for k, v in self.date_orders.items() if k in columns},
+            symbols={k: v for k, v in self.symbols.items() if k in columns},
+            missing={k: v for k, v in self.missing.items() if k in columns},
+        )

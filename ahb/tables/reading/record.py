@@ -13,6 +13,7 @@ import pandas as pd
 
 from ahb.tables.reading.notes import Note
 from ahb.tables.reading.options import ReadOptions
+from ahb.tables.reading.precedent import Precedent
 
 _KEY = "ahb.reading"  # in `DataFrame.attrs`
 
@@ -26,6 +27,7 @@ class ReadingRecord:
     training: ReadOptions | None = None  # the corrections to a separate training table
     # By column and code, the Stata or SPSS labels that took the codes' place.
     value_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    precedent: Precedent = field(default_factory=Precedent)
 
     def changed(self, columns: Iterable[str]) -> list[str]:
         """Those that were edited, added, sorted or cut since the file was read."""
@@ -42,6 +44,7 @@ class ReadingRecord:
             unchanged=unchanged,
             training=self.training and _for_columns(self.training, columns, None),
             value_labels={k: v for k, v in self.value_labels.items() if k in columns},
+            precedent=self.precedent.of_columns(columns),
         )
 
 

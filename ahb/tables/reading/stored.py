@@ -93,8 +93,9 @@ def _column(
     name, labels, on_missing = str(cells.name), declared.labels, notes.about("missing")
     wanted, on_labels = options.types.get(name), notes.about("labels")
     if ranges := declared.missing_ranges:
-        ends = (dict.fromkeys(str(plain(each[end])) for end in ("lo", "hi")) for each in ranges)
-        codes = ", ".join(" to ".join(pair) for pair in ends)
+        ends = [(str(plain(each["lo"])), str(plain(each["hi"]))) for each in ranges]
+        notes.precedent.missing[name] = ends
+        codes = ", ".join(" to ".join(dict.fromkeys(pair)) for pair in ends)
         on_missing.say(f'In "{name}", the file declares {codes} missing.')
     cells, unit = typed(cells), declared.time_unit
     if cells.dtype.kind == "m":

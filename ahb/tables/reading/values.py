@@ -121,6 +121,7 @@ def _numbers(numerals: Numerals, mark: str, required: bool, notes: Notes) -> pd.
         return column.spread(values)
     if symbols:
         example = ", so 12% is 12" * ("%" in numerals.symbols)
+        notes.precedent.symbols[name] = list(numerals.symbols)
         notes.say(f'Dropped {symbols} from the numbers in "{name}"{example}.')
     text = numerals.plain_text(mark)
     if not fits.all():
