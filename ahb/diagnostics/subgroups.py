@@ -82,7 +82,8 @@ def compared(fit: Fit, column: Encoded, groups: Sequence[Group]) -> pd.DataFrame
     found = [_record(fit, rows, reason, not column.is_matched_on) for _, rows in groups]
     labels = pd.Index([label for label, _ in groups], name=name)
     table = pd.DataFrame([each.record for each in found], index=labels)
-    p_value = equal_effects_p_value([each.estimate for each in found if each.estimate])
+    with threadpool_limits(1, "blas"):
+        p_value = equal_effects_p_value([each.estimate for each in found if each.estimate])
     return table.assign(p_value=p_value).astype(dict.fromkeys((*NUMBERS, "p_value"), float))
 
 
@@ -129,6 +130,14 @@ def _circular(source: str, name: str | None, fit: Fit) -> str:
 def _record(
     fit: Fit, rows: np.ndarray, reason: str | None, within: bool, on_other_column: bool = True
 ) -> _Found:
+    # As in the run itself. On a busy computer, more BLAS threads only wait for each other.
+    with threadpool_limits(1, "blas"):
+        return _estimated(fit, rows, reason, within, on_other_column)
+
+
+def _estimated(
+    fit: Fit, rows: np.ndarray, reason: str | None, within: bool, on_other_column: bool
+) -> _Found:
     chosen, t = rows[fit.focal], fit.study.t
     count = int(chosen.sum())
     record: Any = {
@@ -150,19 +159,17 @@ def _record(
         return counts_only(f"an interval needs {FEWEST_UNITS} matched units, and there are {count}")
     if _in_one_cluster(fit.study, fit.focal[chosen]):
         return counts_only("these units lie in one cluster, and an interval needs two")
-    # As in the run itself. On a busy computer, more BLAS threads only wait for each other.
-    with threadpool_limits(1, "blas"):
-        if not within:
-            study, (matching, estimate) = fit.study, estimate_among(fit, fit.focal[chosen])
-        elif found := _within(fit, rows):
-            study, (matching, estimate) = found[1], estimate_with(fit, *found)
-        elif not on_other_column:
-            return counts_only("too few matches lie among these rows")
-        else:
-            return counts_only(
-                "the column is not a covariate, and too few matches lie inside the subgroup",
-                "Choose a larger group with both arms in it, or add the column to the covariates.",
-            )
+    if not within:
+        study, (matching, estimate) = fit.study, estimate_among(fit, fit.focal[chosen])
+    elif found := _within(fit, rows):
+        study, (matching, estimate) = found[1], estimate_with(fit, *found)
+    elif not on_other_column:
+        return counts_only("too few matches lie among these rows")
+    else:
+        return counts_only(
+            "the column is not a covariate, and too few matches lie inside the subgroup",
+            "Choose a larger group with both arms in it, or add the column to the covariates.",
+        )
 
     weights, matched = np.zeros(len(t)), int(matching.is_focal.sum())
     weights[rows if within else slice(None)] = matching.weights
