@@ -31,7 +31,11 @@ def rows_inside(rows, box, tight=True):
             meets = pd.Series(False, rows.index)
         else:
             is_date = isinstance(condition.low, pd.Timestamp)
-            values = pd.to_datetime(column) if is_date else pd.to_numeric(column).astype(float)
+            values = (
+                pd.to_datetime(column).dt.tz_localize(None)
+                if is_date
+                else pd.to_numeric(column).astype(float)
+            )
             meets = values.between(condition.low, condition.high)
             ends = values[meets].min(), values[meets].max()
             assert not tight or ends == (condition.low, condition.high)

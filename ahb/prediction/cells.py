@@ -10,12 +10,14 @@ import pyarrow as pa
 
 from ahb.errors import CellError, InputError, quoted
 from ahb.fit.fit import Fit
+from ahb.prediction.encoding import time_zone
 from ahb.roles import Level, key_of_level
 from ahb.tables.covariate import Covariate
 from ahb.tables.labels import column_labels
 from ahb.tables.levels import is_no, is_yes, level_key, plain
 from ahb.tables.notation import GAP, PLAIN_NUMBER
 from ahb.tables.reading import Cells, ReadOptions
+from ahb.tables.reading.dates import has_zone
 from ahb.tables.reading.notes import Notes
 from ahb.tables.reading.numbers import Numerals
 from ahb.tables.reading.record import ReadingRecord
@@ -79,10 +81,22 @@ class CovariateReader:
                     listed = quoted(map(plain, values[declared].unique()))
                     self.notes.say(f'In "{self.column}", {listed} is missing, as in the run.')
                     values = values.mask(declared)
+            if self._looks_like_shares(held, values):
+                self.notes.caution(
+                    f'The run\'s "{self.name}" was in percent, so that 12% is 12, but the list has '
+                    "nothing over 1. If those are shares, write them as percentages."
+                )
         usual = np.isnan(self.fit.study.values(self.name)).mean()
         if values.isna().all() and usual ** len(values) < _UNLIKELY:
             self.notes.caution(f'Column "{self.column}" has no value for anyone. Check the file.')
         return values
+
+    def _looks_like_shares(self, held: TextColumn | pd.Series, values: pd.Series) -> bool:
+        """A spreadsheet shows 12% and holds 0.12."""
+        if "%" not in self.record.precedent.symbols.get(self.name, ()):
+            return False
+        has_sign = isinstance(held, TextColumn) and held.values.str.contains("%").any()
+        return not has_sign and bool(0 < values.abs().max() <= 1)
 
     def _numbers(self, text: TextColumn) -> pd.Series:
         codes = {level_key(label): code for code, label in code_labels(self.fit, self.name).items()}
@@ -117,11 +131,20 @@ class CovariateReader:
         present = text.without(text.among((*MISSING_WORDS, *self._missing_codes)))
         if len(present.values) and present.numbers is not None:  # as 20240131
             return self._converted(text, "number")
-        # Nobody writes 01.02.2024 with the month first.
-        dotted = present.values.str.match(r"[0-9]{1,2}\.").all()
         earlier = self.record.precedent.date_order(self.name) or self.record.corrections.date_order
-        order = self.options.date_order or (None if dotted else earlier)
-        return self._converted(text, "date", order)
+        dotted = present.values.str.match(r"[0-9]{1,2}\.[0-9]").any()
+        if dotted and earlier == "mdy" and not self.options.date_order:
+            raise CellError(
+                f'Column "{self.column}" has dates with points, which usually put the day first, '
+                "but the run's had the month first. Set `date_order`.",
+                self.column,
+            )
+        dates = self._converted(text, "date", self.options.date_order or earlier)
+        if (zone := time_zone(self.fit, self.name)) is None:
+            return dates
+        # The reader gives a time with a zone in UTC.
+        local = dates.dt.tz_localize("UTC").dt.tz_convert(zone).dt.tz_localize(None)
+        return dates.mask(text.spread(has_zone(text.values)).eq(True), local)
 
     def _levels(self, text: TextColumn) -> pd.Series:
         levels = self.covariate.levels

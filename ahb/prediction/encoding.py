@@ -1,12 +1,13 @@
 """A table of new units, coded as the study's covariates."""
 
+from datetime import tzinfo
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ahb.errors import InputError, likely_meant, quoted
-from ahb.study.study import Study
+from ahb.fit.fit import Fit
 from ahb.tables.columns import Column, with_compact_dates
 from ahb.tables.covariate import Covariate
 from ahb.tables.levels import Levels, find_levels, is_no, is_yes
@@ -19,10 +20,10 @@ class NewUnits(NamedTuple):
     unknown: np.ndarray  # units by covariates: a level that the study lacks, and NaN in `x`
 
 
-def encode_new(study: Study, table: pd.DataFrame, flag_unknown: bool) -> NewUnits:
+def encode_new(fit: Fit, table: pd.DataFrame, flag_unknown: bool) -> NewUnits:
     """Only the covariates are read. An unknown level is refused, unless it is to be flagged."""
     require_frame(table)
-    names = [str(name) for name in table.columns]
+    study, names = fit.study, [str(name) for name in table.columns]
     if lacking := [name for name in study.roles.covariates if name not in names]:
         hint = likely_meant(lacking[0], [name for name in names if name not in study.names])
         raise InputError(
@@ -35,12 +36,19 @@ def encode_new(study: Study, table: pd.DataFrame, flag_unknown: bool) -> NewUnit
     x, unknown = np.empty((len(table), len(study.names))), []
     for k, covariate in enumerate(study.covariates):
         cells = column_named(table, covariate.name)
+        if isinstance(cells.dtype, pd.DatetimeTZDtype) and (zone := time_zone(fit, covariate.name)):
+            cells = cells.dt.tz_convert(zone)
         if covariate.kind == "category":
             x[:, k], strange = _levels(covariate, Column(cells), flag_unknown)
         else:
             x[:, k], strange = _values(covariate, study.x[:, k], cells), np.zeros(len(x), bool)
         unknown.append(strange)
     return NewUnits(x, np.column_stack(unknown))
+
+
+def time_zone(fit: Fit, name: str) -> tzinfo | None:
+    """The study's dates are on the clock of their column, so a new unit's must be too."""
+    return getattr(column_named(fit.table, name).dtype, "tz", None)
 
 
 def _values(covariate: Covariate, known: np.ndarray, cells: pd.Series) -> np.ndarray:

@@ -16,7 +16,7 @@ from ahb.fit.distance import gamma_rule, max_widths, scaled_points
 from ahb.fit.fit import Fit
 from ahb.matching.closest import arm_cells
 from ahb.matching.likeness import likeness
-from ahb.prediction.encoding import encode_new
+from ahb.prediction.encoding import NewUnits, encode_new
 from ahb.prediction.support import (
     Doubt,
     add_doubt,
@@ -25,7 +25,7 @@ from ahb.prediction.support import (
     farthest_near,
     largest_error,
 )
-from ahb.prediction.trained import trained_models
+from ahb.prediction.trained import Trained, trained_models
 from ahb.progress import Progress, silent
 
 STAGES = ("Checking the data", "Fitting the models", "Finding boxes", "Finding past cases")
@@ -57,19 +57,23 @@ def score(
     fit: Fit, table: pd.DataFrame, flag_unknown: bool = False, progress: Progress = silent
 ) -> Scored:
     """No unit's answer depends on the others in the table."""
-    study, settings = fit.study, fit.settings
     progress("Checking the data", 0)
-    new = encode_new(study, table, flag_unknown)
+    new = encode_new(fit, table, flag_unknown)
     progress("Fitting the models", 0)
     trained = trained_models(fit)
-    with threadpool_limits(1):  # on a busy computer, the trees' threads only wait for each other
-        doubts = covariate_doubts(study, new)
-        predicted, variance = trained.models.predict_with_variance(new.x)
+    with threadpool_limits(1):  # on a busy computer, more threads only wait for each other
+        return _scored(fit, trained, new, progress)
+
+
+def _scored(fit: Fit, trained: Trained, new: NewUnits, progress: Progress) -> Scored:
+    study, settings = fit.study, fit.settings
+    doubts = covariate_doubts(study, new)
+    predicted, variance = trained.models.predict_with_variance(new.x)
     for arm in (True, False):
         add_doubt(
             doubts, Doubt("arm", arm=arm), np.flatnonzero(arm_is_absent(fit, arm, predicted.logit))
         )
-    units = np.flatnonzero(~np.isin(np.arange(len(table)), list(doubts)))
+    units = np.flatnonzero(~np.isin(np.arange(len(new.x)), list(doubts)))
     x, own = new.x[units], predicted.take(units)
 
     progress("Finding boxes", 0)

@@ -136,7 +136,7 @@ def show_person(_scored: str, picked: int | None, better: object, run_id: str) -
     if picked not in listed.lines.index:
         picked = listed.table.index[0]
     fit, lines = listed.fit, listed.lines.loc[[picked]]
-    x = encode_new(fit.study, listed.people.loc[[picked]], flag_unknown=True).x[0]
+    x = encode_new(fit, listed.people.loc[[picked]], flag_unknown=True).x[0]
     person, name = NewPerson(fit, x, lines.to_dict("records")[0]), listed.names(lines.index)[0]
     title = f"Person {name}" if listed.id_column else name
     return person_view(private.run, person, title, listed.better, "picked")

@@ -71,7 +71,7 @@ def understood(result, path, *lines, **options):
     if lines:
         path.write_text("\n".join(lines) + "\n")
     study = result.fit.study
-    x = encode_new(study, result.read_people(path, **options), flag_unknown=False).x
+    x = encode_new(result.fit, result.read_people(path, **options), flag_unknown=False).x
     order = list(map(study.names.index, study.roles.covariates))
     return [[study.covariates[k].decoded(row[k]) for k in order] for row in x]
 
@@ -134,6 +134,30 @@ def test_a_total_and_an_empty_column_are_pointed_out(european, tmp_path):
 def test_the_run_knows_its_file_after_rows_were_dropped(labelled, tmp_path):
     fewer = reopened(labelled.fit.table.iloc[1:], ["race", "years"], tmp_path, incomplete="keep")
     assert understood(fewer, tmp_path / "new.csv", "race,years", "2,9") == [["Black", None]]
+
+
+def test_a_time_is_put_on_the_clock_of_the_run(tmp_path):
+    seen = pd.date_range("2020-01-01", periods=N, tz="Asia/Tokyo")
+    result = reopened(pd.DataFrame({"seen": seen} | ARMS), ["seen"], tmp_path)
+    rows = ["2020-01-02T00:00:00+09:00", "2020-01-01T15:00:00Z", "2020-01-02"]
+    midnight = pd.Timestamp("2020-01-02")
+    assert understood(result, tmp_path / "new.csv", "seen", *rows) == [[midnight]] * 3
+    x = encode_new(result.fit, pd.DataFrame({"seen": seen.tz_convert("UTC")}), False).x
+    assert sorted(x[:, 0]) == sorted(result.fit.study.values("seen"))
+
+
+def test_shares_for_percentages_and_points_for_slashes_do_not_pass_unseen(tmp_path):
+    days = pd.date_range("2020-01-01", periods=N).strftime("%m/%d/%Y")
+    columns = {"rate": [f"{each}%" for each in range(N)], "seen": days}
+    pd.DataFrame(columns | ARMS).to_csv(path := tmp_path / "study.csv", index=False)
+    result = reopened(ahb.read_table(path), list(columns), tmp_path)
+    expected = [[0.5, pd.Timestamp("2020-01-02")]]
+    assert understood(result, path, "rate,seen", "0.5%,01/02/2020") == expected
+    with pytest.warns(ahb.MatchWarning, match="was in percent"):
+        understood(result, path, "rate,seen", "0.5,01/02/2020")
+    with pytest.raises(ahb.InputError, match="the run's had the month first"):
+        understood(result, path, "rate,seen", "0.5%,01.02.2020")
+    assert understood(result, path, date_order="mdy") == expected
 
 
 def test_an_earlier_run_kept_only_the_notes(european, labelled):

@@ -14,7 +14,7 @@ _ORDER_FORMATS = {"dmy": "%d-%m-%Y", "mdy": "%m-%d-%Y"}
 
 def parse_dates(name: str, values: pd.Series, order: str | None, notes: Notes) -> pd.Series:
     """NaT for a value that is no date, or that could be either of two."""
-    zoned = values.str.fullmatch(_ZONED) & values.str.contains(":", regex=False)
+    zoned = has_zone(values)
     iso = values.str.fullmatch(ISO_DATE) | zoned
     text = values[iso].str.replace("UTC", "Z")
     stamps = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True).dt.tz_localize(None)
@@ -30,6 +30,10 @@ def parse_dates(name: str, values: pd.Series, order: str | None, notes: Notes) -
         days = _days(name, written.str.replace(f"^{WEEKDAY}|{CLOCK}", "", regex=True), order, notes)
         stamps = pd.concat([stamps.dt.as_unit("us"), days + _times_of_day(written)])
     return stamps.dt.as_unit("us").reindex(values.index)
+
+
+def has_zone(values: pd.Series) -> pd.Series:
+    return values.str.fullmatch(_ZONED) & values.str.contains(":", regex=False)
 
 
 def _days(name: str, written: pd.Series, order: str | None, notes: Notes) -> pd.Series:
