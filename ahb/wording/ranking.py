@@ -20,6 +20,11 @@ from ahb.wording.text import isolated
 ASK_BETTER = (
     "To rank people, say whether a higher or a lower outcome is the good one: give `better`."
 )
+# The ranking that was graded allows for the covariates, so its grade is not this list's.
+_UNADJUSTED = (
+    "This run adjusts nothing, so these effects also hold the differences that remain inside each "
+    "box, and their order may be no better than drawing lots. Match again with adjustment."
+)
 _UNTESTED = (
     "It is not known whether effects differ by more than chance, so this order may be noise."
 )
@@ -70,7 +75,7 @@ class PeopleList:
         if self.found is None:
             return _UNTESTED
         if beats_random(self.found):
-            return ""
+            return _UNADJUSTED * (not self.fit.settings.adjust)
         if effects_differ(self.found):
             return f"{targeting_text(self.fit, self.found, self.better)} {_NO_BETTER_THAN_LOTS}"
         parts = [difference_text(self.found), _average_harm(self.fit, self.better)]

@@ -90,6 +90,12 @@ def test_a_ranking_without_ground_says_so_first(tmp_path):
     assert set(pd.read_csv(tmp_path / "list.csv").iloc[:, 0]) == {listed.caution}
 
 
+def test_unadjusted_effects_do_not_borrow_the_grade_of_the_targeting_curve():
+    result = ahb.match(programme().fit.table, "t", "y", ["x"], adjust=False, n_jobs=1)
+    with pytest.warns(ahb.MatchWarning, match="adjusts nothing"):
+        result.rank(applicants(), better="higher")
+
+
 def test_one_person_has_an_exact_sum_and_examples_of_both_arms():
     result, people = programme(), applicants()
     for line in result.predict(people[1:6]).itertuples():
