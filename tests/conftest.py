@@ -1,7 +1,14 @@
+import gc
+import os
 import runpy
 import sys
 
 import pytest
+
+# The tests share their cores, so idle threads must sleep at once. numpy reads these as it loads.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+gc.set_threshold(50_000)  # each full collection walks all that is imported
 
 
 @pytest.fixture
