@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import chi2
+from scipy.stats import chi2, norm
 
 from ahb.diagnostics.subgroups import subgroup_on_its_own
 from ahb.fit.fit import Fit
@@ -16,6 +16,7 @@ from ahb.study.study import Study
 _LEAST_SHARE, _FEWEST_ROWS = 0.12, 20  # of the focal units, and of each arm, in the choosing half
 _CUTS, _MOST_LEVELS_TRIED, _MOST_LEVELS_LISTED = 9, 40, 3
 _CLEAR = 2.8  # a z. Only a second condition needs it: the other half can judge the first.
+_COVARIATES_ALLOWED_FOR = 10  # by `_CLEAR`. Among many more, some noise would always pass it.
 _MOST_TO_CHOOSE = 25_000  # per arm
 
 
@@ -82,6 +83,8 @@ def _best_split(choosing: _Choosing, within: list[Split]) -> list[list[Split]]:
     """Both sides of the clear split that parts the effects most, or else of the clearest."""
     study, rows = choosing.study, segment_rows(choosing.study, within)
     scores, shares = choosing.scores.take(rows), choosing.shares[rows]
+    excess = len(study.names) / _COVARIATES_ALLOWED_FOR
+    clear = norm.isf(norm.sf(_CLEAR) / excess) if within and excess > 1 else _CLEAR
     found: list[tuple[float, float, tuple[Split, Split]]] = []
     for name in study.names:
         tried = [(pair, segment_rows(study, pair[:1])) for pair in _pairs(choosing, name, rows)]
@@ -92,11 +95,11 @@ def _best_split(choosing: _Choosing, within: list[Split]) -> list[list[Split]]:
             sides = 1.0 * np.column_stack([first[rows] for _, first in tried])
             z, share = np.abs(scores.slopes(sides).z), shares @ sides / shares.sum()
             parted = scores.evenly().slopes(sides).estimate ** 2 * share * (1 - share)
-            found += zip(parted * (z >= _CLEAR), z, (pair for pair, _ in tried), strict=True)
+            found += zip(parted * (z >= clear), z, (pair for pair, _ in tried), strict=True)
     if not found:
         return []
     _, z, pair = max(found, key=lambda each: each[:2])
-    return [_narrowed(within, side) for side in pair] if z >= _CLEAR or not within else []
+    return [_narrowed(within, side) for side in pair] if z >= clear or not within else []
 
 
 def _is_large(choosing: _Choosing, rows: np.ndarray) -> bool:

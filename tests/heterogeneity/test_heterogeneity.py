@@ -167,3 +167,16 @@ def test_clusters_stay_whole_and_small_or_weighted_studies_get_an_answer():
     assert clustered.heterogeneity().p_value > 0.05 and len(followed.heterogeneity().targeting) > 5
     tiny = match(ahb.simulate("linear", 16, seed=1)).heterogeneity()
     assert tiny.p_value > 0.05 and tiny.segments.empty and tiny.targeting.empty
+
+
+def test_many_covariates_do_not_bring_second_conditions_of_noise():
+    rng, n = np.random.default_rng(0), 600
+    table = pd.DataFrame(rng.integers(0, 2, (n, 150))).add_prefix("x")
+    covariates, t = list(table), np.arange(n) % 2
+    table = table.assign(t=t, y=rng.normal(size=n), true_y0=0.0, true_effect=0.0)
+    fit = match(table, covariates, n_jobs=1, max_conditions=1, cluster=None).fit
+    scores, extra = Scores.of(fit), 0
+    planted = 3 * scores.treatment * fit.study.values("x0")
+    for noise in rng.normal(size=(8, n)):
+        extra += len(find_segments(fit, replace(scores, outcome=planted + noise))) - 2
+    assert extra <= 2  # of 16 sides
