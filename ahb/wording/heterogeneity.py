@@ -14,7 +14,7 @@ from ahb.heterogeneity.records import (
     effects_differ,
     segments_differ,
 )
-from ahb.wording.better import outcome_measure
+from ahb.wording.better import HARMED_LESS, average_helps, outcome_measure
 from ahb.wording.segments import answer_of, listed
 from ahb.wording.segments import segment_rule as segment_rule
 from ahb.wording.sentences import outcome_phrase
@@ -160,7 +160,7 @@ def targeting_text(fit: Fit, found: HeterogeneityRecord, better: Better | None) 
         f"{_CHOOSING} does better than choosing at random ({chance}). Treating the most promising "
         f"{point['share']:.0%}, in place of a random {point['share']:.0%}, gains {gain} for each "
         f"one treated ({ends}), where a gain is a {better} {outcome_measure(fit)}."
-    )
+    ) + f" {HARMED_LESS}" * (not average_helps(fit, better))
 
 
 def quoted_point(points: list[TargetingPoint]) -> TargetingPoint:

@@ -13,7 +13,7 @@ from ahb.heterogeneity.records import Better, HeterogeneityRecord, beats_random,
 from ahb.prediction.ranking import BENEFIT, CHOSEN, NO_BENEFIT, TIED, Cutoff, ranked
 from ahb.tables.levels import plain
 from ahb.tables.names import column_named
-from ahb.wording.better import outcome_measure
+from ahb.wording.better import average_harm_text, outcome_measure
 from ahb.wording.heterogeneity import difference_text, targeting_text
 from ahb.wording.text import isolated
 
@@ -29,6 +29,7 @@ _UNTESTED = (
     "It is not known whether effects differ by more than chance, so this order may be noise."
 )
 _NO_BETTER_THAN_LOTS = "Do not rely on this order: drawing lots may do as well."
+_NOBODY = "Do not rely on this list: the study cannot pick out anyone who would benefit."
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,10 +77,13 @@ class PeopleList:
             return _UNTESTED
         if beats_random(self.found):
             return _UNADJUSTED * (not self.fit.settings.adjust)
+        why = difference_text(self.found)
         if effects_differ(self.found):
-            return f"{targeting_text(self.fit, self.found, self.better)} {_NO_BETTER_THAN_LOTS}"
-        parts = [difference_text(self.found), _average_harm(self.fit, self.better)]
-        return " ".join(filter(None, [*parts, _NO_BETTER_THAN_LOTS * bool(self.better)]))
+            why = targeting_text(self.fit, self.found, self.better)
+        # Where the treatment harms, "drawing lots" would read as advice to give it.
+        if harm := average_harm_text(self.fit, self.better):
+            return f"{harm} {_NOBODY} {why}"
+        return why + f" {_NO_BETTER_THAN_LOTS}" * bool(self.better)
 
     def summary(self) -> list[str]:
         outside = int(self.lines["outside"].sum())
@@ -178,15 +182,6 @@ def cost_text(cost: float) -> str:
     if abs(cost) < 1:
         return number_text(np.round(cost, 10))
     return f"{cost:,.2f}".removesuffix(".00")
-
-
-def _average_harm(fit: Fit, better: Better | None) -> str:
-    effect = fit.effect
-    if better is None or (effect.estimate < 0) == (better == "lower"):
-        return ""
-    clear = effect.low > 0 or effect.high < 0
-    harm = "is a harm" if clear else "points to a harm, though it could be chance"
-    return f"That average, {fit.amounts(effect.estimate, signed=True)}, {harm}."
 
 
 def _people(count: int, singular: str = "", plural: str = "") -> str:

@@ -18,6 +18,7 @@ from ahb.heterogeneity.records import (
 from ahb.plots.heterogeneity import MOST_MODIFIERS, modifiers_plot, segments_plot, targeting_plot
 from ahb.runs.run import Run
 from ahb.wording import heterogeneity as wording
+from ahb.wording.better import average_harm_text
 from ahb.wording.segments import segment_effect, segment_remarks, segment_rule
 from layouts import remembered
 from layouts.better import better_choice
@@ -164,14 +165,19 @@ def targeting_view(fit: Fit, found: HeterogeneityRecord, better: Better | None) 
         return [verdict]
     if better is None:
         return [verdict, caption("Answer the question above to see the curve.")]
-    figure = targeting_plot(fit, found, better)
+    figure, harm = targeting_plot(fit, found, better), average_harm_text(fit, better)
+    reading = "Above the dashed line, targeting beats a random choice of as many."
+    if not beats_random(found):
+        reading = "The dashed line is a random choice, and the gaps from it could be chance."
     return [
+        notice("warning", harm) if harm else None,
         verdict,
         drawn("targeting-plot", "The gain from targeting, against a random choice", figure),
         caption(
-            "Above the dashed line, targeting beats a random choice of as many. The band holds for "
-            "one share at a time, so the curve's highest point flatters it. It rests on "
-            f"{curves['units']:,} {fit.study.estimand.noun}, and applies to those like them."
+            f"{reading} The band holds for one share at a time, so the curve's highest point "
+            f"flatters it. It is graded on {curves['units']:,} of the {len(fit.focal):,} "
+            f"{fit.study.estimand.noun}, as the others served only to learn the ranking, and it "
+            "applies to those like them."
         ),
     ]
 

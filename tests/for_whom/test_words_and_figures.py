@@ -77,6 +77,8 @@ def test_nothing_is_a_gain_until_the_user_says_which_way_is_better():
     for better in ("lower", "higher"):
         figure, found = result.plot_targeting(better=better), result.heterogeneity()
         assert f'a gain is a {better} value of "Savings"' in str(found)
+        page = str(targeting_view(result.fit, result.annotations.heterogeneity, better))
+        assert ("harmed less" in str(found)) == ("is a harm" in page) == (better == "lower")
         _, band, curve = figure.data
         assert list(curve.y) == found.targeting["gain"].tolist()
         assert list(band.y) == [*found.targeting["high"], *found.targeting["low"][::-1]]

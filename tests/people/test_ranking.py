@@ -82,9 +82,12 @@ def test_the_order_follows_the_direction_that_is_better(better, sign):
 def test_a_ranking_without_ground_says_so_first(tmp_path):
     result = ahb.load(Path(__file__).parents[1] / "fit" / "format-1.ahb")
     with pytest.warns(ahb.MatchWarning, match="drawing lots may do as well"):
+        listed = result.rank(result.fit.table.head(9), better="higher", places=3)
+    assert difference_text(result.annotations.heterogeneity) in listed.caution
+    assert "harm" not in listed.caution
+    with pytest.warns(ahb.MatchWarning, match="harm.* cannot pick out anyone who would benefit"):
         listed = result.rank(result.fit.table.head(9), better="lower", places=3)
-    assert listed.caution.startswith(difference_text(result.annotations.heterogeneity))
-    assert "harm" in listed.caution
+    assert "lots" not in listed.caution
     assert repr(listed).splitlines()[1] == f"  Caution: {listed.caution}"
     listed.save(tmp_path / "list.csv")
     assert set(pd.read_csv(tmp_path / "list.csv").iloc[:, 0]) == {listed.caution}

@@ -11,9 +11,10 @@ from ahb.heterogeneity.records import (
     segments_differ,
 )
 from ahb.report.briefing.bars import range_bars
-from ahb.report.briefing.words import Words, is_clear, is_good, range_text, spelled_out
+from ahb.report.briefing.words import Words, is_clear, range_text, spelled_out
 from ahb.report.safe_heterogeneity import safe_segments, safe_targeting
 from ahb.report.withholding import unnamed
+from ahb.wording.better import HARMED_LESS, average_helps
 from ahb.wording.heterogeneity import modifiers_text, quoted_point
 
 
@@ -93,12 +94,10 @@ def _choosing_text(
     ends = f"plausibly {range_text(show, point['low'], point['high'])}"
     ends += "" if is_clear(point["low"], point["high"]) else ", so its size is unclear"
     if better:
-        effect = fit.effect
-        helps = is_clear(effect.low, effect.high) and is_good(effect.estimate, better)
         return (
             f"Choosing {ranking} beats choosing at random. Taking the most promising {share}, "
             f"rather than a random {share}, gains an estimated {gain} per {words.person} ({ends})."
-        ) + " That need not mean that they benefit: they may only be harmed less." * (not helps)
+        ) + f" {HARMED_LESS}" * (not average_helps(fit, better))
     return (
         f"Ranking {ranking} beats a random order. In the {share} ranked highest, the "
         f"effect differed from the average by {gain} ({ends}). Whether to choose them first or "
