@@ -22,6 +22,7 @@ from ahb.shown import Card, Shown
 from ahb.storage.annotations import Annotations
 from ahb.tables.names import require_frame
 from ahb.tables.reading import make_read_options
+from ahb.wording.checks import failed_text, worded_verdict
 from ahb.wording.new_people import OTHER_MODELS, prediction_table, scored_lines, with_case_ids
 from ahb.wording.new_person import NewPerson
 from ahb.wording.ranking import ASK_BETTER, PeopleList
@@ -119,7 +120,9 @@ class NewPeople:
         require_frame(table)
         person_costs(table, cutoff)
         lines = scored_lines(self.fit, self._scored(table, unknown_levels, progress))
-        listed = PeopleList(self.fit, table.copy(), lines, self._found(), better, cutoff)
+        listed = PeopleList(
+            self.fit, table.copy(), lines, self._found(), better, cutoff, failed=self._failed()
+        )
         self.annotations = self.annotations.changed(better=better)
         if listed.caution:
             warnings.warn(listed.caution, MatchWarning, stacklevel=2)
@@ -141,7 +144,10 @@ class NewPeople:
             raise InputError(f"Give one person, not {len(table):,}. `predict` takes a list.")
         scored = self._scored(table, unknown_levels, silent)
         shown = NewPerson(
-            self.fit, scored.x[0], scored_lines(self.fit, scored).to_dict("records")[0]
+            self.fit,
+            scored.x[0],
+            scored_lines(self.fit, scored).to_dict("records")[0],
+            self._failed(),
         )
         return NewCase(person_card(shown, "A new person", self._found(), self.annotations.better))
 
@@ -151,6 +157,10 @@ class NewPeople:
         if not scored.own_models:
             warnings.warn(OTHER_MODELS, MatchWarning, stacklevel=3)
         return scored
+
+    def _failed(self) -> str:
+        kept = self.annotations
+        return failed_text(worded_verdict(self.fit, kept.placebos, kept.stability))
 
     def _found(self) -> HeterogeneityRecord:
         found = self.annotations.heterogeneity or find_heterogeneity(self.fit)

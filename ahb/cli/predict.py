@@ -15,6 +15,7 @@ from ahb.prediction.ranking import Cutoff, person_costs
 from ahb.report.people_cards import list_card, person_card
 from ahb.storage.file import load_file
 from ahb.tables.reading import ReadOptions
+from ahb.wording.checks import failed_text, worded_verdict
 from ahb.wording.new_people import OTHER_MODELS, scored_lines
 from ahb.wording.new_person import NewPerson
 from ahb.wording.options import as_flags
@@ -64,13 +65,21 @@ def run(arguments: argparse.Namespace) -> None:
         scored = score(fit, people, arguments.unknown_levels == "flag", progress)
         lines = scored_lines(fit, scored)
         found = annotations.heterogeneity or find_heterogeneity(fit, progress)
+        failed = failed_text(worded_verdict(fit, annotations.placebos, annotations.stability))
     listed = PeopleList(
-        fit, people, lines, found, better, cutoff, id_column if id_column in people else None
+        fit,
+        people,
+        lines,
+        found,
+        better,
+        cutoff,
+        id_column if id_column in people else None,
+        failed,
     )
     if output:
         save_people(listed, output)
     if len(people) == 1 and cutoff == Cutoff():
-        person = NewPerson(fit, scored.x[0], lines.to_dict("records")[0])
+        person = NewPerson(fit, scored.x[0], lines.to_dict("records")[0], failed)
         print(person_card(person, listed.names(lines.index)[0], found, better).text)
     else:
         print(list_card(listed).text)

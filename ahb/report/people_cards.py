@@ -47,7 +47,7 @@ def person_card(
         values = (text + "*" * int(d) for text, d in zip(case.values, case.differs, strict=True))
         arm = arm_label(person.fit, bool(person.fit.study.t[case.row]))
         rows.append([unit_names(person.fit)[case.row], arm, case.outcome, *values])
-    caution = person.caution(found)
+    caution = person.caution(found, better)
     return make_card(
         name,
         Remark("Caution", caution, "caution") if caution else None,

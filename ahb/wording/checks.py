@@ -55,6 +55,14 @@ def worded_verdict(
     return found | {"findings": [worded(fit, each) for each in found["findings"]]}
 
 
+def failed_text(found: Verdict) -> str:
+    """For what is built on the match. Empty unless a check failed."""
+    return (
+        "The match failed a check, so any effect here may be biased. Read the run's diagnostics "
+        "before you act on it."
+    ) * (found["level"] == "problem")
+
+
 # Older files hold these sentences with risks as shares, so they are written again from the numbers.
 def _in_points(found: Placebo) -> Placebo:
     if found["treated_risk"] is None or found["se"] < 1e-9:

@@ -9,6 +9,7 @@ import numpy as np
 from ahb.diagnostics.differing import LARGEST_SIMILAR_GAP, differing_from
 from ahb.fit.fit import Fit
 from ahb.heterogeneity.records import Better, HeterogeneityRecord, effects_differ
+from ahb.wording.better import is_harm
 from ahb.wording.counting import counting_note
 from ahb.wording.heterogeneity import difference_text
 from ahb.wording.matches import SumLine, covariate_order
@@ -44,30 +45,29 @@ class NewPerson:
     fit: Fit
     x: np.ndarray  # as a row of `Study.x`
     line: Mapping[Any, Any]  # of `scored_lines`
+    failed: str = ""  # see `failed_text`
 
     @property
     def outside(self) -> bool:
         return bool(self.line["outside"])
 
-    def caution(self, found: HeterogeneityRecord | None) -> str:
+    def caution(self, found: HeterogeneityRecord | None, better: Better | None) -> str:
         if self.outside or found is None or effects_differ(found):
-            return ""
+            return self.failed
         effect, show = self.fit.effect, self.fit.amounts
         return (
-            f"{difference_text(found)} That average is {show(effect.estimate, signed=True)} "
+            f"{self.failed} {difference_text(found)} That average is "
+            f"{show(effect.estimate, signed=True)} "
             f"(95% interval {show.interval(effect.low, effect.high)})."
-        )
+            f"{_verdict(effect.estimate, effect.low, effect.high, better)}"
+        ).strip()
 
     def sentence(self, better: Better | None) -> Sentence:
         """It says benefit or harm only once the user has said which way is better."""
         fit, show = self.fit, self.fit.amounts
         cate, low, high = (self.line[name] for name in ("cate", "low", "high"))
-        unsure, verdict = low <= 0 <= high, ""
-        if better and cate:
-            verdict = "a benefit" if (cate > 0) == (better == "higher") else "a harm"
-            verdict = f" That {'points to' if unsure else 'would be'} {verdict}"
-            verdict += ", but it could be chance." if unsure else "."
-        null = ", which includes no effect" * bool(unsure)
+        verdict = _verdict(cate, low, high, better)
+        null = ", which includes no effect" * bool(low <= 0 <= high)
         return Sentence(
             f"For people like this, the expected effect of {treatment_phrase(fit)} on "
             f"{outcome_phrase(fit, 'chance')} is ",
@@ -147,3 +147,12 @@ class NewPerson:
     def _texts(self, x: np.ndarray) -> list[str]:
         covariates = self.fit.study.covariates
         return [isolated(covariates[k].text(x[k])) for k in covariate_order(self.fit)]
+
+
+def _verdict(effect: float, low: float, high: float, better: Better | None) -> str:
+    if not (better and effect):
+        return ""
+    what = "a harm" if is_harm(effect, better) else "a benefit"
+    if low <= 0 <= high:
+        return f" That points to {what}, but it could be chance."
+    return f" That would be {what}."

@@ -43,6 +43,7 @@ class PeopleList:
     better: Better | None
     cutoff: Cutoff
     id_column: str | None = None
+    failed: str = ""  # see `failed_text`
 
     def __post_init__(self) -> None:
         if self.better is None and self.cutoff != Cutoff():
@@ -73,6 +74,9 @@ class PeopleList:
     @property
     def caution(self) -> str:
         """It comes before anything else. Empty where the run bears the ranking out."""
+        return f"{self.failed} {self._doubt()}".strip()
+
+    def _doubt(self) -> str:
         if self.found is None:
             return _UNTESTED
         if beats_random(self.found):

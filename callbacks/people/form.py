@@ -59,7 +59,8 @@ def answer(
     is_searching = run.job("heterogeneity").status().state == "running"
     person = NewPerson(fit, scored.x[0], scored_lines(fit, scored).to_dict("records")[0])
     found = run.annotations.heterogeneity
-    cautions = person.caution(found) if found else _UNTESTED, OTHER_MODELS * (not scored.own_models)
+    doubt = person.caution(found, as_better(better)) if found else _UNTESTED
+    cautions = doubt, OTHER_MODELS * (not scored.own_models)
     first = [notice("warning", each) for each in cautions if each]
     view = person_view(run, person, "This person", as_better(better), "person", *first)
     return view, not is_searching, marks

@@ -15,6 +15,7 @@ from ahb.prediction.encoding import encode_new
 from ahb.prediction.ranking import CHOSEN, CUTOFF_SPECS, Cutoff
 from ahb.runs.people import PrivateList
 from ahb.runs.run import Run
+from ahb.wording.checks import failed_text
 from ahb.wording.new_person import NewPerson
 from ahb.wording.ranking import PeopleList
 from ahb.wording.sentences import file_stem
@@ -22,6 +23,7 @@ from ahb.wording.text import isolated
 from callbacks.access import open_people, workspace
 from callbacks.browser import in_browser
 from callbacks.share.page import refuse
+from layouts import remembered
 from layouts.addresses import people_address
 from layouts.better import BETTER, as_better
 from layouts.people import ranking
@@ -147,6 +149,9 @@ def send_list(run_id: str) -> Response:
     private = open_people(run_id)
     cutoff = Cutoff(**{name: request.args.get(name) for name in CUTOFF_SPECS})  # type: ignore[arg-type]
     listed = replace(_listed(private, request.args.get("better")), cutoff=cutoff)
+    # The page says this above the list, and the file travels without the page.
+    failed = failed_text(remembered.verdict(listed.fit, private.run.annotations))
+    listed = replace(listed, failed=failed)
     return _sent(private.run, people_sheet(listed), "new-people")
 
 

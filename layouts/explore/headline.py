@@ -61,15 +61,19 @@ def headline(run: Run, fit: Fit) -> html.Div:
     )
 
 
-def verdict_level(verdict: Verdict) -> html.Span:
-    """The level, and the topics that brought it about."""
+def doubts_text(verdict: Verdict) -> str:
+    """The topics that brought its level about."""
     level = verdict["level"]
     doubts = [
         *dict.fromkeys(_DOUBTS[f["topic"]] for f in verdict["findings"] if f["level"] == level)
     ]
     more = len(doubts) - _MOST_DOUBTS
-    words = "; ".join(doubts[:_MOST_DOUBTS]) + f"; {more} more" * (more > 0)
-    words = "The checks found no problem" if level == "ok" else words.capitalize()
+    return "; ".join(doubts[:_MOST_DOUBTS]) + f"; {more} more" * (more > 0)
+
+
+def verdict_level(verdict: Verdict) -> html.Span:
+    level = verdict["level"]
+    words = "The checks found no problem" if level == "ok" else doubts_text(verdict).capitalize()
     tone, name = LEVELS[level]
     return html.Span([icon(tone), html.Strong(name), html.Span(words)], className=tone)
 

@@ -6,6 +6,7 @@ from dash import html
 from ahb.fit.fit import Fit
 from ahb.runs.run import Run
 from layouts.better import better_choice
+from layouts.doubts import doubts_holder
 from layouts.parts import aria, card, div, lead, notice
 from layouts.people.form import form_view
 from layouts.people.ranking import ranking_view
@@ -33,7 +34,10 @@ def people_page(view: View, run: Run, fit: Fit) -> html.Div:
     listing = upload_view(run), ranking_view(run)
     return div(
         "people stack",
-        html.Section([title, switch, better_choice(run, fit)], className="card people-opening"),
+        html.Section(
+            [title, switch, better_choice(run, fit), doubts_holder()],
+            className="card people-opening",
+        ),
         div("stack", *listing, id="people-list-mode", hidden=mode != "list"),
         html.Div(form_view(run, fit), id="people-one-mode", hidden=mode != "one"),
     )

@@ -5,6 +5,7 @@ from dash import html
 from ahb.fit.fit import Fit
 from ahb.runs.run import Run
 from layouts.check_job import check_job
+from layouts.doubts import doubts_holder
 from layouts.parts import card, div, lead
 from layouts.subgroups.for_whom import answer_view, findings_view
 from layouts.subgroups.forest import forest_card
@@ -22,6 +23,7 @@ def subgroups_page(view: View, run: Run, fit: Fit) -> html.Div:
         ),
         html.Div(answer_view(fit, found), id="differ-result", className="stack check-result"),
         check_job(annotations, "heterogeneity"),
+        doubts_holder(),
         id="differ-card",
     )
     findings = html.Div(findings_view(run, fit, found), id="for-whom", className="stack")

@@ -19,6 +19,7 @@ def test_the_owner_gets_the_answer_and_a_reader_sees_it(dashboard, new_visitor):
     expect(page.locator("#effects-notes")).to_contain_text(words.spread_text(None))
     page.locator("#spread-link").click()
     expect(page.locator("#differ-answer")).to_have_text(words.short_answer(found))
+    expect(page.locator("#run-doubts")).to_contain_text("Open Diagnostics")
     segments = result.heterogeneity().segments
     expect(page.locator("#modifiers tbody th").first).to_have_text("Income")
     expect(page.locator("#segments a")).to_have_text(segments["rule"].tolist())

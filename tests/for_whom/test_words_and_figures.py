@@ -15,6 +15,7 @@ from ahb.plots import theme
 from ahb.plots.heterogeneity import modifiers_plot, segments_plot, targeting_plot
 from ahb.runs.workspace import Workspace
 from ahb.wording import heterogeneity as words
+from layouts.doubts import doubts_view
 from layouts.subgroups.for_whom import findings_view, modifiers_view, targeting_view
 from tests.for_whom.planted_effect import planted_result, split
 from tests.plots.results import awkward_result
@@ -141,6 +142,8 @@ def test_other_kinds_of_run_are_stored_and_shown(tmp_path, made):
     fit, found = result.fit, run.annotations.heterogeneity
     page = str([findings_view(run, fit, found), targeting_view(fit, found, "lower")])
     assert words.segments_text(found) in text and words.segments_text(found) in page
+    has_failed = result.verdict()["level"] == "problem"
+    assert ("The match failed a check" in str(doubts_view(run, fit))) == has_failed
     dots = modifiers_view(fit, found)[0].children.figure.data[1]
     effects = result.subgroups(found["modifiers"][0]["covariate"])["estimate"].dropna()
     assert list(dots.y) == pytest.approx((100 if fit.outcome.binary else 1) * effects)

@@ -87,7 +87,9 @@ def test_a_ranking_without_ground_says_so_first(tmp_path):
     assert "harm" not in listed.caution
     with pytest.warns(ahb.MatchWarning, match="harm.* cannot pick out anyone who would benefit"):
         listed = result.rank(result.fit.table.head(9), better="lower", places=3)
-    assert "lots" not in listed.caution
+    assert "lots" not in listed.caution and result.verdict()["level"] == "problem"
+    assert listed.caution.startswith("The match failed a check")
+    assert "Caution: The match failed a check" in repr(result.new_case(result.fit.table.head(1)))
     assert repr(listed).splitlines()[1] == f"  Caution: {listed.caution}"
     listed.save(tmp_path / "list.csv")
     assert set(pd.read_csv(tmp_path / "list.csv").iloc[:, 0]) == {listed.caution}
