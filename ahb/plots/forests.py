@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 from ahb.diagnostics.results import Comparison, Stability
 from ahb.effects.estimate import Effect
 from ahb.fit.fit import Fit
+from ahb.heterogeneity.records import LEVEL
 from ahb.plots.rows import row_figure, short
 from ahb.plots.theme import (
     ACCENT,
@@ -74,7 +75,7 @@ def subgroup_plot(fit: Fit, subgroups: pd.DataFrame) -> go.Figure:
 
 
 def forest_plot(fit: Fit, forest: pd.DataFrame) -> go.Figure:
-    """Each column's subgroups, under a line with its name and its test."""
+    """Each column's subgroups, under a line with its name and its test. Chance is grey."""
     labels, places, headings = list[str](), list[int](), {}
     for name, groups in forest.groupby("column", sort=False):
         headings[len(labels)] = escape(difference_test_text(groups))
@@ -83,7 +84,8 @@ def forest_plot(fit: Fit, forest: pd.DataFrame) -> go.Figure:
         labels += [short(subgroup_label(fit, str(name), group)) for group in groups["group"]]
     in_order = forest.iloc[np.argsort(pd.factorize(forest["column"])[0], kind="stable")]
     table = in_order.set_axis(places).reindex(range(len(labels)))
-    figure = _forest(fit, table, labels, [True] * len(table), "Counts only", table["reason"], 25)
+    differs = table["p_adjusted"] < LEVEL
+    figure = _forest(fit, table, labels, differs, "Counts only", table["reason"], 25)
     _mark(figure, fit, fit.effect.estimate, "Overall", INK, table)
     across = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "line_width": 0}
     for place, test in headings.items():

@@ -8,6 +8,7 @@ from ahb.heterogeneity.records import (
     Better,
     HeterogeneityRecord,
     Modifier,
+    Segment,
     TargetingPoint,
     beats_random,
     clear_modifiers,
@@ -15,7 +16,7 @@ from ahb.heterogeneity.records import (
     segments_differ,
 )
 from ahb.wording.better import HARMED_LESS, average_helps, outcome_measure
-from ahb.wording.segments import answer_of, listed
+from ahb.wording.segments import answer_of, is_yes_or_no, listed, segment_effect
 from ahb.wording.segments import segment_rule as segment_rule
 from ahb.wording.sentences import outcome_phrase
 from ahb.wording.text import column_label
@@ -140,6 +141,14 @@ def segments_text(found: HeterogeneityRecord) -> str:
     )
 
 
+def all_rows_text(fit: Fit, found: HeterogeneityRecord, segment: Segment) -> str:
+    """Beside a segment's effect in all rows, which is not the one to quote."""
+    text = "Half of these rows chose this segment, so this tends to overstate its gap."
+    effect, ends = segment_effect(fit, segment)
+    text += f" The other half gives {effect} ({ends})." * bool(ends)
+    return text + " The gap could be chance." * (not segments_differ(found))
+
+
 def targeting_text(fit: Fit, found: HeterogeneityRecord, better: Better | None) -> str:
     """Until the user has said which way is better, it calls nothing a gain."""
     if (curves := found["targeting"]) is None or not (points := curves[better or "higher"]):
@@ -181,7 +190,9 @@ def _growing(fit: Fit) -> str:
 
 
 def _names(fit: Fit, modifiers: list[Modifier], word: str = "and") -> str:
-    names = [column_label(fit, each["covariate"]) for each in modifiers]
+    """A label such as "Owns a home" fits a sentence only in quotes."""
+    labels = {each["covariate"]: column_label(fit, each["covariate"]) for each in modifiers}
+    names = [f'"{text}"' if is_yes_or_no(fit, name) else text for name, text in labels.items()]
     if len(names) > _MOST_NAMED + 1:
         names[_MOST_NAMED:] = [f"{len(names) - _MOST_NAMED} more"]
     return listed(names, word)

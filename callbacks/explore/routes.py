@@ -52,7 +52,8 @@ def verdict(run_id: str) -> Response:
 
 @routes.get("/selection.json")
 def selection(run_id: str) -> Response:
-    return _json(selection_bar(*_open(run_id)))
+    found = open_item(Run, run_id).annotations.heterogeneity
+    return _json(selection_bar(*_open(run_id), found))
 
 
 @routes.get("/group.json")

@@ -11,6 +11,7 @@ from ahb.runs.run import Run
 from ahb.wording.text import finding_text
 from callbacks.access import fills, open_item, workspace
 from callbacks.browser import in_browser
+from layouts.check_job import check_id
 from layouts.parts import notice
 from layouts.subgroups.forest import KEYS, kept_text, split_id
 from layouts.subgroups.forest_view import forest_view
@@ -29,8 +30,13 @@ in_browser(
 )
 
 
-@fills("subgroups-holder", *(Input(*field) for field in _FIELDS), at_once=True)
-def show_forest(run: Run, fit: Fit, names: list[str], splits: list[str]) -> Any:
+@fills(
+    "subgroups-holder",
+    *(Input(*field) for field in _FIELDS),
+    Input(check_id("result", "heterogeneity"), "data"),  # the caption depends on it
+    at_once=True,
+)
+def show_forest(run: Run, fit: Fit, names: list[str], splits: list[str], _result: int) -> Any:
     return forest_view(fit, _asked(names, splits), run.annotations.heterogeneity)
 
 

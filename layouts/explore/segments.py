@@ -7,8 +7,8 @@ import numpy as np
 from ahb.diagnostics.landmarks import landmarks
 from ahb.edges import period_end, read_number
 from ahb.fit.fit import Fit
-from ahb.heterogeneity.records import Split
-from ahb.plots.selection import Field, Filter, selected
+from ahb.heterogeneity.records import HeterogeneityRecord, Segment, Split
+from ahb.plots.selection import Field, Filter, Selection, selected
 from ahb.runs.run import Run
 from ahb.tables.covariate import Covariate
 from ahb.wording.names import unit_names
@@ -19,11 +19,26 @@ from layouts.explore.filters import write_selection
 
 def segment_address(run: Run, fit: Fit, splits: Sequence[Split]) -> str:
     """It opens on the list of the segment's units, and on a typical one of them."""
-    selection = tuple(_filter(fit, split) for split in splits)
+    selection = _selection(fit, splits)
     view = {"panel": "units", "where": write_selection(fit, selection)}
     if len(units := fit.units[selected(fit, selection)[fit.focal]]):
         view["unit"] = unit_names(fit)[landmarks(units)["typical"]]
     return run_address(run, "explore", **view)
+
+
+def selected_segment(
+    fit: Fit, found: HeterogeneityRecord | None, selection: Selection
+) -> Segment | None:
+    """The segment whose link gives this selection."""
+    written = write_selection(fit, selection)
+    for segment in found["segments"] if found else ():
+        if write_selection(fit, _selection(fit, segment["splits"])) == written:
+            return segment
+    return None
+
+
+def _selection(fit: Fit, splits: Sequence[Split]) -> Selection:
+    return tuple(_filter(fit, split) for split in splits)
 
 
 def _filter(fit: Fit, split: Split) -> Filter:

@@ -10,11 +10,14 @@ from ahb.diagnostics.circularity import ESTIMATED_EFFECTS
 from ahb.diagnostics.results import Subgroup
 from ahb.diagnostics.subgroups import subgroup
 from ahb.fit.fit import Fit
+from ahb.heterogeneity.records import HeterogeneityRecord
 from ahb.memo import per_fit
 from ahb.plots.selection import MEASURES, Selection, fields, selected
+from ahb.wording.heterogeneity import all_rows_text
 from ahb.wording.sampling import weighted_by
 from ahb.wording.text import finding_text
 from layouts.explore.filters import filter_text, write_selection
+from layouts.explore.segments import selected_segment
 from layouts.explore.state import Shown
 from layouts.parts import aria, data, div, notice, searchable, unbroken
 
@@ -31,7 +34,7 @@ def selection_effect(fit: Fit, selection: Selection) -> Subgroup:
     return subgroup(fit, np.flatnonzero(selected(fit, selection)), chosen_on)
 
 
-def selection_bar(fit: Fit, shown: Shown) -> list[Any]:
+def selection_bar(fit: Fit, shown: Shown, found: HeterogeneityRecord | None) -> list[Any]:
     if shown.fault:
         return [notice("error", f"{shown.fault} All units are shown."), _clear_button()]
     if not shown.selection:
@@ -50,6 +53,8 @@ def selection_bar(fit: Fit, shown: Shown) -> list[Any]:
         ),
     }
     caution = "Trying many selections will turn up differences by chance."
+    if found and (segment := selected_segment(fit, found, shown.selection)):
+        caution = all_rows_text(fit, found, segment)
     how = f"Both are {by}, with" if (by := weighted_by(fit)) else "With"
     note = f"{how} 95% intervals. {record['note'] or ''} {caution}"
     return [

@@ -21,6 +21,7 @@ from ahb.wording import heterogeneity as wording
 from ahb.wording.better import average_harm_text
 from ahb.wording.segments import segment_effect, segment_remarks, segment_rule
 from layouts import remembered
+from layouts.addresses import run_address
 from layouts.better import better_choice
 from layouts.explore.segments import segment_address
 from layouts.facts import line, table, words, words_title
@@ -125,9 +126,9 @@ def _segments_card(run: Run, fit: Fit, found: HeterogeneityRecord) -> html.Secti
         table("segments", "The effect in each segment", titles, rows),
         html.Div(remarks, id="segments-notes") if remarks else None,
         caption(
-            "These come from half of the rows, so they need not average to the overall effect. A "
-            "link opens Explore, whose number differs because it uses all rows. Half of those "
-            "chose the segments, so it tends to overstate the gaps: quote the number here."
+            "These effects come from half of the rows, so they need not average to the overall "
+            "effect. Explore, which a link opens, and this tab's other plots give other numbers. "
+            "They also use the half that chose the segments, which tends to overstate their gaps."
         ),
     )
     plot = drawn("segments-plot", "The effect in each segment", segments_plot(fit, found, True))
@@ -146,6 +147,7 @@ def _segment_line(run: Run, fit: Fit, segment: Segment) -> html.Tr:
 
 def _targeting_card(run: Run, fit: Fit, found: HeterogeneityRecord) -> html.Section:
     curves = found["targeting"]
+    onward = dcc.Link("Rank a list of new people", href=run_address(run, "people"))
     return card(
         "Would targeting help?",
         lead(
@@ -154,6 +156,7 @@ def _targeting_card(run: Run, fit: Fit, found: HeterogeneityRecord) -> html.Sect
         ),
         better_choice(run, fit) if curves and (curves["higher"] or curves["lower"]) else None,
         holder("targeting-holder", targeting_view(fit, found, run.annotations.better)),
+        html.P(onward) if beats_random(found) and not run.shared else None,
         id="targeting-card",
     )
 

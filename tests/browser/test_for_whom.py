@@ -25,6 +25,7 @@ def test_the_owner_gets_the_answer_and_a_reader_sees_it(dashboard, new_visitor):
     expect(page.locator("#segments a")).to_have_text(segments["rule"].tolist())
     effects = [fit.amounts(each, signed=True) for each in segments["estimate"]]
     expect(page.locator("#segments td:nth-child(3)")).to_have_text(effects)
+    expect(page.locator("#forest-chance")).to_contain_text("the search of all covariates")
     assert len(dashboard.plotted("modifiers-plot", "plot.data[1].y")) == 4
 
     expect(page.locator("#better-choice input:checked, #targeting-plot")).to_have_count(0)
@@ -39,5 +40,6 @@ def test_the_owner_gets_the_answer_and_a_reader_sees_it(dashboard, new_visitor):
     page.locator("#segments a").last.click()
     count = segments["units"].iloc[-1]
     expect(page.locator("#selection-count")).to_have_text(f"Selection: {count} treated")
+    expect(page.locator("#selection-note")).to_contain_text(f"other half gives {effects[-1]}")
     expect(page.locator("#units-note")).to_contain_text(str(count))
     expect(page.locator("#effects-notes")).to_contain_text(words.spread_text(found))

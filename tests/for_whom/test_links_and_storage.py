@@ -16,7 +16,7 @@ from ahb.runs.damage import damaged_parts
 from ahb.runs.records import write_record
 from ahb.runs.workspace import Workspace
 from ahb.wording.names import row_named
-from layouts.explore.segments import segment_address
+from layouts.explore.segments import segment_address, selected_segment
 from layouts.explore.state import read_shown
 from tests.for_whom.planted_effect import planted_result, split
 
@@ -50,6 +50,8 @@ def test_a_link_selects_exactly_the_segment(run, name):
             query = dict(parse_qsl(urlsplit(segment_address(run, fit, splits)).query))
             shown, rows = read_shown(fit, query), segment_rows(fit.study, splits)
             assert not shown.fault and (selected(fit, shown.selection) == rows).all(), splits
+            segment = {"splits": splits}
+            assert selected_segment(fit, {"segments": [segment]}, shown.selection) is segment
             assert rows[row_named(fit, shown.unit)] or not rows[fit.focal].any()
 
 
