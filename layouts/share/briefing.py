@@ -61,7 +61,7 @@ def briefing_card(run: Run, fit: Fit) -> html.Section:
             **data(options=""),
         ),
         lead="One or two printed pages for a reader who knows no statistics: the finding, how far "
-        "to trust it, and for whom it works.",
+        "to trust it, and for whom it works. For a PDF, open the file and print it.",
         id="brief-card",
     )
 

@@ -42,6 +42,8 @@ def test_the_two_averages_differ_by_the_headline_as_written(name, tmp_path):
     own = account(fit).control if name == "ATC" else account(fit).treated
     assert name == "ATE" or f"group averaged {fit.outcome_amounts(own)}, and comparable" in lead
     assert f" {len(fit.focal):,} " in lead and all(each in lead for each in amounts[:2])
+    matches = fit.outcome_amounts(account(fit).treated if name == "ATC" else account(fit).control)
+    assert name == "ATE" or f"averaged {matches}" in words_of(page, "comparison")
     assert "something that was not recorded" in words_of(page, "trust")
     assert not JARGON.search(words_of(page))
 

@@ -22,7 +22,7 @@ from ahb.wording.matches import (
 )
 from ahb.wording.names import unit_names
 from ahb.wording.segments import answer_of
-from ahb.wording.text import abridged, isolated
+from ahb.wording.text import abridged, isolated, without_isolates
 
 MOST_CASES = 3
 _MOST_MATCHES, _MOST_TRAITS = 3, 5
@@ -87,11 +87,19 @@ def _case(fit: Fit, words: Words, match: UnitMatch, note: str) -> dict[str, Any]
         "title": f"ID {name}, {words.groups[treated]}",
         "note": textwrap.shorten(note, _LONGEST_NOTE, placeholder=" …"),
         "flags": " ".join(filter(None, flags)),
-        "traits": [abridged(title, _LONGEST_TITLE) for title in traits],
+        "traits": _titles(traits),
         "outcomes": [abridged(title, _LONGEST_TITLE) for title in outcomes],
         "rows": [_row(fit, words, match, line) for line in match_lines(fit, match, _MOST_MATCHES)],
         "sum": _subtraction(fit, words, match),
     }
+
+
+def _titles(labels: list[str]) -> list[str]:
+    """Cut after a word, unless that would leave two alike or one empty."""
+    cut = [textwrap.shorten(without_isolates(e), _LONGEST_TITLE, placeholder="…") for e in labels]
+    if len({*cut, "…"}) <= len(cut):
+        return [abridged(each, _LONGEST_TITLE) for each in labels]
+    return list(map(isolated, cut))
 
 
 def _row(fit: Fit, words: Words, match: UnitMatch, line: MatchLine) -> dict[str, Any]:

@@ -98,7 +98,7 @@ def comparison(fit: Fit, words: Words, shows_means: bool) -> dict[str, Any]:
             f"This is about {_they(fit, words)}. The two averages behind the estimate of {gap} "
             "are withheld, because they could reveal something about a few individuals."
         )
-        return {"lead": lead, "bars": [], "facts": list(_facts(fit, words))}
+        return {"lead": lead, "bars": [], "facts": list(_facts(fit, words, False))}
     treated, control = _written_means(fit)
     first, second, arms = mean(treated), mean(control), fit.study.estimand.focal_arms
     they, alike = _they(fit, words), f"comparable {words.people}"
@@ -125,7 +125,7 @@ def comparison(fit: Fit, words: Words, shows_means: bool) -> dict[str, Any]:
     ]
     if fit.outcome.binary and not 0 <= min(treated, control) <= max(treated, control) <= 1:
         lead += " These are estimates, and with little data one can fall below 0% or above 100%."
-    return {"lead": lead, "bars": bars, "gap": gap, "facts": list(_facts(fit, words))}
+    return {"lead": lead, "bars": bars, "gap": gap, "facts": list(_facts(fit, words, True))}
 
 
 def _written_means(fit: Fit) -> tuple[float, float]:
@@ -145,7 +145,7 @@ def _they(fit: Fit, words: Words) -> str:
     return f"the {words.counted(len(fit.focal))} {where}{rest}"
 
 
-def _facts(fit: Fit, words: Words) -> Iterator[tuple[str, str]]:
+def _facts(fit: Fit, words: Words, shows_means: bool) -> Iterator[tuple[str, str]]:
     """Each with its heading."""
     arms, study = fit.study.estimand.focal_arms, fit.study
     source = f"{words.people} in the other group"
@@ -153,6 +153,11 @@ def _facts(fit: Fit, words: Words) -> Iterator[tuple[str, str]]:
         source = f"ones among the {(study.t != arms[0]).sum():,} in the other group"
     text = f"Each {words.person} was matched with similar {source}, going by {_traits(fit)}."
     text += " The figures allow for any differences in these that remain." * fit.settings.adjust
+    if fit.settings.adjust and shows_means and len(arms) == 1:
+        # The dashboard and the full report give this one, with the adjustment apart.
+        plain = fit.outcome_amounts(account(fit).control if arms[0] else account(fit).treated)
+        if plain != fit.outcome_amounts(_written_means(fit)[arms[0]]):
+            text += f" Before that allowance, the matches averaged {plain}."
     yield "Alike how?", text
     raw = fit.amounts(fit.steps["unmatched"].estimate, signed=True)
     yield (
@@ -163,7 +168,10 @@ def _facts(fit: Fit, words: Words) -> Iterator[tuple[str, str]]:
     read, *stages, _ = fit.flow
     lost = [f"{each.total:,} {_LEFT_OUT.get(each.stage, f'({each.stage})')}" for each in stages]
     everyone = f"the {words.counted(read.total)} in the data"
-    yield "Left out?", f"Of {everyone}: {listed(lost)}." if lost else f"None of {everyone}."
+    text = f"Of {everyone}: {listed(lost)}." if lost else f"None of {everyone}."
+    if len(arms) == 1 and 0 < (own := fit.wanted - len(fit.focal)) < sum(e.total for e in stages):
+        text += f" That includes {own:,} {words.groups[arms[0]]}."
+    yield "Left out?", text
     counted = []
     if (weight := study.roles.sample_weight) is not None:
         counted.append(

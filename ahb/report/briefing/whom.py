@@ -38,6 +38,7 @@ def for_whom(
         "answer": "The effect is not the same for everyone.",
         "text": modifiers_text(blind, found),
         "segments": segments,
+        "could_be_chance": not segments_differ(found),
         "caveat": _caveat(found, words, segments),
         "choosing": _choosing_text(blind, words, safe_targeting(fit, found), better),
     }
