@@ -28,7 +28,7 @@ def encode_new(fit: Fit, table: pd.DataFrame, flag_unknown: bool) -> NewUnits:
         hint = likely_meant(lacking[0], [name for name in names if name not in study.names])
         raise InputError(
             f"The new people lack the column{'s' * (len(lacking) > 1)} {quoted(lacking)}, which "
-            f"the study matched on. {hint or 'Give every covariate, under the same name.'}"
+            f"the study matched on. {hint and f'{hint} '}Give every covariate, under the same name."
         )
     if not len(table):
         raise InputError("The table of new people has no rows. Check the file, or its filter.")

@@ -1,5 +1,6 @@
 """One new person in words: the expected effect, the sum behind it, and the closest past cases."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -17,7 +18,7 @@ from ahb.wording.new_people import CLOSEST
 from ahb.wording.sampling import weighted_by
 from ahb.wording.sentences import outcome_phrase, outcome_text, treatment_phrase
 from ahb.wording.story import Sentence
-from ahb.wording.text import column_label, isolated
+from ahb.wording.text import column_label, isolated, level_text
 
 NO_NUMBER = (
     "So the study gives no number for this person. That says nothing for or against them: "
@@ -81,6 +82,17 @@ class NewPerson:
             f"The number comes from all {line['n_treated'] + line['n_control']:,} past cases who "
             f"meet this rule, {line['n_treated']:,} treated and {line['n_control']:,} not:"
         )
+
+    def rule_lines(self) -> list[str]:
+        """A condition to a line. An "and" inside a label or a level starts none."""
+        names = (
+            text
+            for each in self.fit.study.covariates
+            for text in (each.label, *map(level_text, each.levels))
+            if "and" in text
+        )
+        whole = "".join(f"{re.escape(text)}|" for text in sorted(names, key=len, reverse=True))
+        return re.findall(f"(?s)(?: and |^)(?:{whole}(?! and ).)+", self.line["rule"])
 
     def sum(self) -> list[SumLine]:
         """Exact as written: the correction takes up the rounding, or else the controls' mean."""

@@ -29,7 +29,7 @@ _UNTESTED = (
     "It is not known whether effects differ by more than chance, so this order may be noise."
 )
 _NO_BETTER_THAN_LOTS = "Do not rely on this order: drawing lots may do as well."
-_NOBODY = "Do not rely on this list: the study cannot pick out anyone who would benefit."
+_MAY_BE_NOISE = "Do not rely on this list: any benefit in it may be noise."
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +86,7 @@ class PeopleList:
             why = targeting_text(self.fit, self.found, self.better)
         # Where the treatment harms, "drawing lots" would read as advice to give it.
         if harm := average_harm_text(self.fit, self.better):
-            return f"{harm} {_NOBODY} {why}"
+            return f"{harm} {_MAY_BE_NOISE} {why}"
         return why + f" {_NO_BETTER_THAN_LOTS}" * bool(self.better)
 
     def summary(self) -> list[str]:
@@ -189,4 +189,6 @@ def cost_text(cost: float) -> str:
 
 
 def _people(count: int, singular: str = "", plural: str = "") -> str:
+    if not count:
+        return f"Nobody {singular}".strip()
     return (f"1 person {singular}" if count == 1 else f"{count:,} people {plural}").strip()

@@ -1,6 +1,7 @@
 // The New people tab. Who is picked, and what is typed, stay out of the address.
 (() => {
   const LIMITS = { places: ["places"], budget: ["budget", "cost_column", "cost"] };
+  const DRAWING_MS = 100;
   const pickedRule = new CSSStyleSheet(); // a class would go when the rows are drawn again
   document.adoptedStyleSheets.push(pickedRule);
 
@@ -25,6 +26,18 @@
         if (scored !== pick.scored) pick = { scored, position: null };
         highlight(pick.position);
         return pick.position;
+      },
+      // For a screen reader: the name and the answer, without the tables.
+      async say() {
+        const holder = dash_clientside.callback_context.triggered_id;
+        await new Promise((drawn) => setTimeout(drawn, DRAWING_MS));
+        const parts = document.querySelectorAll(`#${holder} .card :is(h2, .notice, .effect)`);
+        return [...parts].map((part) => part.textContent).join(". ");
+      },
+      // An answer beside other values would be taken for theirs.
+      hideStale(asked, values) {
+        const isStale = Boolean(asked?.some((value, place) => (value ?? "") !== (values[place] ?? "")));
+        return [!isStale, isStale];
       },
       ask(_submits, _clears, values, choices) {
         const { no_update, callback_context } = dash_clientside;

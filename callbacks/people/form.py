@@ -67,6 +67,19 @@ def answer(
 
 
 in_browser(
+    "people.say",
+    Output("people-said", "children"),
+    Input("people-person", "children"),
+    Input("person-answer", "children"),
+)
+in_browser(
+    "people.hideStale",
+    Output("person-changed", "hidden"),
+    Output("person-answer", "hidden"),
+    Input("person-asked", "data"),
+    Input(field_id(ALL), "value"),
+)
+in_browser(
     "people.ask",
     Output("person-asked", "data"),
     Output(field_id(ALL), "value"),

@@ -140,7 +140,7 @@ def show_person(_scored: str, picked: int | None, better: object, run_id: str) -
     fit, lines = listed.fit, listed.lines.loc[[picked]]
     x = encode_new(fit, listed.people.loc[[picked]], flag_unknown=True).x[0]
     person, name = NewPerson(fit, x, lines.to_dict("records")[0]), listed.names(lines.index)[0]
-    title = f"Person {name}" if listed.id_column else name
+    title = f"Person {name}" if any(map(str.isdigit, name)) and listed.id_column else name
     return person_view(private.run, person, title, listed.better, "picked")
 
 

@@ -18,13 +18,14 @@ from ahb.runs.run import Run
 from ahb.tables.notation import ISO_DATE
 from ahb.tables.typed import typed_number
 from ahb.wording.text import column_label, column_list, isolated
-from layouts.parts import card, div, searchable
+from layouts.parts import card, div, notice, searchable
 from layouts.people.ranking import kept_in_tab
 from layouts.view import id_maker
 
 field_id = id_maker("person-field", "place")  # in `Roles.covariates`
 _POLL_MILLISECONDS = 400
 _MOST_NAMED = 5
+_CHANGED = 'The form has changed. Click "Show what to expect" for the new values.'
 
 
 def form_view(run: Run, fit: Fit) -> html.Div:
@@ -39,7 +40,11 @@ def form_view(run: Run, fit: Fit) -> html.Div:
     return div(
         "people-halves with-form",
         form,
-        html.Div(id="person-answer", className="stack"),
+        div(
+            "stack",
+            html.Div(notice("info", _CHANGED), id="person-changed", hidden=True),
+            html.Div(id="person-answer", className="stack"),
+        ),
         dcc.Store("person-asked"),
         dcc.Interval("person-poll", interval=_POLL_MILLISECONDS, disabled=True),
     )

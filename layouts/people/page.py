@@ -40,4 +40,5 @@ def people_page(view: View, run: Run, fit: Fit) -> html.Div:
         ),
         div("stack", *listing, id="people-list-mode", hidden=mode != "list"),
         html.Div(form_view(run, fit), id="people-one-mode", hidden=mode != "one"),
+        html.Div(id="people-said", className="sr", role="status"),
     )

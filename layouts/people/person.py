@@ -29,7 +29,7 @@ def person_view(
         ),
         html.H3("Where the number comes from"),
         html.P(person.source()),
-        html.P(person.line["rule"], id=f"{part}-rule", className="person-rule"),
+        html.P([*map(html.Span, person.rule_lines())], id=f"{part}-rule", className="person-rule"),
         html.Table(html.Tbody(steps), id=f"{part}-sum", className="sum"),
         caption(person.sum_note()),
         html.H3("The closest past cases"),

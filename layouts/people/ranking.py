@@ -1,5 +1,6 @@
 """The ranked list: its cut-off, what it comes to, and a page of it."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,6 +12,7 @@ from dash import dcc, html
 from ahb.errors import InputError
 from ahb.prediction.ranking import CHOSEN, CUTOFF_SPECS, TIED, Cutoff
 from ahb.runs.run import Run
+from ahb.tables.notation import CURRENCY
 from ahb.tables.typed import typed_number
 from ahb.wording.ranking import PeopleList
 from ahb.wording.text import abridged
@@ -26,6 +28,12 @@ _LIMITS = {"none": "None", "places": "A number of places", "budget": "A budget"}
 _CLASSES = {CHOSEN: "within", TIED: "tied"}
 _NOT_RANKED = (
     "To rank the list, say above whether higher is better or worse. It is in the file's order."
+)
+
+
+_LUCKY = (
+    "The top of a ranking holds the luckiest estimates, so their sum overstates the gain. The "
+    "Subgroups tab grades what targeting gains."
 )
 
 
@@ -73,10 +81,11 @@ def ranking_view(run: Run) -> html.Div:
     listing = card(
         "The list",
         cutoff,
-        html.Div(id="people-summary", className="stack"),
+        html.Div(id="people-summary", className="stack", role="status"),
         div("spread", search, html.Div(jump, id="people-jump-holder", hidden=True)),
         html.Div(id="people-rows"),
         pages,
+        caption(_LUCKY),
         tools=downloads,
     )
     return div(
@@ -99,7 +108,7 @@ def typed_cutoff(typed: Mapping[str, Any]) -> Cutoff:
     numbers: dict[str, Any] = {}
     for name in (limit, *["cost"] * (limit == "budget" and column is None)):
         if text := str(typed.get(name) or "").strip():
-            if (number := typed_number(text)) is None:
+            if (number := typed_number(re.sub(CURRENCY, "", text))) is None:
                 raise InputError(f'`{name}` must be a plain number, not "{text}".')
             numbers[name] = number
     return Cutoff(**numbers, cost_column=column)

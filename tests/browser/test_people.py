@@ -15,6 +15,7 @@ from ahb.runs.run import Run
 from ahb.runs.shares import share
 from tests.browser.client import Client, components, key, opening_calls
 from tests.browser.dashboard import COMPILING_MS
+from tests.browser.test_accessibility import serious_faults
 from tests.people.applicants import applicants, programme
 
 SECRET = re.compile("Quagga|Zebedee|people-[0-9a-f]{32}")
@@ -68,13 +69,14 @@ def test_a_list_is_ranked_for_its_browser_alone(new_visitor, served, workspace, 
     page.get_by_label("Higher is worse").click()
     dashboard.choose("Cut-off", "A budget")
     dashboard.choose("Column of costs", "fee")
-    dashboard.field("Budget").fill("350")
+    dashboard.field("Budget").fill("$350")
     choices = {"budget": 350, "cost_column": "fee", "unknown_levels": "flag"}
     table = result.rank(people.set_index("name"), better="lower", **choices).table
     expect(names).to_have_text(table.index[:15].tolist())
     expect(page.locator("#people-table .within")).to_have_count(3)
     names.nth(1).click()
     expect_person(page, "picked", result, table.iloc[1])
+    assert serious_faults(page, context="#people-ranking") == []
     page.locator("#picked-cases a").first.click()
     page.locator("#unit-name").wait_for()
     page.go_back()
@@ -147,8 +149,11 @@ def test_one_person_keeps_what_was_typed(dashboard, workspace, tmp_path):
     page.go_back()
     expect_person(page, "person", result, line)
     need.fill("40")
+    expect(page.locator("#person-effect")).to_be_hidden()
     need.press("Enter")
+    expect(page.locator("#person-reason")).to_be_visible()
     expect(page.locator("#person-reason")).to_contain_text("Need is above anyone's")
+    expect(page.locator("#people-said")).to_contain_text("Need is above anyone's")
     expect(page.locator("#person-effect")).to_have_count(0)
     page.locator("#person-clear").click()
     expect(need).to_have_value("")

@@ -20,6 +20,7 @@ from ahb.prediction.ranking import (
     ranked,
 )
 from ahb.wording.heterogeneity import difference_text
+from ahb.wording.new_person import NewPerson
 from tests.people.applicants import applicants, programme
 
 BENEFITS = pd.Series([2, np.nan, 5, -1, 2 + 1e-15, 3, 0, 1])
@@ -85,7 +86,7 @@ def test_a_ranking_without_ground_says_so_first(tmp_path):
         listed = result.rank(result.fit.table.head(9), better="higher", places=3)
     assert difference_text(result.annotations.heterogeneity) in listed.caution
     assert "harm" not in listed.caution
-    with pytest.warns(ahb.MatchWarning, match="harm.* cannot pick out anyone who would benefit"):
+    with pytest.warns(ahb.MatchWarning, match="harm.* any benefit in it may be noise"):
         listed = result.rank(result.fit.table.head(9), better="lower", places=3)
     assert "lots" not in listed.caution and result.verdict()["level"] == "problem"
     assert listed.caution.startswith("The match failed a check")
@@ -114,6 +115,12 @@ def test_one_person_has_an_exact_sum_and_examples_of_both_arms():
         assert "benefit" not in text and "only examples" in text
     outsider = repr(result.new_case(people.iloc[0]))
     assert "above anyone's" in outsider and not re.search(r"\d", outsider)
+
+
+def test_a_rule_breaks_only_between_its_conditions():
+    fit = programme().fit.relabelled({"x": "Pay and tips"})
+    person = NewPerson(fit, fit.study.x[0], {"rule": "0 ≤ Pay and tips ≤ 1 and town is Ely"})
+    assert person.rule_lines() == ["0 ≤ Pay and tips ≤ 1", " and town is Ely"]
 
 
 @pytest.mark.parametrize("ending", ["csv", "xlsx"])
