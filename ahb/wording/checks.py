@@ -58,7 +58,7 @@ def worded_verdict(
 def failed_text(found: Verdict) -> str:
     """For what is built on the match. Empty unless a check failed."""
     return (
-        "The match failed a check, so any effect here may be biased. Read the run's diagnostics "
+        "The match failed a check, so any effect here may mislead. Read the run's diagnostics "
         "before you act on it."
     ) * (found["level"] == "problem")
 

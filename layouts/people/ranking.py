@@ -33,7 +33,7 @@ _NOT_RANKED = (
 
 _LUCKY = (
     "The top of a ranking holds the luckiest estimates, so their sum overstates the gain. The "
-    "Subgroups tab grades what targeting gains."
+    "Subgroups tab estimates what targeting can gain."
 )
 
 
