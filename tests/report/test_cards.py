@@ -50,7 +50,7 @@ def results():
     return result, found | parts | {"finding": result.findings[0], "condition": found["box"]["x"]}
 
 
-@pytest.mark.filterwarnings("ignore:.*drawing lots")
+@pytest.mark.filterwarnings("ignore:.*Do not rely on this")
 def test_no_public_method_gives_a_raw_dictionary_or_dataclass():
     found = results()[1]
     assert {"verdict", "effect_on", "settings", "placebos"} < found.keys()

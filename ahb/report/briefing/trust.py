@@ -75,7 +75,8 @@ PASSES = {
     "rightly found no clear one.",
     "balance.means": "After matching, the two sides are alike on average in everything that was "
     "matched.",
-    "overlap.outside": "{covered} of the {people} in the result have counterparts in the other group.",
+    "overlap.outside": "{covered} of the {people} in the result have counterparts in the other "
+    "group.",
     "weights.effective_size": "The result does not hang on a handful: each side counts as at "
     "least {size} {people}.",
     "models.r2": "What was recorded does help to predict how {people} fare.",
