@@ -51,7 +51,9 @@ class Cutoff(Options):
 CUTOFF_SPECS = specs_of(Cutoff)
 
 
-def ranked(table: pd.DataFrame, benefits: pd.Series, cutoff: Cutoff) -> pd.DataFrame:
+def ranked(
+    table: pd.DataFrame, benefits: pd.Series, cutoff: Cutoff, harms_all: bool = False
+) -> pd.DataFrame:
     """`rank`, `status`, `benefit` and any costs, best first, under positions in the table.
 
     A benefit is NaN for someone without an estimate, who comes last. People of equal benefit
@@ -66,7 +68,7 @@ def ranked(table: pd.DataFrame, benefits: pd.Series, cutoff: Cutoff) -> pd.DataF
     rank = np.maximum.accumulate(np.where(first, np.arange(1, len(order) + 1), 0))
     order = order[np.lexsort((order, rank))]
 
-    helped = benefit[order] > noise
+    helped = (benefit[order] > noise) & (not harms_all)
     status = np.full(len(order), BENEFIT, object)
     if cutoff.limit is not None:
         status = _against(

@@ -29,6 +29,7 @@ _UNTESTED = (
     "It is not known whether effects differ by more than chance, so this order may be noise."
 )
 _NO_BETTER_THAN_LOTS = "Do not rely on this order: drawing lots may do as well."
+_NOBODY = "So nobody is expected to benefit, even where their own estimate says so."
 _MAY_BE_NOISE = "Do not rely on this list: any benefit in it may be noise."
 
 
@@ -56,7 +57,14 @@ class PeopleList:
         if self.better is None:
             return self.lines
         benefits = self.lines["cate"] * {"higher": 1, "lower": -1}[self.better]
-        return ranked(self.people, benefits, self.cutoff).join(self.lines)
+        return ranked(self.people, benefits, self.cutoff, self._harms_all).join(self.lines)
+
+    @property
+    def _harms_all(self) -> bool:
+        """Unless effects differ the average is the best guide, and a person's benefit is noise."""
+        effect = self.fit.effect
+        is_clear = effect.high < 0 if self.better == "higher" else effect.low > 0
+        return bool(self.better and is_clear and self.found and not effects_differ(self.found))
 
     def names(self, positions: pd.Index) -> list[str]:
         rows = [f"Row {position + 1}" for position in positions]
@@ -86,7 +94,7 @@ class PeopleList:
             why = targeting_text(self.fit, self.found, self.better)
         # Where the treatment harms, "drawing lots" would read as advice to give it.
         if harm := average_harm_text(self.fit, self.better):
-            return f"{harm} {_MAY_BE_NOISE} {why}"
+            return f"{harm} {_NOBODY if self._harms_all else _MAY_BE_NOISE} {why}"
         return why + f" {_NO_BETTER_THAN_LOTS}" * bool(self.better)
 
     def summary(self) -> list[str]:

@@ -79,6 +79,15 @@ def test_the_order_follows_the_direction_that_is_better(better, sign):
     assert listed.caution == "" and result.annotations.better == better
 
 
+def test_no_place_goes_to_noise_where_the_treatment_harms_all_alike():
+    table = ahb.simulate("linear", 300, effect_scale=0)
+    table["y"] += 0.4 * table.t
+    result = ahb.match(table, "t", "y", ["x1", "x2"], solver="fast", relative_gamma=0.2)
+    with pytest.warns(ahb.MatchWarning, match="is a harm. So nobody is expected to benefit"):
+        listed = result.rank(table.head(80), better="lower", places=5).table
+    assert (listed.benefit > 0).any() and CHOSEN not in set(listed.status)
+
+
 @pytest.mark.filterwarnings("ignore:The models that this run")
 def test_a_ranking_without_ground_says_so_first(tmp_path):
     result = ahb.load(Path(__file__).parents[1] / "fit" / "format-1.ahb")
