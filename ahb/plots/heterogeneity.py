@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-from threadpoolctl import threadpool_limits
 
 from ahb.diagnostics.subgroups import subgroups
 from ahb.errors import InputError
@@ -73,8 +72,7 @@ def modifiers_plot(
 ) -> go.Figure:
     """A panel for each, on one scale. `split` gives a covariate's groups, as `subgroups` does."""
     is_clear = bool(clear_modifiers(found))
-    with threadpool_limits(1, "blas"):  # on a busy computer, more threads wait for each other
-        panels = [_panel(fit, e, split(fit, e), is_clear) for e in plotted_modifiers(found)]
+    panels = [_panel(fit, e, split(fit, e), is_clear) for e in plotted_modifiers(found)]
     rows = _in_rows(panels)
     height = len(rows) * (_PANEL_HEIGHT + _PANEL_GAP) - _PANEL_GAP
     heading = wrapped(_effect_title(fit), 80)

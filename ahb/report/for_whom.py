@@ -58,9 +58,10 @@ def _search(fit: Fit, found: HeterogeneityRecord, better: Better | None) -> dict
         else (rule, f"{share:.0%}", show(effect, signed=True), show.interval(low, high))
         for rule, share, effect, low, high in safe_segments(fit, found)
     ]
+    difference = words.difference_text(blind, safe), words.modifiers_text(blind, safe)
     return {
         "answer": words.short_answer(safe),
-        "difference": f"{words.difference_text(safe)} {words.modifiers_text(blind, safe)}".strip(),
+        "difference": " ".join(difference).strip(),
         "modifiers": [words.modifier_cells(blind, safe, each) for each in clear_modifiers(safe)],
         "segments_text": words.segments_text(safe),
         "segments": segments,

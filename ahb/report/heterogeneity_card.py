@@ -75,7 +75,7 @@ def _card(fit: Fit, found: HeterogeneityRecord, better: Better | None) -> Card:
     return make_card(
         "For whom does it work?",
         words.short_answer(found),
-        f"{words.difference_text(found)} {words.modifiers_text(fit, found)}".strip(),
+        f"{words.difference_text(fit, found)} {words.modifiers_text(fit, found)}".strip(),
         Table(("Covariate", "The effect", "Test"), modifiers, 2),
         words.targeting_text(fit, found, better),
         words.segments_text(found),

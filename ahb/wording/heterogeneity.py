@@ -15,15 +15,16 @@ from ahb.heterogeneity.records import (
     effects_differ,
     segments_differ,
 )
+from ahb.study.clusters import count_clusters
 from ahb.wording.better import HARMED_LESS, average_helps, outcome_measure
 from ahb.wording.segments import answer_of, is_yes_or_no, listed, segment_effect
-from ahb.wording.segments import segment_rule as segment_rule
 from ahb.wording.sentences import outcome_phrase
 from ahb.wording.text import column_label
 
 _CHOOSING = "Choosing whom to treat by predicted effect"
 _QUOTED_SHARE = 0.5  # fixed beforehand: the best share of a noisy curve would flatter it
 _MOST_NAMED = 3
+_FEWEST_CLUSTERS = 10  # the z of a score test cannot pass the root of their number
 
 
 def p_text(p_value: float) -> str:
@@ -45,10 +46,15 @@ def short_answer(found: HeterogeneityRecord) -> str:
     return f"Effects differ, but targeting {but}."
 
 
-def difference_text(found: HeterogeneityRecord) -> str:
+def difference_text(fit: Fit, found: HeterogeneityRecord) -> str:
     chance = p_text(found["p_value"])
     if effects_differ(found):
         return f"The effect varies by more than chance could explain ({chance})."
+    if 0 < (count := count_clusters(fit.study.clusters)) < _FEWEST_CLUSTERS:
+        return (
+            f"With only {count} clusters, the study can hardly show that the effect varies, "
+            f"however much it does ({chance}). The average is all that it supports."
+        )
     return (
         f"The effect varies no more than chance could explain ({chance}). It may still differ in "
         "ways that this study cannot show, but the average is the best guide for all."
@@ -129,7 +135,9 @@ def segments_text(found: HeterogeneityRecord) -> str:
     if (p_value := found["segments_p_value"]) is None:
         return f"These segments are too small to compare. {how}"
     if segments_differ(found):
-        return f"These segments differ by more than chance ({p_text(p_value)}). {how}"
+        return (
+            f"At least two of these segments differ by more than chance ({p_text(p_value)}). {how}"
+        )
     if not effects_differ(found):
         return (
             "These segments are not findings: with no clear sign that effects differ, the gaps "

@@ -11,7 +11,7 @@ from ahb.wording.text import arm_label, column_label
 
 OTHER_MODELS = (
     "The models that this run matched on are not at hand, so the default ones were fitted to its "
-    "table. New people's effects can differ a little from those of like units in the run."
+    "table. New people's effects can differ from those of like units in the run."
 )
 CLOSEST = {True: "closest_treated", False: "closest_control"}
 _FIRST = ["cate", "low", "high"]

@@ -57,7 +57,7 @@ class NewPerson:
             return self.failed
         effect, show = self.fit.effect, self.fit.amounts
         return (
-            f"{self.failed} {difference_text(found)} That average is "
+            f"{self.failed} {difference_text(self.fit, found)} That average is "
             f"{show(effect.estimate, signed=True)} "
             f"(95% interval {show.interval(effect.low, effect.high)})."
             f"{_verdict(effect.estimate, effect.low, effect.high, better)}"

@@ -89,7 +89,7 @@ class PeopleList:
             return _UNTESTED
         if beats_random(self.found):
             return _UNADJUSTED * (not self.fit.settings.adjust)
-        why = difference_text(self.found)
+        why = difference_text(self.fit, self.found)
         if effects_differ(self.found):
             why = targeting_text(self.fit, self.found, self.better)
         # Where the treatment harms, "drawing lots" would read as advice to give it.

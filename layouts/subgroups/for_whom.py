@@ -44,7 +44,7 @@ from layouts.parts import (
 def answer_view(fit: Fit, found: HeterogeneityRecord | None) -> list[Any]:
     if found is None:
         return []
-    details = f"{wording.difference_text(found)} {wording.modifiers_text(fit, found)}".strip()
+    details = f"{wording.difference_text(fit, found)} {wording.modifiers_text(fit, found)}".strip()
     return [
         html.P(wording.short_answer(found), id="differ-answer"),
         html.P(unbroken(details), id="differ-text"),

@@ -15,6 +15,7 @@ from ahb.plots import theme
 from ahb.plots.heterogeneity import modifiers_plot, segments_plot, targeting_plot
 from ahb.runs.workspace import Workspace
 from ahb.wording import heterogeneity as words
+from ahb.wording.segments import segment_rule
 from layouts.doubts import doubts_view
 from layouts.subgroups.for_whom import findings_view, modifiers_view, targeting_view
 from tests.for_whom.planted_effect import planted_result, split
@@ -48,7 +49,7 @@ from tests.wording.followed import followed_result
     ],
 )
 def test_a_segment_reads_plainly(splits, rule):
-    assert words.segment_rule(planted_result().fit, splits) == rule
+    assert segment_rule(planted_result().fit, splits) == rule
 
 
 @pytest.mark.parametrize(

@@ -165,6 +165,8 @@ def test_clusters_stay_whole_and_small_or_weighted_studies_get_an_answer():
     roles = {"duration": "months", "horizon": 24, "sample_weight": "sampling", "estimand": "ATE"}
     followed = ahb.match(patients(), "t", "died", ["age", "severity"], solver="fast", **roles)
     assert clustered.heterogeneity().p_value > 0.05 and len(followed.heterogeneity().targeting) > 5
+    few = ahb.match(schools(count=6), "t", "y", ["x"], cluster="school_id", solver="fast")
+    assert "With only 6 clusters" in repr(few.heterogeneity())
     tiny = match(ahb.simulate("linear", 16, seed=1)).heterogeneity()
     assert tiny.p_value > 0.05 and tiny.segments.empty and tiny.targeting.empty
 

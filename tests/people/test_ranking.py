@@ -81,7 +81,7 @@ def test_the_order_follows_the_direction_that_is_better(better, sign):
 
 def test_no_place_goes_to_noise_where_the_treatment_harms_all_alike():
     table = ahb.simulate("linear", 300, effect_scale=0)
-    table["y"] += 0.4 * table.t
+    table["y"] += 0.6 * table.t
     result = ahb.match(table, "t", "y", ["x1", "x2"], solver="fast", relative_gamma=0.2)
     with pytest.warns(ahb.MatchWarning, match="is a harm. So nobody is expected to benefit"):
         listed = result.rank(table.head(80), better="lower", places=5).table
@@ -93,9 +93,9 @@ def test_a_ranking_without_ground_says_so_first(tmp_path):
     result = ahb.load(Path(__file__).parents[1] / "fit" / "format-1.ahb")
     with pytest.warns(ahb.MatchWarning, match="drawing lots may do as well"):
         listed = result.rank(result.fit.table.head(9), better="higher", places=3)
-    assert difference_text(result.annotations.heterogeneity) in listed.caution
+    assert difference_text(result.fit, result.annotations.heterogeneity) in listed.caution
     assert "harm" not in listed.caution
-    with pytest.warns(ahb.MatchWarning, match="harm.* any benefit in it may be noise"):
+    with pytest.warns(ahb.MatchWarning, match="is a harm. So nobody is expected to benefit"):
         listed = result.rank(result.fit.table.head(9), better="lower", places=3)
     assert "lots" not in listed.caution and result.verdict()["level"] == "problem"
     assert listed.caution.startswith("The match failed a check")

@@ -72,7 +72,7 @@ def _caveat(found: HeterogeneityRecord, words: Words, segments: list[dict[str, A
         return "The study is too small, or too uniform, to give figures for separate segments."
     gaps = "These segments are only a rough guide: the gaps between them could be chance."
     if segments_differ(found):
-        gaps = "The gaps between these segments are more than chance would explain."
+        gaps = "At least two of these segments differ by more than chance would explain."
     weak = " † means that the matches are fewer or less alike, so the figure is less sure."
     return (
         f"{gaps} Half of the {words.people} served to pick them and the other half to measure "
