@@ -16,6 +16,16 @@ _FIELDS_HAVE_REPORTED = """async () => {
   for (let turn = 0; turn < 8; turn++) await new Promise((next) => setTimeout(next, 5));
 }"""
 
+AT_REST = """() => {
+  const busy = `.waiting, .readout:empty, .dash-graph--pending,
+    [data-dash-is-loading="true"], [aria-busy="true"]`;
+  const shows = part => part.checkVisibility({visibilityProperty: true});
+  // Inside a closed fold, a finished transition stays listed.
+  const moves = each => each instanceof CSSTransition && each.playState !== "finished";
+  return document.querySelector("h1") && ![...document.querySelectorAll(busy)].some(shows)
+    && !document.getAnimations().some(moves);
+}"""
+
 _PIXEL = """([id, name]) => {
   const plot = document.querySelector(`#${id} .js-plotly-plot`);
   plot.scrollIntoView({block: "center"});

@@ -9,24 +9,15 @@ from playwright.sync_api import expect
 from layouts.explore.state import PANELS
 from layouts.learn.page import STEPS
 from layouts.pages import RUN_PAGES
-from tests.browser.dashboard import COMPILING_MS
+from tests.browser.dashboard import AT_REST, COMPILING_MS
 from tests.plots.results import awkward_result
 from tests.studies import mixed_table
 
-_SETTLED = """() => {
-  const busy = `.waiting, .readout:empty, .dash-graph--pending,
-    [data-dash-is-loading="true"], [aria-busy="true"]`;
-  const shows = part => part.checkVisibility({visibilityProperty: true});
-  // Inside a closed fold, a finished transition stays listed.
-  const moves = each => each instanceof CSSTransition && each.playState !== "finished";
-  return document.querySelector("h1") && ![...document.querySelectorAll(busy)].some(shows)
-    && !document.getAnimations().some(moves);
-}"""
 _CONTRAST_ONLY = {"resultTypes": ["violations"], "runOnly": ["color-contrast"]}
 
 
 def serious_faults(page, **options):
-    page.wait_for_function(_SETTLED, timeout=COMPILING_MS)
+    page.wait_for_function(AT_REST, timeout=COMPILING_MS)
     return [
         f"{fault['id']}: {node['html']} {node['failureSummary']}"
         for fault in Axe().run(page, **options).response["violations"]

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import ahb
 from ahb.wording.heterogeneity import p_text
-from tests.browser.dashboard import COMPILING_MS
+from tests.browser.dashboard import AT_REST, COMPILING_MS
 from tests.plots.results import CITY, awkward_result
 
 
@@ -50,6 +50,7 @@ def test_the_cards_agree_with_the_api_and_link_to_boxes(dashboard):
     clicked = f"{CITY}: Lyon"
     points = page.locator("#love .trace").nth(0).locator(".point")
     point = points.nth(worst_first.index.get_loc(clicked))
+    page.wait_for_function(AT_REST)  # a redraw clears the hover, which Plotly clicks on
     point.hover(force=True)
     expect(page.locator("#love .hovertext")).to_contain_text(clicked)
     point.click(force=True, delay=100)

@@ -18,7 +18,7 @@ from tests.browser.dashboard import COMPILING_MS
 from tests.browser.test_accessibility import serious_faults
 from tests.people.applicants import applicants, programme
 
-SECRET = re.compile("Quagga|Zebedee|people-[0-9a-f]{32}")
+SECRET = re.compile("Okapi|Wombat|people-[0-9a-f]{32}")
 
 
 def own_run(page, workspace, tmp_path):
@@ -50,13 +50,13 @@ def test_a_list_is_ranked_for_its_browser_alone(new_visitor, served, workspace, 
     dashboard, result, people = new_visitor(owner=False), programme(), applicants()
     page = dashboard.page
     run = own_run(page, workspace, tmp_path)
-    people.loc[2, "town"] = "Quagga Bay"
-    people.to_csv(path := tmp_path / "Zebedee.csv", index=False)
+    people.loc[2, "town"] = "Okapi Bay"
+    people.to_csv(path := tmp_path / "Wombat.csv", index=False)
     page.goto(address := f"/runs/{run.id}/people")
     with page.expect_file_chooser() as chooser:
         page.locator("#drop-zone").click()
     chooser.value.set_files(path)
-    expect(page.locator("#people-file .error")).to_contain_text('"Quagga Bay" in data row 3')
+    expect(page.locator("#people-file .error")).to_contain_text('"Okapi Bay" in data row 3')
     dashboard.choose("Unknown levels", "Flag: that person gets no number")
     page.get_by_role("button", name="Score again").click()
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()

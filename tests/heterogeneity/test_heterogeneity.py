@@ -157,6 +157,7 @@ def test_the_order_of_rows_and_saving_change_nothing(sloped, tmp_path):
             pd.testing.assert_frame_equal(getattr(ours, part), getattr(theirs, part))
 
 
+@pytest.mark.filterwarnings("ignore::ahb.MatchWarning")
 def test_clusters_stay_whole_and_small_or_weighted_studies_get_an_answer():
     clustered = ahb.match(schools(), "t", "y", ["x"], solver="fast")
     assert (

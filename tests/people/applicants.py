@@ -37,5 +37,5 @@ def applicants():
     """The first is unlike anyone in the study."""
     table = _people(20, 2)
     table.loc[0, "x"] = 9
-    names = ["007", "=1+1", *(f"Quagga-{k}" for k in range(2, 20))]
+    names = ["007", "=1+1", *(f"Okapi-{k}" for k in range(2, 20))]
     return table.assign(name=names, fee=100 + 10 * (table.index % 3))
