@@ -65,15 +65,9 @@ def _values(covariate: Covariate, known: np.ndarray, cells: pd.Series) -> np.nda
 def _levels(covariate: Covariate, column: Column, flag: bool) -> tuple[np.ndarray, np.ndarray]:
     """Another file may write 2 as "2.0", or yes as 1."""
     known, found = Levels(covariate.levels, (), np.empty(0)), find_levels(column.cells)
-    no, yes = known.no_and_yes() or (None, None)
-    codes = [
-        yes
-        if is_yes(level) and yes is not None
-        else no
-        if is_no(level) and no is not None
-        else known.find(level)
-        for level in found.values
-    ]
+    codes = [known.find(level) for level in found.values]
+    for is_answer, code in zip((is_no, is_yes), known.no_and_yes() or (), strict=False):
+        codes = [code if is_answer(v) else old for v, old in zip(found.values, codes, strict=True)]
     values = np.array([*codes, None], float)[found.codes]
     unknown = np.isnan(values) & (found.codes >= 0)
     if unknown.any() and not flag:
