@@ -9,7 +9,7 @@ import numpy as np
 import ahb
 from ahb.boxes.exact import solve_exact
 from ahb.boxes.ladder import solve_fast
-from ahb.boxes.milp import solve_milp
+from ahb.boxes.milp.solve import solve_milp
 from ahb.boxes.solve import is_proven
 from ahb.fit.distance import gamma_rule
 from ahb.fit.fit import Fit

@@ -32,7 +32,7 @@ def check_solver(settings: Settings) -> None:
         with connect(settings.scheduler):
             pass
     elif settings.milp_solver:
-        from ahb.boxes.milp import check_installed
+        from ahb.boxes.milp.pyomo_solvers import check_installed
 
         check_installed(settings.milp_solver)
 
@@ -62,7 +62,7 @@ def solve_boxes(
         report = partial(progress, "Proving boxes optimal")
         still_open = np.isfinite(solved.objective) & ~is_proven(solved)
         if settings.solver == "milp":
-            from ahb.boxes.milp import solve_milp  # Pyomo is slow to import
+            from ahb.boxes.milp.solve import solve_milp  # Pyomo is slow to import
 
             name = settings.milp_solver or DEFAULT_MILP_SOLVER
             seconds = settings.time_limit or DEFAULT_TIME_LIMIT

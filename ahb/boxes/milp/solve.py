@@ -11,11 +11,12 @@ import numpy as np
 import pyomo.environ as pyo
 
 from ahb.boxes.exact import tolerance
-from ahb.boxes.faces import Faces, affordable_rows, box_at, make_faces, reach_of
+from ahb.boxes.faces import Faces, box_at, make_faces
 from ahb.boxes.index import members
 from ahb.boxes.ladder import Solved
+from ahb.boxes.milp.pyomo_solvers import check_installed, solve_program
+from ahb.boxes.milp.reductions import affordable_rows, reach_of
 from ahb.boxes.problem import Problem, objective
-from ahb.boxes.pyomo_solvers import check_installed, solve_program
 
 
 def solve_milp(

@@ -1,0 +1,1 @@
+"""The `milp` solver: an integer program for each unit, in Pyomo."""
