@@ -1,9 +1,9 @@
 """What a frozen dataclass needs so that its contents cannot change either."""
 
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-import numpy as np
-import pandas as pd
+if TYPE_CHECKING:
+    import pandas as pd
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -13,6 +13,8 @@ class Frozen:
     """Makes the array fields read-only."""
 
     def __post_init__(self) -> None:
+        import numpy as np  # `ahb --help` does without it
+
         for name in self.__dataclass_fields__:  # type: ignore[attr-defined]
             # A private array may go to numba, which would compile again for a read-only one.
             if isinstance(value := getattr(self, name), np.ndarray) and not name.startswith("_"):
@@ -40,8 +42,8 @@ class FrozenFrame:
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = f"_{name}"
 
-    def __set__(self, instance: object, frame: pd.DataFrame) -> None:
+    def __set__(self, instance: object, frame: "pd.DataFrame") -> None:
         object.__setattr__(instance, self._name, frame.copy(deep=False))
 
-    def __get__(self, instance: object, owner: type) -> pd.DataFrame:
+    def __get__(self, instance: object, owner: type) -> "pd.DataFrame":
         return getattr(instance, self._name).copy(deep=False)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
 from typing import Annotated, Any
 
-import numpy as np
 import pydantic
 from pydantic import BeforeValidator, Field, TypeAdapter
 
@@ -19,7 +18,7 @@ _NUMERIC_CODE = re.compile(r"-?[0-9]+([.,][0-9]+)?")
 
 
 def _not_a_flag(value: object) -> object:
-    if isinstance(value, bool | np.bool_):
+    if isinstance(value, bool) or getattr(value, "dtype", None) == "bool":
         raise ValueError("True is no number")
     return value
 

@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from pandas.api.types import is_list_like
-
 from ahb.errors import InputError
 
 Level = str | int | float | bool
@@ -39,6 +37,8 @@ def either(levels: Iterable[object], most: int | None = _MOST_SPELLED_OUT) -> st
 
 def as_arm(name: str, chosen: Any) -> Any:
     """A list of levels as a `Pool`, or as its only level. Anything else stays as it is."""
+    from pandas.api.types import is_list_like  # `ahb --help` does without pandas
+
     if not is_list_like(chosen):
         return chosen
     if not (levels := Pool(chosen)):

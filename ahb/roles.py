@@ -12,6 +12,7 @@ from ahb.pool import Level as Level
 
 AUTO = "auto"
 FOLLOW_UP_ROLES = ("duration", "horizon", "time_unit", "start_date", "end_date", "last_contact")
+OUTCOME_ROLES = ("event", "outcome_unit", *FOLLOW_UP_ROLES)
 LONGEST_LABEL = 80  # as in Stata
 # Control characters, halves of a character, and marks that would reorder the text around a label.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
@@ -105,7 +106,7 @@ class Roles(Options):
         """Without what was said of this outcome's unit, levels and follow-up."""
         of_levels = key_of_level(self.outcome, "")
         labels = {key: text for key, text in self.labels.items() if not key.startswith(of_levels)}
-        cleared: dict[str, Any] = dict.fromkeys(("event", "outcome_unit", *FOLLOW_UP_ROLES))
+        cleared: dict[str, Any] = dict.fromkeys(OUTCOME_ROLES)
         return replace(self, outcome=outcome, labels=labels, **cleared)
 
     def without_other_labels(self) -> "Roles":

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import singledispatch
+from importlib import import_module
 from typing import Any
 
 
@@ -17,11 +18,16 @@ def card_of(result: Any) -> Card:
     return result.card
 
 
+def _card(result: Any) -> Card:
+    import_module("ahb.report.result_cards")  # which nothing else may have loaded yet
+    return card_of(result)
+
+
 class Shown:
     """A dataclass with this base needs `repr=False`."""
 
     def __repr__(self) -> str:
-        return card_of(self).text
+        return _card(self).text
 
     def _repr_html_(self) -> str:
-        return card_of(self).html
+        return _card(self).html

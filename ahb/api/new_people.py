@@ -13,9 +13,10 @@ from ahb.exports.people import save_people
 from ahb.fit.fit import Fit
 from ahb.heterogeneity.analysis import find_heterogeneity
 from ahb.heterogeneity.records import Better, HeterogeneityRecord
+from ahb.prediction.cutoff import Cutoff
 from ahb.prediction.files import read_people
 from ahb.prediction.predict import Scored, score
-from ahb.prediction.ranking import Cutoff, person_costs
+from ahb.prediction.ranking import person_costs
 from ahb.progress import Progress, silent
 from ahb.report.people_cards import list_card, person_card
 from ahb.shown import Card, Shown

@@ -9,10 +9,11 @@ import pandas as pd
 
 from ahb.diagnostics.characteristics import checked_medians
 from ahb.errors import InputError, require_name
+from ahb.exports.catalogue import STYLES
 from ahb.exports.registry import save_export
 from ahb.fit.fit import Fit
 from ahb.fit.unit import unit_match
-from ahb.report.briefing.page import STYLES, refuse_options, save_briefing
+from ahb.report.briefing.page import refuse_options, save_briefing
 from ahb.report.cards import with_card
 from ahb.report.effects_table import effects_numbers, effects_table
 from ahb.report.page import pinned_notes, save_report, with_saved_notes

@@ -1,13 +1,12 @@
 """The `ahb` command."""
 
-import argparse
 import sys
 from collections.abc import Sequence
-from importlib.metadata import version
 
-from ahb.cli import heterogeneity, match, outcomes, predict, serve, share
+from ahb.cli.parser import command_parser
 from ahb.console import print_any_text
 from ahb.errors import InputError
+from ahb.imports import imported
 from ahb.wording.options import as_flags
 
 _REFUSED = 2
@@ -18,19 +17,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     print_any_text()
     argv = list(sys.argv[1:] if argv is None else argv)
     if argv[:1] == ["serve"]:
-        return serve.run(argv[1:])
-    parser = argparse.ArgumentParser(prog="ahb", description="Adaptive Hyper-Box matching.")
-    parser.add_argument("--version", action="version", version=version("ahb"))
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    commands.add_parser("serve", help="start the dashboard")
-    match.add_to(commands)
-    outcomes.add_to(commands)
-    heterogeneity.add_to(commands)
-    predict.add_to(commands)
-    share.add_to(commands)
-    arguments = parser.parse_args(argv)
+        return imported("ahb.cli.serve:run")(argv[1:])
+    arguments = command_parser().parse_args(argv)
     try:
-        arguments.run(arguments)
+        imported(arguments.run)(arguments)
     except (InputError, OSError) as refusal:
         print(f"ahb: {as_flags(str(refusal))}", file=sys.stderr)
         return _REFUSED

@@ -1,22 +1,11 @@
 """`--forest`: the columns and cut points of a report's forest plot."""
 
-import argparse
 from collections.abc import Sequence
 
 from ahb.cli.options import comma_list
 from ahb.diagnostics.forest import forest_columns
 from ahb.fit.fit import Fit
 from ahb.storage.annotations import Annotations
-
-
-def add_forest(command: argparse.ArgumentParser) -> None:
-    command.add_argument(
-        "--forest",
-        action="append",
-        metavar="COLUMNS",
-        help='subgroups to show, in place of those that the run keeps: A,B or "age=35, 50" or '
-        '"age=3 bands"; repeat it for more',
-    )
 
 
 def with_forest(fit: Fit, annotations: Annotations, flags: Sequence[str] | None) -> Annotations:

@@ -2,30 +2,12 @@
 
 import argparse
 import json
-from pathlib import Path
-from typing import Any
 
 from ahb.api.result import Result
 from ahb.atomic import check_destination
 from ahb.cli.progress import progress_bar
 from ahb.errors import InputError
 from ahb.storage.file import load_file
-from ahb.wording.better import ANSWERS
-
-
-def add_to(commands: Any) -> None:
-    parser = commands.add_parser(
-        "heterogeneity",
-        help="say whether a run's effects differ by more than chance, and for whom",
-        description="Prints the test, the modifiers, the segments and the gain from targeting. "
-        "The run's file changes only if -o names it.",
-    )
-    parser.set_defaults(run=run)
-    add = parser.add_argument
-    add("file", type=Path, metavar="RUN.ahb")
-    add("--better", choices=list(ANSWERS), help="which way of the outcome is the good one")
-    add("--json", action="store_true", help="print every number as JSON in place of the text")
-    add("-o", "--output", type=Path, metavar="RUN.ahb", help="save the run with what was found")
 
 
 def run(arguments: argparse.Namespace) -> None:

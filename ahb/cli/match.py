@@ -6,12 +6,11 @@ import math
 import sys
 from contextlib import suppress
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from ahb.atomic import check_destination
 from ahb.cli.labels import with_flag_labels
-from ahb.cli.options import add_flags, chosen, comma_list
+from ahb.cli.options import chosen
 from ahb.cli.outcomes import with_outcomes
 from ahb.cli.progress import progress_bar
 from ahb.cli.verdict import verdict_text
@@ -28,19 +27,6 @@ from ahb.wording.checks import worded_findings, worded_verdict
 from ahb.wording.options import as_flags
 from ahb.wording.outcomes import outcomes_text
 from ahb.wording.summary import summary
-
-
-def add_to(commands: Any) -> None:
-    parser = commands.add_parser("match", help="match a file and print the effect")
-    parser.set_defaults(run=run)
-    add = parser.add_argument
-    add("file", type=Path, help="a CSV, TSV, Excel, Stata, SPSS, SAS or Parquet file")
-    add("--training", type=Path, metavar="FILE", help="a separate table to train the models on")
-    add("--json", action="store_true", help="print one JSON object in place of the summary")
-    add("-o", "--output", type=Path, metavar="RUN.ahb", help="save the result")
-    further = "more columns to estimate the effect on, with the same matches; see ahb outcomes"
-    add("--further-outcomes", type=comma_list, default=[], metavar="A,B", help=further)
-    add_flags(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from ahb.options import Spec, specs_of
 from ahb.roles import ROLE_SPECS, Roles
 from ahb.settings import PRESETS, SPECS, Settings, make_settings
-from ahb.tables.reading import ReadOptions
+from ahb.tables.read_options import ReadOptions
 from ahb.wording.options import flag_of
 
 _NONE = object()

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-from pathlib import Path
 from typing import Any
 
 from ahb.atomic import check_destination
@@ -10,34 +9,12 @@ from ahb.cli.progress import progress_bar
 from ahb.diagnostics.outcomes import checked_outcome, further_outcome, own_outcome
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
-from ahb.roles import ROLE_SPECS
+from ahb.roles import OUTCOME_ROLES
 from ahb.storage.annotations import Annotations
 from ahb.storage.file import load_file, save_file
-from ahb.study.further import OUTCOME_ROLES, further_roles, is_own_outcome
-from ahb.wording.options import as_flags, flag_of
+from ahb.study.further import further_roles, is_own_outcome
+from ahb.wording.options import as_flags
 from ahb.wording.outcomes import outcomes_text
-
-
-def add_to(commands: Any) -> None:
-    parser = commands.add_parser(
-        "outcomes",
-        help="add further outcomes to a run, on the same matches, and print them all",
-        description="The run is saved with what is added or removed. For a time to an event, "
-        "--horizon alone gives the run's own outcome by another time.",
-    )
-    parser.set_defaults(run=run)
-    add = parser.add_argument
-    add("file", type=Path, metavar="RUN.ahb")
-    add("columns", nargs="*", metavar="COLUMN", help="the outcomes to add")
-    add("--remove", action="store_true", help="remove them; with --horizon, only at that time")
-    add("--json", action="store_true", help="print a JSON list in place of the text")
-    add("-o", "--output", type=Path, metavar="RUN.ahb", help="save there, not over the run")
-    group = parser.add_argument_group("what is said of each column that is added")
-    for name in OUTCOME_ROLES:
-        spec = ROLE_SPECS[name]
-        metavar = "X" if spec.kind == "number" else spec.kind.upper()
-        kind = float if spec.kind == "number" else str
-        group.add_argument(flag_of(name), type=kind, metavar=metavar, help=spec.help)
 
 
 def run(arguments: argparse.Namespace) -> None:

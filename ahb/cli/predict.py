@@ -1,17 +1,16 @@
 """`ahb predict`: a saved run and a file of new people in, a ranked list out."""
 
 import argparse
-from pathlib import Path
-from typing import Any
 
-from ahb.cli.options import add_group, options_given
+from ahb.cli.options import options_given
 from ahb.cli.progress import progress_bar
 from ahb.errors import InputError
 from ahb.exports.people import check_list_path, save_people
 from ahb.heterogeneity.analysis import find_heterogeneity
+from ahb.prediction.cutoff import Cutoff
 from ahb.prediction.files import read_people
 from ahb.prediction.predict import score
-from ahb.prediction.ranking import Cutoff, person_costs
+from ahb.prediction.ranking import person_costs
 from ahb.report.people_cards import list_card, person_card
 from ahb.storage.file import load_file
 from ahb.tables.reading import ReadOptions
@@ -20,32 +19,6 @@ from ahb.wording.new_people import OTHER_MODELS, scored_lines
 from ahb.wording.new_person import NewPerson
 from ahb.wording.options import as_flags
 from ahb.wording.ranking import ASK_BETTER, PeopleList
-
-
-def add_to(commands: Any) -> None:
-    parser = commands.add_parser(
-        "predict",
-        help="give new people an expected effect, and rank them",
-        description="The file is read as the run's own was. The run is not changed.",
-    )
-    parser.set_defaults(run=run)
-    add = parser.add_argument
-    add("saved", type=Path, metavar="RUN.ahb")
-    add("file", type=Path, metavar="FILE", help="the new people, with the run's covariates")
-    add("-o", "--output", type=Path, metavar="LIST", help="write everyone, as .csv or .xlsx")
-    add("--id-column", metavar="COLUMN", help="what names each person; by default, the run's")
-    add(
-        "--unknown-levels",
-        choices=("refuse", "flag"),
-        default="refuse",
-        help="for a level that the study lacks: refuse the file, or give that person no number",
-    )
-    add_group(parser, Cutoff, "ranking").add_argument(
-        "--better",
-        choices=("higher", "lower"),
-        help="which outcome is the good one, if the run does not say; nobody is ranked without it",
-    )
-    add_group(parser, ReadOptions, "reading the file")
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -1,92 +1,19 @@
 """`ahb report` and `ahb export`: a saved run in, a file out."""
 
 import argparse
-from pathlib import Path
-from typing import Any
 
 from ahb.baselines.compare import comparison_notes
-from ahb.cli.forest import add_forest, with_forest
-from ahb.cli.options import comma_list
+from ahb.cli.forest import with_forest
 from ahb.cli.verdict import verdict_text
 from ahb.diagnostics.characteristics import checked_medians
 from ahb.errors import InputError
-from ahb.exports.registry import EXPORTS, save_export
-from ahb.report.briefing.page import STYLES, refuse_options, save_briefing
+from ahb.exports.registry import save_export
+from ahb.report.briefing.page import refuse_options, save_briefing
 from ahb.report.page import pinned_notes, save_report, with_saved_notes
 from ahb.storage.file import load_file
-from ahb.wording.better import ANSWERS
 from ahb.wording.checks import worded_verdict
 from ahb.wording.names import match_named
 from ahb.wording.options import flag_of
-
-
-def add_to(commands: Any) -> None:
-    report = commands.add_parser("report", help="write a run's report, as one offline HTML file")
-    report.set_defaults(run=run_report)
-    add = report.add_argument
-    add("file", type=Path, metavar="RUN.ahb")
-    add("-o", "--output", type=Path, metavar="REPORT.html", help="by default, beside the run")
-    add(
-        "--style",
-        choices=STYLES,
-        default="full",
-        help="brief: one or two printed pages without jargon, with up to three --units",
-    )
-    add(
-        "--better",
-        choices=list(ANSWERS),
-        help="which way of the outcome is good, in place of what the run says",
-    )
-    add(
-        "--units",
-        type=comma_list,
-        nargs="?",
-        const=True,
-        metavar="A,B",
-        help="add these units' matches, which are people's records; alone, the pinned units'",
-    )
-    add("--groups", action="store_true", help="with --units, add everyone in their boxes too")
-    add("--all-units", action="store_true", help="add the box map and every analysed record")
-    add("--compare", action="store_true", help="run the other matching methods and add them")
-    add("--title", help="the heading, if not the run's name")
-    _add_medians(report)
-    add_forest(report)
-
-    export = commands.add_parser(
-        "export",
-        help="write a run's tables for Word, Excel or CSV, or a script that reproduces it",
-        epilog="\n".join(f"{what:<16}{export.help}" for what, export in EXPORTS.items()),
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-    export.set_defaults(run=run_export)
-    add = export.add_argument
-    add("file", type=Path, metavar="RUN.ahb")
-    add("what", metavar="WHAT", help="one of the exports below")
-    add(
-        "-o", "--output", type=Path, required=True, metavar="FILE", help=".docx, .xlsx, .csv or .py"
-    )
-    _add_medians(export)
-    add_forest(export)
-    add(
-        "--small-groups",
-        action="store_true",
-        help="in a publication table, show the figures that rest on a few people",
-    )
-
-
-def _add_medians(command: argparse.ArgumentParser) -> None:
-    choice = command.add_mutually_exclusive_group()
-    choice.add_argument(
-        "--medians",
-        type=comma_list,
-        nargs="?",
-        const=True,
-        metavar="A,B",
-        help="in Table 1, give medians for these numbers and not for the skewed; alone, for all",
-    )
-    choice.add_argument(
-        "--means", dest="medians", action="store_const", const=False, help="give means for all"
-    )
 
 
 def run_report(arguments: argparse.Namespace) -> None:

@@ -27,10 +27,10 @@ from ahb.matching.smd import smd_denominator, worst_smd
 from ahb.memo import per_fit
 from ahb.models.fitting import FEWEST_TO_TRAIN
 from ahb.progress import Progress, silent
-from ahb.roles import Roles
+from ahb.roles import OUTCOME_ROLES, Roles
 from ahb.study.durations import unseen_findings
 from ahb.study.estimand import ARM_NOUNS, ATE
-from ahb.study.further import OUTCOME_ROLES, Further, further_study, outcome_levels
+from ahb.study.further import Further, further_study, outcome_levels
 from ahb.study.study import Study
 
 _MUCH_MISSING, _FAR_TOO_MUCH_MISSING = 0.1, 0.4  # of an arm's weight

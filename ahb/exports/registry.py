@@ -1,9 +1,8 @@
-"""Everything that can be made from a fit, in one list for Python, the command and the dashboard."""
+"""Making each export of the catalogue, as a file or as a download."""
 
 import io
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
@@ -13,6 +12,7 @@ import numpy as np
 from ahb.atomic import atomic_write
 from ahb.diagnostics.characteristics import checked_medians
 from ahb.errors import InputError, quoted, require_name
+from ahb.exports.catalogue import EXPORTS, Export
 from ahb.exports.script import script_text
 from ahb.exports.sheets import (
     Sheet,
@@ -43,135 +43,28 @@ MIME_TYPES = {
     "py": "text/x-python",
 }
 _UNNAMED = "run"
-_TABLE = ("csv", "xlsx")
-_MEDIANS, _BOTH = ("medians",), ("medians", "small_groups")
-
-
-@dataclass(frozen=True)
-class Export:
-    label: str
-    help: str
-    formats: tuple[str, ...]  # file endings; the first is the default
-    make: Callable[..., Sheet | Paper | str]  # from a fit, its annotations and any `options`
-    holds_records: bool = True
-    options: tuple[str, ...] = ()
-    # The slow work that it wants in the annotations. A download leaves that to a job.
-    prepare: Callable[[Fit, Annotations], Annotations] | None = None
-
-    @property
-    def is_for_publication(self) -> bool:
-        return "docx" in self.formats
-
-    @property
-    def is_for_readers(self) -> bool:
-        """Those of a shared link. They find the publication tables in the report."""
-        return not self.holds_records and not self.is_for_publication
-
-
-EXPORTS = {
-    "report": Export(
-        "Report",
-        "The finding, its checks and the methods, in one offline page. Aggregates only.",
-        ("html",),
-        report_html,
-        holds_records=False,
-        options=_MEDIANS,
+# Each takes a fit, its annotations and any of the export's `options`.
+_MAKERS: dict[str, Callable[..., Sheet | Paper | str]] = {
+    "report": report_html,
+    "report-pinned": lambda fit, saved, **how: report_html(fit, saved, pinned_notes(saved), **how),
+    "report-groups": lambda fit, saved, **how: report_html(
+        fit, saved, pinned_notes(saved), groups=True, **how
     ),
-    "report-pinned": Export(
-        "Report with pinned units",
-        "The report, with each pinned unit's note and the records of its matches.",
-        ("html",),
-        lambda fit, saved, **how: report_html(fit, saved, pinned_notes(saved), **how),
-        options=_MEDIANS,
-    ),
-    "report-groups": Export(
-        "Report with pinned units and their groups",
-        "The same, and the records of everyone in the pinned units' boxes.",
-        ("html",),
-        lambda fit, saved, **how: report_html(fit, saved, pinned_notes(saved), groups=True, **how),
-        options=_MEDIANS,
-    ),
-    "report-all": Export(
-        "Report with all units",
-        "The report, with the box map, a unit picker and every analysed record.",
-        ("html",),
-        partial(report_html, all_units=True),
-        options=_MEDIANS,
-    ),
-    "brief": Export(
-        "Briefing",
-        "One or two printed pages, for a reader who knows no statistics. Aggregates only.",
-        ("html",),
-        briefing_html,
-        holds_records=False,
-        prepare=with_heterogeneity,
-    ),
-    "brief-pinned": Export(
-        "Briefing with pinned units",
-        "The briefing, with up to three pinned units beside their matches, and your notes.",
-        ("html",),
-        lambda fit, saved: briefing_html(fit, saved, pinned_notes(saved)),
-        prepare=with_heterogeneity,
-    ),
-    "paper": Export(
-        "Methods and both tables",
-        "The finding, the methods, the checks, Table 1 and the table of effects.",
-        ("docx", "xlsx"),
-        whole_paper,
-        holds_records=False,
-        options=_BOTH,
-    ),
-    "table-one": Export(
-        "Table 1",
-        "Each covariate in each arm, before and after matching, with its SMD.",
-        (*_TABLE, "docx"),
-        lambda fit, _, **how: Paper((table_one(fit, **how),)),
-        holds_records=False,
-        options=_BOTH,
-    ),
-    "effects-table": Export(
-        "Table of effects",
-        "Each outcome, unmatched and matched, with differences, ratios and intervals.",
-        (*_TABLE, "docx"),
-        lambda fit, saved, **how: Paper((effects_table(fit, saved.outcomes, **how),)),
-        holds_records=False,
-        options=("small_groups",),
-    ),
-    "rows": Export(
-        "Rows with weights",
-        "The whole original table, with each row's weight, predictions and effect.",
-        _TABLE,
-        lambda fit, _: rows_sheet(fit),
-    ),
-    "effects": Export(
-        "Unit effects",
-        "Each matched unit's difference and effect, and the sums behind them.",
-        _TABLE,
-        lambda fit, _: effects_sheet(fit),
-    ),
-    "matches": Export(
-        "Units and their matches",
-        "One row for each unit and each of its matches, with the weight.",
-        _TABLE,
-        lambda fit, _: matches_sheet(fit),
-    ),
-    "boxes": Export(
-        "Box bounds", "Each matched unit's exact bounds.", _TABLE, lambda fit, _: boxes_sheet(fit)
-    ),
-    "groups": Export(
-        "Units and their groups",
-        "One row for each unit and each member of its box. It can be very long.",
-        _TABLE,
-        lambda fit, _: groups_sheet(fit),
-    ),
-    "script": Export(
-        "Python script",
-        "Runs the analysis again from the .ahb or data file, and checks the numbers.",
-        ("py",),
-        lambda fit, annotations: script_text(fit, run_file_name(annotations.name)),
-        holds_records=False,
-    ),
+    "report-all": partial(report_html, all_units=True),
+    "brief": briefing_html,
+    "brief-pinned": lambda fit, saved: briefing_html(fit, saved, pinned_notes(saved)),
+    "paper": whole_paper,
+    "table-one": lambda fit, _, **how: Paper((table_one(fit, **how),)),
+    "effects-table": lambda fit, saved, **how: Paper((effects_table(fit, saved.outcomes, **how),)),
+    "rows": lambda fit, _: rows_sheet(fit),
+    "effects": lambda fit, _: effects_sheet(fit),
+    "matches": lambda fit, _: matches_sheet(fit),
+    "boxes": lambda fit, _: boxes_sheet(fit),
+    "groups": lambda fit, _: groups_sheet(fit),
+    "script": lambda fit, annotations: script_text(fit, run_file_name(annotations.name)),
 }
+# The slow work that an export wants in the annotations. A download leaves that to a job.
+_PREPARATIONS = {"brief": with_heterogeneity, "brief-pinned": with_heterogeneity}
 
 
 class Download(NamedTuple):
@@ -190,7 +83,7 @@ def download(
 ) -> Download:
     """An export in memory, under a file name made from the run's name."""
     export = _export(what, ending)
-    content = export.make(fit, annotations, **_checked(fit, what, **options))
+    content = _MAKERS[what](fit, annotations, **_checked(fit, what, **options))
     ending = ending or export.formats[0]
     if isinstance(content, Sheet) and content.length > MOST_ROWS_IN_MEMORY:
         raise InputError(
@@ -208,10 +101,12 @@ def save_export(
 ) -> None:
     """The path's ending chooses the format. A table is streamed, so CSV has no limit."""
     ending = Path(path).suffix.lower().removeprefix(".")
-    export, options = _export(what, ending), _checked(fit, what, **options)
+    _export(what, ending)
+    options = _checked(fit, what, **options)
     with atomic_write(path) as file:
-        annotations = export.prepare(fit, annotations) if export.prepare else annotations
-        _write(export.make(fit, annotations, **options), ending, file)
+        if prepare := _PREPARATIONS.get(what):
+            annotations = prepare(fit, annotations)
+        _write(_MAKERS[what](fit, annotations, **options), ending, file)
 
 
 def _checked(fit: Fit, what: str, medians: Any = None, small_groups: Any = False) -> dict[str, Any]:

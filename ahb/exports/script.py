@@ -8,7 +8,7 @@ from string import Template
 
 from ahb.fit.fit import Fit
 from ahb.settings import SPECS
-from ahb.tables.reading.options import ReadOptions
+from ahb.tables.read_options import ReadOptions
 from ahb.tables.reading.record import given, record_of
 
 

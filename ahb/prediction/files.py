@@ -16,10 +16,10 @@ from ahb.errors import InputError, require_name
 from ahb.fit.fit import Fit
 from ahb.prediction.cells import CovariateReader, stored_type
 from ahb.tables.levels import level_key
+from ahb.tables.read_options import DECIMAL_MARKS, SEPARATORS
 from ahb.tables.reading import Cells, Reading, ReadOptions, check_corrections, read_cells
 from ahb.tables.reading.notes import Notes
 from ahb.tables.reading.numbers import Numerals, choose_decimal_mark
-from ahb.tables.reading.options import DECIMAL_MARKS, SEPARATORS
 from ahb.tables.reading.record import ReadingRecord, record_of
 from ahb.tables.reading.values import convert_columns
 from ahb.tables.text import MISSING_WORDS, TextColumn

@@ -1,8 +1,8 @@
 """How the data file was read, in sentences that quote no cell and name no unused column."""
 
 from ahb.fit.fit import Fit
+from ahb.tables.read_options import READ_SPECS, ReadOptions
 from ahb.tables.reading.notes import counted
-from ahb.tables.reading.options import READ_SPECS, ReadOptions
 from ahb.tables.reading.record import given, record_of
 from ahb.tables.text import is_usual_code
 from ahb.wording.text import column_label, column_list, finding_text

@@ -16,7 +16,7 @@ from ahb.atomic import atomic_write, move, patiently
 from ahb.errors import InputError
 from ahb.roles import Roles
 from ahb.settings import Settings
-from ahb.tables.reading.options import ReadOptions
+from ahb.tables.read_options import ReadOptions
 
 RECORD_FORMAT = 1  # of run.json and upload.json; a record without a number is in format 1
 ITEM_ID = "[0-9a-f]{32}"

@@ -12,7 +12,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
-from platformdirs import user_data_path
 from pydantic import BaseModel, Field
 
 from ahb.atomic import atomic_write, move
@@ -59,10 +58,6 @@ _ABANDONED_SECONDS = 600
 
 class _Secret(BaseModel):
     secret: str = Field(min_length=32)
-
-
-def default_root() -> Path:
-    return user_data_path("ahb", appauthor=False)
 
 
 class Workspace:

@@ -10,9 +10,9 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import psutil
+from platformdirs import user_data_path
 
 from ahb.errors import InputError
-from ahb.runs.workspace import default_root
 from ahb.server.gate import SHORTEST_PASSCODE, Gate
 from ahb.server.sockets import own_address
 
@@ -29,7 +29,7 @@ def serve_parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--workspace",
         type=Path,
-        default=default_root(),
+        default=user_data_path("ahb", appauthor=False),
         metavar="DIR",
         help="where uploads and runs are kept (default: %(default)s)",
     )

@@ -15,7 +15,6 @@ from ahb.study.study import Study
 from ahb.tables.columns import Column
 from ahb.tables.names import column_named
 
-OUTCOME_ROLES = ("event", "outcome_unit", *FOLLOW_UP_ROLES)
 TIME_COLUMNS = ("duration", "start_date", "end_date", "last_contact")
 
 

@@ -7,10 +7,10 @@ import re
 from collections.abc import Callable
 
 from ahb.options import Spec
-from ahb.prediction.ranking import CUTOFF_SPECS
+from ahb.prediction.cutoff import CUTOFF_SPECS
 from ahb.roles import ROLE_SPECS
 from ahb.settings import SPECS
-from ahb.tables.reading.options import READ_SPECS
+from ahb.tables.read_options import READ_SPECS
 
 _OF_NEW_PEOPLE = {
     "unknown_levels": Spec("Unknown levels", "choice"),

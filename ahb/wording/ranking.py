@@ -10,7 +10,8 @@ from ahb.amounts import number_text
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.heterogeneity.records import Better, HeterogeneityRecord, beats_random, effects_differ
-from ahb.prediction.ranking import BENEFIT, CHOSEN, NO_BENEFIT, TIED, Cutoff, ranked
+from ahb.prediction.cutoff import Cutoff
+from ahb.prediction.ranking import BENEFIT, CHOSEN, NO_BENEFIT, TIED, ranked
 from ahb.tables.levels import plain
 from ahb.tables.names import column_named
 from ahb.wording.better import average_harm_text, outcome_measure

@@ -11,8 +11,9 @@ from ahb.errors import InputError
 from ahb.exports.people import people_sheet, template_sheet, write_sheet
 from ahb.exports.registry import MIME_TYPES
 from ahb.exports.sheets import Sheet
+from ahb.prediction.cutoff import CUTOFF_SPECS, Cutoff
 from ahb.prediction.encoding import encode_new
-from ahb.prediction.ranking import CHOSEN, CUTOFF_SPECS, Cutoff
+from ahb.prediction.ranking import CHOSEN
 from ahb.runs.people import PrivateList
 from ahb.runs.run import Run
 from ahb.wording.checks import failed_text

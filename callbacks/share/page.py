@@ -8,7 +8,8 @@ from flask import Blueprint, Response, request, send_file
 
 from ahb.diagnostics.characteristics import quantities
 from ahb.errors import InputError
-from ahb.exports.registry import EXPORTS, download, run_file_name
+from ahb.exports.catalogue import EXPORTS
+from ahb.exports.registry import download, run_file_name
 from ahb.fit.fit import Fit
 from ahb.runs.refusals import NotFoundError, ReadOnlyError
 from ahb.runs.run import Run

@@ -10,7 +10,8 @@ import pandas as pd
 from dash import dcc, html
 
 from ahb.errors import InputError
-from ahb.prediction.ranking import CHOSEN, CUTOFF_SPECS, TIED, Cutoff
+from ahb.prediction.cutoff import CUTOFF_SPECS, Cutoff
+from ahb.prediction.ranking import CHOSEN, TIED
 from ahb.runs.run import Run
 from ahb.tables.notation import CURRENCY
 from ahb.tables.typed import typed_number

@@ -4,7 +4,7 @@ import dash_mantine_components as dmc
 from dash import dcc, html
 
 from ahb.errors import InputError
-from ahb.exports.registry import EXPORTS
+from ahb.exports.catalogue import EXPORTS
 from ahb.fit.fit import Fit
 from ahb.report.briefing.cases import check_cases
 from ahb.runs.run import Run

@@ -5,7 +5,7 @@ from dash import dcc, html
 
 from ahb.diagnostics.characteristics import quantities, skewed
 from ahb.errors import InputError
-from ahb.exports.registry import EXPORTS
+from ahb.exports.catalogue import EXPORTS
 from ahb.fit.fit import Fit
 from ahb.report.disclosure import FEWEST_PEOPLE
 from ahb.report.page import check_report

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import pytest
 from flask import Flask
 
-from ahb.exports.registry import EXPORTS
+from ahb.exports.catalogue import EXPORTS
 from ahb.runs.run import Run
 from ahb.runs.shares import revoke, share
 from ahb.runs.upload import Upload

@@ -9,7 +9,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import ahb
-from ahb.exports.registry import EXPORTS
+from ahb.exports.catalogue import EXPORTS
 from ahb.runs.people import PrivateList
 from ahb.runs.run import Run
 from ahb.runs.shares import share

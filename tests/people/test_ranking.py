@@ -9,16 +9,8 @@ import pytest
 
 import ahb
 from ahb.cli import main
-from ahb.prediction.ranking import (
-    BELOW,
-    BENEFIT,
-    CHOSEN,
-    NO_BENEFIT,
-    NO_ESTIMATE,
-    TIED,
-    Cutoff,
-    ranked,
-)
+from ahb.prediction.cutoff import Cutoff
+from ahb.prediction.ranking import BELOW, BENEFIT, CHOSEN, NO_BENEFIT, NO_ESTIMATE, TIED, ranked
 from ahb.wording.heterogeneity import difference_text
 from ahb.wording.new_person import NewPerson
 from tests.people.applicants import applicants, programme

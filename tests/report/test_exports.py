@@ -10,7 +10,8 @@ import pytest
 
 import ahb
 from ahb.exports import registry, writers
-from ahb.exports.registry import EXPORTS, download
+from ahb.exports.catalogue import EXPORTS
+from ahb.exports.registry import download
 from ahb.exports.sheets import Sheet
 from tests.report.planted import CITY, COVARIATES, planted_result
 

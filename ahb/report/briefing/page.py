@@ -27,7 +27,6 @@ from ahb.report.withholding import unnamed
 from ahb.storage.annotations import Annotations
 from ahb.wording.text import abridged
 
-STYLES = ("full", "brief")
 _LONGEST_TITLE = 160
 
 

@@ -13,11 +13,11 @@ from ahb.errors import CellError, InputError, MatchWarning, likely_meant
 from ahb.findings import Finding
 from ahb.frozen import FrozenDict
 from ahb.tables.labels import with_labels
+from ahb.tables.read_options import READ_SPECS, ReadOptions, make_read_options
 from ahb.tables.reading.delimited import read_delimited
 from ahb.tables.reading.files import FORMAT_NAMES, format_of, refusing_damage, unpacked
 from ahb.tables.reading.grid import Workbook
 from ahb.tables.reading.notes import Notes
-from ahb.tables.reading.options import READ_SPECS, ReadOptions, make_read_options
 from ahb.tables.reading.record import ReadingRecord, with_record
 from ahb.tables.reading.stored import read_stored
 from ahb.tables.reading.transport import data_sets

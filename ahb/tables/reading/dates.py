@@ -3,8 +3,8 @@
 import pandas as pd
 
 from ahb.tables.notation import CLOCK, ISO_DATE, WEEKDAY, WRITTEN_DATE
+from ahb.tables.read_options import DATE_ORDERS
 from ahb.tables.reading.notes import Notes
-from ahb.tables.reading.options import DATE_ORDERS
 
 _CLOCK_FORMATS = ("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M%p", "%I:%M:%S%p")
 _ZONED = rf"{ISO_DATE} ?(Z|UTC|[+-][0-9]{{2}}(:?[0-9]{{2}})?)"

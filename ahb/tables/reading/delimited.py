@@ -17,12 +17,12 @@ import pyarrow.csv
 
 from ahb.errors import InputError
 from ahb.tables import limits
+from ahb.tables.read_options import ReadOptions, separator_name
 from ahb.tables.reading.body import gathered, is_blank, named_columns
 from ahb.tables.reading.files import SAVE_AS
 from ahb.tables.reading.irregular import numbered_rows, split_irregular
 from ahb.tables.reading.layout import SAMPLE_ROWS, Layout, find_layout
 from ahb.tables.reading.notes import Notes, counted
-from ahb.tables.reading.options import ReadOptions, separator_name
 from ahb.tables.reading.separator import guess_separator, usual_width
 from ahb.tables.text import TextColumn
 

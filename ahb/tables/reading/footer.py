@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ahb.tables.notation import WRITTEN_NUMBER
+from ahb.tables.read_options import DECIMAL_MARKS
 from ahb.tables.reading.layout import excerpt, is_value, is_word
 from ahb.tables.reading.notes import Notes
 from ahb.tables.reading.numbers import Numerals
-from ahb.tables.reading.options import DECIMAL_MARKS
 from ahb.tables.text import TextColumn, parse_plain
 
 _LONGEST_FOOTER = 20

@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 
 from ahb.errors import InputError
+from ahb.tables.read_options import separator_name
 from ahb.tables.reading.body import columns_of, is_blank
 from ahb.tables.reading.layout import excerpt, is_word
 from ahb.tables.reading.notes import Notes, counted
-from ahb.tables.reading.options import separator_name
 from ahb.tables.reading.separator import split_rows
 from ahb.tables.reading.shifts import shifted_rows
 from ahb.tables.text import PADDING

@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ahb.tables.notation import CURRENCY, DIGITS, GAP, LEDGER_ZERO, PLAIN_NUMBER, measure_suffix
+from ahb.tables.read_options import DECIMAL_MARKS
 from ahb.tables.reading.notes import Notes
-from ahb.tables.reading.options import DECIMAL_MARKS
 from ahb.tables.text import TextColumn, parse_plain
 
 _USUALLY_ENOUGH = 100  # values, to show a column's decimal point

@@ -11,8 +11,8 @@ from typing import Any
 
 import pandas as pd
 
+from ahb.tables.read_options import ReadOptions
 from ahb.tables.reading.notes import Note
-from ahb.tables.reading.options import ReadOptions
 from ahb.tables.reading.precedent import Precedent
 
 _KEY = "ahb.reading"  # in `DataFrame.attrs`

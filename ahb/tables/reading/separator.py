@@ -10,8 +10,8 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any
 
+from ahb.tables.read_options import SEPARATORS
 from ahb.tables.reading.layout import is_value, is_word
-from ahb.tables.reading.options import SEPARATORS
 
 
 def split_rows(lines: Iterable[str], separator: str, *, strict: bool = True) -> Any:

@@ -15,11 +15,11 @@ from ahb.roles import Level
 from ahb.tables.columns import typed
 from ahb.tables.labels import declared_labels
 from ahb.tables.levels import level_key, plain
+from ahb.tables.read_options import ReadOptions
 from ahb.tables.reading import transport
 from ahb.tables.reading.files import FORMAT_NAMES, refusing_damage
 from ahb.tables.reading.layout import unique_names
 from ahb.tables.reading.notes import Notes, counted
-from ahb.tables.reading.options import ReadOptions
 from ahb.tables.reading.parquet import load_parquet
 from ahb.tables.reading.sheets import sheet_named, tell_choice
 from ahb.tables.reading.statistical import Declared, Labels, load_spss_or_sas, load_stata

@@ -7,10 +7,10 @@ import pandas as pd
 
 from ahb.errors import quoted
 from ahb.tables.levels import NO_AND_YES
+from ahb.tables.read_options import DECIMAL_MARKS, ReadOptions
 from ahb.tables.reading.dates import parse_dates
 from ahb.tables.reading.notes import Notes, counted
 from ahb.tables.reading.numbers import Numerals, choose_decimal_mark
-from ahb.tables.reading.options import DECIMAL_MARKS, ReadOptions
 from ahb.tables.text import (
     MISSING_WORDS,
     SPREADSHEET_ERRORS,

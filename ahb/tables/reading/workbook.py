@@ -13,12 +13,12 @@ from xlsxwriter.utility import xl_col_to_name
 
 from ahb.errors import InputError
 from ahb.tables import limits
+from ahb.tables.read_options import ReadOptions
 from ahb.tables.reading.body import columns_of, named_columns
 from ahb.tables.reading.files import refusing_damage
 from ahb.tables.reading.grid import Grid, Workbook
 from ahb.tables.reading.layout import SAMPLE_ROWS, find_layout
 from ahb.tables.reading.notes import Notes, counted
-from ahb.tables.reading.options import ReadOptions
 from ahb.tables.reading.sheets import sheet_named, tell_choice
 from ahb.tables.reading.strays import without_far_rows
 from ahb.tables.text import TextColumn
