@@ -8,9 +8,9 @@ import pandas as pd
 from ahb.effects.survival import (
     ARMS,
     Survival,
+    curve_weights,
     estimate_survival,
     numbers_at_risk,
-    weighted_episodes,
 )
 from ahb.fit.fit import Fit
 from ahb.fit.survival import survival
@@ -40,7 +40,7 @@ def survival_curves(fit: Fit, unmatched: bool = False) -> list[Curve]:
     """The matched arms, and on request those unmatched arms that differ from them."""
     curves = _curves(fit, survival(fit), fit.weights, matched=True)
     if unmatched:
-        before = _curves(fit, _unmatched(fit), fit.study.sample_weights, matched=False)
+        before = _curves(fit, unmatched_survival(fit), fit.study.sample_weights, matched=False)
         curves += [
             curve
             for curve, after in zip(before, curves, strict=True)
@@ -62,7 +62,7 @@ def time_ticks(horizon: float) -> np.ndarray:
 
 
 @per_fit
-def _unmatched(fit: Fit) -> Survival:
+def unmatched_survival(fit: Fit) -> Survival:
     return estimate_survival(fit.study.t, fit.study.sample_weights, fit.outcome)
 
 
@@ -70,8 +70,7 @@ def _curves(fit: Fit, found: Survival, weights: np.ndarray, matched: bool) -> li
     follow_up, ticks, curves = fit.outcome.follow_up, time_ticks(found.horizon), []
     assert follow_up
     for treated, name in ARMS.items():
-        rows = weighted_episodes(fit.outcome, fit.study.t == treated, weights).row
-        own = weights * np.isin(np.arange(len(weights)), rows)
+        own = curve_weights(fit.study.t == treated, weights)
         points = found.curves.loc[found.curves["arm"] == name, ["time", "survival", "low", "high"]]
         rows_left, weight_left = (
             numbers_at_risk(follow_up, each, ticks) for each in (1.0 * (own > 0), own)

@@ -20,7 +20,6 @@ from ahb.errors import InputError
 from ahb.frozen import FrozenFrame
 from ahb.matching.matching import effective_size
 from ahb.shown import Shown
-from ahb.study.clusters import cluster_variance
 from ahb.study.estimand import ARM_NOUNS
 from ahb.study.follow_up import FollowUp
 from ahb.study.outcome import Outcome
@@ -89,9 +88,7 @@ def estimate_survival(t: np.ndarray, weights: np.ndarray, outcome: Outcome) -> S
         raise InputError(
             f'"{outcome.name}" is not a time to an event. Match with `duration` and `horizon`.'
         )
-    curves = {
-        arm: _kaplan_meier(weighted_episodes(outcome, t == arm, weights), weights) for arm in ARMS
-    }
+    curves = {arm: _kaplan_meier(outcome, t == arm, weights) for arm in ARMS}
     for arm, curve in curves.items():
         last = curve.spans.stop.max()
         if last < follow_up.horizon and curve.survival[-1:].min(initial=1) > 1e-9:
@@ -113,8 +110,13 @@ def weighted_episodes(outcome: Outcome, arm: np.ndarray, weights: np.ndarray) ->
     """Of an arm's rows that have a weight, which multiplies that for censoring."""
     assert outcome.follow_up
     spans = episodes(outcome.follow_up, outcome.sample_weights, arm)
-    spans = spans.take(weights[spans.row] > _NEGLIGIBLE * weights[arm].mean())
+    spans = spans.take(curve_weights(arm, weights)[spans.row] > 0)
     return spans._replace(weight=spans.weight * weights[spans.row])
+
+
+def curve_weights(arm: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """0 for the rows that are not in an arm's curve."""
+    return weights * (arm & (weights > _NEGLIGIBLE * weights[arm].mean()))
 
 
 def numbers_at_risk(follow_up: FollowUp, weights: np.ndarray, times: np.ndarray) -> np.ndarray:
@@ -123,17 +125,17 @@ def numbers_at_risk(follow_up: FollowUp, weights: np.ndarray, times: np.ndarray)
 
 
 def _at_or_after(values: np.ndarray, weights: np.ndarray, times: np.ndarray) -> np.ndarray:
-    order = np.argsort(values, kind="stable")
-    totals = np.append(np.cumsum(weights[order][::-1])[::-1], 0)
-    return totals[np.searchsorted(values[order], times)]
+    """`times` rise."""
+    reached = np.bincount(np.searchsorted(times, values, "right"), weights, len(times) + 1)
+    return np.cumsum(reached[::-1])[::-1][1:]
 
 
-def _kaplan_meier(spans: Episodes, weights: np.ndarray) -> _Curve:
+def _kaplan_meier(outcome: Outcome, arm: np.ndarray, weights: np.ndarray) -> _Curve:
     from statsmodels.duration.survfunc import SurvfuncRight  # few runs need it
 
+    spans, own = weighted_episodes(outcome, arm, weights), curve_weights(arm, weights)
     with np.errstate(all="ignore"):  # its own standard error, where the curve reaches 0
         found = SurvfuncRight(spans.stop, spans.event, entry=spans.start, freq_weights=spans.weight)
-    own = weights * np.isin(np.arange(len(weights)), spans.row)
     return _Curve(spans, own, found.surv_times, found.surv_prob, found.n_risk, found.n_events)
 
 
@@ -141,14 +143,45 @@ def _scores(
     spans: Episodes, times: np.ndarray, hazards: np.ndarray, slopes: np.ndarray, rows: int
 ) -> np.ndarray:
     """Each row's weighted sum, over `times`, of the slope times its event less its hazard."""
-    if not len(times):
-        return np.zeros(rows)
-    first, last = (np.searchsorted(times, ends, "right") for ends in (spans.start, spans.stop))
-    expected = np.append(0, np.cumsum(slopes * hazards))
-    observed = np.where(spans.event & (times[last - 1] == spans.stop), slopes[last - 1], 0)
+    first, last, observed, expected = _score_parts(spans, times, hazards, slopes)
     return np.bincount(
         spans.row, spans.weight * (observed - expected[last] + expected[first]), rows
     )
+
+
+def _score_parts(
+    spans: Episodes, times: np.ndarray, hazards: np.ndarray, slopes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """How many times precede each span's two ends, its event's slope, and the running hazard."""
+    first, last = (np.searchsorted(times, ends, "right") for ends in (spans.start, spans.stop))
+    is_event = spans.event & (np.append(np.nan, times)[last] == spans.stop)
+    observed = np.where(is_event, np.append(0, slopes)[last], 0)
+    return first, last, observed, np.append(0, np.cumsum(slopes * hazards))
+
+
+def _score_variances(
+    curve: _Curve, hazards: np.ndarray, slopes: np.ndarray, passed: np.ndarray, outcome: Outcome
+) -> np.ndarray:
+    """Of the `_scores` over the first so many of the curve's times, for each count in `passed`.
+
+    A score is a settled part, less the weight at risk times the running hazard. Those two change
+    only where a span begins or ends, so each span is visited twice and not at every time.
+    """
+    spans = curve.spans
+    first, last, observed, expected = _score_parts(spans, curve.times, hazards, slopes)
+    rows = np.tile(spans.row if outcome.clusters is None else outcome.clusters[spans.row], 2)
+    settling = np.tile(spans.weight, 2) * np.append(expected[first], observed - expected[last])
+    entering = np.append(spans.weight, -spans.weight)
+    # Small whole numbers sort in one pass.
+    places = passed.searchsorted(np.arange(len(expected))).astype(np.int16)[np.append(first, last)]
+    ends = np.bincount(places, minlength=len(passed)).cumsum()
+    changes = np.split(np.argsort(places, kind="stable"), ends)
+    (settled, at_risk), variances = np.zeros((2, rows.max() + 1)), np.zeros(len(passed))
+    for place, count in enumerate(passed):
+        np.add.at(settled, own := rows[changes[place]], settling[changes[place]])
+        np.add.at(at_risk, own, entering[changes[place]])
+        variances[place] = np.square(settled - expected[count] * at_risk).sum()
+    return variances
 
 
 def _listed(curve: _Curve, follow_up: FollowUp, outcome: Outcome) -> pd.DataFrame:
@@ -156,15 +189,10 @@ def _listed(curve: _Curve, follow_up: FollowUp, outcome: Outcome) -> pd.DataFram
     every = 1 + (len(curve.times) - 1) // MOST_TIMES or 1
     times = np.unique([0, *curve.times[::-every], follow_up.horizon])
     passed = np.searchsorted(curve.times, times, "right")
-    survival, spans = np.append(1, curve.survival)[passed], curve.spans
-    hazards, slopes = curve.events / curve.at_risk, curve.log_slopes
-    ends = np.maximum.accumulate(spans.stop)
-    scores, variances = np.zeros(len(curve.weights)), np.zeros(len(times))
-    for place, new in enumerate(map(slice, np.append(0, passed[:-1]), passed)):
-        if len(some := curve.times[new]):
-            near = spans.take(slice(ends.searchsorted(some[0]), spans.start.searchsorted(some[-1])))
-            scores += _scores(near, some, hazards[new], slopes[new], len(scores))
-        variances[place] = cluster_variance(scores * survival[place], outcome.clusters)
+    survival, slopes = np.append(1, curve.survival)[passed], curve.log_slopes
+    hazards = curve.events / curve.at_risk
+    variances = survival**2 * _score_variances(curve, hazards, slopes, passed, outcome)
+    scores = _scores(curve.spans, curve.times, hazards, slopes, len(curve.weights))
     critical = critical_value(_influence(scores, curve, outcome).degrees_of_freedom)
     size = effective_size(curve.weights)
     band = [
@@ -177,7 +205,7 @@ def _listed(curve: _Curve, follow_up: FollowUp, outcome: Outcome) -> pd.DataFram
             "se": np.sqrt(variances),
             "low": np.where((times == 0) & (passed == 0), 1, np.array(band)[:, 0]),
             "high": np.array(band)[:, 1],
-            "at_risk": numbers_at_risk(follow_up, curve.weights > 0, times),
+            "at_risk": numbers_at_risk(follow_up, curve.weights > 0, times).astype(np.int64),
             "weighted_at_risk": numbers_at_risk(follow_up, curve.weights, times),
         }
     )
