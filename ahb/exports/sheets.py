@@ -33,8 +33,8 @@ def rows_sheet(fit: Fit) -> Sheet:
     status[fit.focal], status[fit.trimmed] = "matched", "trimmed"
     status[fit.unmatched], status[fit.undecided] = "unmatched", "undecided"
 
-    def spread(values: np.ndarray, left_out: Any = None) -> np.ndarray:
-        whole = np.full(len(table), left_out, object)
+    def spread(values: np.ndarray, left_out: Any = np.nan) -> np.ndarray:
+        whole = np.full(len(table), left_out, float if values.dtype == float else object)
         whole[study.positions] = values
         return whole
 
@@ -121,7 +121,7 @@ def matches_sheet(fit: Fit) -> Sheet:
     def rows() -> Iterator[Sequence[Any]]:
         for start in range(0, len(order), _UNITS_AT_A_TIME):
             pairs = listed_pairs(fit, fit.focal[order[start : start + _UNITS_AT_A_TIME]])
-            for unit, match, *numbers in pairs.itertuples(index=False):
+            for unit, match, *numbers in zip(*(pairs[c].tolist() for c in pairs), strict=True):
                 own = ids[unit], int(study.t[unit]), float(y[unit]), float(unseen[unit])
                 yield *own, ids[match], *numbers, *units[unit], *matches[match]
 
@@ -206,6 +206,8 @@ def _sheet(header: list[str], columns: list[Any]) -> Sheet:
 
 def _cells(column: pd.Series | pd.Index) -> list[Any]:
     # Float32 comes out widened, as the boxes saw it, so that it compares rightly with a bound.
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
+        return np.where(column.isna(), np.array(None), column.to_numpy(object)).tolist()
     return [_cell(value) for value in column.tolist()]
 
 

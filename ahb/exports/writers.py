@@ -36,7 +36,8 @@ def write_csv(sheet: Sheet, file: BinaryIO) -> None:
     text = io.TextIOWrapper(file, "utf-8-sig", errors="backslashreplace", newline="")
     try:
         writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerows(map(_csv_cell, row) for row in chain([sheet.header], sheet.rows))
+        for row in chain([sheet.header], sheet.rows):
+            writer.writerow([cell if type(cell) is float else _csv_cell(cell) for cell in row])
     finally:
         text.detach()
 
