@@ -18,10 +18,10 @@ from ahb.diagnostics.models import constraints, model_fit
 from ahb.diagnostics.overlap import heaviest, overlap, poorly_matched
 from ahb.diagnostics.placebo import placebo
 from ahb.diagnostics.results import BiasBound, Placebo, Sensitivity, Stability, Subgroup, Verdict
-from ahb.diagnostics.sensitivity import bias_bound, sensitivity
+from ahb.diagnostics.sensitivity import bias_bound
 from ahb.diagnostics.stability import stability
 from ahb.diagnostics.subgroups import subgroup, subgroups
-from ahb.diagnostics.verdict import listed
+from ahb.diagnostics.verdict import listed, remembered_sensitivity
 from ahb.errors import InputError, MatchWarning
 from ahb.fit.fit import Fit
 from ahb.progress import Progress, silent
@@ -92,7 +92,7 @@ class Checks:
 
     def sensitivity(self) -> Sensitivity:
         """How strong a hidden confounder must be to erase the effect."""
-        found = worded(self.fit, sensitivity(self.fit))
+        found = worded(self.fit, deepcopy(remembered_sensitivity(self.fit)))
         return with_card(found, cards.sensitivity_card(self.fit, found))
 
     def bias_bound(self, outcome_share: float, treatment_share: float) -> BiasBound:

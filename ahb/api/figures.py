@@ -10,8 +10,8 @@ from ahb.baselines.experiment import experimental_effect
 from ahb.diagnostics.balance import balance
 from ahb.diagnostics.curves import survival_curves
 from ahb.diagnostics.forest import forest, forest_columns, latest_columns
-from ahb.diagnostics.sensitivity import sensitivity
 from ahb.diagnostics.subgroups import subgroups
+from ahb.diagnostics.verdict import remembered_sensitivity
 from ahb.errors import InputError, require_name
 from ahb.fit.fit import Fit
 from ahb.fit.unit import UnitMatch, unit_match
@@ -98,7 +98,7 @@ class Figures:
 
     def plot_sensitivity(self) -> Figure:
         """The strengths at which a hidden confounder erases the effect."""
-        return Figure(sensitivity_plot(sensitivity(self.fit), self.fit))
+        return Figure(sensitivity_plot(remembered_sensitivity(self.fit), self.fit))
 
     def plot_model_fit(self) -> Figure:
         """Outcomes against their predictions."""

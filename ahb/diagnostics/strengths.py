@@ -5,8 +5,14 @@ That is s / (1 - s), where s is the covariate's share of what is left without it
 Refitting the whole stack per covariate would take minutes, so additive models stand in for it.
 """
 
+from collections.abc import Iterable
+from functools import partial
+from typing import Literal
+
 import numpy as np
-from scipy.linalg import pinvh
+from scipy.linalg import cholesky, pinvh, solve_triangular
+from scipy.optimize import minimize
+from scipy.special import expit
 from sklearn.linear_model import LogisticRegression, RidgeCV
 
 from ahb.diagnostics.outcome_values import censoring_noise, is_weighted
@@ -82,17 +88,16 @@ def covariate_strengths(fit: Fit) -> tuple[dict[str, tuple[float, float]], list[
         return {}, ["Too few units are matched to benchmark the covariates."]
     counts = (weights * np.where(t, stands_for[True], stands_for[False]))[focal]
 
-    def moment(columns: np.ndarray) -> float:
-        logit = _logit(basis[:, columns], t, weights) + np.log(stands_for[True] / stands_for[False])
-        return float(counts @ weight_moment(logit[focal], study.estimand))
-
-    whole = moment(np.ones(len(owners), bool))
+    best = np.argsort(-outcome_gains, kind="stable")[:MOST_BENCHMARKS]
+    logits = _left_out_logits(basis, t, [blocks[k] for k in best], weights)[:, focal]
+    logits += np.log(stands_for[True] / stands_for[False])
+    whole, *moments = (weight_moment(logits, study.estimand) @ counts).tolist()
     strengths = {
         names[k]: (
             float(np.clip(outcome_gains[k], 0, _LARGEST_GAIN)),
-            _upper_end(max(whole / moment(~blocks[k]) - 1, 0), t, weights),
+            _upper_end(max(whole / moment - 1, 0), t, weights),
         )
-        for k in np.argsort(-outcome_gains, kind="stable")[:MOST_BENCHMARKS]
+        for k, moment in zip(best, moments, strict=True)
     }
     note = f"Only the {MOST_BENCHMARKS} covariates that best predict the outcome are benchmarked."
     return strengths, [note] if len(names) > MOST_BENCHMARKS else []
@@ -128,7 +133,47 @@ def _left_out_errors(
     return np.array(errors)
 
 
+def _left_out_logits(
+    x: np.ndarray, t: np.ndarray, blocks: list[np.ndarray], weights: np.ndarray
+) -> np.ndarray:
+    """A line of a logistic regression's logits with all columns, then one without each block.
+
+    Newton's method would build a Hessian for each step of each. That of the whole regression is
+    near enough to scale them all, and then a few steps on the gradient finish them together.
+    """
+    model = _logistic().fit(x, t, weights)
+    design, start = np.column_stack([x, np.ones(len(t))]), np.append(model.coef_, model.intercept_)
+    penalty, chance = np.append(np.ones(x.shape[1]), 0), expit(design @ start)
+    scaled = design * np.sqrt(weights * chance * (1 - chance))[:, None]
+    hessian = scaled.T @ scaled + np.diag(penalty)
+    kept = np.array([np.ones(len(start), bool), *(np.append(~block, True) for block in blocks)])
+    roots = [cholesky(hessian[np.ix_(own, own)]) for own in kept]
+
+    def solved(parts: Iterable[np.ndarray], trans: Literal["N", "T"]) -> np.ndarray:
+        solve = partial(solve_triangular, trans=trans, check_finite=False)
+        return np.concatenate(list(map(solve, roots, parts)))
+
+    def slopes_at(steps: np.ndarray) -> np.ndarray:
+        slopes = start * kept
+        slopes[kept] += solved(np.split(steps, kept.sum(axis=1).cumsum()), "N")
+        return slopes
+
+    def loss(steps: np.ndarray) -> tuple[float, np.ndarray]:
+        logits = (slopes := slopes_at(steps)) @ design.T
+        surprise = np.maximum(logits, 0) + np.log1p(np.exp(-np.abs(logits))) - t * logits
+        gradient = (weights * (expit(logits) - t)) @ design + penalty * slopes
+        value = (surprise @ weights + slopes**2 @ penalty / 2).sum()
+        return value, solved(map(np.compress, kept, gradient), "T")
+
+    # A step is in standard errors, so this is a thousandth of one.
+    options = {"gtol": 1e-3, "ftol": 0}
+    found = minimize(loss, np.zeros(kept.sum()), jac=True, method="L-BFGS-B", options=options)
+    return slopes_at(found.x) @ design.T
+
+
 def _logit(x: np.ndarray, t: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    if not x.shape[1]:
-        return np.full(len(t), np.log(weights[t].sum() / weights[~t].sum()))
-    return LogisticRegression(solver="newton-cholesky").fit(x, t, weights).decision_function(x)
+    return _logistic().fit(x, t, weights).decision_function(x)
+
+
+def _logistic() -> LogisticRegression:
+    return LogisticRegression(solver="newton-cholesky")

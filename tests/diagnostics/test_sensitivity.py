@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import LogisticRegression, Ridge
 
 import ahb
 from ahb.diagnostics.sensitivity import e_value
-from ahb.diagnostics.strengths import _left_out_errors
+from ahb.diagnostics.strengths import _left_out_errors, _left_out_logits
 from tests.diagnostics.studies import quick_match, variant
 
 
@@ -76,3 +76,16 @@ def test_the_risk_ratios_interval_is_the_textbook_one_in_an_experiment():
     se = np.sqrt(sum(1 / y[arm].sum() - 1 / arm.sum() for arm in (t, ~t)))
     assert np.log(found["high"] / found["low"]) == pytest.approx(2 * 1.96 * se, rel=0.03)
     assert found["interval"] == e_value(found["low"]) < found["estimate"]
+
+
+@pytest.mark.parametrize("strength", [0.5, 30])
+def test_the_logits_without_each_block_are_those_of_separate_regressions(strength):
+    rng = np.random.default_rng(0)
+    x, weights = rng.normal(size=(400, 4)), rng.uniform(0.5, 1.5, 400)
+    t = rng.random(400) < expit(strength * x[:, 0] + x[:, 1] - 1)
+    blocks = [np.arange(4) == 0, np.arange(4) > 1, np.ones(4, bool)]
+    *found, constant = _left_out_logits(x, t, blocks, weights)
+    model = LogisticRegression(solver="newton-cholesky", tol=1e-12)
+    for logits, own in zip(found, (x, x[:, 1:], x[:, :2]), strict=True):
+        assert logits == pytest.approx(model.fit(own, t, weights).decision_function(own), abs=2e-3)
+    assert expit(constant) == pytest.approx(np.average(t, weights=weights), abs=1e-4)
