@@ -4,7 +4,6 @@ import json
 
 from ahb.diagnostics import balance as balancing
 from ahb.diagnostics import overlap as overlapping
-from ahb.diagnostics import subgroups as splitting
 from ahb.diagnostics import verdict as judging
 from ahb.diagnostics.results import Verdict
 from ahb.fit.fit import Fit
@@ -15,7 +14,6 @@ from ahb.wording.checks import worded_verdict
 balance = per_fit(balancing.balance)
 poorly_matched = per_fit(overlapping.poorly_matched)
 sensitivity = judging.remembered_sensitivity
-subgroups = per_fit(splitting.subgroups)
 
 
 def verdict(fit: Fit, annotations: Annotations) -> Verdict:

@@ -11,10 +11,11 @@ from ahb.matching.smd import (
     Term,
     absolute_smds,
     covariate_terms,
+    listed_terms,
     smd_denominator,
     weighted_variance,
 )
-from ahb.memo import per_fit
+from ahb.memo import per_fit, per_numbers
 from ahb.study.estimand import Estimand
 
 STAGE_LABELS = {
@@ -38,23 +39,42 @@ def stage_weights(fit: Fit) -> dict[str, np.ndarray]:
 
 
 def balance(fit: Fit, terms: Iterable[Term] | None = None) -> pd.DataFrame:
-    """One row per term: its `covariate`, its `kind`, and each statistic at each stage."""
+    """One row per term: its `covariate`, its `kind`, and each statistic at each stage.
+
+    `terms` are some of the `fit_terms`, among which levels may have been pooled.
+    """
     stages, rows = stage_weights(fit), {}
-    weights = list(stages.values())
     columns = [f"{statistic}_{stage}" for statistic in STATISTICS for stage in stages]
-    for term in fit_terms(fit) if terms is None else terms:
-        numbers = balance_statistics(term.values, fit.study.t, weights, fit.study.estimand)
-        rows[term.name] = [term.covariate, term.kind, *numbers.ravel()]
+    for term, numbers in zip(fit_terms(fit), balance_numbers(fit), strict=True):
+        rows[term.name] = [term.covariate, term.kind, *numbers]
+    if terms is not None:
+        own, rows = rows, {}
+        for term in terms:
+            rows[term.name] = (
+                [term.covariate, term.kind, *_numbers(fit, term)]
+                if term.kind == "level"
+                else own[term.name]
+            )
     table = pd.DataFrame.from_dict(rows, orient="index", columns=["covariate", "kind", *columns])
     return table.rename_axis("term")
 
 
-@per_fit
+@per_numbers
+def balance_numbers(fit: Fit) -> list[list[float]]:
+    """The slow part of `balance`: a line for each of the `fit_terms`."""
+    return [_numbers(fit, term) for term in fit_terms(fit)]
+
+
+def _numbers(fit: Fit, term: Term) -> list[float]:
+    study, weights = fit.study, [*stage_weights(fit).values()]
+    return balance_statistics(term.values, study.t, weights, study.estimand).ravel().tolist()
+
+
+@per_numbers
 def term_gaps(fit: Fit) -> pd.DataFrame:
     """A line for each of `covariate_terms`: its `covariate`, and its absolute SMD at each step."""
-    steps = fit.step_weights
-    gaps = [(term.covariate, *smds) for term, smds in absolute_smds(fit.study, [*steps.values()])]
-    return pd.DataFrame(gaps, columns=["covariate", *steps])
+    gaps = {step: absolute_smds(fit.study, weights) for step, weights in fit.step_weights.items()}
+    return pd.DataFrame({"covariate": [term.covariate for term in listed_terms(fit.study)]} | gaps)
 
 
 @per_fit
@@ -71,22 +91,23 @@ def balance_statistics(
     The first weighting is the unmatched one, whose spread every SMD is in.
     """
     observed = ~np.isnan(values)
-    values, t = values[observed], t[observed]
     out = np.full((len(STATISTICS), len(weightings)), np.nan)
-    if t.all() or not t.any():
+    arms = [np.flatnonzero(observed & arm) for arm in (t, ~t)]
+    if not all(map(len, arms)):
         return out
-    spread = smd_denominator(values, t, estimand, weightings[0][observed])
-    distinct, codes = np.unique(values, return_inverse=True)
+    spread = smd_denominator(values[observed], t[observed], estimand, weightings[0][observed])
+    distinct, codes = np.unique(values[np.concatenate(arms)], return_inverse=True)
+    ours, theirs = (values[rows] for rows in arms)
     for stage, weights in enumerate(weightings):
-        treated, control = weights[observed] * t, weights[observed] * ~t
+        treated, control = (weights[rows] for rows in arms)
         if not (treated.any() and control.any()):
             continue
         treated, control = treated / treated.sum(), control / control.sum()
-        means = treated @ values, control @ values
+        means = treated @ ours, control @ theirs
         ratio = np.nan
-        if len(distinct) > 2 and (below := weighted_variance(values, control)) > 0:
-            ratio = weighted_variance(values, treated) / below
-        gap = np.abs(np.cumsum(np.bincount(codes, treated - control))).max()
+        if len(distinct) > 2 and (below := weighted_variance(theirs, control)) > 0:
+            ratio = weighted_variance(ours, treated) / below
+        gap = np.abs(np.cumsum(np.bincount(codes, np.append(treated, -control)))).max()
         out[:, stage] = (means[0] - means[1]) / spread if spread else 0.0, ratio, gap, *means
     return out
 

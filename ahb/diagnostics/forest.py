@@ -13,13 +13,11 @@ from ahb.diagnostics.subgroups import subgroups_at
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.fit.follow_up import empty_times
-from ahb.memo import per_fit
 
 MOST_COLUMNS = 12
 USUAL_BANDS, MOST_BANDS = 4, 10
 _BANDS = re.compile(r"\s*(\d{1,9})\s*(?:bands?|groups?)\s*", re.IGNORECASE)
 _NAME_THEM = 'Name the columns, as in ["age", "sex"] or {"age": [35, 50], "sex": None}.'
-_remembered = per_fit(subgroups_at)
 
 
 def forest_columns(fit: Fit, asked: object) -> list[ForestColumn]:
@@ -83,7 +81,7 @@ def latest_columns(fit: Fit, stored: Sequence[ForestColumn]) -> list[ForestColum
 
 def forest(fit: Fit, columns: Sequence[ForestColumn]) -> pd.DataFrame:
     """One row for each subgroup: its `column`, its `group`, and what `subgroups` gives."""
-    tables = [_remembered(fit, e["column"], e["bands"], tuple(e["cuts"])) for e in columns]
+    tables = [subgroups_at(fit, e["column"], e["bands"], e["cuts"]) for e in columns]
     return stacked(tables, len(columns))
 
 

@@ -1,11 +1,11 @@
 """Average effects in parts of the study, or only counts where an estimate would mislead."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from ahb.boxes.box_set import BoxSet
 from ahb.boxes.solve import solve_boxes
@@ -27,6 +27,7 @@ from ahb.matching.closest import ClosestMatching
 from ahb.matching.in_boxes import BoxMatching
 from ahb.matching.matching import effective_size
 from ahb.matching.smd import worst_smd
+from ahb.memo import per_fit
 from ahb.models.models import Predictions
 from ahb.options import Spec
 from ahb.study.clusters import FEWEST_PER_ARM, count_clusters
@@ -38,6 +39,7 @@ NUMBERS = (
     *("estimate", "se", "low", "high", "treated_risk", "control_risk", "risk_ratio"),
     *("ratio_low", "ratio_high", "effective_size", "worst_smd"),
 )
+_THREADS = ThreadpoolController()  # finding the libraries takes longer than a small subgroup
 _LEAST_RISK = 1e-3
 _FEW_CENSORED = 0.1  # of an arm's weight
 _BANDS = Spec("Bands", "integer", ge=2, le=50)
@@ -56,6 +58,12 @@ class _Found(NamedTuple):
     estimate: Estimate | None = None  # with influence values for all the study's rows
 
 
+class _Compared(TypedDict):
+    labels: list[str]
+    records: list[Subgroup]
+    p_value: float | None
+
+
 def subgroups(fit: Fit, by: str, bands: int = 4, cuts: object = None) -> pd.DataFrame:
     """One row per level or band of any column. The bands end at `cuts`, or else at quantiles.
 
@@ -70,21 +78,36 @@ def subgroups(fit: Fit, by: str, bands: int = 4, cuts: object = None) -> pd.Data
 
 def subgroups_at(fit: Fit, by: str, bands: int, cuts: Sequence[float]) -> pd.DataFrame:
     """For cut points that have been read."""
+    return _table(by, split_and_compare(fit, by, bands, *cuts))
+
+
+@per_fit
+def split_and_compare(fit: Fit, by: str, bands: int, *cuts: float) -> _Compared:
+    """The slow part of `subgroups_at`."""
     column, weights = encode_column(fit, by), fit.study.sample_weights
     groups = cut(column.covariate, column.values, fit.focal, bands, weights, cuts)
-    return compared(fit, column, groups)
+    return _compared(fit, column, groups)
 
 
 def compared(fit: Fit, column: Encoded, groups: Sequence[Group]) -> pd.DataFrame:
     """For groups that were made from the column alone, and share no row."""
-    name, source = column.covariate.name, column_source(fit, column)
-    reason = source and _circular(source, name, fit)
+    return _table(column.covariate.name, _compared(fit, column, groups))
+
+
+def _compared(fit: Fit, column: Encoded, groups: Sequence[Group]) -> _Compared:
+    source = column_source(fit, column)
+    reason = source and _circular(source, column.covariate.name, fit)
     found = [_record(fit, rows, reason, not column.is_matched_on) for _, rows in groups]
-    labels = pd.Index([label for label, _ in groups], name=name)
-    table = pd.DataFrame([each.record for each in found], index=labels)
-    with threadpool_limits(1, "blas"):
+    with _THREADS.limit(limits=1, user_api="blas"):
         p_value = equal_effects_p_value([each.estimate for each in found if each.estimate])
-    return table.assign(p_value=p_value).astype(dict.fromkeys((*NUMBERS, "p_value"), float))
+    labels, records = [label for label, _ in groups], [each.record for each in found]
+    return _Compared(labels=labels, records=records, p_value=p_value)
+
+
+def _table(name: str, found: _Compared) -> pd.DataFrame:
+    table = pd.DataFrame(found["records"], index=pd.Index(found["labels"], name=name))
+    numbers = dict.fromkeys((*NUMBERS, "p_value"), float)
+    return table.assign(p_value=found["p_value"]).astype(numbers)
 
 
 def subgroup(fit: Fit, rows: np.ndarray, chosen_on: str | Iterable[str] | None = None) -> Subgroup:
@@ -131,7 +154,7 @@ def _record(
     fit: Fit, rows: np.ndarray, reason: str | None, within: bool, on_other_column: bool = True
 ) -> _Found:
     # As in the run itself. On a busy computer, more BLAS threads only wait for each other.
-    with threadpool_limits(1, "blas"):
+    with _THREADS.limit(limits=1, user_api="blas"):
         return _estimated(fit, rows, reason, within, on_other_column)
 
 

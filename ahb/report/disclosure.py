@@ -9,6 +9,7 @@ import pandas as pd
 from ahb.diagnostics.results import Stability
 from ahb.fit.fit import Fit
 from ahb.matching.matching import effective_size
+from ahb.memo import per_fit, same_numbers
 from ahb.pool import Pool
 from ahb.roles import Roles, key_of_level
 from ahb.study.cluster_search import MANY_GROUPS
@@ -25,6 +26,7 @@ _DAYS_TO_ROUND_TO_MONTHS = 730
 _FAILED_RERUN = " gave no estimate."
 
 
+@per_fit
 def fewest_rows(fit: Fit) -> int:
     """So many rows hold `FEWEST_PEOPLE` people, even where a person has several."""
     study, people = fit.study, [np.ones(FEWEST_PEOPLE, int)]
@@ -49,7 +51,8 @@ def without_names(fit: Fit, fewest: int) -> Fit:
     )
     blank = pd.DataFrame(index=pd.RangeIndex(len(fit.table)))
     roles = _without_rare_pooled_levels(fit, fewest)
-    return replace(fit, table=blank, study=replace(study, roles=roles, covariates=covariates))
+    study = replace(study, roles=roles, covariates=covariates)
+    return same_numbers(fit, replace(fit, table=blank, study=study))
 
 
 def _without_rare_pooled_levels(fit: Fit, fewest: int) -> Roles:

@@ -9,7 +9,7 @@ from ahb.diagnostics.sensitivity import sensitivity_text
 from ahb.diagnostics.verdict import remembered_sensitivity
 from ahb.fit.findings import WORST_GOOD_SMD
 from ahb.fit.fit import Fit
-from ahb.matching.smd import covariate_terms
+from ahb.matching.smd import listed_terms
 from ahb.memo import per_fit
 from ahb.report.disclosure import fewest_rows, mean_is_safe
 from ahb.report.withholding import safe_lines, shown_terms, unnamed
@@ -42,7 +42,7 @@ def exact_terms(fit: Fit) -> frozenset[str]:
 @per_fit
 def bounded_gaps(fit: Fit) -> pd.DataFrame:
     """A mask of the `step_gaps` that may be given only as a bound."""
-    exact, blind = [t.name in exact_terms(fit) for t in covariate_terms(fit.study)], unnamed(fit)
+    exact, blind = [t.name in exact_terms(fit) for t in listed_terms(fit.study)], unnamed(fit)
     gaps = step_gaps(blind)
     return gaps != term_gaps(blind)[exact].groupby("covariate").max().reindex(gaps.index)
 

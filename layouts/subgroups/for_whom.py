@@ -20,7 +20,6 @@ from ahb.runs.run import Run
 from ahb.wording import heterogeneity as wording
 from ahb.wording.better import average_harm_text
 from ahb.wording.segments import segment_effect, segment_remarks, segment_rule
-from layouts import remembered
 from layouts.addresses import run_address
 from layouts.better import better_choice
 from layouts.explore.segments import segment_address
@@ -101,7 +100,7 @@ def _modifiers_table(
 
 
 def modifiers_view(fit: Fit, found: HeterogeneityRecord) -> list[Any]:
-    figure = modifiers_plot(fit, found, remembered.subgroups)
+    figure = modifiers_plot(fit, found)
     mean = "weighted mean" if is_weighted(fit.outcome) else "mean"
     how = f"the {mean} of its units' differences from their matches"
     text = f"Each dot is a group's effect{f': {how}' * fit.has_matches}."
