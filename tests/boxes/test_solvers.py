@@ -178,14 +178,15 @@ def test_solvers_improve_on_fast_where_it_falls_short(solver):
     "limit",
     [
         {"solver": "exact", "max_nodes": 3},
-        {"solver": "milp", "time_limit": 0.001},
+        {"solver": "milp", "time_limit": 0.001},  # stopped among the reductions
+        {"solver": "milp", "time_limit": 0.3},
         {"solver": "milp", "time_limit": 1, "milp_solver": "glpk"},
     ],
 )
 def test_a_solver_that_is_stopped_keeps_its_box_and_a_true_bound(limit):
     if "milp_solver" in limit:
         need(shutil.which("glpsol"), "GLPK is not installed (Debian: apt install glpk-utils)")
-    problem, units = noisy_problem(900, 4), np.arange(3)
+    problem, units = noisy_problem(900, 6), np.arange(3)
     fast = solve(problem, units, 0.8, solver="fast")
     proven = solve(problem, units, 0.8, solver="exact", max_nodes=10**7)
     stopped = solve(problem, units, 0.8, **limit)

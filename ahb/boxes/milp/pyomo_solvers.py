@@ -19,6 +19,17 @@ _PYOMO = threading.Lock()
 _TRIAL_SECONDS = 30
 _FAILURES = ("error", "solverFailure", "internalSolverError", "licensingProblems")
 _WAY_OUT = "Leave `milp_solver` out to use HiGHS, or use the solver exact."
+# The program is already reduced, and its start is optimal or close to it. HiGHS's own
+# presolve, heuristics and strong branching then cost more time than they save.
+_HIGHS_OPTIONS = {
+    "presolve": "off",
+    "mip_heuristic_effort": 0.0,
+    "mip_heuristic_run_feasibility_jump": False,
+    "mip_heuristic_run_rens": False,
+    "mip_heuristic_run_rins": False,
+    "mip_heuristic_run_root_reduced_cost": False,
+    "mip_pscost_minreliable": 0,
+}
 
 
 @cache
@@ -73,6 +84,7 @@ def _solve(model: Any, solver: str, time_limit: float) -> tuple[bool, float | No
         time_limit=time_limit,
         load_solutions=False,
         raise_exception_on_nonoptimal_result=False,
+        solver_options=_HIGHS_OPTIONS if solver == "highs" else {},
         **{name: value for name, value in wishes.items() if name in interface.config},
     )
     ending, bound = results.termination_condition.name, results.objective_bound
