@@ -2,22 +2,24 @@
 
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
+from joblib import cpu_count
 
 import ahb
+from ahb.boxes.box_set import BoxStatus
 from ahb.boxes.exact import solve_exact
 from ahb.boxes.ladder import solve_fast
-from ahb.boxes.milp.solve import solve_milp
+from ahb.boxes.milp.program import make_program
+from ahb.boxes.milp.reductions import reduce_program
 from ahb.boxes.solve import is_proven
 from ahb.fit.distance import gamma_rule
 from ahb.fit.fit import Fit
 from ahb.settings import DEFAULT_MAX_NODES, Settings
 from benchmarks.lalonde import match_example
 
-MILP_UNITS = 20
-MILP_SECONDS = 60.0
 ONE_GAMMA = Settings(relative_gamma=2 / 3)
 
 
@@ -38,7 +40,7 @@ def measure() -> Iterator[dict[str, str]]:
         unlimited = match_example(name, max_conditions=None).fit
         lines["fast, one gamma, rules of any length"] = _fast(unlimited, ONE_GAMMA)
         if name == "lalonde_psid":
-            lines["exact beside milp"] = _exact_beside_milp(result.fit)
+            lines["milp, whole match"] = _milp(name)
         yield from ({"Data": name, "Work": work, "Measured": text} for work, text in lines.items())
 
 
@@ -53,20 +55,26 @@ def _fast(fit: Fit, settings: Settings) -> str:
     return f"{1000 * each:.2f} ms a unit; optimal for {optimal:.0%} of {proven.sum()} proven boxes"
 
 
-def _exact_beside_milp(fit: Fit) -> str:
-    """Evenly spaced boxes that `fast` leaves unproven, each given to both from the same start."""
-    fast = solve_fast(fit.problem, fit.focal, gamma_rule(fit.scale, fit.settings))
-    unproven = np.flatnonzero(~is_proven(fast))
-    times, same, proven = [], 0, 0
-    for u in unproven[np.linspace(0, len(unproven) - 1, MILP_UNITS).astype(int)]:
-        start = fit.problem, fit.focal[[u]], fast.take(np.array([u]))
-        exact_time, exact = timed(solve_exact, *start, DEFAULT_MAX_NODES)
-        milp_time, milp = timed(solve_milp, *start, "highs", MILP_SECONDS)
-        times.append((exact_time, milp_time, milp_time / exact_time))
-        same += np.isclose(exact.objective[0], milp.objective[0], rtol=1e-9)
-        proven += is_proven(exact)[0] and is_proven(milp)[0]
-    exact_time, milp_time, ratio = np.median(times, axis=0)
+def _milp(name: str) -> str:
+    """The whole match on all cores, under the default time limit, checked against `exact`."""
+    seconds, milp = timed(partial(match_example, name, solver="milp"))
+    exact = match_example(name, solver="exact", max_nodes=100 * DEFAULT_MAX_NODES)
+    same = np.isclose(milp.fit.boxes.objective, exact.fit.boxes.objective, rtol=1e-9)
+    proven, rows = milp.fit.boxes.status == BoxStatus.OPTIMAL, _rows_left_to_solver(milp.fit)
+    reached = rows > 0
     return (
-        f"the same objective on {same} of {MILP_UNITS} boxes, {proven} proven by both; medians "
-        f"{1000 * exact_time:.1f} ms and {1000 * milp_time:,.0f} ms; median ratio {ratio:,.0f}"
+        f"{seconds:.0f} s of wall time on {cpu_count()} cores; {proven.mean():.0%} proven; "
+        f"{reached.mean():.0%} reached HiGHS (median {np.median(rows[reached]):.0f} rows); "
+        f"{(proven & reached).mean():.0%} proven by HiGHS; "
+        f"the objective of exact on {same.sum()} of {len(same)} boxes"
     )
+
+
+def _rows_left_to_solver(fit: Fit) -> np.ndarray:
+    """Per unit; 0 where `fast` or the reductions settle the box, so that no solver sees it."""
+    fast = solve_fast(fit.problem, fit.focal, gamma_rule(fit.scale, fit.settings))
+    rows = np.zeros(len(fit.focal), int)
+    for u in np.flatnonzero(~is_proven(fast)):
+        start = fit.focal[u], fast.gamma[u], fast.boxes[u], fast.objective[u]
+        rows[u] = len(reduce_program(make_program(fit.problem, *start), np.inf).cost)
+    return rows
