@@ -8,6 +8,7 @@ from flask import Flask
 from ahb.runs.workspace import Workspace
 from ahb.server.gate import Gate
 from ahb.server.media_types import set_media_types
+from callbacks.compression import set_up_compression
 from callbacks.visitor import set_up_cookies
 
 
@@ -16,6 +17,7 @@ def register(server: Flask, workspace: Workspace, gate: Gate) -> None:
     server.extensions.update(workspace=workspace, gate=gate)
     server.config["TRUSTED_HOSTS"] = list(gate.hosts)
     set_media_types()
+    set_up_compression(server)
     set_up_cookies(server, workspace.secret())
     for found in pkgutil.walk_packages(__path__, f"{__name__}."):
         module = importlib.import_module(found.name)

@@ -77,9 +77,6 @@ def add_protective_headers(response: Response) -> Response:
     response.headers["Referrer-Policy"] = "same-origin"  # addresses hold share tokens
     if not request.path.startswith(_PROGRAM_FILES):
         response.headers["Cache-Control"] = "no-store"
-    elif response.is_sequence and "ETag" in response.headers:
-        # A proxy that compresses a script weakens its tag, which Dash then does not recognise.
-        response.make_conditional(request)
     return response
 
 

@@ -97,16 +97,17 @@ def test_the_main_job_and_a_job_stopped_for_a_new_passcode(chromium, tmp_path):
         link = do_the_main_job(author, tmp_path)
         assert link.startswith(f"{site}/")
         assert [cookie["secure"] for cookie in page.context.cookies()] == [True]
-        assert page.evaluate(_ASK_FOR_PLOTLY_TWICE) == ["gzip", 304]
+        assert page.evaluate(_ASK_FOR_PLOTLY_TWICE) == ["br", 304]
         enter(reader.page, link)
         expect_shared(reader.page)
         reader.page.goto(server.served.owner_link, wait_until="commit")
         reader.page.get_by_role("link", name="Runs", exact=True).click()
         expect(reader.page.get_by_text("This browser is the owner")).to_be_visible()
 
-        page.get_by_role("link", name="Compare").click()
-        expect(page.locator(".check-progress")).to_be_visible()
-        server.stop(signal.SIGINT)
+        with server.served.jobs_held():
+            page.get_by_role("link", name="Compare").click()
+            expect(page.locator(".check-progress")).to_be_visible()
+            server.stop(signal.SIGINT)
         expect(page.locator("#connection")).to_contain_text("The server cannot be reached")
         passcode_file.write_text("another passcode")
         server.start()
