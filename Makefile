@@ -4,7 +4,7 @@ PINS := -c requirements.txt -c tests/requirements.txt
 
 .PHONY: run test lint wheel-check lowest-check benchmarks requirements
 
-run: .venv/compiled
+run: .venv/installed
 	$(BIN)/python app.py $(ARGS)
 
 test: .venv/dev .venv/compiled
@@ -43,7 +43,7 @@ UV_FLAGS := --universal --python-version 3.11 --no-annotate --custom-compile-com
 	$(BIN)/python -m pip install -q $(PINS) -e ".[dev,dask,bart]"
 	touch $@
 
-# Ahead of time, so that the first run does not wait, and two test processes do not both compile.
+# Ahead of time, so that no test or benchmark waits for it.
 .venv/compiled: .venv/installed $(wildcard ahb/boxes/*.py)
 	@echo "Compiling the solvers. This happens once, and takes about half a minute."
 	$(BIN)/python -W ignore -c 'import ahb; ahb.match(ahb.simulate(n=100), "t", "y", ["x1", "x2"])'

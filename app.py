@@ -13,6 +13,7 @@ from flask import Flask
 from waitress import create_server
 
 from ahb.errors import InputError
+from ahb.runs.standby import standby
 from ahb.runs.upkeep import start_upkeep
 from ahb.runs.workspace import Workspace
 from ahb.server.gate import Gate
@@ -20,6 +21,7 @@ from ahb.server.options import local_address, make_gate, serve_parser, trusted_p
 from ahb.server.sockets import bound_sockets
 from callbacks import register
 from callbacks.browser import report_error
+from callbacks.warm_up import start_warm_up
 from layouts.shell import INDEX, shell
 
 THREADS = 8
@@ -85,6 +87,8 @@ def main() -> None:
         print(f"Visitors{f' to {gate.public_url}' * bool(gate.public_url)} need the passcode.")
     print(f"Uploads and runs are kept in {workspace.root}", flush=True)
     with suppress(KeyboardInterrupt):
+        standby.open()
+        start_warm_up()
         start_upkeep(workspace)
         if not options.no_browser:
             with suppress(webbrowser.Error):

@@ -9,7 +9,7 @@ from ahb.runs.upload import Upload
 from callbacks.access import open_item, open_subject, workspace
 from callbacks.browser import go_to, redraw_page
 from layouts.addresses import setup_address
-from layouts.job import job_progress
+from layouts.job import job_progress, poll_milliseconds
 from layouts.setup.choices import draft_from_run
 
 _JOB = State("run-id", "data"), State("job", "data")
@@ -18,16 +18,17 @@ _JOB = State("run-id", "data"), State("job", "data")
 @callback(
     Output("job-progress", "children"),
     Output("job-poll", "disabled"),
+    Output("job-poll", "interval"),
     Input("job-poll", "n_intervals"),
     *_JOB,
     prevent_initial_call=True,
 )
-def follow(_ticks: int, run_id: str, job: dict[str, Any]) -> tuple[Any, Any]:
+def follow(_ticks: int, run_id: str, job: dict[str, Any]) -> tuple[Any, Any, Any]:
     status = open_subject(Run, run_id).job(job["kind"]).status()
     if status.state == "running":
-        return job_progress(status, job["stages"]), no_update
+        return job_progress(status, job["stages"]), no_update, poll_milliseconds(status)
     redraw_page()
-    return no_update, True
+    return no_update, True, no_update
 
 
 @callback(Input("job-cancel", "n_clicks"), *_JOB, prevent_initial_call=True)

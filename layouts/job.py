@@ -9,11 +9,7 @@ from dash import dcc, html
 from ahb.runs.jobs import Job, Status
 from layouts.parts import aria, div, icon, notice
 
-_POLL_MILLISECONDS = 400
-_COMPILING = (
-    "The first run on a computer also compiles the solvers, which takes about 30 seconds. "
-    "You can reload or close this page: the work goes on."
-)
+_GOES_ON = "You can reload or close this page: the work goes on."
 
 
 def job_view(job: Job, status: Status, title: str, stages: Sequence[str]) -> html.Div:
@@ -23,9 +19,9 @@ def job_view(job: Job, status: Status, title: str, stages: Sequence[str]) -> htm
         content = [
             html.H2(title),
             html.Div(job_progress(status, stages), id="job-progress"),
-            html.P(_COMPILING, className="caption"),
+            html.P(_GOES_ON, className="caption"),
             dmc.Button("Cancel", id="job-cancel", variant="default"),
-            dcc.Interval("job-poll", interval=_POLL_MILLISECONDS),
+            dcc.Interval("job-poll", interval=poll_milliseconds(status)),
         ]
     else:
         heading, message = {
@@ -39,9 +35,16 @@ def job_view(job: Job, status: Status, title: str, stages: Sequence[str]) -> htm
     return div("card narrow job", store, *content)
 
 
+def poll_milliseconds(status: Status) -> int:
+    """A short job's end is seen at once, and a long one or a queue costs the server little."""
+    return 500 if status.place or status.seconds > 5 else 150
+
+
 def job_progress(status: Status, stages: Sequence[str]) -> list[Any]:
     if status.place:
         return [_in_the_queue(status.place)]
+    if status.stage and status.stage not in stages:  # such as compiling, which few jobs wait for
+        stages = [status.stage, *stages]
     current = stages.index(status.stage) if status.stage in stages else 0
     lines = []
     for position, stage in enumerate(stages):

@@ -1,4 +1,4 @@
-"""Long work in a fresh process, and the queue for it.
+"""Long work in another process, and the queue for it.
 
 All the state is in files, so both outlive a reload or a restart.
 """
@@ -19,10 +19,11 @@ from pydantic import BaseModel, FiniteFloat
 from ahb.errors import InputError
 from ahb.runs.endings import DAMAGED, DIED, SERVER_STOPPED, exit_message
 from ahb.runs.locks import lock
-from ahb.runs.processes import Identity, is_own_child, kill_with_children, launch, living
+from ahb.runs.processes import Identity, is_alive, is_own_child, kill_with_children, living
 from ahb.runs.records import is_damaged, read_record, record_or_none, remove_record, write_record
 from ahb.runs.refusals import ReadOnlyError
 from ahb.runs.request_key import new_id
+from ahb.runs.standby import Worker, standby
 
 # Each is called as function(run, progress, **arguments), and saves its result in the run's folder.
 JOB_KINDS = {
@@ -36,6 +37,7 @@ JOB_KINDS = {
 }
 State = Literal["new", "running", "done", "failed", "cancelled"]
 _CLOSED: set[Path] = set()  # workspaces in which this process starts no more jobs
+_AWAITED: set["Job"] = set()  # they keep their cores until their workers can take the next
 
 
 class _Progress(BaseModel):
@@ -115,7 +117,8 @@ class Job:
 
     @property
     def process(self) -> psutil.Process | None:
-        return living(self._identity)
+        """None once the job has ended, although the process may go on to another."""
+        return None if (self.folder / "end.json").exists() else living(self._identity)
 
     @property
     def waiting(self) -> bool:
@@ -156,7 +159,7 @@ class Job:
         # Read in the reverse of the order of writing: a process that has ended has said why.
         was_asked_for = (self.folder / "arguments.json").exists()
         queued, identity = self.ticket.exists(), self._identity
-        alive = living(identity) is not None
+        alive = self.process is not None
         if ending := self._ending:
             return Status(ending.state, message=ending.message)
         if identity and alive:
@@ -178,9 +181,10 @@ class Job:
         with self.queue.lock():
             if self.status().state != "running":
                 return
+            process = self.process
             with suppress(OSError):  # on a full disk it still stops, and shows as failed
                 self.end(state, message)
-            if process := self.process:
+            if process:
                 kill_with_children(process)
             remove_record(self.ticket)
 
@@ -235,7 +239,7 @@ class Queue:
             for job in self.jobs():
                 if job.waiting and job.folder.exists():
                     line.append(job)
-                elif job.process:
+                elif job.process or job in _AWAITED:
                     free -= 1
                 else:
                     remove_record(job.ticket)
@@ -246,23 +250,38 @@ class Queue:
         """On Ctrl+C. Jobs that wait keep their places, and another server's go on."""
         with self.lock():
             _CLOSED.add(self.root)
+            standby.close()
             for job in self.jobs():
                 if (process := job.process) and is_own_child(process):
                     job.stop("failed", SERVER_STOPPED)
 
     def _launch(self, job: Job) -> None:
         try:
-            process = launch([str(job.run_folder), job.kind], job.folder)
+            worker = launch(job)
         except OSError as error:
             with suppress(OSError):
                 job.end("failed", f"The job could not start: {error.strerror or error}.")
             remove_record(job.ticket)
         else:
-            threading.Thread(target=self._advance_after, args=[job, process], daemon=True).start()
+            _AWAITED.add(job)
+            threading.Thread(target=self._advance_after, args=[job, worker], daemon=True).start()
 
-    def _advance_after(self, job: Job, process: psutil.Process) -> None:
-        if code := process.wait():
+    def _advance_after(self, job: Job, worker: Worker) -> None:
+        if code := worker.wait():
             with suppress(OSError, InputError):  # the disk is full, or the run has been deleted
-                job.explain_exit(process.pid, int(code))
-        with suppress(OSError):
+                job.explain_exit(worker.process.pid, code)
+        # Under the lock, so that a cancel which is under way has ended the process by then.
+        with suppress(OSError), self.lock():
+            _AWAITED.discard(job)
+            standby.put_back(worker if is_alive(worker.process) else None)
             self.advance()
+
+
+def launch(job: Job) -> Worker:
+    worker = standby.take()
+    try:
+        worker.give(job.run_folder, job.kind, job.folder / "process.json")
+    except OSError:
+        standby.put_back(worker)
+        raise
+    return worker

@@ -26,6 +26,17 @@ class Served:
     def owner_token(self):
         return self.owner_link.partition("#")[2]
 
+    @contextmanager
+    def jobs_held(self):
+        """Pauses the process that stands ready, in which a small job is over at once."""
+        with ExitStack() as held:
+            held.enter_context(suppress(psutil.NoSuchProcess))  # a cancel has ended it
+            for process in psutil.Process(self.process.pid).children():
+                with suppress(psutil.NoSuchProcess):
+                    process.suspend()
+                    held.callback(process.resume)
+            yield
+
 
 @contextmanager
 def serve(root, *flags, **environment):

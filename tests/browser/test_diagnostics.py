@@ -100,7 +100,7 @@ def test_subgroups_give_effects_or_say_why_not(dashboard):
     expect(labels).to_have_text(both["group"].tolist())
 
 
-def test_jobs_survive_a_reload_can_be_cancelled_and_stay_with_the_run(dashboard, tmp_path):
+def test_jobs_survive_a_reload_can_be_cancelled_and_stay_with_the_run(dashboard, served, tmp_path):
     page, fit = dashboard.page, awkward_result().fit
     # The treatment's effect is part of "y", so a placebo run on it must fail.
     table = fit.table.assign(earlier=(fit.table["y"] > 4).map({True: "high", False: "low"}))
@@ -110,19 +110,20 @@ def test_jobs_survive_a_reload_can_be_cancelled_and_stay_with_the_run(dashboard,
     page.locator("#sensitivity .xtitle").wait_for(timeout=COMPILING_MS)
     expect(page.locator("#verdict")).to_contain_text("Not run")
 
-    stability.get_by_role("button", name="Run the stability check").press("Enter")
-    stability.get_by_role("button", name="Cancel").press("Enter")
-    expect(stability).to_contain_text("You stopped the stability check")
+    with served.jobs_held():
+        stability.get_by_role("button", name="Run the stability check").press("Enter")
+        stability.get_by_role("button", name="Cancel").press("Enter")
+        expect(stability).to_contain_text("You stopped the stability check")
     run_placebo = placebo.get_by_role("button", name="Run the placebo test")
     run_placebo.click()
     expect(placebo.get_by_role("alert")).to_contain_text("Choose an outcome")
     dashboard.choose("Outcome from before the treatment", "earlier")
     dashboard.choose("Value that counts as the event", "high")
-    run_placebo.click()
-    stability.get_by_role("button", name="Run the stability check").click()
-    expect(stability.locator("progress")).to_be_visible()
-
-    page.reload()
+    with served.jobs_held():
+        run_placebo.click()
+        stability.get_by_role("button", name="Run the stability check").click()
+        expect(stability.locator("progress")).to_be_visible()
+        page.reload()
     for found in ("#placebo-text", "#stability-text"):
         page.locator(found).wait_for(timeout=COMPILING_MS)
     run_id = re.search("/runs/([0-9a-f]+)", page.url)[1]

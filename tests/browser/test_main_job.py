@@ -25,7 +25,9 @@ def test_a_lalonde_csv_gives_the_apis_numbers_on_hover_and_click(dashboard, tmp_
     assert shown.effect == result.effect
     expect(page.locator("#finding")).to_have_text(headline_sentence(result.fit))
     expect(page.locator("#estimate")).to_contain_text(f"${abs(result.effect.estimate):,.0f}")
+    dashboard.open_panel("Details")
     expect(page.locator("#proof")).to_have_text(proof_sentence(result.fit))
+    dashboard.open_panel("Box map")
 
     table = result.fit.table
     x = dashboard.field("Across").input_value()
@@ -62,16 +64,18 @@ def test_a_lalonde_csv_gives_the_apis_numbers_on_hover_and_click(dashboard, tmp_
 
 
 @pytest.mark.filterwarnings("ignore::ahb.MatchWarning")
-def test_an_example_survives_a_reload_and_a_cancel_and_can_be_changed(dashboard):
+def test_an_example_survives_a_reload_and_a_cancel_and_can_be_changed(dashboard, served):
     page = dashboard.page
     page.goto("/")
-    page.get_by_role("button", name="Lalonde job training, the experiment").click()
-    expect(page.get_by_text("compiles the solvers")).to_be_visible()
-    page.get_by_role("button", name="Cancel").click()
-    expect(page.get_by_role("heading", name="Cancelled")).to_be_visible()
-    page.get_by_role("button", name="Run again").click()
-    expect(page.get_by_role("heading", name="Matching")).to_be_visible()
-    page.reload()
+    with served.jobs_held():
+        page.get_by_role("button", name="Lalonde job training, the experiment").click()
+        expect(page.get_by_text("the work goes on")).to_be_visible()
+        page.get_by_role("button", name="Cancel").click()
+        expect(page.get_by_role("heading", name="Cancelled")).to_be_visible()
+    with served.jobs_held():
+        page.get_by_role("button", name="Run again").click()
+        expect(page.get_by_role("heading", name="Matching")).to_be_visible()
+        page.reload()
     first = dashboard.result()
     expect(page.locator("#finding")).to_have_text(headline_sentence(first.fit))
     expect(page.locator("#estimate")).to_contain_text("$")

@@ -101,7 +101,7 @@ def test_what_comes_late_overwrites_nothing(relayed):
     assert page.url.endswith("/runs")
 
 
-def test_a_busy_server_gets_few_requests_and_runs_what_the_form_shows(relayed, tmp_path):
+def test_a_busy_server_gets_few_requests_and_runs_what_the_form_shows(relayed, served, tmp_path):
     relay, dashboard = relayed
     page, released, checks = dashboard.page, threading.Event(), []
 
@@ -130,13 +130,14 @@ def test_a_busy_server_gets_few_requests_and_runs_what_the_form_shows(relayed, t
     unit.click(force=True)
     page.keyboard.type("x")
     expect(unit).to_have_value("kilograms")
-    released.set()
-    page.wait_for_url("**/runs/**")
-    run = dashboard.workspace.find(Run, page.url.split("/")[4])
-    assert run.request.roles.outcome_unit == "kilograms"
+    with served.jobs_held():
+        released.set()
+        page.wait_for_url("**/runs/**")
+        run = dashboard.workspace.find(Run, page.url.split("/")[4])
+        assert run.request.roles.outcome_unit == "kilograms"
 
-    page.locator("#job-progress").wait_for()
-    dashboard.workspace.delete_run(run)
+        page.locator("#job-progress").wait_for()
+        dashboard.workspace.delete_run(run)
     expect(page.get_by_role("heading", name="This cannot be opened")).to_be_visible()
 
 

@@ -58,11 +58,12 @@ def test_a_list_is_ranked_for_its_browser_alone(new_visitor, served, workspace, 
     chooser.value.set_files(path)
     expect(page.locator("#people-file .error")).to_contain_text('"Okapi Bay" in data row 3')
     dashboard.choose("Unknown levels", "Flag: that person gets no number")
-    page.get_by_role("button", name="Score again").click()
-    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
     owner = Client(served.address)
     owner.post("/owner", {"token": served.owner_token})
-    seen = [all_that_opens(owner, "/runs")]
+    with served.jobs_held():
+        page.get_by_role("button", name="Score again").click()
+        expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+        seen = [all_that_opens(owner, "/runs")]
 
     names = page.locator("#people-table tbody th")
     expect(names).to_have_text(people["name"][:15].tolist(), timeout=COMPILING_MS)
