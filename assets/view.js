@@ -17,6 +17,12 @@ ahb.setView = (changes) => {
   if (url.href !== location.href) ahb.goTo(url);
 };
 
+// A result is near while a match runs, and once the user stays on the first page.
+function prepareForResult() {
+  const READING_MS = 500;
+  setTimeout(() => document.querySelector(".job, .start") && ahb.prepareFigures(), location.pathname === "/" ? READING_MS : 0);
+}
+
 dash_clientside.view = {
   fromAddress(search, values, rules, shown) {
     const query = new URLSearchParams(search);
@@ -57,6 +63,7 @@ dash_clientside.view = {
       document.getElementById("page").focus({ preventScroll: true });
     }
     ahb.shownPath = path;
+    prepareForResult();
     const links = dash_clientside.callback_context.outputs_list;
     const under = (menu) => path === menu || path.startsWith(`${menu}/`);
     return links.map(({ id }) => (under(id.path) ? "current" : ""));

@@ -1,9 +1,11 @@
 """What surrounds every page: the document and the top bar."""
 
+import json
+
 import dash_mantine_components as dmc
 from dash import dcc, html
 
-from ahb.plots.theme import ADAPTER
+from ahb.plots.theme import ADAPTER, CONFIG
 from layouts.colours import MANTINE_THEME, theme_style
 from layouts.pages import PAGES
 from layouts.parts import aria, icon
@@ -13,7 +15,7 @@ INDEX = (
     '<!DOCTYPE html><html lang="en"><head>{%metas%}<title>{%title%}</title>'
     '<link rel="icon" href="/assets/icons/logo.svg">'
     f"{theme_style()}"
-    f"<script>{ADAPTER}</script>"
+    f"<script>{ADAPTER}ahb.plotConfig = {json.dumps(CONFIG)};</script>"
     "{%css%}</head><body>{%app_entry%}<footer>{%config%}{%scripts%}{%renderer%}</footer>"
     "</body></html>"
 )

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -21,9 +22,11 @@ class Matching(Frozen, ABC):
     match_weights: np.ndarray  # each row's sum of w(i, j), times i's focal weight, as a match
     sample_weights: np.ndarray  # all 1 in a study that has none
 
-    @property
+    @cached_property
     def focal_weights(self) -> np.ndarray:
-        return focal_weights(self.is_focal, self.sample_weights)
+        weights = focal_weights(self.is_focal, self.sample_weights)
+        weights.setflags(write=False)
+        return weights
 
     @property
     def weights(self) -> np.ndarray:

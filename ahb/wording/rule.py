@@ -69,6 +69,12 @@ def unit_rule(fit: Fit, row: int) -> list[str]:
     return _rule_box(fit, row).rule
 
 
+def focal_rules(fit: Fit, rows: np.ndarray) -> list[list[str]]:
+    """The `unit_rule` of some units in the average, in one pass over each covariate."""
+    boxes = worded_boxes(fit.study, fit.boxes.of(rows), fit.problem.points, fit.study.x[rows])
+    return [box.rule for box in boxes]
+
+
 def rule_conditions(fit: Fit, row: int) -> list[Condition]:
     return _most_telling_first(_rule_box(fit, row))
 

@@ -33,7 +33,7 @@
     if ("panel" in button.dataset) {
       openPanel(explorer, button);
       // On a phone the panels lie far below the finding's link to one.
-      if (button.role !== "tab") document.querySelector(".panel-tabs").scrollIntoView();
+      if (button.role !== "tab") explorer.showing.then(() => document.querySelector(".panel-tabs")?.scrollIntoView());
     }
     if (action) explorer.queue(() => ACTIONS[action](explorer, button.dataset));
     if (button.id === "pin") ahb.togglePin(explorer);

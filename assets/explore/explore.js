@@ -27,10 +27,13 @@ window.dash_clientside = window.dash_clientside || {};
     return [element];
   }
 
+  let visits = 0;
+
   // One visit to the page. `ahb.explorer` is the present one.
   class Explorer {
-    constructor({ run, config }) {
-      Object.assign(this, { run, config, path: location.pathname, root: byId("case").parentElement });
+    constructor({ run, grids }) {
+      Object.assign(this, { run, grids: { ...grids }, visit: (visits += 1) });
+      Object.assign(this, { path: location.pathname, root: byId("case").parentElement });
       Object.assign(this, { backgrounds: {}, plots: {}, drawnFor: {}, search: "", unit: null });
     }
 
@@ -119,9 +122,7 @@ window.dash_clientside = window.dash_clientside || {};
       ahb.showPinButton(this);
     }
 
-    // After the first views, as the checks of a large run take a while.
     async showVerdict() {
-      await this.showing;
       const level = await this.ask("verdict", {}, "");
       if (this.isOpen) this.fill("verdict-level", level);
     }
@@ -149,7 +150,7 @@ window.dash_clientside = window.dash_clientside || {};
     }
 
     close() {
-      for (const plot of Object.values(this.plots)) Plotly.purge(plot); // frees WebGL
+      Object.values(this.plots).forEach(ahb.releasePlot);
       this.plots = {};
     }
   }

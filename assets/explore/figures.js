@@ -2,7 +2,7 @@
 window.ahb = window.ahb || {};
 
 (() => {
-  function toolbar(config) {
+  function configOf(id) {
     const select = {
       name: "brush",
       title: "Drag to select",
@@ -14,7 +14,9 @@ window.ahb = window.ahb || {};
     const reset = { name: "reset", title: "Undo the zoom", icon: Plotly.Icons.home, click: unzoom };
     // Plotly takes any two quick clicks for a double one, however far apart. See assets/plots.js.
     const clicks = { doubleClick: false, doubleClickDelay: 1, showTips: false };
-    return { ...config, ...clicks, responsive: false, modeBarButtons: [[select, "zoom2d", "pan2d", reset]] };
+    const displayModeBar = id === "map" || id === "bins" ? "hover" : false;
+    const toolbar = { displayModeBar, modeBarButtons: [[select, "zoom2d", "pan2d", reset]] };
+    return { ...ahb.plotConfig, ...clicks, ...toolbar, responsive: false };
   }
 
   const openingViews = new WeakMap();
@@ -34,18 +36,46 @@ window.ahb = window.ahb || {};
     }
   });
 
+  function newPlot() {
+    const plot = document.createElement("div");
+    plot.addEventListener("secondclick", () => unzoom(plot));
+    return plot;
+  }
+
+  // The map's element outlives the page. Starting WebGL takes several times as long as drawing.
+  let map, drawnBy; // a dcc.Graph that came while Plotly was loading runs it a second time
+  function keptMap() {
+    if (map && drawnBy === Plotly) return map;
+    drawnBy = Plotly;
+    const plot = (map = newPlot());
+    plot.addEventListener("webglcontextlost", () => map === plot && (map = null), true);
+    return plot;
+  }
+
+  ahb.releasePlot = (plot) => plot === map || Plotly.purge(plot);
+
+  // Loads Plotly and starts WebGL, while the user has nothing else to wait for.
+  ahb.prepareFigures = async () => {
+    await ahb.adapter.loadPlotly();
+    if (map || document.getElementById("case")) return;
+    const marks = ["circle", "diamond"].map((symbol) => ({ mode: "lines+markers", marker: { symbol } }));
+    const data = marks.map((each) => ({ type: "scattergl", x: [0, 1], y: [0, 1], ...each }));
+    Plotly.newPlot(keptMap(), data, {}, configOf("map"));
+  };
+
   // A figure is whole, or has only the `last` traces and the part of the layout that changed.
   ahb.drawFigure = (explorer, id, { data, layout, last }) => {
     let plot = explorer.plots[id];
+    if (id === "map" && !last) layout.uirevision += `\n${explorer.visit}`; // or an earlier zoom would stay
     if (!plot) {
-      plot = explorer.plots[id] = document.createElement("div");
+      plot = explorer.plots[id] = id === "map" ? keptMap() : newPlot();
       if (layout.height) plot.style.height = `${layout.height}px`;
       document.getElementById(id).replaceChildren(plot);
       resizing.observe(plot);
-      plot.addEventListener("secondclick", () => unzoom(plot));
       openingViews.set(plot, openingView(layout));
-      const config = { ...toolbar(explorer.config), displayModeBar: id === "map" || id === "bins" ? "hover" : false };
-      return Plotly.newPlot(plot, data, { ...layout, dragmode: false }, config);
+      // Given a config again, Plotly would start afresh.
+      const config = plot.data ? undefined : configOf(id);
+      return Plotly.react(plot, data, { ...layout, autosize: true, dragmode: false }, config);
     }
     Plotly.Fx.unhover(plot); // or it would search all points for the pointer again
     const { dragmode } = plot.layout;

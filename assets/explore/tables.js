@@ -29,7 +29,7 @@ window.ahb = window.ahb || {};
   const nextFrame = () => new Promise(requestAnimationFrame);
 
   async function whileBusy(id, work) {
-    const table = document.getElementById(id);
+    const table = document.getElementById(`${id}-holder`);
     if (!table) return;
     const count = (step) => {
       pending.set(table, (pending.get(table) ?? 0) + step);
@@ -70,13 +70,15 @@ window.ahb = window.ahb || {};
   const refill = (explorer, id, options = () => ({})) => whileBusy(id, () => feed(explorer, id, options));
 
   async function feed(explorer, id, options) {
+    if (explorer.grids[id]) dash_clientside.set_props(`${id}-holder`, { children: explorer.grids[id] });
+    delete explorer.grids[id];
     // A grid's code loads late, and the page may be left before it does. Dash then gives the grid
     // a datasource of its own, which would replace one set any earlier.
     let api;
     while (explorer.isOpen) {
       ahb.withGrid(id, (grid) => grid.getGridOption("datasource") && (api = grid));
       if (api) break;
-      await new Promise((later) => setTimeout(later, 50));
+      await new Promise((later) => setTimeout(later, 20));
     }
     if (!api) return;
     api.updateGridOptions(options());

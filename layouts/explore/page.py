@@ -7,10 +7,9 @@ from dash import dcc, html
 
 from ahb.fit.fit import Fit
 from ahb.fit.unit import NO_MATCHES
-from ahb.plots import theme
 from ahb.runs.run import Run
 from layouts.explore.headline import headline
-from layouts.explore.panels import panels_card
+from layouts.explore.panels import grids, panels_card
 from layouts.parts import QUIET, aria, data, div, notice
 from layouts.view import View
 
@@ -25,7 +24,7 @@ LANDMARKS = {
 def explore_page(view: View, run: Run, fit: Fit) -> html.Div:
     return div(
         "explore",
-        dcc.Store("explorer", data={"run": run.id, "config": theme.CONFIG}),
+        dcc.Store("explorer", data={"run": run.id, "grids": grids(fit)}),
         headline(run, fit),
         html.Div(id="explore-fault"),
         # Busy from the start: assets/explore/explore.js fills it in.

@@ -16,7 +16,6 @@ from ahb.runs.run import Run
 from ahb.wording.heterogeneity import spread_text
 from layouts.addresses import run_address
 from layouts.explore import tables
-from layouts.explore.headline import average_details
 from layouts.explore.selection import filter_form
 from layouts.explore.state import PANELS, open_panel
 from layouts.parts import QUIET, aria, caption, data, div, folded, grid, lead, picker
@@ -61,6 +60,19 @@ def panels_card(view: View, run: Run, fit: Fit) -> html.Section:
     selection = html.Div(id="selection", role="status", **aria(label="Selection"))
     tab_list = html.Div(tabs, className="panel-tabs", role="tablist", **aria(label="Views"))
     return html.Section([tab_list, selection, *panels], className="card panels")
+
+
+def grids(fit: Fit) -> dict[str, Any]:
+    """assets/explore/tables.js puts each in its holder when it is first needed."""
+    return {
+        "group": grid("group", tables.group_columns(fit), None, row_height=26),
+        "served": grid("served", tables.served_columns(fit), 264, row_height=26),
+        "units": grid("units", tables.unit_columns(fit), None, row_height=44),
+    }
+
+
+def _grid_holder(grid_id: str) -> html.Div:
+    return html.Div(id=f"{grid_id}-holder", className="grid-holder", **QUIET)
 
 
 def _plot(plot_id: str, label: str) -> html.Div:
@@ -121,13 +133,13 @@ def _group(_: View, fit: Fit) -> list[Any]:
     served = folded(
         "Units that this one serves as a match",
         html.P(id="served-note"),
-        grid("served", tables.served_columns(fit), 264, row_height=26),
+        _grid_holder("served"),
         id="served-fold",
         hidden=True,
     )
     return [
         caption(id="group-note"),
-        grid("group", tables.group_columns(fit), None, row_height=26),
+        _grid_holder("group"),
         html.Div(id="arithmetic", className="arithmetic"),
         served,
     ]
@@ -144,7 +156,7 @@ def _units(run: Run, _: View, fit: Fit) -> list[Any]:
     )
     return [
         div("panel-tools", filter_form(fit), search, caption(id="units-note")),
-        grid("units", tables.unit_columns(fit), None, row_height=44),
+        _grid_holder("units"),
         _plot("effects", "The distribution of unit effects"),
         _footer("effects", "the unit effects", *_spread_note(run), effects_note(fit)),
     ]
@@ -166,5 +178,4 @@ def _pins(_: View, fit: Fit) -> list[Any]:
 
 
 def _details(_: View, fit: Fit) -> list[Any]:
-    parts = [*average_details(fit), html.H2("How this unit's box was found"), html.Div(id="search")]
-    return [html.Div(parts, className="scroll details", tabIndex=0)]
+    return [html.Div(id="details", className="scroll details", tabIndex=0, **QUIET)]

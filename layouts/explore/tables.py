@@ -14,7 +14,7 @@ from ahb.plots.selection import Selection, selected
 from ahb.wording.counting import COUNTS_AS, counting_note, outcome_cells, tally_text
 from ahb.wording.matches import weight_text
 from ahb.wording.names import unit_names
-from ahb.wording.rule import member_text, unit_rule
+from ahb.wording.rule import focal_rules, member_text
 from ahb.wording.sampling import sampling_cells, sampling_titles, weighted
 from ahb.wording.text import column_label
 from layouts.explore.unit import arm_text
@@ -143,6 +143,7 @@ def position_of(fit: Fit, row: int, selection: Selection, paging: Paging) -> int
 def units_page(fit: Fit, selection: Selection, paging: Paging) -> Row:
     found = listed_units(fit, selection, paging._replace(start=0))
     rows, show = _page(found, paging), fit.amounts
+    lines = fit.units.loc[rows].to_dict("records")
     effects = [
         {
             **{
@@ -153,10 +154,10 @@ def units_page(fit: Fit, selection: Selection, paging: Paging) -> Row:
             "interval": show.interval(unit["low"], unit["high"]),
             "n_treated": f"{unit['n_treated']:,}",
             "n_control": f"{unit['n_control']:,}",
-            "rule": " and ".join(unit_rule(fit, row)) or "every unit",
+            "rule": " and ".join(rule) or "every unit",
             "poor_overlap": "poor" if unit["poor_overlap"] else "in range",
         }
-        for row, unit in zip(rows.tolist(), fit.units.loc[rows].to_dict("records"), strict=True)
+        for rule, unit in zip(focal_rules(fit, rows), lines, strict=True)
     ]
     data = [cells | effect for cells, effect in zip(_cells(fit, rows), effects, strict=True)]
     some = f"{len(found):,} of " if selection or paging.search else ""

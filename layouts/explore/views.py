@@ -4,6 +4,8 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import Any
 
+from dash import html
+
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.fit.unit import UnitMatch, can_serve
@@ -13,6 +15,7 @@ from ahb.plots.marks import marks_layout
 from ahb.wording.names import match_named
 from ahb.wording.sentences import unit_sum
 from layouts.explore import tables, unit
+from layouts.explore.headline import average_details
 from layouts.explore.matches import matches_table, subtraction
 from layouts.explore.rule import rule_view
 from layouts.explore.selection import selection_words
@@ -89,7 +92,9 @@ def _panel(
             "position": match and tables.position_of(fit, match.row, selection, paging),
         }
     if shown.panel == "details":
-        return {"texts": {"search": match and unit.search_details(fit, match)}}
+        search = html.Div(match and unit.search_details(fit, match), id="search")
+        parts = [*average_details(fit), html.H2("How this unit's box was found"), search]
+        return {"texts": {"details": parts}}
     return {}
 
 

@@ -21,7 +21,9 @@ def test_every_way_of_selecting_moves_all_views_and_the_address(dashboard, awkwa
     start = units.index[5]
     dashboard.open(awkward, f"explore?unit={start}&x=joined&y=nonsense")
     dashboard.expect_unit(awkward, start)
+    dashboard.open_panel("Details")
     expect(page.locator("#risks")).to_have_text(risks_sentence(awkward.fit))
+    dashboard.open_panel("Box map")
 
     dashboard.choose("Up", CITY)
     expect(page.locator("#map .ytitle")).to_have_text(CITY)

@@ -191,6 +191,7 @@ def test_the_cluster_is_preselected_and_every_decision_is_told(dashboard, tmp_pa
     dashboard.choose("Cluster", "Look for one")
     dashboard.expect_check("24 clusters")
     dashboard.run()
+    dashboard.open_panel("Details")
     expect(page.locator("#row-counts")).to_contain_text("in 24 clusters by school_id")
     with pytest.warns(ahb.MatchWarning):
         expected = ahb.match(table, "treated", "y", ["x", "score"]).effect
