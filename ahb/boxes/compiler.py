@@ -24,3 +24,5 @@ def kernel(function: Callable[..., Any]) -> Any:
 _WITHOUT_WRAPPERS = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 allocating = _njit(_nrt=True, **_WITHOUT_WRAPPERS)
 helper = _njit(_nrt=False, **_WITHOUT_WRAPPERS)
+# Each function compiles all that it calls afresh, so a small one around a large one is costly.
+inlined = _njit(inline="always", **_WITHOUT_WRAPPERS)

@@ -1,4 +1,4 @@
-"""The move for a box that has all the conditions it may have: trade one for a better one."""
+"""The move that looks at every covariate: take a further condition, or trade one for it."""
 
 import numpy as np
 
@@ -14,13 +14,12 @@ _LARGEST_GROWTH = 3
 
 @allocating
 def exchange(problem: Problem, work: Scratch, unit: int, gamma: float, box: np.ndarray) -> bool:
-    """Add the condition that gains most, and drop the other one that is then missed least.
+    """Add the condition that gains most, and without room for it drop the one then missed least.
 
-    The box stays feasible, but may be worse until its faces have moved. False if there is no trade.
+    The box stays feasible, but may be worse until its faces have moved. False if none gains.
     """
     index = problem.index
-    if shorten(problem, work.order, box) > 0:
-        return False
+    room = shorten(problem, work.order, box)
     rows_inside(index, box, work.condition, work.slab)
     size, added, most_gain = count_common(work.slab, work.slab), -1, 0.0
     trial, longer = box.copy(), box.copy()
@@ -32,8 +31,9 @@ def exchange(problem: Problem, work: Scratch, unit: int, gamma: float, box: np.n
                 added, most_gain = k, gain
                 copy(trial, longer)
             open_up(index, trial, k)
-    if added < 0:
-        return False
+    if added < 0 or room > 0:
+        copy(longer, box)
+        return added >= 0
     lowest = np.inf
     for k in work.order:
         if problem.counted[k] and k != added and not is_spare(problem, longer, k):

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ahb.boxes.bits import copy, count_common, mark
+from ahb.boxes.bits import copy, count_common, list_common, mark
 from ahb.boxes.compiler import allocating, helper
-from ahb.boxes.index import hull, hull_with, is_new, open_up, rows_inside, stretch
+from ahb.boxes.index import hull, open_up, rows_inside, stretch
 from ahb.boxes.moves import Scratch, descend
 from ahb.boxes.neighbours import within
 from ahb.boxes.problem import Problem, first_at_least, is_spare, limit_box, shorten, too_wide
@@ -12,22 +12,25 @@ from ahb.boxes.problem import Problem, first_at_least, is_spare, limit_box, shor
 CLOSEST_USED = 25
 # A hull with more rows than this, and mostly costly ones, takes long to search and seldom wins.
 _LARGE_HULL = 1000
-# With more rewarding rows than this, the hull of a few matches is too small a start to matter.
-_MANY_REWARDS = 200
-_LARGE_TABLE = 20_000
 SPARE_MATCHES = 2
 # Growth first allows predictions to change by a share of gamma, and then by more in each round.
 _FIRST_CHANGE = 0.5
 _CHANGE_FACTOR = 1.5
 _WIDEST_CHANGE_RATIO = 1000  # of the last round's to the first's, which bounds the rounds
 
+# A window holds this many rows for each rewarding one, and restricts this many covariates.
+_WINDOW_SIZE, _WINDOW_SIDES = 0.1, 4
+_NEGLIGIBLE = 0.03  # of gamma, for each row
+
 # The starting strategies, in the order in which they are tried.
 _PREVIOUS_BOX = 0  # the box that the last gamma gave
 _GREEDY_GROWTH = 1
-_FEWEST_MATCHES = 2  # the hull of the `min_matches` closest matches
-_A_FEW_MORE = 3  # the hull of those and `SPARE_MATCHES` more
-_CLOSEST_MATCHES = 4  # the hull of the `CLOSEST_USED` closest
-_REWARDING_ROWS = 5  # the hull of all rewarding rows
+_WINDOW = 2  # the rows around the unit: growth is blind where predictions move only jointly
+_FEWEST_MATCHES = 3  # the hull of the `min_matches` closest matches
+_A_FEW_MORE = 4  # the hull of those and `SPARE_MATCHES` more
+_CLOSEST_MATCHES = 5  # the hull of the `CLOSEST_USED` closest
+_REWARDING_ROWS = 6  # the hull of all rewarding rows
+_BEST_BOX = 7  # tightening moved its faces, which can make further moves worthwhile
 
 
 @allocating
@@ -37,56 +40,53 @@ def search(
     unit: int,
     gamma: float,
     nearest: np.ndarray,
+    rewarding: np.ndarray,
     warm: bool,
+    thorough: bool,
     best: np.ndarray,
-) -> tuple[float, float]:
-    """Write the best box found to `best`; return its objective and a lower bound.
+) -> float:
+    """Write the best box found to `best`, and return its objective: infinite if there is none.
 
     `nearest` are the closest rows of the other arm, in order. With `warm`, the box already in
-    `best` is one more start. The objective is infinite where no start was feasible.
+    `best` is the first start. Unless it is `thorough`, the search makes do with that or growth,
+    and the window, where one of them is feasible.
     """
-    rewarding, bound = find_rewarding(problem, work, unit, gamma)
-    count = len(rewarding)
-    box = best.copy()
-    lowest = np.inf
-    for strategy in range(_PREVIOUS_BOX if warm else _GREEDY_GROWTH, _REWARDING_ROWS + 1):
-        # A large box gains little from a further start, and new units come by the thousand.
-        if lowest < np.inf and count > _MANY_REWARDS and is_new(problem.index, unit):
-            break
+    count, box, lowest = len(rewarding), best.copy(), np.inf
+    negligible = 0.0 if thorough else _NEGLIGIBLE * gamma
+    for strategy in range(_PREVIOUS_BOX if warm else _GREEDY_GROWTH, _BEST_BOX + 1):
+        if lowest < np.inf and not thorough and strategy != _WINDOW:
+            continue
         if strategy == _GREEDY_GROWTH:
             _grow(problem, work, unit, gamma, box)
+        elif strategy == _WINDOW:
+            _window(problem, work, unit, _WINDOW_SIZE * count, box)
+        elif strategy == _BEST_BOX:
+            if lowest == np.inf:
+                break
+            copy(best, box)
         elif strategy != _PREVIOUS_BOX:
             if strategy == _REWARDING_ROWS:
-                if count > _LARGE_HULL and problem.index.by_code.shape[1] > _LARGE_TABLE:
-                    continue
                 rows = rewarding
             elif strategy == _CLOSEST_MATCHES:
                 rows = nearest
-            elif count > _MANY_REWARDS and lowest < np.inf:
-                continue
             else:
                 rows = nearest[: problem.min_matches + SPARE_MATCHES * (strategy == _A_FEW_MORE)]
             _hull_within_limits(problem, unit, rows, box)
             shorten(problem, work.order, box)
             rows_inside(problem.index, box, work.condition, work.inside)
-            size = count_common(work.inside, work.inside)
-            if size > _LARGE_HULL + 2 * count and lowest < np.inf:
+            if count_common(work.inside, work.inside) > _LARGE_HULL + 2 * count and lowest < np.inf:
                 continue
-        is_fresh = strategy != _PREVIOUS_BOX
+        is_fresh = _PREVIOUS_BOX < strategy < _BEST_BOX
         if is_fresh and count_common(work.inside, work.candidates) < problem.min_matches:
             continue
-        value = descend(problem, work, unit, gamma, box)
+        value = descend(problem, work, unit, gamma, box, negligible)
         if value < lowest:
             lowest = value
-            tighten(problem, work, unit, box, best)
-    if lowest < np.inf:
-        # Tightening moved the faces, which can make further moves worthwhile.
-        copy(best, box)
-        value = descend(problem, work, unit, gamma, box)
-        if value < lowest:
-            lowest = value
-            tighten(problem, work, unit, box, best)
-    return lowest, bound
+            if thorough:
+                tighten(problem, work, unit, box, best)
+            else:
+                copy(box, best)
+    return lowest
 
 
 @allocating
@@ -106,11 +106,16 @@ def find_rewarding(
 @helper
 def tighten(problem: Problem, work: Scratch, unit: int, box: np.ndarray, out: np.ndarray) -> None:
     """The smallest box that the unit may have around `box`'s rows, which are `work.inside`."""
-    hull_with(problem.index, unit, work.inside, work.rows, out)
-    admit_all_observed(problem, unit, out)
+    index, rows = problem.index, work.rows
+    count = list_common(work.inside, work.inside, rows)
+    rows[count] = unit
+    hull(index, rows[count : count + 1], out)
     for k in range(len(problem.counted)):
         if is_spare(problem, box, k):
-            open_up(problem.index, out, k)
+            open_up(index, out, k)
+        else:
+            stretch(index, out, k, rows[:count])
+    admit_all_observed(problem, unit, out)
 
 
 @helper
@@ -138,6 +143,29 @@ def _hull_within_limits(problem: Problem, unit: int, rows: np.ndarray, box: np.n
                 if not too_wide(problem, k, low, high):
                     box[k], box[p + k] = low, high
     admit_all_observed(problem, unit, box)
+
+
+@allocating
+def _window(problem: Problem, work: Scratch, unit: int, rows: float, box: np.ndarray) -> None:
+    """About this many rows, evenly around the unit on the leading ordered covariates.
+
+    The box's rows are left in `work.inside`.
+    """
+    index = problem.index
+    p, n = index.by_code.shape
+    limit_box(problem, unit, box)
+    sides = min(problem.max_conditions, _WINDOW_SIDES)
+    reach = n * (rows / n) ** (1 / sides) / 2
+    for k in work.order:
+        own, ranks = index.codes[k, unit], index.ranks[k]
+        if own < ranks and (problem.limited[k] or sides):
+            below = index.rows_below[index.code_start[k] : index.code_start[k] + ranks]
+            middle = (below[own] + index.rows_below[index.code_start[k] + own + 1]) / 2
+            box[k] = min(own, max(box[k], first_at_least(below, middle - reach)))
+            high = max(own, first_at_least(below, middle + reach) - 1)
+            box[p + k] = min(high, problem.highest_from[index.code_start[k] + box[k]])
+            sides -= not problem.limited[k]
+    rows_inside(index, box, work.condition, work.inside)
 
 
 @allocating

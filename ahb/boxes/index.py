@@ -40,24 +40,33 @@ def make_index(x: np.ndarray, is_category: np.ndarray) -> RankIndex:
     codes = np.empty((p, n), np.int32)
     ranks = np.zeros(p, np.int64)
     switches = np.zeros(p, np.int64)
-    values, rows_below = [], []
+    values = []
     for k in range(p):
-        distinct, codes[k], counts = np.unique(x[:, k], return_inverse=True, return_counts=True)
+        distinct, codes[k] = np.unique(x[:, k], return_inverse=True)
         ranks[k] = 0 if is_category[k] else np.count_nonzero(~np.isnan(distinct))
         switches[k] = len(distinct) - ranks[k]
         values.append(np.append(distinct, np.nan))
-        rows_below.append(np.append(0, np.cumsum(counts)))
-    by_code = np.argsort(codes, axis=1, kind="stable").astype(np.int32)
+    return index_codes(codes, ranks, switches, np.concatenate(values))
+
+
+def index_codes(
+    codes: np.ndarray, ranks: np.ndarray, switches: np.ndarray, value: np.ndarray
+) -> RankIndex:
+    """`switches` is how many each covariate has."""
+    p, n = codes.shape
+    sizes = ranks + switches + 1
+    counts = (np.bincount(own + 1, minlength=size) for own, size in zip(codes, sizes, strict=True))
+    by_code = np.argsort(codes, axis=1).astype(np.int32, order="C")
     affordable = int(_CHECKPOINT_BYTES / (p * n / 8))
     count = min(_MOST_CHECKPOINTS, max(_FEWEST_CHECKPOINTS, affordable))
     stride = max(_SHORTEST_STRIDE, -(-n // count))
     return RankIndex(
-        codes=codes,
+        codes=np.ascontiguousarray(codes),
         ranks=ranks,
         switch_start=2 * p + np.append(0, np.cumsum(switches)),
-        code_start=np.append(0, np.cumsum(ranks + switches + 1)),
-        value=np.concatenate(values),
-        rows_below=np.concatenate(rows_below),
+        code_start=np.append(0, np.cumsum(sizes)),
+        value=value,
+        rows_below=np.concatenate([np.cumsum(each) for each in counts]),
         by_code=by_code,
         checkpoints=_checkpoints(by_code, stride),
         stride=stride,

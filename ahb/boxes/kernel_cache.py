@@ -9,10 +9,12 @@ import hashlib
 import inspect
 import os
 import stat
+import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +30,14 @@ def keep_on_disk(kernel: Any) -> Any:
         with suppress(RuntimeError, OSError):  # no folder can be written to
             kernel._cache = _Cache(kernel.py_func)  # type: ignore[attr-defined]
     return kernel
+
+
+def file_beside(kernel: Any, name: str) -> Path | None:
+    """In the kernel's cache, if it has one. It goes when the cached kernels do."""
+    if not isinstance(kept := getattr(kernel, "_cache", None), _Cache):
+        return None
+    versions = f"{sys.implementation.cache_tag}-{version('numba')}".replace(".", "-")
+    return Path(kept.cache_path, f"{kept._impl.prefix}{versions}.{name}")
 
 
 @cache

@@ -1,39 +1,38 @@
-"""`fast` for many units, at a given gamma or at the one that each unit's error favours."""
+"""`fast` for many units, at a given gamma or at the one that each unit's error favours.
+
+A unit comes down a ladder of gammas, and its box shrinks. It starts on the smallest sample of the
+rows, and moves to a larger one when its box holds too few of them.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from ahb.boxes.bits import copy, count_common, intersect, list_common
-from ahb.boxes.compiler import allocating, helper, kernel
-from ahb.boxes.fast import CLOSEST_USED, SPARE_MATCHES, search
+from ahb.boxes.compiler import allocating, helper, inlined, kernel
+from ahb.boxes.fast import CLOSEST_USED, SPARE_MATCHES, find_rewarding, search
+from ahb.boxes.gamma import GammaRule, estimated_error, gamma_reaching
 from ahb.boxes.index import is_new, rows_inside
 from ahb.boxes.moves import Scratch, make_scratch
 from ahb.boxes.neighbours import closest, partition
 from ahb.boxes.polish import polish
-from ahb.boxes.problem import Problem, limit_box
+from ahb.boxes.problem import ROUNDING, Problem, limit_box, objective
 
-# The ladder of gammas to try: each rung's gamma reaches this many units of the other arm.
-FIRST_RUNG = 1200
-RUNGS = (FIRST_RUNG, 3600, 10_800, 32_400, 97_200, 291_600, 400, 135, 45, 15, 5)
+# Each rung's gamma reaches this many units of the other arm, and at most this share of it.
+RUNGS = (291_600, 97_200, 32_400, 10_800, 3600, 1200, 400, 135, 45, 15, 5)
 LARGEST_SHARE = 0.6
-# In a large table a box may hold few of the units that its gamma reaches, so larger gammas are
-# tried first. Large boxes are slow, so that stops once the noise is that of this many rows an arm.
-ENOUGH_ROWS = 30
-# As shares of the predictions' scale: distances closer than the first are tied, and a gamma that
-# reaches every unit lies the second beyond the farthest.
-_TIED = 1e-9
-_BEYOND_ALL = 0.01
-_LAST_RESORT = 1e300  # the error of a new unit's box that has too few of one arm
-
-
-class GammaRule(NamedTuple):
-    fixed: float  # NaN to choose for each unit
-    control_variance: float  # of the residuals
-    treated_variance: float
-    scale: float  # of the predictions
-    shift_share: float  # how much of a group's squared offset from its unit counts as error
-    spread_share: float  # and how much of its members' squared distances from the unit
+# Large groups are slow to average. So down to this rung, a smaller box wins over those above it
+# while its noise is no more than that of this many rows an arm.
+_HIGH_RUNG = 1200
+ENOUGH_ROWS = 100
+_CLOSEST_HIGH_RUNGS = 1.5  # as a ratio; the share above may bring one too near the next
+_LEAST_NOISE_RATIO, _MOST_NOISE_RATIO = 3.0, 8.0  # to expect from one rung to the next
+_RISING = 1.1  # an error this many times the least ends the descent
+# A sample can place a box that holds this many of its rows, and this many of each arm.
+_FEWEST_ROWS, _FEWEST_OF_AN_ARM = 60, 8
+_FEW_REWARDS = 250  # only then can other starts and polishing still change a box much
+_YES, _NO = np.True_, np.False_  # numba compiles a function afresh for each literal argument
+_BOTTOM, _FINISHED = len(RUNGS), len(RUNGS) + 1
 
 
 class Solved(NamedTuple):
@@ -52,127 +51,165 @@ class Solved(NamedTuple):
             array[which] = newer
 
 
+class _Descent(NamedTuple):
+    """How far each unit has come."""
+
+    rung: np.ndarray  # the next to try; after them come `_BOTTOM` and `_FINISHED`
+    last: np.ndarray  # the box of the rung before
+    noise: np.ndarray  # its part of the error
+    best: np.ndarray  # the box with the least error so far
+    gamma: np.ndarray
+    error: np.ndarray
+
+
 def solve_fast(problem: Problem, focal: np.ndarray, rule: GammaRule) -> Solved:
-    count = len(focal)
-    out = Solved(
-        boxes=np.zeros((count, problem.index.switch_start[-1]), np.int32),
-        gamma=np.full(count, np.nan),
-        objective=np.full(count, np.inf),
-        bound=np.full(count, np.inf),
-    )
-    _solve_each(problem, make_scratch(problem), focal.astype(np.int64), rule, False, out)
-    return out
+    count, index = len(focal), problem.index
+    first = np.full(count, 0 if np.isnan(rule.fixed) else _BOTTOM - 1)
+    last, best = np.zeros((2, count, index.switch_start[-1]), np.int32)
+    noise, error = np.full((2, count), np.inf)
+    descent = _Descent(first, last, noise, best, np.full(count, np.nan), error)
+    for sample in problem.samples:
+        if not len(going := np.flatnonzero(descent.rung < _FINISHED)):
+            break
+        part = _Descent(*(array[going] for array in descent))
+        for boxes in (part.last, part.best):
+            boxes[:] = sample.from_table(index, boxes)
+        units = len(sample.problem.t) + np.arange(len(going))
+        _solve(sample.around(problem, focal[going]), units, rule, sample.share, part)
+        for boxes in (part.last, part.best):
+            boxes[:] = sample.to_table(index, boxes)
+        for array, newer in zip(descent, part, strict=True):
+            array[going] = newer
+    return _solve(problem, focal, rule, 1.0, descent)
 
 
 def solve_from(problem: Problem, focal: np.ndarray, start: Solved, rule: GammaRule) -> Solved:
     """The local search from the feasible boxes in `start`, at their own gammas."""
-    out = Solved(*(array.copy() for array in start))
-    _solve_each(problem, make_scratch(problem), focal.astype(np.int64), rule, True, out)
+    boxes, errors = start.boxes.copy(), np.zeros(len(focal))
+    rungs = np.full(len(focal), _BOTTOM)
+    return _solve(
+        problem, focal, rule, 1.0, _Descent(rungs, boxes, errors, boxes, start.gamma.copy(), errors)
+    )
+
+
+def _solve(
+    problem: Problem, focal: np.ndarray, rule: GammaRule, share: float, descent: _Descent
+) -> Solved:
+    out = Solved(descent.best, descent.gamma, *np.full((2, len(focal)), np.inf))
+    _solve_each(problem, make_scratch(problem), focal.astype(np.int64), rule, share, descent, out)
     return out
 
 
 @kernel
 def _solve_each(
-    problem: Problem, work: Scratch, focal: np.ndarray, rule: GammaRule, started: bool, out: Solved
+    problem: Problem,
+    work: Scratch,
+    focal: np.ndarray,
+    rule: GammaRule,
+    share: float,
+    descent: _Descent,
+    out: Solved,
 ) -> None:
-    box = np.empty(out.boxes.shape[1], np.int32)
-    low_noise = (rule.control_variance + rule.treated_variance) / ENOUGH_ROWS
+    """`problem` holds this `share` of the rows. Objectives and bounds come only from them all."""
     for u, unit in enumerate(focal):
-        limit_box(problem, unit, box)
-        rows_inside(problem.index, box, work.condition, work.allowed)
+        limit_box(problem, unit, work.start)
+        rows_inside(problem.index, work.start, work.condition, work.allowed)
         intersect(work.allowed, problem.arms[1 - problem.t[unit]], work.candidates)
-        available = count_common(work.candidates, work.candidates)
-        if available < problem.min_matches:
+        if count_common(work.candidates, work.candidates) < problem.min_matches:
             continue
-        nearest = _nearest(problem, work, unit, available)
-        top = max(problem.min_matches, int(LARGEST_SHARE * available))
-        if started:
-            copy(out.boxes[u], box)
-        least_error, gamma, climbing, noise_below = np.inf, 0.0, False, 0.0
-        for rung in RUNGS:
-            if rung > FIRST_RUNG and (rung > top or not climbing):
-                continue
-            if rung < FIRST_RUNG and noise_below >= least_error:
-                break
-            k, previous = min(max(rung, problem.min_matches), top), gamma
-            gamma = out.gamma[u] if started else rule.fixed
-            if np.isnan(gamma):
-                gamma = _gamma_reaching(problem, work, unit, k, available, rule.scale)
-            if gamma == previous:
-                continue
-            warm = started or least_error < np.inf
-            value, bound = search(problem, work, unit, gamma, nearest, warm, box)
-            if value == np.inf:
-                out.gamma[u], out.bound[u] = gamma, bound
-                continue
-            error, noise = _estimated_error(problem, work, unit, box, rule)
-            if error < least_error:
-                least_error = error
-                copy(box, out.boxes[u])
-                out.gamma[u], out.objective[u], out.bound[u] = gamma, value, bound
-            climbing = noise > max(error / 2, low_noise)
-            if rung <= FIRST_RUNG:
-                noise_below = noise  # lower rungs hold fewer rows, so seldom less
+        if descent.rung[u] < _BOTTOM:
+            out.bound[u] = _come_down(problem, work, unit, rule, share, descent, u)
+        if descent.rung[u] < _BOTTOM or descent.error[u] == np.inf:
+            continue
+        gamma, box = descent.gamma[u], descent.best[u]
+        rewarding, out.bound[u] = find_rewarding(problem, work, unit, gamma)
         # Polishing knows only one arm's least number, and a new unit needs both.
-        if least_error < np.inf and not is_new(problem.index, unit):
-            out.objective[u] = polish(
-                problem, work, unit, out.gamma[u], nearest, out.objective[u], out.boxes[u]
-            )
+        is_small = len(rewarding) <= _FEW_REWARDS and not is_new(problem.index, unit)
+        if is_small and descent.rung[u] == _BOTTOM:
+            nearest = _nearest(problem, work, unit)
+            value = search(problem, work, unit, gamma, nearest, rewarding, _YES, _YES, box)
+            if value > out.bound[u] + ROUNDING * gamma:
+                polish(problem, work, unit, gamma, nearest, rewarding, value, box)
+        descent.rung[u] = _FINISHED
+        rows_inside(problem.index, box, work.condition, work.inside)
+        count = list_common(work.inside, work.inside, work.rows)
+        out.objective[u] = objective(problem.points, unit, gamma, work.rows[:count])
+
+
+@inlined
+def _come_down(
+    problem: Problem,
+    work: Scratch,
+    unit: int,
+    rule: GammaRule,
+    share: float,
+    descent: _Descent,
+    u: int,
+) -> float:
+    """As far as these rows allow. Returns the bound at the last gamma."""
+    available, nearest = (
+        count_common(work.candidates, work.candidates),
+        _nearest(problem, work, unit),
+    )
+    top = max(problem.min_matches, int(LARGEST_SHARE * available / share))
+    low_noise = (rule.control_variance + rule.treated_variance) / ENOUGH_ROWS
+    box, gamma, bound = descent.last[u], 0.0, np.inf
+    for r in range(descent.rung[u], _BOTTOM):
+        descent.rung[u] = r
+        apart = _CLOSEST_HIGH_RUNGS if RUNGS[r] > _HIGH_RUNG else 1.0
+        if r + 1 < _BOTTOM and apart * RUNGS[r + 1] >= top:
+            continue
+        k, previous = int(share * min(max(RUNGS[r], problem.min_matches), top)), gamma
+        gamma = rule.fixed
+        if np.isnan(gamma):
+            gamma = gamma_reaching(problem, work, unit, max(k, 1), available, rule.scale)
+        if gamma == previous:
+            continue
+        rewarding, bound = find_rewarding(problem, work, unit, gamma)
+        if share < 1 and len(rewarding) < _FEWEST_ROWS:
+            return bound
+        warm = descent.error[u] < np.inf
+        value = search(problem, work, unit, gamma, nearest, rewarding, warm, _NO, box)
+        rows_inside(problem.index, box, work.condition, work.inside)
+        if share < 1 and (value == np.inf or _is_thin(problem, work, 1.0)):
+            return bound
+        if value == np.inf:
+            descent.gamma[u] = gamma
+            continue
+        error, noise = estimated_error(problem, work, unit, share, rule)
+        if error < descent.error[u] or (RUNGS[r] >= _HIGH_RUNG and noise <= low_noise):
+            copy(box, descent.best[u])
+            descent.gamma[u], descent.error[u] = gamma, error
+        next_noise = noise * max(
+            _LEAST_NOISE_RATIO, min(_MOST_NOISE_RATIO, noise / descent.noise[u])
+        )
+        descent.noise[u] = noise
+        is_over = next_noise >= descent.error[u] or error > _RISING * descent.error[u]
+        if is_over and not (RUNGS[r] > _HIGH_RUNG and next_noise <= low_noise):
+            break
+        if share < 1 and r + 1 < _BOTTOM and _is_thin(problem, work, 2.0):
+            descent.rung[u] = r + 1
+            return bound
+    descent.rung[u] = _BOTTOM
+    return bound
+
+
+@helper
+def _is_thin(problem: Problem, work: Scratch, shrinking: float) -> bool:
+    """Whether the box `work.inside`, made so many times smaller, is more than a sample can place."""
+    size = count_common(work.inside, work.inside)
+    matches = count_common(work.inside, work.candidates)
+    fewest = max(_FEWEST_OF_AN_ARM, 2 * problem.min_matches)
+    return size < shrinking * _FEWEST_ROWS or min(matches, size - matches) < fewest
 
 
 @allocating
-def _nearest(problem: Problem, work: Scratch, unit: int, available: int) -> np.ndarray:
+def _nearest(problem: Problem, work: Scratch, unit: int) -> np.ndarray:
     """The closest rows of the other arm, led by the `min_matches` closest and the spare ones."""
+    available = count_common(work.candidates, work.candidates)
     k = min(available, max(CLOSEST_USED, problem.min_matches + SPARE_MATCHES))
     closest(problem.neighbours, unit, k, work.candidates, work.rows, work.distances)
     few = min(k, problem.min_matches + SPARE_MATCHES)
     partition(work.rows, work.distances, k, few)
     partition(work.rows, work.distances, few, problem.min_matches)
     return work.rows[:k].copy()
-
-
-@helper
-def _gamma_reaching(
-    problem: Problem, work: Scratch, unit: int, k: int, available: int, scale: float
-) -> float:
-    """Midway from the k-th closest unit of the other arm to the next distinct distance."""
-    distances, look = work.distances, k + 1
-    while True:
-        look = min(look, available)
-        count = closest(problem.neighbours, unit, look, work.candidates, work.rows, distances)
-        partition(work.rows, distances, look, k)
-        reached, following = distances[k - 1], np.inf
-        for i in range(k, count):
-            if distances[i] > reached + _TIED * scale:
-                following = min(following, distances[i])
-        if following < np.inf:
-            return (reached + following) / 2
-        if count == available:
-            return reached + _BEYOND_ALL * scale
-        look = 2 * count
-
-
-@helper
-def _estimated_error(
-    problem: Problem, work: Scratch, unit: int, box: np.ndarray, rule: GammaRule
-) -> tuple[float, float]:
-    """The squared error to expect from a box, and its part from noise. No outcome enters."""
-    points = problem.points
-    rows_inside(problem.index, box, work.condition, work.inside)
-    error, noise = 0.0, 0.0
-    for arm in range(2):
-        count = list_common(work.inside, problem.arms[arm], work.rows)
-        if count < problem.min_matches and is_new(problem.index, unit):
-            return _LAST_RESORT, _LAST_RESORT
-        shift, squares, logit_shift, noisiness = 0.0, 0.0, 0.0, 0.0
-        for row in work.rows[:count]:
-            difference = points[row, arm] - points[unit, arm]
-            shift, squares = shift + difference, squares + difference**2
-            logit_shift += points[row, 2] - points[unit, 2]
-            noisiness += problem.noisiness[row]
-        error += rule.spread_share * squares / count
-        error += rule.shift_share * (shift / count) ** 2
-        noise += (rule.treated_variance if arm else rule.control_variance) * noisiness / count**2
-        if arm != problem.t[unit]:
-            error += rule.shift_share * (logit_shift / count) ** 2
-    return error + noise, noise

@@ -12,6 +12,8 @@ from ahb.boxes.problem import ROUNDING, Problem, distance, is_spare, objective, 
 # A slab this small is read whole. In a larger one, a face looks no farther than the last
 # rewarding row.
 _SMALL_SLAB = 96
+# A sweep gives new conditions only to this many of the most important covariates. `exchange` sees all.
+_MOST_SWEPT = 64
 
 
 class Scratch(NamedTuple):
@@ -61,9 +63,12 @@ def make_scratch(problem: Problem) -> Scratch:
 
 
 @helper
-def descend(problem: Problem, work: Scratch, unit: int, gamma: float, box: np.ndarray) -> float:
+def descend(
+    problem: Problem, work: Scratch, unit: int, gamma: float, box: np.ndarray, negligible: float
+) -> float:
     """Improve a feasible box in place until no face gains by moving, and return its objective.
 
+    A gain of less than `negligible` for each row starts no further sweep.
     Conditions beyond `max_conditions` are dropped first. The box's rows are left in `work.inside`.
     """
     index, swept = problem.index, work.swept
@@ -83,7 +88,8 @@ def descend(problem: Problem, work: Scratch, unit: int, gamma: float, box: np.nd
             if settled < count and (room > 0 or not was_spare):
                 intersect(work.inside, work.meets_later[i], work.slab)
                 moved, gain = move_faces(problem, work, unit, gamma, box, k)
-                settled = 1 if gain > 0 else settled + 1
+                size = count_common(work.slab, work.meets[k]) if gain > 0 else 1
+                settled = 1 if gain > negligible * size else settled + 1
                 if moved:
                     rows_meeting(index, box, k, work.meets[k])
                 if problem.counted[k]:
@@ -102,8 +108,8 @@ def descend(problem: Problem, work: Scratch, unit: int, gamma: float, box: np.nd
 def _list_movable(problem: Problem, work: Scratch, box: np.ndarray, has_room: bool) -> int:
     """Fill `work.swept` and `work.meets`. A box without room restricts no further covariate."""
     count = 0
-    for k in work.order:
-        if has_room or not is_spare(problem, box, k):
+    for place, k in enumerate(work.order):
+        if (has_room and place < _MOST_SWEPT) or not is_spare(problem, box, k):
             rows_meeting(problem.index, box, k, work.meets[k])
             work.swept[count] = k
             count += 1

@@ -23,11 +23,15 @@ class Neighbours(NamedTuple):
 
 
 def make_neighbours(points: np.ndarray) -> Neighbours:
-    rows = KDTree(points, leafsize=_BLOCK // 2).indices.astype(np.int32)
+    return in_blocks(points, KDTree(points, leafsize=_BLOCK // 2).indices)
+
+
+def in_blocks(points: np.ndarray, rows: np.ndarray) -> Neighbours:
+    """`rows` are in tree order."""
     ordered = np.ascontiguousarray(points[rows].T)
     starts = np.arange(0, len(rows), _BLOCK)
     return Neighbours(
-        rows=rows,
+        rows=rows.astype(np.int32),
         place=np.argsort(rows),
         origins=points,
         points=ordered,

@@ -10,9 +10,10 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ahb.boxes.box_set import BoxSet, coded_values
+from ahb.boxes.gamma import GammaRule
 from ahb.boxes.groups import group_sums
 from ahb.boxes.index import RankIndex
-from ahb.boxes.ladder import GammaRule, Solved, solve_fast
+from ahb.boxes.ladder import Solved, solve_fast
 from ahb.boxes.problem import Problem
 from ahb.boxes.solve import as_box_set, distinct_units
 from ahb.boxes.workers import start_workers
@@ -23,16 +24,9 @@ def with_new_units(problem: Problem, x: np.ndarray, points: np.ndarray, arm: np.
 
     The search sees to `min_matches` of the arm other than `arm`, so give the commoner one.
     """
-    index, tree = problem.index, problem.neighbours
-    codes = [_nearest_codes(index, k, values) for k, values in enumerate(x.T)]
-    every = np.vstack([problem.points, points])
-    place = np.append(tree.place, tree.place[KDTree(problem.points).query(points, p=1)[1]])
-    return problem._replace(
-        index=index._replace(codes=np.hstack([index.codes, np.array(codes, np.int32)])),
-        neighbours=tree._replace(place=place, origins=every),
-        points=every,
-        t=np.append(problem.t, arm.astype(np.int32)),
-    )
+    codes = np.array([_nearest_codes(problem.index, k, values) for k, values in enumerate(x.T)])
+    place = problem.neighbours.place[KDTree(problem.points).query(points, p=1)[1]]
+    return problem.with_units(codes, points, arm, place)
 
 
 def solve_new_units(

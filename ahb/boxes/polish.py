@@ -3,9 +3,9 @@
 import numpy as np
 
 from ahb.boxes.bits import copy, count_common, holds, list_common
-from ahb.boxes.compiler import allocating, helper
+from ahb.boxes.compiler import allocating, helper, inlined
 from ahb.boxes.exchange import exchange
-from ahb.boxes.fast import admit_all_observed, find_rewarding, tighten
+from ahb.boxes.fast import admit_all_observed, tighten
 from ahb.boxes.index import hull, is_open, open_up, rows_inside, stretch
 from ahb.boxes.moves import Scratch, descend
 from ahb.boxes.problem import ROUNDING, Problem, objective, too_wide
@@ -17,7 +17,6 @@ _ROUNDS = 3
 _WORTH_ANOTHER_ROUND = 0.05  # the share of the objective that a round must gain
 _BARELY_MATCHED = 2  # times `min_matches`
 _REGROWTHS = 4
-_FEW_REWARDS = 250
 _ROWS_TAKEN_IN = 10
 
 
@@ -28,17 +27,15 @@ def polish(
     unit: int,
     gamma: float,
     nearest: np.ndarray,
+    rewarding: np.ndarray,
     lowest: float,
     best: np.ndarray,
 ) -> float:
     """Improve `best`, whose objective is `lowest`, in place, and return its new objective."""
-    index, p = problem.index, len(work.order)
-    rewarding, bound = find_rewarding(problem, work, unit, gamma)
-    if lowest <= bound + ROUNDING * gamma:
-        return lowest
+    index, order, box, p = problem.index, work.order, work.start, len(work.order)
     for _ in range(problem.max_conditions):
-        copy(best, work.start)
-        if not exchange(problem, work, unit, gamma, work.start):
+        copy(best, box)
+        if not exchange(problem, work, unit, gamma, box):
             break
         before, lowest = lowest, _try(problem, work, unit, gamma, lowest, best)
         if lowest == before:
@@ -51,25 +48,42 @@ def polish(
         for attempt in range(_REGROWTHS):
             if _regrow(problem, work, unit, gamma, nearest, attempt):
                 lowest = _try(problem, work, unit, gamma, lowest, best)
-    if len(rewarding) <= _FEW_REWARDS:
-        for rows in (nearest, rewarding):
-            lowest = _take_in(problem, work, unit, gamma, rows, lowest, best)
+    # Stretch the box to each of the rows that are cheapest to reach.
+    for rows in (nearest, rewarding):
+        prices = _prices(problem, work, unit, gamma, rows, best)
+        for _ in range(min(_ROWS_TAKEN_IN, len(rows))):
+            i = np.argmin(prices)
+            copy(best, box)
+            if prices[i] < np.inf and _stretch_over(problem, unit, rows[i : i + 1], box):
+                lowest = _try(problem, work, unit, gamma, lowest, best)
+            prices[i] = np.inf
+    # Drop each condition, and let the others adapt before it is set again.
     for _ in range(_ROUNDS):
         before = lowest
-        for k in range(p):
-            if not problem.limited[k]:
-                lowest = _reopen(problem, work, unit, gamma, k, lowest, best)
+        for place in range(p):
+            k = order[place]
+            if not problem.limited[k] and not is_open(index, best, k):
+                copy(best, box)
+                open_up(index, box, k)
+                order[place], order[p - 1] = order[p - 1], order[place]
+                lowest = _try(problem, work, unit, gamma, lowest, best)
+                order[place], order[p - 1] = order[p - 1], order[place]
         if before - lowest <= _WORTH_ANOTHER_ROUND * abs(before):
             break
     return lowest
 
 
-@helper
+@inlined
 def _try(
-    problem: Problem, work: Scratch, unit: int, gamma: float, lowest: float, best: np.ndarray
+    problem: Problem,
+    work: Scratch,
+    unit: int,
+    gamma: float,
+    lowest: float,
+    best: np.ndarray,
 ) -> float:
     """Search from the feasible box `work.start`, and keep the outcome in `best` if lower."""
-    value = descend(problem, work, unit, gamma, work.start)
+    value = descend(problem, work, unit, gamma, work.start, 0.0)
     if value >= lowest - ROUNDING * gamma:
         return lowest
     tighten(problem, work, unit, work.start, best)
@@ -77,55 +91,18 @@ def _try(
 
 
 @allocating
-def _take_in(
-    problem: Problem,
-    work: Scratch,
-    unit: int,
-    gamma: float,
-    rows: np.ndarray,
-    lowest: float,
-    best: np.ndarray,
-) -> float:
-    """Stretch the box to each of the rows that are cheapest to reach, and search from there."""
-    box, prices = work.start, np.full(len(rows), np.inf)
-    rows_inside(problem.index, best, work.condition, work.inside)
+def _prices(
+    problem: Problem, work: Scratch, unit: int, gamma: float, rows: np.ndarray, box: np.ndarray
+) -> np.ndarray:
+    """The objective of the box stretched to each row; infinite if that is inside or too far."""
+    trial, prices = box.copy(), np.empty(len(rows))
+    rows_inside(problem.index, box, work.condition, work.inside)
     for i in range(len(rows)):
-        copy(best, box)
-        if not holds(work.inside, rows[i]) and _stretch_over(problem, unit, rows[i : i + 1], box):
-            prices[i] = _price(problem, work, unit, gamma, box)
-    for _ in range(min(_ROWS_TAKEN_IN, len(rows))):
-        i = int(np.argmin(prices))
-        copy(best, box)
-        if prices[i] < np.inf and _stretch_over(problem, unit, rows[i : i + 1], box):
-            lowest = _try(problem, work, unit, gamma, lowest, best)
+        copy(box, trial)
         prices[i] = np.inf
-    return lowest
-
-
-@helper
-def _reopen(
-    problem: Problem,
-    work: Scratch,
-    unit: int,
-    gamma: float,
-    k: int,
-    lowest: float,
-    best: np.ndarray,
-) -> float:
-    """Drop the condition on covariate k, and let the others adapt before it is set again."""
-    index, order, box = problem.index, work.order, work.start
-    p = len(order)
-    if is_open(index, best, k):
-        return lowest
-    copy(best, box)
-    open_up(index, box, k)
-    place = 0
-    while order[place] != k:
-        place += 1
-    order[place], order[p - 1] = order[p - 1], order[place]
-    lowest = _try(problem, work, unit, gamma, lowest, best)
-    order[place], order[p - 1] = order[p - 1], order[place]
-    return lowest
+        if not holds(work.inside, rows[i]) and _stretch_over(problem, unit, rows[i : i + 1], trial):
+            prices[i] = _price(problem, work, unit, gamma, trial)
+    return prices
 
 
 @allocating

@@ -5,7 +5,8 @@ between the rows' `points`: both predicted outcomes, and the scaled logit of the
 A row is *rewarding* when its term is negative and *costly* otherwise.
 """
 
-from typing import NamedTuple
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -13,13 +14,14 @@ from ahb.boxes.bits import pack
 from ahb.boxes.compiler import allocating, helper, kernel
 from ahb.boxes.index import RankIndex, hull, is_open, open_up
 from ahb.boxes.neighbours import Neighbours, make_neighbours
+from ahb.boxes.samples import Sample, make_samples
 
 _MARGINAL_BINS = 12
 # Objectives closer than this share of gamma are equal but for rounding.
 ROUNDING = 1e-9
 
 
-class Problem(NamedTuple):
+class _Fields(NamedTuple):
     index: RankIndex  # type: ignore[assignment]  # it hides the tuple's method
     neighbours: Neighbours
     points: np.ndarray  # rows by 3
@@ -33,6 +35,24 @@ class Problem(NamedTuple):
     cumulative_change: np.ndarray  # per code: how far predictions have moved since the lowest rank
     importance: np.ndarray  # per covariate: how far predictions move across it
     noisiness: np.ndarray  # per row: its residual variance, as a multiple of its arm's
+
+
+class Problem(_Fields):
+    @cached_property
+    def samples(self) -> list[Sample]:
+        return make_samples(self)
+
+    def with_units(
+        self, codes: np.ndarray, points: np.ndarray, t: np.ndarray, place: np.ndarray
+    ) -> Self:
+        """With new units. `place` is that of a row near each, in tree order."""
+        index, tree, every = self.index, self.neighbours, np.vstack([self.points, points])
+        return self._replace(
+            index=index._replace(codes=np.hstack([index.codes, codes.astype(np.int32, order="C")])),
+            neighbours=tree._replace(place=np.append(tree.place, place), origins=every),
+            points=every,
+            t=np.append(self.t, t.astype(np.int32)),
+        )
 
 
 def make_problem(

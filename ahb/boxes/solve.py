@@ -6,21 +6,23 @@ from functools import partial
 import numpy as np
 
 from ahb.boxes.box_set import BoxSet
-from ahb.boxes.exact import solve_exact, tolerance
+from ahb.boxes.exact import ROWS_PER_NODE, solve_exact, tolerance
+from ahb.boxes.gamma import GammaRule
 from ahb.boxes.groups import open_covariates, tightened
-from ahb.boxes.ladder import GammaRule, Solved, solve_fast
+from ahb.boxes.ladder import Solved, solve_fast
 from ahb.boxes.problem import Problem
 from ahb.boxes.windows import solve_windows
 from ahb.boxes.workers import Workers, connect, start_workers
 from ahb.progress import Progress, silent
 from ahb.settings import DEFAULT_MAX_NODES, DEFAULT_MILP_SOLVER, DEFAULT_TIME_LIMIT, Settings
 
-# `auto` shares this many nodes among the units, unless the user sets max_nodes.
-_AUTO_NODES = 8_000_000
+# Unless the user sets max_nodes, `auto` shares nodes among the units: this many for each row up to
+# a limit, over the number of covariates. So proving takes no longer than the rest of a match.
+_AUTO_NODES_PER_ROW, _AUTO_NODES = 3200, 8_000_000
+_FEWEST_READINGS = 10  # of all rows: a share that allows fewer proves nothing
 # To learn whether a unit has a box at all. Giving up there changes who the effect is about.
 WINDOW_NODES = 2_000_000
 _PILOT_UNITS = 12
-_PILOT_NODES = 10_000
 # The pilot must prove this share of its boxes, or improve their objectives by this share.
 _PILOT_PROVEN = 0.7
 _PILOT_GAIN = 0.1
@@ -73,11 +75,11 @@ def solve_boxes(
             nodes = settings.max_nodes or DEFAULT_MAX_NODES
             _improve(workers, distinct, solved, still_open, nodes, report)
         elif settings.solver == "auto" and still_open.any():
-            nodes = settings.max_nodes or min(DEFAULT_MAX_NODES, _AUTO_NODES // len(distinct) + 1)
+            nodes = settings.max_nodes or _auto_nodes(problem, len(distinct))
+            affordable = nodes * ROWS_PER_NODE >= _FEWEST_READINGS * len(problem.t)
             pilot = _evenly_spaced(still_open)
-            pilot_nodes = settings.max_nodes or min(nodes, _PILOT_NODES)
-            if _pilot_gains(workers, distinct, solved, pilot, pilot_nodes):
-                _improve(workers, distinct, solved, still_open & ~is_proven(solved), nodes, report)
+            if affordable and _pilot_gains(workers, distinct, solved, pilot, nodes):
+                _improve(workers, distinct, solved, still_open & ~pilot, nodes, report)
     return as_box_set(problem, focal, distinct, inverse, solved)
 
 
@@ -113,6 +115,11 @@ def distinct_units(problem: Problem, focal: np.ndarray) -> tuple[np.ndarray, np.
     )
     _, first, inverse = np.unique(content, axis=0, return_index=True, return_inverse=True)
     return focal[first], inverse
+
+
+def _auto_nodes(problem: Problem, units: int) -> int:
+    p, n = problem.index.by_code.shape
+    return min(DEFAULT_MAX_NODES, min(_AUTO_NODES, _AUTO_NODES_PER_ROW * n) // (p * units) + 1)
 
 
 def _evenly_spaced(mask: np.ndarray) -> np.ndarray:

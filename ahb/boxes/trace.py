@@ -8,8 +8,8 @@ import numpy as np
 from ahb.boxes.bits import copy, intersect, keep_common
 from ahb.boxes.compiler import kernel
 from ahb.boxes.fast import _grow, find_rewarding
+from ahb.boxes.gamma import GammaRule
 from ahb.boxes.index import hull, members, rows_inside, rows_meeting
-from ahb.boxes.ladder import GammaRule
 from ahb.boxes.moves import Scratch, make_scratch, move_faces
 from ahb.boxes.problem import Problem, limit_box
 from ahb.boxes.solve import solve_one

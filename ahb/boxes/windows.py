@@ -16,7 +16,8 @@ from ahb.boxes.bits import copy
 from ahb.boxes.compiler import helper, kernel
 from ahb.boxes.exact import ROWS_PER_NODE
 from ahb.boxes.faces import allowed_box, allowed_rows
-from ahb.boxes.ladder import GammaRule, Solved, solve_from
+from ahb.boxes.gamma import GammaRule
+from ahb.boxes.ladder import Solved, solve_from
 from ahb.boxes.problem import Problem
 
 _FOUND, _RULED_OUT, _STOPPED = range(3)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ahb.boxes.gamma import GammaRule
 from ahb.boxes.index import RankIndex, make_index
-from ahb.boxes.ladder import GammaRule
 from ahb.boxes.problem import Problem, make_problem
 from ahb.errors import InputError
 from ahb.models.models import Predictions

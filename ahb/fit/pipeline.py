@@ -13,6 +13,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from ahb.boxes.box_set import BoxSet
+from ahb.boxes.ready import COMPILING, compile_solvers
 from ahb.boxes.solve import solve_boxes
 from ahb.effects.average import UNMATCHED, difference_in_means, weighted_estimate
 from ahb.effects.censoring import weighted_for_censoring
@@ -82,7 +83,10 @@ def run_match(
     predictions: Sequence[Any] | None = None,
     progress: Progress = silent,
 ) -> Fit:
-    """`progress` hears of each of the `STAGES` in turn. An exception from it stops the run."""
+    """`progress` hears of each of the `STAGES` in turn, and of `COMPILING` where that is needed.
+
+    An exception from it stops the run.
+    """
     started = time.perf_counter()
     progress("Checking the data", 0)
     predictions = in_table_order(table, predictions)
@@ -93,6 +97,7 @@ def run_match(
     outcomes, model_name = outcome_source(table, study, model, predictions, training, settings)
     fewest = FEWEST_TO_TRAIN if predictions is None else FEWEST_FOR_A_VARIANCE
     check_run(study, training_study, settings, fewest)
+    compile_solvers(partial(progress, COMPILING, 0))
 
     # With one BLAS thread, the number of cores changes no digit of the result.
     with threadpool_limits(1, "blas"):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ahb.boxes.box_set import BoxStatus
-from ahb.boxes.ladder import GammaRule
+from ahb.boxes.gamma import GammaRule
 from ahb.boxes.solve import solve_one
 from ahb.fit.distance import gamma_rule
 from ahb.fit.fit import Fit

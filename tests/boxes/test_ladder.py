@@ -3,8 +3,9 @@
 import numpy as np
 
 import ahb
+from ahb.boxes.gamma import GammaRule
 from ahb.boxes.index import make_index, members
-from ahb.boxes.ladder import GammaRule, solve_fast
+from ahb.boxes.ladder import solve_fast
 from ahb.boxes.problem import make_problem
 
 

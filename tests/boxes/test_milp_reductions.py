@@ -7,8 +7,9 @@ import pytest
 
 import ahb
 from ahb.boxes.exact import solve_exact
+from ahb.boxes.gamma import GammaRule
 from ahb.boxes.index import make_index, members
-from ahb.boxes.ladder import GammaRule, solve_fast
+from ahb.boxes.ladder import solve_fast
 from ahb.boxes.milp.program import make_program
 from ahb.boxes.milp.reductions import reduce_program
 from ahb.boxes.milp.solve import solve_milp

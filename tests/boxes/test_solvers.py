@@ -7,8 +7,9 @@ import pytest
 from ahb import InputError
 from ahb.boxes.box_set import BoxStatus
 from ahb.boxes.exact import solve_exact
+from ahb.boxes.gamma import GammaRule
 from ahb.boxes.index import make_index
-from ahb.boxes.ladder import GammaRule, solve_fast
+from ahb.boxes.ladder import solve_fast
 from ahb.boxes.problem import make_problem
 from ahb.boxes.solve import check_solver, solve_boxes
 from ahb.settings import Settings

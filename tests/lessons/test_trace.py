@@ -5,8 +5,8 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from ahb.boxes.gamma import GammaRule
 from ahb.boxes.index import make_index
-from ahb.boxes.ladder import GammaRule
 from ahb.boxes.problem import make_problem, objective
 from ahb.boxes.solve import solve_one
 from ahb.boxes.trace import follow_growth, trace_fast
