@@ -3,7 +3,6 @@
 import math
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +13,8 @@ import pandas as pd
 from ahb.roles import Level
 
 NO_AND_YES = (("0", "1"), ("false", "true"), ("f", "t"), ("no", "yes"), ("n", "y"))
+_NUMPY_SCALARS = np.number, np.bool_, np.str_
+_NUMERIC = re.compile(r"[\d.+-][\d._e+-]*$")  # `float` is slow to refuse other text
 
 
 @dataclass(frozen=True)
@@ -72,26 +73,35 @@ def find_levels(column: pd.Series) -> Levels:
         counts = np.bincount(codes[codes >= 0], minlength=len(numbers))
         return Levels(tuple(map(plain, numbers.tolist())), tuple(counts.tolist()), codes)
     raw_codes, raw_values = factorize(column)
-    raw_counts = np.bincount(raw_codes[raw_codes >= 0], minlength=len(raw_values)).tolist()
-    spellings = [plain(value) for value in raw_values.tolist()]
-    by_key: dict[str, list[int]] = defaultdict(list)
-    for position, spelling in enumerate(spellings):
-        by_key[level_key(spelling)].append(position)
-    by_key.pop("", None)
+    raw_counts = np.bincount(raw_codes[raw_codes >= 0], minlength=len(raw_values))
+    spellings = list(map(plain, raw_values.tolist()))
+    raw_keys = np.array(list(map(level_key, spellings)), object)
+    merged, keys = pd.factorize(np.where(raw_keys == "", None, raw_keys))
+    order = _in_order(keys.tolist())
+    merged = np.append(np.argsort(order), -1)[merged]
 
     def preference(position: int) -> tuple[int, int, str]:
         spelling = repr(spellings[position])
         return -raw_counts[position], len(spelling), spelling
 
-    keys = sorted(by_key, key=lambda key: (_as_number(key) is None, _as_number(key) or 0, key))
-    merged = np.full(len(spellings) + 1, -1)  # the last entry serves the missing rows' -1
-    for code, key in enumerate(keys):
-        merged[by_key[key]] = code
+    chosen = np.zeros(len(keys) + 1, int)  # the last entry serves the blanks' -1
+    chosen[merged] = np.arange(len(merged))
+    rivals = np.flatnonzero(np.bincount(merged + 1)[merged + 1] > 1)
+    for position in sorted(rivals.tolist(), key=preference, reverse=True):
+        chosen[merged[position]] = position
+    codes = np.append(merged, -1)[raw_codes]
     return Levels(
-        tuple(spellings[min(by_key[key], key=preference)] for key in keys),
-        tuple(sum(raw_counts[position] for position in by_key[key]) for key in keys),
-        merged[raw_codes],
+        tuple(spellings[position] for position in chosen[:-1].tolist()),
+        tuple(np.bincount(codes + 1, minlength=len(keys) + 1)[1:].tolist()),
+        codes,
     )
+
+
+def _in_order(keys: list[str]) -> np.ndarray:
+    """The positions of the numbers by their size, and then those of the text by the alphabet."""
+    order = np.array(sorted(range(len(keys)), key=keys.__getitem__), int)
+    numbers = np.array([_as_number(key) if _NUMERIC.match(key) else None for key in keys], float)
+    return order[np.argsort(numbers[order], kind="stable")]
 
 
 def factorize(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
@@ -129,13 +139,13 @@ def stands_alone(level_label: str, column_label: str, name: str) -> bool:
 
 def plain(value: object) -> Level:
     """A JSON scalar. A whole number is an int, whether or not a gap made its column float."""
-    if isinstance(value, np.number | np.bool_ | np.str_):
+    if isinstance(value, _NUMPY_SCALARS):
         value = value.item()
     if isinstance(value, float):
         if not math.isfinite(value):
             return str(value)
         return int(value) if value.is_integer() else value
-    return value if isinstance(value, str | int) else str(value)
+    return value if isinstance(value, (str, int)) else str(value)
 
 
 def _as_number(level: Level) -> float | None:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ahb.tables.notation import CLOCK, ISO_DATE, WEEKDAY, WRITTEN_DATE
+from ahb.tables.notation import CLOCK, ISO_DATE, WEEKDAY, WRITTEN_DATE, matching
 from ahb.tables.read_options import DATE_ORDERS
 from ahb.tables.reading.notes import Notes
 
@@ -14,13 +14,15 @@ _ORDER_FORMATS = {"dmy": "%d-%m-%Y", "mdy": "%m-%d-%Y"}
 
 def parse_dates(name: str, values: pd.Series, order: str | None, notes: Notes) -> pd.Series:
     """NaT for a value that is no date, or that could be either of two."""
-    zoned = has_zone(values)
-    iso = values.str.fullmatch(ISO_DATE) | zoned
+    zoned = has_zone(values).to_numpy()
+    iso = matching(values, ISO_DATE) | zoned
     text = values[iso].str.replace("UTC", "Z")
-    stamps = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True).dt.tz_localize(None)
+    stamps = pd.to_datetime(
+        text, format="ISO8601", errors="coerce", utc=True, cache=False
+    ).dt.tz_localize(None)
     if zoned.any():
         notes.say(f'The times in "{name}" were converted to UTC.')
-    written = values[~iso & values.str.fullmatch(WRITTEN_DATE)]
+    written = values[matching(values, WRITTEN_DATE, ~iso)]
     if iso.any() and written.str.match(r"[0-9]{1,2}[./-][0-9]").any():
         notes.caution(
             f'Column "{name}" mixes ways of writing dates. That happens when a spreadsheet swaps '
@@ -33,7 +35,7 @@ def parse_dates(name: str, values: pd.Series, order: str | None, notes: Notes) -
 
 
 def has_zone(values: pd.Series) -> pd.Series:
-    return values.str.fullmatch(_ZONED) & values.str.contains(":", regex=False)
+    return pd.Series(matching(values, ".*:.*", matching(values, _ZONED)), values.index)
 
 
 def _days(name: str, written: pd.Series, order: str | None, notes: Notes) -> pd.Series:

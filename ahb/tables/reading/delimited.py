@@ -5,12 +5,14 @@ import csv
 import io
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import charset_normalizer
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -18,7 +20,7 @@ import pyarrow.csv
 from ahb.errors import InputError
 from ahb.tables import limits
 from ahb.tables.read_options import ReadOptions, separator_name
-from ahb.tables.reading.body import gathered, is_blank, named_columns
+from ahb.tables.reading.body import gathered, named_columns
 from ahb.tables.reading.files import SAVE_AS
 from ahb.tables.reading.irregular import numbered_rows, split_irregular
 from ahb.tables.reading.layout import SAMPLE_ROWS, Layout, find_layout
@@ -26,7 +28,8 @@ from ahb.tables.reading.notes import Notes, counted
 from ahb.tables.reading.separator import guess_separator, usual_width
 from ahb.tables.text import TextColumn
 
-_BLOCK_BYTES = 1 << 24
+_BLOCK_BYTES = 1 << 20  # at least: a small block stays in the cache
+_BLOCK_BYTES_PER_COLUMN = 1 << 13
 _BYTES = pa.large_binary()
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1e]")
@@ -48,7 +51,7 @@ def read_delimited(
     separator = separator or guess_separator(head)
     notes.say(f"Read as {encoding} text, separated by {separator_name(separator)}.")
 
-    lines = chain(head, io.TextIOWrapper(io.BytesIO(rest), "utf-8", newline=""))
+    lines = chain(head, _lines(rest))
     rows = numbered_rows(lines, separator, on_rows)
     sample = list(islice(rows, sample_size))
     cells = [row for _, row in sample]
@@ -65,7 +68,7 @@ def read_delimited(
     if width == 1 and header and re.search(r"[,;\t|]", header[0]):
         way_out = "Set the separator, or remove the quotation marks around whole lines."
         notes.caution(f"The file has one column only. {way_out}")
-    if header and width > len(header) and not is_blank(columns[-1]):
+    if header and width > len(header) and not columns[-1].is_blank:
         quoted = head[min(layout.header_row, len(head)) - 1].startswith('"')
         header = _with_row_names(layout, columns, quoted or separator in " \t", notes)
     options = replace(options, encoding=encoding, separator=separator, header_row=layout.header_row)
@@ -89,18 +92,22 @@ def _decoded(
             raise not_text
         encoding, match = codecs.lookup(match.encoding).name, None
     try:
-        with path.open(encoding=encoding, newline="") as file:
-            head, rest = list(islice(file, lines)), file.read().encode()
+        whole = codecs.getincrementaldecoder(encoding)().decode(path.read_bytes(), True).encode()
     except UnicodeError:
         way_out = "Set another encoding, or save it again as UTF-8."
         raise InputError(f'"{name}" is not {encoding} text throughout. {way_out}') from None
+    head = list(islice(_lines(whole), lines))
     opening = "".join(head)[:10_000]
     if len(_CONTROL_CHARACTERS.findall(opening)) > len(opening) / 4:
         raise not_text
-    return encoding, head, rest
+    return encoding, head, whole[len("".join(head).encode()) :]
 
 
-def _split_regular(body: bytes, separator: str, width: int) -> list[pa.ChunkedArray] | None:
+def _lines(text: bytes) -> Iterator[str]:
+    return io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
+
+
+def _split_regular(body: bytes, separator: str, width: int) -> list[TextColumn] | None:
     """By Arrow, if each line is a row of `width` cells and quotation marks only enclose cells."""
     if separator == " " or not separator.isascii():
         return None
@@ -108,18 +115,20 @@ def _split_regular(body: bytes, separator: str, width: int) -> list[pa.ChunkedAr
     regular = rf'^(("([^"\r\n]|"")*"|[^"{ends}]*)([{ends}]|$))*$'
     if b'"' in body and not pc.match_substring_regex(pa.scalar(body, _BYTES), regular).as_py():
         return None
-    names = list(map(str, range(width)))
+    names, block = list(map(str, range(width))), max(_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN * width)
     try:
         batches = pyarrow.csv.open_csv(
             pa.BufferReader(body),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=block, use_threads=False),
             pyarrow.csv.ParseOptions(delimiter=separator),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False
+            ),
         )
         columns = gathered((batch.columns for batch in batches), width)
     except pa.ArrowInvalid:
         return None
-    longest = max(pc.max(pc.binary_length(cells)).as_py() or 0 for cells in columns)
+    longest = max(pc.max(pc.binary_length(cells.text)).as_py() or 0 for cells in columns)
     return columns if longest <= csv.field_size_limit() else None
 
 
@@ -141,13 +150,13 @@ def _width(rows: list[list[str]], layout: Layout, named: int) -> int:
 
 
 def _filled_width(row: list[str]) -> int:
-    return max((at for at, cell in enumerate(row, 1) if cell), default=0)
+    return next((at for at in range(len(row), 0, -1) if row[at - 1]), 0)
 
 
 def _with_row_names(
-    layout: Layout, columns: list[pa.ChunkedArray], as_r_writes: bool, notes: Notes
+    layout: Layout, columns: list[TextColumn], as_r_writes: bool, notes: Notes
 ) -> list[str]:
-    if not as_r_writes or pc.count_distinct(columns[0]).as_py() < len(columns[0]):
+    if not as_r_writes or len(pd.unique(columns[0].codes)) < len(columns[0]):
         raise InputError(
             f"The header in row {layout.header_row} has {counted(len(layout.header), 'name')}, "
             f"but the rows have {len(columns)} cells. Add the missing name, put quotation marks "

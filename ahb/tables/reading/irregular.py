@@ -5,16 +5,15 @@ from array import array
 from collections.abc import Iterable, Iterator
 
 import numpy as np
-import pyarrow as pa
 
 from ahb.errors import InputError
 from ahb.tables.read_options import separator_name
-from ahb.tables.reading.body import columns_of, is_blank
+from ahb.tables.reading.body import columns_of
 from ahb.tables.reading.layout import excerpt, is_word
 from ahb.tables.reading.notes import Notes, counted
 from ahb.tables.reading.separator import split_rows
 from ahb.tables.reading.shifts import shifted_rows
-from ahb.tables.text import PADDING
+from ahb.tables.text import PADDING, TextColumn
 
 
 def numbered_rows(
@@ -66,7 +65,7 @@ def split_irregular(
     separator: str,
     ends_with_line: bool,
     notes: Notes,
-) -> list[pa.ChunkedArray]:
+) -> list[TextColumn]:
     """Short rows are padded. One whose values may be in the wrong columns is refused."""
     lines, counts = array("q"), array("q")  # of each row that is kept
     remarks: list[tuple[int, list[str]]] = []  # text, if no more rows follow
@@ -89,7 +88,7 @@ def split_irregular(
         first, count = excerpt(remarks[0][1]), counted(len(remarks), "line")
         where = f"from line {remarks[0][0]:,} ({first})"
         notes.caution(f"Skipped {count} of text below the table, {where}.", first)
-    while filled > named and is_blank(columns[filled - 1]):
+    while filled > named and columns[filled - 1].is_blank:
         filled -= 1
     lengths = np.minimum(counts, filled)
     if (short := lengths < filled).any():
@@ -101,7 +100,7 @@ def split_irregular(
             shifted[-1] |= is_cut
         if shifted.any():
             at = int(shifted.argmax())
-            row = [cells[at].as_py() for cells in columns[: lengths[at]]]
+            row = [cells[at] for cells in columns[: lengths[at]]]
             raise _refusal(lines[at], row, filled, separator)
         notes.caution(
             f"In {counted(int(short.sum()), 'line')} with fewer than {filled:,} cells, from line "

@@ -5,11 +5,19 @@ from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ahb.tables.notation import CURRENCY, DIGITS, GAP, LEDGER_ZERO, PLAIN_NUMBER, measure_suffix
+from ahb.tables.notation import (
+    CURRENCY,
+    DIGITS,
+    GAP,
+    LEDGER_ZERO,
+    PLAIN_NUMBER,
+    as_mask,
+    matching,
+    measure_suffix,
+)
 from ahb.tables.read_options import DECIMAL_MARKS
 from ahb.tables.reading.notes import Notes
 from ahb.tables.text import TextColumn, parse_plain
@@ -26,12 +34,12 @@ def _parts_pattern(word: str | None) -> str:
     )
 
 
-def _digits_pattern(mark: str) -> str:
+def _signed_pattern(mark: str) -> str:
     fraction = f"([{mark}][0-9]*)?"
     groups = "|".join(f"({gap}[0-9]{{3}})+" for gap in (f"[{_OTHER_MARK[mark]}]", GAP, "['’]"))
     lakhs = f"|[1-9][0-9]?(,[0-9]{{2}})+,[0-9]{{3}}{fraction}" * (mark == ".")
     return (
-        f"(([0-9]+{fraction}|[{mark}][0-9]+)([eE][+-]?[0-9]+)?|(?i:inf|infinity)"
+        f"[+-]?(([0-9]+{fraction}|[{mark}][0-9]+)([eE][+-]?[0-9]+)?|(?i:inf|infinity)"
         f"|[1-9][0-9]{{0,2}}({groups}){fraction}{lakhs})"
     )
 
@@ -40,24 +48,37 @@ class Numerals:
     """Which of a column's distinct values are numbers, under either decimal mark."""
 
     def __init__(self, column: TextColumn) -> None:
-        self.column, values = column, column.values
+        self.column = column
         self.symbols: list[str] = []  # the signs, and any word such as "kg", that occur
         self.symbols_agree, self._all_plain = True, column.numbers is not None
-        self._signed = values if self._all_plain else self._without_symbols(values)
-        self._exact = values.isin(list(column.exact)).to_numpy()
+        self._signed = column.text if self._all_plain else self._without_symbols()
+        self._fits = {".": np.ones(len(column.text), bool)} if self._all_plain else {}
         self.either = self.fits(".") if self._all_plain else self.fits(".") | self.fits(",")
         self.are_the_rule = self._all_plain or column.is_mostly(self.either)
 
-    def fits(self, mark: str, first: int | None = None) -> np.ndarray:
-        if self._all_plain and mark == ".":
-            return np.ones(len(self._signed), bool)[:first]
-        written = self._signed[:first].str.fullmatch(f"[+-]?{_digits_pattern(mark)}")
-        return self._exact[:first] | written.to_numpy()
+    @cached_property
+    def digits_only(self) -> np.ndarray:
+        return as_mask(pc.ascii_is_decimal(self.column.text))
+
+    @cached_property
+    def _settled(self) -> np.ndarray:
+        """The values that are the same number under either mark."""
+        if not self.column.exact:
+            return self.digits_only
+        exact = pa.array(self.column.exact, pa.large_string())
+        return self.digits_only | as_mask(pc.is_in(self.column.text, exact))
+
+    def fits(self, mark: str) -> np.ndarray:
+        if mark not in self._fits:
+            written = matching(self._signed, _signed_pattern(mark), ~self._settled)
+            self._fits[mark] = self._settled | written
+        return self._fits[mark]
 
     @cached_property
     def marks_shown(self) -> set[str]:
         """The marks that some value can only be read with."""
-        if self._all_plain and not self.fits(",", _USUALLY_ENOUGH).all():
+        typed, first = self._all_plain and not self.column.exact, self._signed[:_USUALLY_ENOUGH]
+        if typed and not matching(first, _signed_pattern(",")).all():
             return {"."}
         return {
             _OTHER_MARK[mark] for mark in DECIMAL_MARKS if (self.either & ~self.fits(mark)).any()
@@ -67,31 +88,42 @@ class Numerals:
         """Values such as 1,234, if no other value of the column settles them."""
         if self.marks_shown:
             return np.zeros(len(self.either), bool)
-        return self.either & ~self._exact & self._signed.str.contains("[.,]").to_numpy()
+        return matching(self._signed, ".*[.,].*", self.either & ~self._settled)
 
     def sets_off_thousands(self, mark: str) -> bool:
         """Whether the mark is absent only below 1,000, as in 850, 999 and 1.234."""
-        marked = self._signed.str.contains(mark, regex=False)
-        return bool(marked.any() and self._signed.str.fullmatch("[+-]?[0-9]{3}").sum() > 1)
+        marked = as_mask(pc.match_substring(self._signed, mark))
+        return bool(marked.any() and matching(self._signed, "[+-]?[0-9]{3}").sum() > 1)
 
-    def plain_text(self, mark: str) -> pd.Series:
+    def plain_text(self, mark: str) -> pa.Array:
         """Each number as Python would write it, and other values as they are."""
-        if self._all_plain and mark == ".":
-            return self.column.values
-        bare = self._signed.str.replace(f"[{_OTHER_MARK[mark]}'’]|{GAP}", "", regex=True)
-        return bare.str.replace(",", ".").where(self.fits(mark) & ~self._exact, self.column.values)
+        if (self._all_plain and mark == ".") or self._settled.all():
+            return self.column.text
+        bare = pc.replace_substring_regex(self._signed, f"[{_OTHER_MARK[mark]}'’]|{GAP}", "")
+        changed = self.fits(mark) & ~self._settled
+        return pc.if_else(changed, pc.replace_substring(bare, ",", "."), self.column.text)
+
+    def numbers(self, mark: str) -> np.ndarray:
+        """NaN for a value that is none."""
+        text = self.plain_text(mark)
+        if text is self.column.text and self.column.numbers is not None:
+            return self.column.numbers
+        return parse_plain(pc.if_else(self.fits(mark), text, None))
 
     def spellings_of(self, numbers: list[float], mark: str) -> tuple[str, ...]:
         """The values that equal one of the numbers, under `mark` unless only the other fits."""
         if not numbers:
             return ()
-        text = self.plain_text(mark).where(self.fits(mark), self.plain_text(_OTHER_MARK[mark]))
+        text = pc.if_else(self.fits(mark), *map(self.plain_text, (mark, _OTHER_MARK[mark])))
         # As floats, long whole numbers would equal their neighbours.
-        short = self.either & ~text.str.fullmatch("[+-]?[1-9][0-9]{15,}").to_numpy()
-        return tuple(self.column.values[short][np.isin(parse_plain(text[short]), numbers)])
+        short = self.either & ~matching(text, "[+-]?[1-9][0-9]{15,}")
+        return tuple(self.column.values[short][np.isin(parse_plain(text.filter(short)), numbers)])
 
-    def _without_symbols(self, values: pd.Series) -> pd.Series:
-        plain = values.str.fullmatch(PLAIN_NUMBER).to_numpy()
+    def _without_symbols(self) -> pa.Array:
+        values = self.column.values
+        plain = matching(values, f"{PLAIN_NUMBER}|[+-]?{DIGITS}")
+        if plain.all():
+            return self.column.text
         written = values[~plain].str.replace(f"^{LEDGER_ZERO}$", r"0\1\2", regex=True)
         word = measure_suffix(written)
         found = pc.extract_regex(pa.array(written), _parts_pattern(word))
@@ -112,7 +144,8 @@ class Numerals:
         bare = "" in symbols or bool((values[plain] != "0").any())
         self.symbols_agree = len(self.symbols) <= 1 and not (bare and symbols & {"%", word})
         minus = sign.where(sign.isin(["", "+"]), "-")
-        return (minus + parts["digits"])[sound].reindex(values.index).fillna(values)
+        signed = (minus + parts["digits"])[sound].reindex(values.index).fillna(values)
+        return pa.chunked_array(pa.array(signed, pa.large_string())).combine_chunks()
 
 
 def choose_decimal_mark(

@@ -4,16 +4,20 @@ A user can change the DataFrame at any time. So each column has a checksum, and 
 only what is still true.
 """
 
-import hashlib
+import zlib
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ahb.tables.read_options import ReadOptions
 from ahb.tables.reading.notes import Note
 from ahb.tables.reading.precedent import Precedent
+from ahb.tables.text import text_bytes
 
 _KEY = "ahb.reading"  # in `DataFrame.attrs`
 
@@ -118,5 +122,11 @@ def _tag_of(table: object) -> _Tag | None:
 def _checksum(cells: pd.Series) -> bytes:
     if cells.dtype == object:  # the reader gives none, and its cells may have no hash
         return b""
-    hashes = pd.util.hash_pandas_object(cells, index=False).to_numpy()
-    return str(cells.dtype).encode() + hashlib.sha256(hashes.data).digest()
+    if isinstance(cells.dtype, np.dtype):
+        parts = [np.ascontiguousarray(cells.to_numpy()).view(np.uint8)]
+    elif isinstance(cells.dtype, pd.StringDtype):
+        text = pa.chunked_array(pa.array(cells, pa.large_string())).combine_chunks()
+        parts = [pc.binary_length(text).fill_null(-1).to_numpy(), text_bytes(text.drop_null())]
+    else:
+        parts = [pd.util.hash_pandas_object(cells, index=False).to_numpy()]
+    return f"{cells.dtype} {[zlib.crc32(part.data) for part in parts]}".encode()

@@ -8,16 +8,14 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from ahb.tables.reading.layout import VALUE
-from ahb.tables.text import MISSING_WORDS
+from ahb.tables.text import MISSING_WORDS, TextColumn
 
 _EXCEL_BLOCK_ROWS = 16  # Excel leaves out the last cells where they are empty in a whole block
 
 
-def shifted_rows(columns: Sequence[pa.ChunkedArray], lengths: np.ndarray) -> np.ndarray:
+def shifted_rows(columns: Sequence[TextColumn], lengths: np.ndarray) -> np.ndarray:
     """A mask of the rows whose cells may be out of place. `lengths` counts each row's cells."""
     usual = int(np.bincount(lengths).argmax())
     forms = _Forms(columns, lengths, usual)
@@ -37,7 +35,7 @@ def shifted_rows(columns: Sequence[pa.ChunkedArray], lengths: np.ndarray) -> np.
 class _Forms:
     """Each cell's form, and the forms that each column has in the rows of the usual length."""
 
-    def __init__(self, columns: Sequence[pa.ChunkedArray], lengths: np.ndarray, usual: int) -> None:
+    def __init__(self, columns: Sequence[TextColumn], lengths: np.ndarray, usual: int) -> None:
         self._lengths = lengths
         self._columns = [_forms(cells) for cells in columns]
         self._known: dict[int, pd.Index] = {}
@@ -59,10 +57,10 @@ class _Forms:
         return better, last_fits
 
 
-def _forms(cells: pa.ChunkedArray) -> pd.Categorical:
-    coded = pc.dictionary_encode(pc.replace_substring_regex(cells, "[0-9]", "9").combine_chunks())
-    text = pd.Series(coded.dictionary, dtype="str")
+def _forms(cells: TextColumn) -> pd.Categorical:
+    codes, distinct = pd.factorize(cells.values.str.replace("[0-9]", "9", regex=True))
+    text = pd.Series([*distinct, ""], dtype="str")
     forms = text.str.replace(r"([.,]9)9+$", r"\1", regex=True).str.lstrip("-")
     forms = forms.where(text.str.fullmatch(VALUE), "word")
     forms = forms.mask(text.str.lower().isin(["", *MISSING_WORDS]), "")
-    return pd.Categorical(forms).take(coded.indices.to_numpy())
+    return pd.Categorical(forms).take(cells.per_row(codes, len(distinct)))

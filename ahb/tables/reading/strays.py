@@ -6,13 +6,12 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from xlsxwriter.utility import xl_col_to_name, xl_rowcol_to_cell
 
 from ahb.tables.reading.grid import Grid
 from ahb.tables.reading.layout import SAMPLE_ROWS, excerpt
 from ahb.tables.reading.notes import Notes, counted
+from ahb.tables.text import TextColumn
 
 _FAR_ROWS = 10  # empty ones in between
 _FEW = 5  # rows that a remark can take
@@ -55,9 +54,7 @@ def without_far_rows(grid: Grid, header_row: int | None, notes: Notes) -> Grid:
     return replace(grid, rows=[grid.rows[at] for at in kept], lines=[grid.lines[at] for at in kept])
 
 
-def stray_columns(
-    columns: Mapping[int, pa.ChunkedArray], header: list[str], notes: Notes
-) -> set[int]:
+def stray_columns(columns: Mapping[int, TextColumn], header: list[str], notes: Notes) -> set[int]:
     """Those with only a name or only a few cells, and an empty column between them and the rest."""
     if not columns or max(columns) - min(columns) < len(columns):
         return set()
@@ -68,14 +65,15 @@ def stray_columns(
         runs[-1].append(at)
 
     def is_slight(at: int) -> bool:
-        count = pc.sum(pc.not_equal(columns[at], "")).as_py() or 0
+        count = columns[at].counts().sum()
         return count == 0 or (not header[at] and count <= min(_FEW, len(columns[at]) / 4))
 
     strays = [at for run in runs if all(map(is_slight, run)) for at in run]
     if len(strays) == len(columns):
         return set()
     for at in strays:
-        text = excerpt([header[at], *columns[at].filter(pc.not_equal(columns[at], "")).to_pylist()])
+        cells = columns[at]
+        text = excerpt([header[at], *cells.values[cells.codes[cells.codes >= 0]]])
         sentence = f"Skipped column {xl_col_to_name(at)}, which lies apart from the table ({text})."
         notes.caution(sentence, text)
     return set(strays)

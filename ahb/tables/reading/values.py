@@ -1,12 +1,17 @@
 """From columns of text to typed columns. One with an unclear cell stays text, and says so."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
+from functools import cache
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ahb.errors import quoted
 from ahb.tables.levels import NO_AND_YES
+from ahb.tables.notation import as_mask, matching
 from ahb.tables.read_options import DECIMAL_MARKS, ReadOptions
 from ahb.tables.reading.dates import parse_dates
 from ahb.tables.reading.notes import Notes, counted
@@ -17,9 +22,9 @@ from ahb.tables.text import (
     TextColumn,
     code_numbers,
     is_usual_code,
-    parse_plain,
 )
 
+_NumeralsOf = Callable[[TextColumn], Numerals]
 _AS_TYPED = ("text", "category")
 NUMBER_WAY_OUT = "Correct it, declare it a missing code, or choose another type."
 
@@ -40,15 +45,16 @@ def convert_columns(
         for name, column in columns.items()
         if isinstance(column, TextColumn)
     }
-    numerals = {name: Numerals(c.without(c.among(MISSING_WORDS))) for name, c in texts.items()}
+    present = {name: column.without(column.among(MISSING_WORDS)) for name, column in texts.items()}
+    numerals = cache(Numerals)  # only a column that may be numbers needs them
     on_mark = notes.about("decimal")
     if options.decimal is None:
-        voters = [each for each in numerals.values() if _kind(each, options) == "number"]
+        voters = [numerals(c) for c in present.values() if _kind(c, numerals, options) == "number"]
         options = replace(options, decimal=choose_decimal_mark(voters, separator, on_mark))
     else:
         on_mark.say(f"The decimal mark is a {DECIMAL_MARKS[options.decimal]}.")
     typed = {
-        name: _convert(texts.pop(name), numerals.pop(name), options, notes.of(name))
+        name: _convert(texts.pop(name), present.pop(name), numerals, options, notes.of(name))
         if name in texts
         else column
         for name, column in columns.items()
@@ -56,11 +62,11 @@ def convert_columns(
     return pd.DataFrame(typed, copy=False), options
 
 
-def _kind(numerals: Numerals, options: ReadOptions) -> str:
+def _kind(column: TextColumn, numerals: _NumeralsOf, options: ReadOptions) -> str:
     """A column that is meant as numbers but cannot be read, such as times of day, stays text."""
-    found = numerals.column.kind
-    unreadable = found == "number" and not numerals.are_the_rule
-    return options.types.get(numerals.column.name, "text" if unreadable else found)
+    if column.name in options.types:
+        return options.types[column.name]
+    return "text" if column.kind == "number" and not numerals(column).are_the_rule else column.kind
 
 
 def _as_missing(column: TextColumn, words: Collection[str], notes: Notes) -> TextColumn:
@@ -74,71 +80,85 @@ def _as_missing(column: TextColumn, words: Collection[str], notes: Notes) -> Tex
 
 
 def _convert(
-    column: TextColumn, numerals: Numerals, options: ReadOptions, notes: Notes
+    column: TextColumn,
+    present: TextColumn,  # the column less words such as NA
+    numerals: _NumeralsOf,
+    options: ReadOptions,
+    notes: Notes,
 ) -> pd.Series:
     wanted, mark = options.types.get(column.name), options.decimal or "."
-    if spellings := numerals.spellings_of(code_numbers(options.missing_in(column.name)), mark):
+    codes = code_numbers(options.missing_in(column.name))
+    if codes and (spellings := numerals(present).spellings_of(codes, mark)):
         column = _as_missing(column, spellings, notes)
-        numerals = Numerals(column.without(column.among(MISSING_WORDS)))
+        present = column.without(column.among(MISSING_WORDS))
     if wanted in _AS_TYPED:
         text = column.spread(column.values)
         return text.astype("category") if wanted == "category" else text
 
-    present, kind = numerals.column, _kind(numerals, options)  # the column less words such as NA
+    kind = _kind(present, numerals, options)
     if kind == "number":
-        result = _numbers(numerals, mark, wanted is not None, notes)
+        result = _numbers(numerals(present), mark, wanted is not None, notes)
     elif kind == "date":
         result = _dates(present, options.date_order, wanted is not None, notes)
-    elif present.among(("true", "false")).all():
+    elif present.is_all_among(("true", "false")):
         result = present.spread((present.values.str.lower() == "true").astype("boolean"))
         result = result if result.hasnans else result.astype(bool)
-    elif present.among([word for pair in NO_AND_YES for word in pair]).all():
+    elif present.is_all_among([word for pair in NO_AND_YES for word in pair]):
         result = present.spread(present.values)
     else:
-        if len(present.values) < len(column.values):
+        if len(present.text) < len(column.text):
             words = quoted(column.values[column.among(MISSING_WORDS)])
             way_out = "If it means missing, declare it a missing code."
             notes.about("missing").say(f'In "{column.name}", {words} stays a category. {way_out}')
         return column.spread(column.values)
-    if len(present.values) < len(column.values):
+    if len(present.text) < len(column.text):
         _as_missing(column, MISSING_WORDS, notes)
     return result
 
 
 def _numbers(numerals: Numerals, mark: str, required: bool, notes: Notes) -> pd.Series:
     column, fits = numerals.column, numerals.fits(mark)
-    name, values, decimal = column.name, column.values, f"decimal {DECIMAL_MARKS[mark]}"
+    name, decimal = column.name, f"decimal {DECIMAL_MARKS[mark]}"
     if required and not fits.all():
         column.refuse(~fits, f"which is not a number with a {decimal}. {NUMBER_WAY_OUT}")
     doubt, symbols = "", quoted(numerals.symbols)
-    if other_mark := quoted(values[numerals.either & ~fits][:1]):
+    if other_mark := quoted(
+        column.text[int(at)] for at in np.flatnonzero(numerals.either & ~fits)[:1]
+    ):
         doubt = f"{other_mark} does not use the file's {decimal}."
     elif not numerals.symbols_agree and not required:
         way_out = "Correct them, or set its type to number."
         doubt = f"its numbers do not all have the same unit ({symbols}). {way_out}"
     if doubt:
         notes.caution(f'Column "{name}" stays as typed: {doubt}', other_mark)
-        return column.spread(values)
+        return column.spread(column.values)
     if symbols:
         example = ", so 12% is 12" * ("%" in numerals.symbols)
         notes.precedent.symbols[name] = list(numerals.symbols)
         notes.say(f'Dropped {symbols} from the numbers in "{name}"{example}.')
     text = numerals.plain_text(mark)
     if not fits.all():
-        strays = quoted(values[~fits], 3)
+        strays = quoted(column.values[~fits], 3)
         notes.say(f'Column "{name}" stays text: it has {strays} among numbers.', strays)
-        return column.spread(text)
+        return column.spread(pd.Series(text, dtype="str"))
 
-    numbers = pd.Series(parse_plain(text))
-    if len(text) and (numbers % 1 == 0).all() and text.str.fullmatch(r"[+-]?[0-9]+").all():
-        too_long = bool(numbers.abs().max() >= 2**53)
-        if not required and (too_long or values.str.match(r"0[0-9]").any()):
+    numbers = numerals.numbers(mark)
+    if len(text) and (numbers == np.rint(numbers)).all() and _are_integers(text, numerals):
+        too_long = bool(np.abs(numbers).max() >= 2**53)
+        from_zero = as_mask(pc.starts_with(column.text, "0"))
+        if not required and (too_long or matching(column.text, "0[0-9].*", from_zero).any()):
             why = "long whole numbers" if too_long else "leading zeros"
             notes.say(f'Column "{name}" stays as typed, to keep its {why}.')
-            return column.spread(text)
+            return column.spread(pd.Series(text, dtype="str"))
         if not too_long:
             numbers = numbers.astype("int64")
     return column.spread(numbers)
+
+
+def _are_integers(text: pa.Array, numerals: Numerals) -> bool:
+    """As written: 1.0 and 1e3 are not."""
+    others = ~numerals.digits_only
+    return np.array_equal(matching(text, "[+-]?[0-9]+", others), others)
 
 
 def _dates(column: TextColumn, order: str | None, required: bool, notes: Notes) -> pd.Series:
