@@ -21,6 +21,7 @@ from benchmarks import (
     lalonde,
     likeness,
     new_people,
+    reading,
     sampling,
     scale,
     solvers,
@@ -34,6 +35,7 @@ SPEED = {
     "million": scale.million_rows,
     "clicks": scale.clicks,
     "viewers": viewers.measure,
+    "reading": reading.measure,
 }
 ESTIMATES = {
     "simulated": accuracy.simulated,

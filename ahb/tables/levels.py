@@ -76,7 +76,8 @@ def find_levels(column: pd.Series) -> Levels:
     raw_counts = np.bincount(raw_codes[raw_codes >= 0], minlength=len(raw_values))
     spellings = list(map(plain, raw_values.tolist()))
     raw_keys = np.array(list(map(level_key, spellings)), object)
-    merged, keys = pd.factorize(np.where(raw_keys == "", None, raw_keys))
+    raw_keys[raw_keys == ""] = None
+    merged, keys = pd.factorize(raw_keys)
     order = _in_order(keys.tolist())
     merged = np.append(np.argsort(order), -1)[merged]
 

@@ -51,8 +51,9 @@ def read_delimited(
     separator = separator or guess_separator(head)
     notes.say(f"Read as {encoding} text, separated by {separator_name(separator)}.")
 
-    lines = chain(head, _lines(rest))
-    rows = numbered_rows(lines, separator, on_rows)
+    text = b"".join(["".join(head).encode(), rest])
+    del rest  # it holds another copy of the file
+    rows = numbered_rows(chain(head, _lines(text, _size(head))), separator, on_rows)
     sample = list(islice(rows, sample_size))
     cells = [row for _, row in sample]
     limits.check_shape(0, max(map(_filled_width, cells), default=0))
@@ -60,11 +61,10 @@ def read_delimited(
     header, named, data = layout.header, _filled_width(layout.header), sample[layout.start :]
     width, columns = _width(cells, layout, named), None
     if data and data[0][0] <= len(head):
-        columns = _split_regular("".join(head[data[0][0] - 1 :]).encode() + rest, separator, width)
+        columns = _split_regular(text, _size(head[: data[0][0] - 1]), separator, width)
     if columns is None:
-        is_whole = (rest or head[-1].encode())[-9:].rstrip(b"\x1a").endswith((b"\r", b"\n"))
+        is_whole = text[-9:].rstrip(b"\x1a").endswith((b"\r", b"\n"))
         columns = split_irregular(chain(data, rows), width, named, separator, is_whole, on_rows)
-    del rest, lines, rows  # they hold a copy of the file, and the peak of memory is still to come
     if width == 1 and header and re.search(r"[,;\t|]", header[0]):
         way_out = "Set the separator, or remove the quotation marks around whole lines."
         notes.caution(f"The file has one column only. {way_out}")
@@ -77,7 +77,7 @@ def read_delimited(
 
 def _decoded(
     path: Path, name: str, encoding: str | None, lines: int
-) -> tuple[str, list[str], bytes]:
+) -> tuple[str, list[str], memoryview]:
     """The encoding, the first lines, and the rest as UTF-8."""
     not_text = InputError(
         f'"{name}" is not text in a usual encoding, nor in a known format. If it is text, set '
@@ -100,20 +100,27 @@ def _decoded(
     opening = "".join(head)[:10_000]
     if len(_CONTROL_CHARACTERS.findall(opening)) > len(opening) / 4:
         raise not_text
-    return encoding, head, whole[len("".join(head).encode()) :]
+    return encoding, head, memoryview(whole)[_size(head) :]
 
 
-def _lines(text: bytes) -> Iterator[str]:
-    return io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
+def _size(lines: list[str]) -> int:
+    return len("".join(lines).encode())
 
 
-def _split_regular(body: bytes, separator: str, width: int) -> list[TextColumn] | None:
+def _lines(text: bytes, start: int = 0) -> Iterator[str]:
+    file = io.BytesIO(text)
+    file.seek(start)
+    return io.TextIOWrapper(file, "utf-8", newline="")
+
+
+def _split_regular(text: bytes, start: int, separator: str, width: int) -> list[TextColumn] | None:
     """By Arrow, if each line is a row of `width` cells and quotation marks only enclose cells."""
     if separator == " " or not separator.isascii():
         return None
     ends = rf"\x{ord(separator):02x}\r\n"
     regular = rf'^(("([^"\r\n]|"")*"|[^"{ends}]*)([{ends}]|$))*$'
-    if b'"' in body and not pc.match_substring_regex(pa.scalar(body, _BYTES), regular).as_py():
+    body, has_quotes = memoryview(text)[start:], text.find(b'"', start) >= 0
+    if has_quotes and not pc.match_substring_regex(pa.scalar(body, _BYTES), regular).as_py():
         return None
     names, block = list(map(str, range(width))), max(_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN * width)
     try:
