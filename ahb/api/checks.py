@@ -24,7 +24,7 @@ from ahb.diagnostics.subgroups import subgroup, subgroups
 from ahb.diagnostics.verdict import listed, remembered_sensitivity
 from ahb.errors import InputError, MatchWarning
 from ahb.fit.fit import Fit
-from ahb.progress import Progress, silent
+from ahb.progress import Progress, progress_bar
 from ahb.report import check_cards as cards
 from ahb.report.cards import with_card
 from ahb.storage.annotations import Annotations
@@ -77,9 +77,10 @@ class Checks:
         """By covariate: the share of rows that the boxes shut out on it."""
         return constraints(self.fit)
 
-    def placebo(self, outcome: str, **options: Any) -> Placebo:
-        """Match again on a pre-treatment outcome. Options: also_drop, event, model, progress."""
-        found = placebo(self.fit, outcome, **options)
+    def placebo(self, outcome: str, *, progress: Progress | bool = True, **options: Any) -> Placebo:
+        """Match again on a pre-treatment outcome. Options: also_drop, event, model."""
+        with progress_bar(progress) as listener:
+            found = placebo(self.fit, outcome, progress=listener, **options)
         self.annotations = self.annotations.with_placebos(found)
         return self._shown_placebo(found)
 
@@ -100,9 +101,10 @@ class Checks:
         found = bias_bound(self.fit, outcome_share, treatment_share)
         return with_card(found, cards.bound_card(self.fit, found))
 
-    def stability(self, **options: Any) -> Stability:
-        """Reruns' estimates. Options: seeds, relative_gammas, model, training, progress."""
-        found = self._remember("stability", stability(self.fit, **options))
+    def stability(self, *, progress: Progress | bool = True, **options: Any) -> Stability:
+        """Reruns' estimates. Options: seeds, relative_gammas, model, training."""
+        with progress_bar(progress) as listener:
+            found = self._remember("stability", stability(self.fit, progress=listener, **options))
         found = worded_stability(self.fit, found)
         return with_card(found, cards.stability_card(self.fit, found))
 
@@ -144,10 +146,11 @@ class Checks:
         return with_card(found, cards.subgroup_card(self.fit, found))
 
     def compare(
-        self, methods: Iterable[str] | None = None, *, progress: Progress = silent
+        self, methods: Iterable[str] | None = None, *, progress: Progress | bool = True
     ) -> pd.DataFrame:
         """AHB beside other methods: estimate, interval, units kept and worst SMD."""
-        records = self._remember("comparison", compare(self.fit, methods, progress=progress))
+        with progress_bar(progress) as listener:
+            records = self._remember("comparison", compare(self.fit, methods, progress=listener))
         return pd.DataFrame(records).set_index("method")
 
     def baseline_units(self, method: str) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from ahb.fit.fit import Fit
 from ahb.heterogeneity.analysis import find_heterogeneity
 from ahb.heterogeneity.records import Better, HeterogeneityRecord
 from ahb.plots.heterogeneity import modifiers_plot, segments_plot, targeting_plot
-from ahb.progress import Progress, silent
+from ahb.progress import Progress, progress_bar
 from ahb.report.heterogeneity_card import Heterogeneity, shown_heterogeneity
 from ahb.storage.annotations import Annotations
 
@@ -16,7 +16,7 @@ class ForWhom:
     annotations: Annotations
 
     def heterogeneity(
-        self, *, better: Better | None = None, progress: Progress = silent
+        self, *, better: Better | None = None, progress: Progress | bool = True
     ) -> Heterogeneity:
         """Whether effects differ (`p_value`), with its `modifiers`, `segments` and `targeting`.
 
@@ -40,11 +40,12 @@ class ForWhom:
         return Figure(targeting_plot(self.fit, found, self.annotations.better))
 
     def _heterogeneity(
-        self, better: Better | None = None, progress: Progress = silent
+        self, better: Better | None = None, progress: Progress | bool = True
     ) -> HeterogeneityRecord:
         if better is not None:
             require_name(better, ("higher", "lower"), "`better`")
             self.annotations = self.annotations.changed(better=better)
-        found = self.annotations.heterogeneity or find_heterogeneity(self.fit, progress)
+        with progress_bar(progress) as listener:
+            found = self.annotations.heterogeneity or find_heterogeneity(self.fit, listener)
         self.annotations = self.annotations.changed(heterogeneity=found)
         return found

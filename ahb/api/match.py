@@ -11,6 +11,7 @@ from ahb.api.result import Result
 from ahb.errors import MatchWarning
 from ahb.fit.pipeline import run_match
 from ahb.pool import Arm
+from ahb.progress import Progress, progress_bar
 from ahb.roles import AUTO, Level, Roles
 from ahb.settings import make_settings
 from ahb.storage.file import load_file
@@ -40,6 +41,7 @@ def match(
     model: Any = None,
     training: pd.DataFrame | None = None,
     predictions: Sequence[Any] | None = None,
+    progress: Progress | bool = True,
     **settings: Any,
 ) -> Result:
     """Find each unit's box, and estimate the effect of `treatment` on `outcome`.
@@ -68,6 +70,8 @@ def match(
         model: A scikit-learn regressor to predict outcomes with, in place of the stack.
         training: A separate table to train the models on, in place of cross-fitting.
         predictions: Ready-made `(f0, f1)`, one value per row.
+        progress: A long match shows a bar in a terminal or a notebook. False turns it off, and a
+            function is called with each stage and the share of it that is done.
         **settings: `estimand`, `solver`, `gamma`, `min_matches`, `propensity_weight`, `seed`,
             `n_jobs` and the other fields of `ahb.settings.Settings`.
 
@@ -94,7 +98,16 @@ def match(
         labels={} if labels is None else labels,
     )
     chosen = make_settings(preset, **settings)
-    fit = run_match(df, roles, chosen, model=model, training=training, predictions=predictions)
+    with progress_bar(progress) as listener:
+        fit = run_match(
+            df,
+            roles,
+            chosen,
+            model=model,
+            training=training,
+            predictions=predictions,
+            progress=listener,
+        )
     result = Result(fit)
     for text in result.warnings:
         warnings.warn(text, MatchWarning, stacklevel=2)

@@ -17,7 +17,7 @@ from ahb.prediction.cutoff import Cutoff
 from ahb.prediction.files import read_people
 from ahb.prediction.predict import Scored, score
 from ahb.prediction.ranking import person_costs
-from ahb.progress import Progress, silent
+from ahb.progress import Progress, progress_bar
 from ahb.report.people_cards import list_card, person_card
 from ahb.shown import Card, Shown
 from ahb.storage.annotations import Annotations
@@ -85,7 +85,7 @@ class NewPeople:
         table: pd.DataFrame,
         *,
         unknown_levels: UnknownLevels = "refuse",
-        progress: Progress = silent,
+        progress: Progress | bool = True,
     ) -> pd.DataFrame:
         """Each row's expected effect `cate`, from `low` to `high`, and the `rule` of its box.
 
@@ -106,7 +106,7 @@ class NewPeople:
         cost: float | None = None,
         cost_column: str | None = None,
         unknown_levels: UnknownLevels = "refuse",
-        progress: Progress = silent,
+        progress: Progress | bool = True,
     ) -> Ranking:
         """New people by their expected benefit, with a cut-off after `places` or a `budget`.
 
@@ -122,7 +122,13 @@ class NewPeople:
         person_costs(table, cutoff)
         lines = scored_lines(self.fit, self._scored(table, unknown_levels, progress))
         listed = PeopleList(
-            self.fit, table.copy(), lines, self._found(), better, cutoff, failed=self._failed()
+            self.fit,
+            table.copy(),
+            lines,
+            self._found(progress),
+            better,
+            cutoff,
+            failed=self._failed(),
         )
         self.annotations = self.annotations.changed(better=better)
         if listed.caution:
@@ -143,7 +149,7 @@ class NewPeople:
         require_frame(table)
         if len(table) != 1:
             raise InputError(f"Give one person, not {len(table):,}. `predict` takes a list.")
-        scored = self._scored(table, unknown_levels, silent)
+        scored = self._scored(table, unknown_levels, True)
         shown = NewPerson(
             self.fit,
             scored.x[0],
@@ -152,9 +158,12 @@ class NewPeople:
         )
         return NewCase(person_card(shown, "A new person", self._found(), self.annotations.better))
 
-    def _scored(self, table: pd.DataFrame, unknown_levels: str, progress: Progress) -> Scored:
+    def _scored(
+        self, table: pd.DataFrame, unknown_levels: str, progress: Progress | bool
+    ) -> Scored:
         require_name(unknown_levels, ("refuse", "flag"), "`unknown_levels`")
-        scored = score(self.fit, table, unknown_levels == "flag", progress)
+        with progress_bar(progress) as listener:
+            scored = score(self.fit, table, unknown_levels == "flag", listener)
         if not scored.own_models:
             warnings.warn(OTHER_MODELS, MatchWarning, stacklevel=3)
         return scored
@@ -163,7 +172,8 @@ class NewPeople:
         kept = self.annotations
         return failed_text(worded_verdict(self.fit, kept.placebos, kept.stability))
 
-    def _found(self) -> HeterogeneityRecord:
-        found = self.annotations.heterogeneity or find_heterogeneity(self.fit)
+    def _found(self, progress: Progress | bool = True) -> HeterogeneityRecord:
+        with progress_bar(progress) as listener:
+            found = self.annotations.heterogeneity or find_heterogeneity(self.fit, listener)
         self.annotations = self.annotations.changed(heterogeneity=found)
         return found

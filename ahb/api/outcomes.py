@@ -9,7 +9,7 @@ from ahb.diagnostics.outcomes import further_outcome
 from ahb.effects.estimate import Effect
 from ahb.errors import MatchWarning
 from ahb.fit.fit import Fit
-from ahb.progress import Progress, silent
+from ahb.progress import Progress, progress_bar
 from ahb.roles import Level
 from ahb.storage.annotations import Annotations
 from ahb.study.further import further_roles, is_own_outcome
@@ -32,7 +32,7 @@ class Outcomes:
         start_date: str | None = None,
         end_date: str | None = None,
         last_contact: str | None = None,
-        progress: Progress = silent,
+        progress: Progress | bool = True,
     ) -> Effect:
         """The effect on another column, with the same matches. The result remembers it.
 
@@ -57,7 +57,8 @@ class Outcomes:
         )
         if is_own_outcome(fit.study, fit.table, roles):
             return fit.effect
-        record = further_outcome(fit, roles, progress)
+        with progress_bar(progress) as listener:
+            record = further_outcome(fit, roles, listener)
         self.annotations = self.annotations.with_outcome(record)
         line = outcome_line(fit, record)
         for finding in line.findings:

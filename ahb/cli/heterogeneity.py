@@ -5,8 +5,8 @@ import json
 
 from ahb.api.result import Result
 from ahb.atomic import check_destination
-from ahb.cli.progress import progress_bar
 from ahb.errors import InputError
+from ahb.progress import progress_bar
 from ahb.storage.file import load_file
 
 
@@ -16,7 +16,7 @@ def run(arguments: argparse.Namespace) -> None:
         if path.suffix.lower() != ".ahb":
             raise InputError(f'The run is saved as "{path}", so that name must end in .ahb.')
         check_destination(path)
-    with progress_bar() as progress:
+    with progress_bar(at_once=True) as progress:
         found = result.heterogeneity(better=arguments.better, progress=progress)
     if path:
         result.save(path)

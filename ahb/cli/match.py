@@ -12,12 +12,12 @@ from ahb.atomic import check_destination
 from ahb.cli.labels import with_flag_labels
 from ahb.cli.options import chosen
 from ahb.cli.outcomes import with_outcomes
-from ahb.cli.progress import progress_bar
 from ahb.cli.verdict import verdict_text
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.fit.pipeline import run_match
 from ahb.fit.survival import survival
+from ahb.progress import progress_bar
 from ahb.storage.annotations import Annotations
 from ahb.storage.file import save_file
 from ahb.tables.names import column_named
@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> None:
     for column in arguments.further_outcomes:
         column_named(readings[0].table, column)
     training = readings[1].table if arguments.training else None
-    with progress_bar() as progress:
+    with progress_bar(at_once=True) as progress:
         fit = run_match(readings[0].table, roles, settings, training=training, progress=progress)
     annotations = Annotations()
     try:

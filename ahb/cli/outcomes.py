@@ -5,10 +5,10 @@ import json
 from typing import Any
 
 from ahb.atomic import check_destination
-from ahb.cli.progress import progress_bar
 from ahb.diagnostics.outcomes import checked_outcome, further_outcome, own_outcome
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
+from ahb.progress import progress_bar
 from ahb.roles import OUTCOME_ROLES
 from ahb.storage.annotations import Annotations
 from ahb.storage.file import load_file, save_file
@@ -50,7 +50,7 @@ def with_outcomes(
     further = [roles for roles in asked if not is_own_outcome(fit.study, fit.table, roles)]
     for roles in further:
         checked_outcome(fit, roles)
-    with progress_bar() as progress:
+    with progress_bar(at_once=True) as progress:
         for roles in further:
             annotations = annotations.with_outcome(further_outcome(fit, roles, progress))
     return annotations

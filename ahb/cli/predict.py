@@ -3,7 +3,6 @@
 import argparse
 
 from ahb.cli.options import options_given
-from ahb.cli.progress import progress_bar
 from ahb.errors import InputError
 from ahb.exports.people import check_list_path, save_people
 from ahb.heterogeneity.analysis import find_heterogeneity
@@ -11,6 +10,7 @@ from ahb.prediction.cutoff import Cutoff
 from ahb.prediction.files import read_people
 from ahb.prediction.predict import score
 from ahb.prediction.ranking import person_costs
+from ahb.progress import progress_bar
 from ahb.report.people_cards import list_card, person_card
 from ahb.storage.file import load_file
 from ahb.tables.reading import ReadOptions
@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> None:
             raise InputError(f'"{output}" is the file of new people. Save under another name.')
     people, id_column = reading.table, arguments.id_column or fit.study.roles.id_column
     person_costs(people, cutoff)
-    with progress_bar() as progress:
+    with progress_bar(at_once=True) as progress:
         scored = score(fit, people, arguments.unknown_levels == "flag", progress)
         lines = scored_lines(fit, scored)
         found = annotations.heterogeneity or find_heterogeneity(fit, progress)
