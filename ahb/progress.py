@@ -4,6 +4,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 Progress = Callable[[str, float], None]  # a stage in words, and the share of it that is done
 
@@ -25,9 +26,9 @@ def progress_bar(wanted: Progress | bool = True, *, at_once: bool = False) -> It
     from tqdm import tqdm  # as plain text, which a notebook shows without any extension
 
     delay, ended = 0 if at_once else QUICK_SECONDS, threading.Event()
-    with tqdm(
-        total=1.0, bar_format=_SHAPE, leave=False, delay=delay, mininterval=0, miniters=0
-    ) as bar:
+    # By its defaults, tqdm would not draw a share that falls, as at a new stage.
+    always: dict[str, Any] = {"mininterval": 0, "miniters": -1}
+    with tqdm(total=1.0, bar_format=_SHAPE, leave=False, delay=delay, **always) as bar:
 
         def listen(stage: str, share: float) -> None:
             is_new, bar.desc, bar.n = stage != bar.desc, stage, share
