@@ -29,13 +29,30 @@ def per_fit(function: Function, owner: Callable[[object], object] = lambda fit: 
     """Memoises `function(fit, *hashable)` while the fit lives, so no result may hold the fit."""
     memos: WeakKeyDictionary[object, Function] = WeakKeyDictionary()
 
+    def memo_of(fit: object) -> Function:
+        key = owner(fit)
+        return memos.get(key) or memos.setdefault(key, memoised(function, 64, methodkey))
+
     @wraps(function)
     def remembering(fit: object, *arguments: Any) -> Any:
-        key = owner(fit)
-        memo = memos.get(key) or memos.setdefault(key, memoised(function, 64, methodkey))
-        return memo(fit, *arguments)
+        return memo_of(fit)(fit, *arguments)
 
+    vars(remembering)["memo_of"] = memo_of
     return cast(Function, remembering)
+
+
+def is_remembered(function: Any, fit: object, *arguments: Any) -> bool:
+    """For a function under `per_fit`."""
+    memo = function.memo_of(fit)
+    with memo.cache_lock:
+        return memo.cache_key(fit, *arguments) in memo.cache
+
+
+def remember(result: object, function: Any, fit: object, *arguments: Any) -> None:
+    """Gives a function under `per_fit` a result that another process worked out."""
+    memo = function.memo_of(fit)
+    with memo.cache_lock:
+        memo.cache[memo.cache_key(fit, *arguments)] = result
 
 
 def same_numbers(fit: object, copy: Copy) -> Copy:

@@ -3,14 +3,15 @@
 import secrets
 from typing import Any
 
-from dash import ALL, MATCH, Input, Output, State, callback, ctx, no_update
+from dash import ALL, MATCH, Input, Output, State, callback, ctx, no_update, set_props
 from dash.exceptions import PreventUpdate
 
 from ahb.errors import InputError
+from ahb.runs.jobs import Job
 from ahb.runs.run import Run
-from callbacks.access import may_change, open_fit, open_item, open_subject
+from callbacks.access import may_change, open_fit, open_item, open_people, open_subject
 from layouts import check_job
-from layouts.check_job import NAMES, argument_id, check_id
+from layouts.check_job import AWAITED, NAMES, argument_id, check_id
 from layouts.outcomes.form import outcome_arguments
 from layouts.parts import notice
 
@@ -21,6 +22,12 @@ def _kind(button: dict[str, str]) -> str:
     if button["kind"] not in NAMES:
         raise PreventUpdate
     return button["kind"]
+
+
+def _job(run: Run, kind: str) -> Job:
+    if kind in AWAITED and not may_change(run):  # no reader's page waits for one
+        raise PreventUpdate
+    return open_people(run.id).writing if kind == "list" else run.job(kind)
 
 
 @callback(
@@ -41,15 +48,17 @@ def press(
     kind, answer = _kind(button), {"press": secrets.token_hex(4)}
     arguments = {field["id"]["name"]: field.get("value") for field in ctx.states_list[0]}
     try:
+        job = _job(open_item(Run, run_id, to_change=True), kind)
         if running:
-            open_item(Run, run_id, to_change=True).job(kind).cancel()
+            job.cancel()
+        elif kind in AWAITED:
+            job.start(**job.arguments)
         elif kind == "outcome":
-            job = open_item(Run, run_id, to_change=True).job(kind)
             job.start(**outcome_arguments(open_fit(run_id), arguments))
         elif kind == "placebo" and not arguments["outcome"]:
             raise InputError("Choose an outcome from before the treatment first.")
         else:
-            open_item(Run, run_id, to_change=True).job(kind).start(**arguments)
+            job.start(**arguments)
     except InputError as refusal:
         answer["refusal"] = str(refusal)
     return answer
@@ -74,22 +83,30 @@ def start_unasked(run: Run, kind: str) -> None:
     Input(check_id("pressed", MATCH), "data"),
     State(check_id("button", MATCH), "id"),
     State(check_id("result", MATCH), "data"),
+    State(check_id("then", MATCH), "data"),
     State("run-id", "data"),
 )
 def follow(
-    _ticks: int, pressed: dict[str, str] | None, button: dict[str, str], shown: int, run_id: str
+    _ticks: int,
+    pressed: dict[str, str] | None,
+    button: dict[str, str],
+    shown: int,
+    then: str | None,
+    run_id: str,
 ) -> tuple[Any, ...]:
     kind, run = _kind(button), open_subject(Run, run_id)
     if kind in _START_UNASKED:
         start_unasked(run, kind)
     # The status first: a job that has ended has already saved its result.
-    status, may_run = run.job(kind).status(), may_change(run)
-    result = run.annotations.check(kind)
+    status, may_run = _job(run, kind).status(), may_change(run)
+    result = (status.state == "done" or None) if kind in AWAITED else run.annotations.check(kind)
     has_result, running = bool(result), status.state == "running"
     view = check_job.status_view(kind, status, has_result, may_run)
     if pressed and "refusal" in pressed and not running:
         view = notice("error", pressed["refusal"])
     latest = check_job.fingerprint(result)
+    if then and result and latest != shown:
+        set_props(then, {"data": secrets.token_hex(4)})
     look = check_job.button_look(kind, status, has_result)
     hidden = not check_job.has_controls(kind, status, has_result, may_run)
     return view, *look, hidden, not running, running, no_update if latest == shown else latest

@@ -7,9 +7,9 @@ from dash import Input
 from ahb.fit.fit import Fit
 from ahb.runs.run import Run
 from callbacks.access import fills
-from layouts.doubts import DOUBTS, doubts_view
+from layouts.doubts import CHECKED, DOUBTS, doubts_view
 
 
-@fills(DOUBTS, Input(DOUBTS, "id"), at_once=True)
-def show_doubts(run: Run, fit: Fit, _holder: str) -> Any:
+@fills(DOUBTS, Input(CHECKED, "data"), at_once=True)
+def show_doubts(run: Run, fit: Fit, _checked: str | None) -> Any:
     return doubts_view(run, fit)

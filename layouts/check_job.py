@@ -9,10 +9,20 @@ from dash import dcc, html
 
 from ahb.runs.jobs import Status
 from ahb.storage.annotations import Annotations
-from layouts.parts import aria, div, notice
+from layouts.parts import aria, card, div, notice
 from layouts.view import id_maker
 
-NAMES = {
+# A page starts these itself, and only where the work is too long for a request.
+AWAITED = {
+    "checks": "work on the diagnostics",
+    "curves": "estimate of the survival curves",
+    "forest": "estimate by subgroup",
+    "modifiers": "estimate along each covariate",
+    "neighbours": "search for each method's matches",
+    "export": "export",
+    "list": "export of the list",
+}
+NAMES = AWAITED | {
     "outcome": "estimate",
     "placebo": "placebo test",
     "stability": "stability check",
@@ -38,11 +48,25 @@ def fingerprint(result: Any) -> int:
 
 
 def check_job(annotations: Annotations, kind: str, *fields: Any) -> html.Div:
+    return _job(kind, annotations.check(kind), None, *fields)
+
+
+def awaited(kind: str, then: str) -> html.Div:
+    """In place of what a job is working out. Once it is done, the store `then` changes."""
+    return _job(kind, None, then)
+
+
+def awaiting_page(title: str, kind: str) -> html.Div:
+    return div("stack checks", card(title, awaited(kind, "reload"), id="awaiting-card"))
+
+
+def _job(kind: str, result: Any, then: str | None, *fields: Any) -> html.Div:
     """The controls stay hidden until it is known that the visitor may use them."""
     button = dmc.Button(button_look(kind, Status("new"), False)[0], id=check_id("button", kind))
     return div(
         "check-job",
-        dcc.Store(check_id("result", kind), data=fingerprint(annotations.check(kind))),
+        dcc.Store(check_id("result", kind), data=fingerprint(result)),
+        dcc.Store(check_id("then", kind), data=then),
         dcc.Store(check_id("running", kind), data=False),
         dcc.Store(check_id("pressed", kind)),
         dcc.Interval(check_id("poll", kind), interval=_POLL_MILLISECONDS, disabled=True),
@@ -55,6 +79,8 @@ def button_look(kind: str, status: Status, has_result: bool) -> tuple[str, str]:
     """Its text and its variant."""
     if status.state == "running":
         return "Cancel", "default"
+    if kind in AWAITED:
+        return "Start again", "filled"
     text = _WITH_CHOICES.get(kind, f"Run the {NAMES[kind]}{' again' * has_result}")
     return text, "default" if has_result else "filled"
 

@@ -51,7 +51,7 @@ def compare_unit(fit: Fit, row: int, count: int = 3) -> UnitComparison:
         skipped["AHB"] = str(error)
     chosen[METHODS["prognostic"][0]] = nearest(others, predictions.under(not treated))
     try:
-        chosen[METHODS["propensity"][0]] = nearest(others, _propensity(fit, treated))
+        chosen[METHODS["propensity"][0]] = nearest(others, remembered_propensity(fit, treated))
     except InputError as error:
         skipped[METHODS["propensity"][0]] = str(error)
 
@@ -73,5 +73,5 @@ def compare_unit(fit: Fit, row: int, count: int = 3) -> UnitComparison:
 
 
 @per_fit
-def _propensity(fit: Fit, arm: bool) -> np.ndarray:
+def remembered_propensity(fit: Fit, arm: bool) -> np.ndarray:
     return propensity_score(fit.study, arm)

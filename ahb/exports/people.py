@@ -49,13 +49,13 @@ def template_sheet(fit: Fit) -> Sheet:
 
 
 def write_sheet(sheet: Sheet, ending: str, file: BinaryIO) -> None:
-    _WRITERS[_checked(ending)](sheet, file)
+    _WRITERS[checked_ending(ending)](sheet, file)
 
 
 def check_list_path(path: Path) -> str:
     """Returns its ending."""
     check_destination(path)
-    return _checked(path.suffix.lower().removeprefix("."))
+    return checked_ending(path.suffix.lower().removeprefix("."))
 
 
 def save_people(listed: PeopleList, path: str | os.PathLike[str]) -> None:
@@ -64,7 +64,7 @@ def save_people(listed: PeopleList, path: str | os.PathLike[str]) -> None:
         write_sheet(people_sheet(listed), ending, file)
 
 
-def _checked(ending: str) -> str:
+def checked_ending(ending: str) -> str:
     if ending not in _WRITERS:
         raise InputError("A list of people needs a file name that ends in .csv or .xlsx.")
     return ending

@@ -21,6 +21,7 @@ from ahb.exports.sheets import (
     groups_sheet,
     matches_sheet,
     rows_sheet,
+    with_progress,
 )
 from ahb.exports.word import write_word
 from ahb.exports.workbook import flat_sheet, write_workbook
@@ -78,8 +79,18 @@ def run_file_name(run_name: str) -> str:
     return f"{file_stem(run_name, _UNNAMED)}.ahb"
 
 
+def download_name(run_name: str, what: str, ending: str) -> str:
+    _export(what, ending)
+    return f"{file_stem(run_name, _UNNAMED)}-{what}.{ending}"
+
+
 def download(
-    fit: Fit, annotations: Annotations, what: str, ending: str | None = None, **options: Any
+    fit: Fit,
+    annotations: Annotations,
+    what: str,
+    ending: str | None = None,
+    report: Callable[[float], None] = lambda _share: None,
+    **options: Any,
 ) -> Download:
     """An export in memory, under a file name made from the run's name."""
     export = _export(what, ending)
@@ -91,9 +102,9 @@ def download(
             f"{MOST_ROWS_IN_MEMORY:,}. Save the run, and write it as CSV with `ahb export`."
         )
     file = io.BytesIO()
-    _write(content, ending, file)
-    stem = file_stem(annotations.name, _UNNAMED)
-    return Download(file.getvalue(), f"{stem}-{what}.{ending}", MIME_TYPES[ending])
+    _write(with_progress(content, report) if isinstance(content, Sheet) else content, ending, file)
+    name = download_name(annotations.name, what, ending)
+    return Download(file.getvalue(), name, MIME_TYPES[ending])
 
 
 def save_export(

@@ -1,7 +1,7 @@
 """The tables that can be exported. Their rows are made as they are written."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +15,7 @@ from ahb.tables.names import column_named
 
 _ROWS_AT_A_TIME = 10_000
 _UNITS_AT_A_TIME = 1_000
+_ROWS_BETWEEN_REPORTS = 200
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,16 @@ class Sheet:
     header: list[str]
     length: int
     rows: Iterable[Sequence[Any]]
+
+
+def with_progress(sheet: Sheet, report: Callable[[float], None]) -> Sheet:
+    def rows() -> Iterator[Sequence[Any]]:
+        for place, row in enumerate(sheet.rows):
+            if not place % _ROWS_BETWEEN_REPORTS:
+                report(place / sheet.length)
+            yield row
+
+    return Sheet(sheet.header, sheet.length, rows())
 
 
 def rows_sheet(fit: Fit) -> Sheet:

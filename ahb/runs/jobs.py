@@ -34,6 +34,11 @@ JOB_KINDS = {
     "comparison": "ahb.runs.tasks:run_comparison",
     "heterogeneity": "ahb.runs.tasks:run_heterogeneity",
     "people": "ahb.runs.scoring:score_people",
+    "export": "ahb.runs.downloads:write_export",
+    "list": "ahb.runs.downloads:write_list",
+    **dict.fromkeys(
+        ("checks", "curves", "forest", "modifiers", "neighbours"), "ahb.runs.precomputed:precompute"
+    ),
 }
 State = Literal["new", "running", "done", "failed", "cancelled"]
 _CLOSED: set[Path] = set()  # workspaces in which this process starts no more jobs
@@ -97,7 +102,7 @@ class Job:
     @property
     def is_private(self) -> bool:
         """One browser's own, as in "people-<key>". No other may learn of it."""
-        return self.task == "people"
+        return self.task in ("people", "list")
 
     @property
     def folder(self) -> Path:
@@ -154,6 +159,11 @@ class Job:
             for name in _RECORDS:
                 remove_record(self.folder / name)
         self.queue.advance()
+
+    def restart(self, **arguments: Any) -> None:
+        """As `start`, in place of whatever it is working on."""
+        self.cancel()
+        self.start(**arguments)
 
     def status(self) -> Status:
         # Read in the reverse of the order of writing: a process that has ended has said why.

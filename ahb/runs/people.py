@@ -1,6 +1,6 @@
 """One browser's list of new people for a run.
 
-All of it lies in the folder of a private job, which no other page lists and no export reads.
+All of it lies in the folders of private jobs, which no other page lists and no export reads.
 """
 
 import hashlib
@@ -15,11 +15,15 @@ from pydantic import BaseModel
 
 from ahb.atomic import atomic_write
 from ahb.errors import InputError
+from ahb.fit.fit import Fit
+from ahb.heterogeneity.records import Better
+from ahb.prediction.cutoff import Cutoff
 from ahb.runs.jobs import Job
 from ahb.runs.records import record_or_none, remove_record, write_record
 from ahb.runs.refusals import ReadOnlyError
 from ahb.runs.run import Run
 from ahb.runs.workspace import receive_file
+from ahb.wording.ranking import PeopleList
 
 MOST_PEOPLE = 100_000  # a page ranks the whole list for each request
 _TABLES = ("people.parquet", "lines.parquet")
@@ -59,6 +63,11 @@ class PrivateList:
         return self.run.job(f"people-{self.key}")
 
     @property
+    def writing(self) -> Job:
+        """The job for a long list's download, whose folder holds that file."""
+        return self.run.job(f"list-{self.key}")
+
+    @property
     def source(self) -> Path:
         return self.job.folder / "source"
 
@@ -82,14 +91,12 @@ class PrivateList:
         """`choices` are the arguments of `ahb.runs.scoring.score_people`."""
         if not self.source.exists():
             raise InputError("The list has been deleted. Upload it again.")
-        self.job.cancel()
-        self.job.start(**choices, key=self.key)
+        _remove(self.writing)
+        self.job.restart(**choices, key=self.key)
 
     def delete(self) -> None:
-        with self.job.queue.lock():
-            self.job.cancel()
-            if self.job.folder.exists():
-                shutil.rmtree(self.job.folder)
+        _remove(self.writing)
+        _remove(self.job)
 
     def forget_scores(self) -> None:
         for name in ("scoring.json", *_TABLES):
@@ -112,3 +119,14 @@ class PrivateList:
             return Scores(scoring, *(pd.read_parquet(self.job.folder / name) for name in _TABLES))
         except (OSError, ValueError):
             raise gone from None
+
+    def listed(self, fit: Fit, better: Better | None, cutoff: Cutoff) -> PeopleList:
+        (scoring, people, lines), found = self.scores(), self.run.annotations.heterogeneity
+        return PeopleList(fit, people, lines, found, better, cutoff, scoring.id_column)
+
+
+def _remove(job: Job) -> None:
+    with job.queue.lock():
+        job.cancel()
+        if job.folder.exists():
+            shutil.rmtree(job.folder)

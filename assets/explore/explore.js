@@ -124,7 +124,10 @@ window.dash_clientside = window.dash_clientside || {};
 
     async showVerdict() {
       const level = await this.ask("verdict", {}, "");
-      if (this.isOpen) this.fill("verdict-level", level);
+      if (!this.isOpen) return;
+      this.fill("verdict-level", level);
+      // A job is still checking.
+      if (level === null) setTimeout(() => this.isOpen && this.showVerdict(), 700);
     }
 
     // Apart from the views, as a large selection's effect takes a while.

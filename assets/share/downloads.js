@@ -16,11 +16,22 @@
     return address;
   }
 
-  async function download(link) {
+  // A large file is written by a job. Only the latest that was asked for is waited for.
+  let awaited = null;
+
+  function showJob(job) {
+    if (document.getElementById("download-job")) dash_clientside.set_props("download-asked", { data: job });
+  }
+
+  async function download(link, address = withChoices(link)) {
     link.setAttribute("aria-busy", "true");
     showProblem("");
     try {
-      const answer = await fetch(withChoices(link));
+      const answer = await fetch(address, { headers: { Prefer: "respond-async" } });
+      if (answer.status === 202) {
+        awaited = { link, address };
+        return showJob({ ...(await answer.json()), at: Date.now() });
+      }
       if (!answer.ok) {
         const { error } = await answer.json().catch(() => ({}));
         return showProblem(error || `The file could not be made (${answer.status}).`);
@@ -36,6 +47,17 @@
       link.removeAttribute("aria-busy");
     }
   }
+
+  function collect(ready) {
+    if (!ready || !awaited) return;
+    const { link, address } = awaited;
+    awaited = null;
+    showJob(null);
+    download(link, address);
+  }
+
+  window.dash_clientside = window.dash_clientside || {};
+  dash_clientside.downloads = { collect };
 
   async function copyLink(button) {
     const field = document.getElementById("link-text");

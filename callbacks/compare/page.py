@@ -19,7 +19,13 @@ def show_comparison(run: Run, fit: Fit, _result: int) -> Any:
     return comparison_view(fit, run.annotations.comparison)
 
 
-fills("matches-holder", Input(view_id("unit"), "data"), at_once=True)(matches_view)
+@fills(
+    "matches-holder", Input(view_id("unit"), "data"), Input("matches-ready", "data"), at_once=True
+)
+def show_matches(run: Run, fit: Fit, name: str, _ready: str | None) -> Any:
+    return matches_view(run, fit, name)
+
+
 in_browser(
     "explore.findUnit",
     Output("compare-unit", "value"),

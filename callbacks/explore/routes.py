@@ -18,6 +18,8 @@ from ahb.plots.axis import Span, covariate_axis, outcome_axis
 from ahb.plots.brush import brush_axis, brush_dimension, brush_outcome, brush_values
 from ahb.plots.selection import Field, Filter, refined, selected
 from ahb.plots.unit_effects import effects_under
+from ahb.runs.needs import CHECKS
+from ahb.runs.precomputed import is_ready
 from ahb.runs.run import Run
 from ahb.wording.names import match_named, row_named, unit_names
 from callbacks.access import may_change, open_fit, open_item
@@ -46,8 +48,11 @@ def all_views(run_id: str) -> Response:
 
 @routes.get("/verdict.json")
 def verdict(run_id: str) -> Response:
-    annotations = open_item(Run, run_id).annotations
-    return _json(verdict_level(remembered.verdict(open_fit(run_id), annotations)))
+    run, fit = open_item(Run, run_id), open_fit(run_id)
+    if not is_ready(run, fit, "checks", CHECKS):
+        is_coming = run.job("checks").status().state in ("running", "done")
+        return _json(None if is_coming else "The checks were stopped.")
+    return _json(verdict_level(remembered.verdict(fit, run.annotations)))
 
 
 @routes.get("/selection.json")

@@ -5,26 +5,24 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from dash import ALL, Input, Output, State, callback, ctx, no_update
-from flask import Blueprint, Response, request, send_file
+from flask import Blueprint, Response, request
 
 from ahb.errors import InputError
-from ahb.exports.people import people_sheet, template_sheet, write_sheet
-from ahb.exports.registry import MIME_TYPES
+from ahb.exports.people import checked_ending, people_sheet, template_sheet, write_sheet
 from ahb.exports.sheets import Sheet
 from ahb.prediction.cutoff import CUTOFF_SPECS, Cutoff
 from ahb.prediction.encoding import encode_new
 from ahb.prediction.ranking import CHOSEN
+from ahb.runs.downloads import list_seconds, with_verdict
 from ahb.runs.people import PrivateList
 from ahb.runs.run import Run
-from ahb.wording.checks import failed_text
 from ahb.wording.new_person import NewPerson
 from ahb.wording.ranking import PeopleList
 from ahb.wording.sentences import file_stem
 from ahb.wording.text import isolated
 from callbacks.access import open_people, workspace
 from callbacks.browser import in_browser
-from callbacks.share.page import refuse
-from layouts import remembered
+from callbacks.downloads import attachment, file_or_job, refuse
 from layouts.addresses import people_address
 from layouts.better import BETTER, as_better
 from layouts.people import ranking
@@ -52,9 +50,7 @@ _STEPS = {"people-previous": -1, "people-next": 1}
 
 def _listed(private: PrivateList, better: object) -> PeopleList:
     """Without a cut-off."""
-    (scoring, people, lines), run = private.scores(), private.run
-    fit, found = workspace().fit(run), run.annotations.heterogeneity
-    return PeopleList(fit, people, lines, found, as_better(better), Cutoff(), scoring.id_column)
+    return private.listed(workspace().fit(private.run), as_better(better), Cutoff())
 
 
 @callback(
@@ -150,24 +146,36 @@ def send_list(run_id: str) -> Response:
     private = open_people(run_id)
     cutoff = Cutoff(**{name: request.args.get(name) for name in CUTOFF_SPECS})  # type: ignore[arg-type]
     listed = replace(_listed(private, request.args.get("better")), cutoff=cutoff)
-    # The page says this above the list, and the file travels without the page.
-    failed = failed_text(remembered.verdict(listed.fit, private.run.annotations))
-    listed = replace(listed, failed=failed)
-    return _sent(private.run, people_sheet(listed), "new-people")
+    run, ending = private.run, _ending()
+    scoring = private.scoring and private.scoring.token
+    choices = {"better": listed.better, "cutoff": asdict(cutoff), "ending": ending}
+    return file_or_job(
+        run,
+        private.writing,
+        {"key": private.key, "scoring": scoring, **choices},
+        _file_name(run, "new-people"),
+        list_seconds(listed, ending),
+        lambda: _written(people_sheet(with_verdict(listed, run.annotations))),
+    )
 
 
 @routes.get("/api/runs/<run_id>/people/template")
 def send_template(run_id: str) -> Response:
     run = open_people(run_id).run
-    return _sent(run, template_sheet(workspace().fit(run)), "blank-list")
+    return attachment(_written(template_sheet(workspace().fit(run))), _file_name(run, "blank-list"))
 
 
-def _sent(run: Run, sheet: Sheet, what: str) -> Response:
-    file, ending = io.BytesIO(), request.args.get("format", "csv")
-    write_sheet(sheet, ending, file)
-    file.seek(0)
-    name = f"{file_stem(run.name, 'run')}-{what}.{ending}"
-    return send_file(file, MIME_TYPES[ending], as_attachment=True, download_name=name)
+def _ending() -> str:
+    return checked_ending(request.args.get("format", "csv"))
+
+
+def _file_name(run: Run, what: str) -> str:
+    return f"{file_stem(run.name, 'run')}-{what}.{_ending()}"
+
+
+def _written(sheet: Sheet) -> bytes:
+    write_sheet(sheet, _ending(), file := io.BytesIO())
+    return file.getvalue()
 
 
 in_browser(

@@ -14,7 +14,7 @@ from ahb.tables.reading import make_read_options
 from ahb.tables.reading.record import given
 from callbacks.access import open_people, workspace
 from callbacks.browser import in_browser
-from callbacks.share.page import refuse
+from callbacks.downloads import refuse
 from layouts.parts import notice
 from layouts.people.upload import action_id, file_view, option_id, progress_view
 from layouts.view import view_id

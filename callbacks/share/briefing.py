@@ -1,6 +1,6 @@
 """Choosing a briefing, and running the search that it waits for."""
 
-from dash import ALL, Input, Output, State, clientside_callback, html
+from dash import Input, Output, State, clientside_callback, html
 from dash.exceptions import PreventUpdate
 
 from ahb.fit.fit import Fit
@@ -19,13 +19,13 @@ def search(run: Run, _fit: Fit, clicks: int | None) -> html.Div:
 
 # After a cancel or a failure the briefing is offered too. It then says what it lacks.
 clientside_callback(
-    f"""([result], [running], [idle]) => result === undefined
+    f"""(result, running, idle) => result == null
         ? dash_clientside.no_update
         : result === {fingerprint(None)} && (running || idle)""",
     Output("brief-download", "hidden"),
-    Input(check_id("result", ALL), "data"),
-    Input(check_id("running", ALL), "data"),
-    Input(check_id("controls", ALL), "hidden"),
+    Input(check_id("result", "heterogeneity"), "data", allow_optional=True),
+    Input(check_id("running", "heterogeneity"), "data", allow_optional=True),
+    Input(check_id("controls", "heterogeneity"), "hidden", allow_optional=True),
 )
 clientside_callback(
     "(mode, addresses) => [addresses[mode], mode === 'brief']",

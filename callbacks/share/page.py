@@ -1,6 +1,5 @@
 """Downloading a run and what is made from it, and creating and revoking its link."""
 
-import io
 from typing import Any
 
 from dash import Input, Output, State, callback, clientside_callback
@@ -9,22 +8,20 @@ from flask import Blueprint, Response, request, send_file
 from ahb.diagnostics.characteristics import quantities
 from ahb.errors import InputError
 from ahb.exports.catalogue import EXPORTS
-from ahb.exports.registry import download, run_file_name
+from ahb.exports.registry import download, download_name, run_file_name
 from ahb.fit.fit import Fit
-from ahb.runs.refusals import NotFoundError, ReadOnlyError
+from ahb.runs.downloads import export_seconds
+from ahb.runs.refusals import ReadOnlyError
 from ahb.runs.run import Run
 from ahb.runs.shares import revoke, share, share_token
 from callbacks.access import open_item, workspace
+from callbacks.downloads import file_or_job, refuse
 from callbacks.guard import gate
 from layouts.addresses import shared_address
 from layouts.share.page import reach_note
 
 routes = Blueprint("downloads", __name__)
-
-
-@routes.errorhandler(InputError)
-def refuse(refusal: InputError) -> tuple[dict[str, str], int]:
-    return {"error": str(refusal)}, {NotFoundError: 404, ReadOnlyError: 403}.get(type(refusal), 422)
+routes.register_error_handler(InputError, refuse)
 
 
 @routes.get("/api/runs/<run_id>/exports/<what>.<ending>")
@@ -34,8 +31,16 @@ def send_export(run_id: str, what: str, ending: str) -> Response:
         raise ReadOnlyError
     fit, small_groups = workspace().fit(run), request.args.get("small_groups") == "true"
     options = {"medians": _medians(fit, request.args.get("medians")), "small_groups": small_groups}
-    made = download(fit, run.annotations, what, ending, **options)
-    return send_file(io.BytesIO(made.data), made.mime, as_attachment=True, download_name=made.name)
+    annotations = run.annotations
+    arguments: dict[str, Any] = {"what": what, "ending": ending, **options}
+    return file_or_job(
+        run,
+        run.job("export"),
+        arguments,
+        download_name(annotations.name, what, ending),
+        export_seconds(fit, annotations, what, ending),
+        lambda: download(fit, annotations, **arguments).data,
+    )
 
 
 def _medians(fit: Fit, marks: str | None) -> list[str] | None:

@@ -7,14 +7,16 @@ from dash import ALL, Input, Output, State, callback, ctx, no_update
 from ahb.diagnostics.forest import forest_columns
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
+from ahb.runs.needs import forest_needs
+from ahb.runs.precomputed import is_ready
 from ahb.runs.run import Run
 from ahb.wording.text import finding_text
 from callbacks.access import fills, open_item, workspace
 from callbacks.browser import in_browser
-from layouts.check_job import check_id
+from layouts.check_job import awaited, check_id
 from layouts.parts import notice
 from layouts.subgroups.forest import KEYS, kept_text, split_id
-from layouts.subgroups.forest_view import forest_view
+from layouts.subgroups.forest_view import forest_view, read_columns
 from layouts.view import view_id
 
 _FIELDS = ("forest-columns", "value"), (split_id(ALL), "value")
@@ -34,10 +36,14 @@ in_browser(
     "subgroups-holder",
     *(Input(*field) for field in _FIELDS),
     Input(check_id("result", "heterogeneity"), "data"),  # the caption depends on it
+    Input("forest-ready", "data"),
     at_once=True,
 )
-def show_forest(run: Run, fit: Fit, names: list[str], splits: list[str], _result: int) -> Any:
-    return forest_view(fit, _asked(names, splits), run.annotations.heterogeneity)
+def show_forest(run: Run, fit: Fit, names: list[str], splits: list[str], *_news: object) -> Any:
+    chosen, notices = read_columns(fit, asked := _asked(names, splits))
+    if not is_ready(run, fit, "forest", forest_needs(chosen)):
+        return [*notices, awaited("forest", "forest-ready")]
+    return forest_view(fit, asked, run.annotations.heterogeneity)
 
 
 @callback(

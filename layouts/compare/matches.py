@@ -10,12 +10,14 @@ from ahb.diagnostics.landmarks import most_constrained
 from ahb.errors import InputError
 from ahb.fit.fit import Fit
 from ahb.fit.unit import unit_match
+from ahb.runs.precomputed import is_ready
 from ahb.runs.run import Run
 from ahb.wording.counting import counting_note, outcome_cells, outcome_titles
 from ahb.wording.matches import MARKS, difference_sentence, weight_text
 from ahb.wording.names import row_named, unit_names
 from ahb.wording.text import arm_label, column_label, isolated
 from layouts.addresses import run_address
+from layouts.check_job import awaited
 from layouts.facts import figures, label_title, line, table, unit_link
 from layouts.parts import caption, notes, notice, unbroken
 
@@ -27,6 +29,8 @@ def matches_view(run: Run, fit: Fit, name: str) -> list[Any]:
         row = row_named(fit, name)
     except InputError as refusal:
         return [notice("error", str(refusal))]
+    if not is_ready(run, fit, "neighbours", [["propensity", bool(fit.study.t[row])]]):
+        return [awaited("neighbours", "matches-ready")]
     found, roles = compare_unit(fit, row), fit.study.roles
     shown = most_constrained(fit)[:_MOST_COVARIATES]
     methods = found.values.index.get_level_values("method").to_numpy()

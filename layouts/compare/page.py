@@ -1,7 +1,7 @@
 """The Compare tab's frame. callbacks/compare/page.py fills it."""
 
 import dash_mantine_components as dmc
-from dash import html
+from dash import dcc, html
 
 from ahb.diagnostics.landmarks import typical_row
 from ahb.diagnostics.outcome_values import is_weighted
@@ -40,6 +40,7 @@ def compare_page(view: View, run: Run, fit: Fit) -> html.Div:
             "selected in Explore."
         ),
         waiting("matches-holder"),
+        dcc.Store("matches-ready"),
         tools=finder,
     )
     return div("stack checks", methods, unit)

@@ -3,7 +3,10 @@
 from dash import html
 
 from ahb.fit.fit import Fit
+from ahb.runs.needs import CHECKS
+from ahb.runs.precomputed import is_ready
 from ahb.runs.run import Run
+from layouts.check_job import awaiting_page
 from layouts.diagnostics.balance import balance_card
 from layouts.diagnostics.models import model_cards
 from layouts.diagnostics.overlap import overlap_cards
@@ -16,6 +19,8 @@ from layouts.view import View
 
 
 def diagnostics_page(view: View, run: Run, fit: Fit) -> html.Div:
+    if not is_ready(run, fit, "checks", CHECKS):
+        return awaiting_page("Diagnostics", "checks")
     annotations = run.annotations
     reruns = [placebo_card(run, fit, annotations), stability_card(fit, annotations)]
     return div(

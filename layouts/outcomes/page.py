@@ -12,6 +12,8 @@ from ahb.fit.fit import Fit
 from ahb.plots.outcomes import outcomes_plot
 from ahb.plots.survival import survival_plot
 from ahb.runs.carried import carrying_fault
+from ahb.runs.needs import curve_needs
+from ahb.runs.precomputed import is_ready
 from ahb.runs.run import Run
 from ahb.wording.curves import curves_caption, ends_sentence
 from ahb.wording.outcomes import (
@@ -25,7 +27,7 @@ from ahb.wording.sampling import weighted
 from ahb.wording.sentences import risks_sentence
 from ahb.wording.survival import survival_sentences
 from ahb.wording.times import by_horizon
-from layouts.check_job import check_job
+from layouts.check_job import awaiting_page, check_job
 from layouts.facts import ABSENT, figures, line, table
 from layouts.outcomes.form import outcome_fields
 from layouts.parts import aria, caption, card, div, drawn, lead, notice, picker, waiting
@@ -37,6 +39,8 @@ _CURVES = {"matched": "Matched", "both": "Matched and unmatched"}
 
 
 def outcomes_page(view: View, run: Run, fit: Fit) -> html.Div:
+    if not is_ready(run, fit, "curves", curve_needs(fit)):
+        return awaiting_page("Survival", "curves")
     curves = None
     if fit.outcome.follow_up:
         choice = picker(view, "curves", "Show", "matched", _CURVES, 190)

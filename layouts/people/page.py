@@ -7,6 +7,7 @@ from ahb.fit.fit import Fit
 from ahb.runs.run import Run
 from layouts.better import better_choice
 from layouts.doubts import doubts_holder
+from layouts.downloads import download_job
 from layouts.parts import aria, card, div, lead, notice
 from layouts.people.form import form_view
 from layouts.people.ranking import ranking_view
@@ -41,4 +42,5 @@ def people_page(view: View, run: Run, fit: Fit) -> html.Div:
         div("stack", *listing, id="people-list-mode", hidden=mode != "list"),
         html.Div(form_view(run, fit), id="people-one-mode", hidden=mode != "one"),
         html.Div(id="people-said", className="sr", role="status"),
+        download_job(),
     )

@@ -14,6 +14,7 @@ from ahb.runs.scoring import STAGES
 from ahb.tables.reading import READ_SPECS
 from ahb.wording.text import isolated
 from layouts.addresses import people_address
+from layouts.downloads import download_problem
 from layouts.job import job_progress
 from layouts.parts import caption, data, div, folded, notes, notice, searchable
 from layouts.setup.reading import FILE_OPTIONS
@@ -58,9 +59,7 @@ def upload_view(run: Run) -> html.Section:
                 html.Div(id="people-file", className="stack"),
                 html.Div(id="people-progress", className="job"),
                 html.Div(id="people-refusal"),
-                html.Div(
-                    id="download-problem", className="notice error", role="alert", hidden=True
-                ),
+                download_problem(),
             ),
         ],
         className="card people-upload",

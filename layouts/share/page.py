@@ -13,6 +13,7 @@ from ahb.runs.run import Run
 from ahb.storage.annotations import Annotations
 from ahb.wording.text import column_label
 from layouts.addresses import export_address, saved_run_address
+from layouts.downloads import download_job, download_problem
 from layouts.parts import aria, card, data, div, notice
 from layouts.share.briefing import BRIEFINGS, briefing_card
 from layouts.view import View
@@ -29,7 +30,7 @@ _REPORT_LEAD = "One HTML file that opens offline and prints well."
 
 
 def share_page(view: View, run: Run, fit: Fit) -> html.Div:
-    problem = html.Div(id="download-problem", className="notice error", role="alert", hidden=True)
+    problem = download_problem()
     if run.shared:
         rows = [_export_row(run, what) for what, each in EXPORTS.items() if each.is_for_readers]
         lead = "Tables, and files that hold individual records, come only from the run's author."
@@ -58,7 +59,7 @@ def share_page(view: View, run: Run, fit: Fit) -> html.Div:
             ),
         ),
     ]
-    return div("stack", problem, html.Div(cards, className="share-cards"))
+    return div("stack", problem, html.Div(cards, className="share-cards"), download_job())
 
 
 def reach_note(has_passcode: bool) -> str:

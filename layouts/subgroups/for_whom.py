@@ -86,6 +86,7 @@ def _modifiers_card(fit: Fit, found: HeterogeneityRecord) -> html.Section:
             "[p-value] allows for how many were tested."
         ),
         *content,
+        dcc.Store("modifiers-ready"),
         id="modifiers-card",
     )
 

@@ -64,6 +64,7 @@ def forest_card(view: View, run: Run, fit: Fit) -> html.Section:
         div("forest-splits", *fields),
         waiting("subgroups-holder"),
         None if run.shared else _keeping(run, fit),
+        dcc.Store("forest-ready"),
         dcc.Store("forest-offers", data=offers),
         id="forest-card",
     )

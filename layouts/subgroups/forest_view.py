@@ -8,6 +8,7 @@ from dash import html
 
 from ahb.diagnostics.forest import MOST_COLUMNS, forest, forest_column
 from ahb.diagnostics.outcome_values import is_weighted
+from ahb.diagnostics.results import ForestColumn
 from ahb.diagnostics.subgroups import NOT_A_COVARIATE
 from ahb.errors import InputError
 from ahb.fit.findings import WORST_GOOD_SMD
@@ -24,16 +25,21 @@ from layouts.parts import caption, drawn, folded, notes, notice
 _MOST_REMARKS_UNFOLDED = 4
 
 
-def forest_view(
-    fit: Fit, asked: Mapping[str, str], found: HeterogeneityRecord | None = None
-) -> list[Any]:
-    """`asked` has what was typed for each column. A slip in one leaves the others in view."""
+def read_columns(fit: Fit, asked: Mapping[str, str]) -> tuple[list[ForestColumn], list[Any]]:
+    """`asked` has what was typed for each column. A slip in one becomes a notice."""
     chosen, notices = [], []
     for name, split in list(asked.items())[:MOST_COLUMNS]:
         try:
             chosen.append(forest_column(fit, name, split))
         except InputError as refusal:
             notices.append(notice("error", finding_text(fit, str(refusal))))
+    return chosen, notices
+
+
+def forest_view(
+    fit: Fit, asked: Mapping[str, str], found: HeterogeneityRecord | None = None
+) -> list[Any]:
+    chosen, notices = read_columns(fit, asked)
     if not chosen:
         return notices or [caption("Choose one or more columns to split by.")]
     groups = forest(fit, chosen)

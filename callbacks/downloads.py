@@ -1,0 +1,60 @@
+"""Sending a file, or having a job write it first. assets/share/downloads.js is the other side."""
+
+import io
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from dash import Input, Output, callback
+from flask import Response, jsonify, request, send_file
+
+from ahb.errors import InputError
+from ahb.exports.registry import MIME_TYPES
+from ahb.runs.downloads import written_path
+from ahb.runs.jobs import Job
+from ahb.runs.precomputed import is_for_a_job
+from ahb.runs.refusals import NotFoundError, ReadOnlyError
+from ahb.runs.run import Run
+from callbacks.browser import in_browser
+from layouts.check_job import awaited
+
+
+def refuse(refusal: InputError) -> tuple[dict[str, str], int]:
+    return {"error": str(refusal)}, {NotFoundError: 404, ReadOnlyError: 403}.get(type(refusal), 422)
+
+
+def attachment(data: bytes, name: str) -> Response:
+    mime = MIME_TYPES[name.rpartition(".")[2]]
+    return send_file(io.BytesIO(data), mime, as_attachment=True, download_name=name)
+
+
+def file_or_job(
+    run: Run,
+    job: Job,
+    arguments: dict[str, Any],
+    name: str,
+    seconds: float,
+    make: Callable[[], bytes],
+) -> Response:
+    """202 tells a page that offered to wait (RFC 7240) to follow the job, and then ask again."""
+    if is_for_a_job(run, seconds):
+        with suppress(OSError):
+            return attachment(written_path(job, run.annotations, arguments).read_bytes(), name)
+        if request.headers.get("Prefer") == "respond-async":
+            with suppress(OSError):  # on a full disk, the file is made in memory
+                if job.status().state != "running" or job.arguments != arguments:
+                    job.restart(**arguments)
+                answer = jsonify(kind=job.task)
+                answer.status_code = 202
+                return answer
+    return attachment(make(), name)
+
+
+@callback(
+    Output("download-job", "children"), Input("download-asked", "data"), prevent_initial_call=True
+)
+def show_job(asked: dict[str, str] | None) -> Any:
+    return asked and awaited(asked["kind"], "download-ready")
+
+
+in_browser("downloads.collect", Input("download-ready", "data"))
