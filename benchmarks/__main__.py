@@ -15,6 +15,7 @@ from benchmarks import (
     accuracy,
     censoring,
     false_findings,
+    features,
     further,
     heterogeneity,
     intervals,
@@ -56,6 +57,7 @@ ON_PUBLIC_DATA = {
     "untouched": false_findings.left_alone,
     "new": new_people.errors,
     "scoring": new_people.speed,
+    "features": features.measure,
 }
 
 
