@@ -87,7 +87,8 @@ def test_subgroups_serve_neither_a_reader_nor_other_labels_and_the_checks_serve_
 def test_a_refusal_is_left_to_the_page_and_a_damaged_result_is_asked_for_again(workspace):
     run = workspace.add_fit("A study", programme().fit)
     precompute(run, silent, [["curves"]])
-    assert is_ready(run, fit := workspace.fit(run), "curves", [["curves"]])
+    fit = workspace.fit(run)
+    assert is_ready(run, fit, "curves", [["curves"]])
     with pytest.raises(InputError, match="not a time to an event"):
         Result(fit).survival()
     [kept] = run.folder.glob("cache/*")
