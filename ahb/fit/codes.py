@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ahb.fit.confounding import Sample, omitted_bias, residuals, tamed
+from ahb.fit.confounding import Sample, omitted_bias, residuals, sample_of, tamed
 from ahb.models.basis import hinges
 from ahb.study.clusters import assigned_by
 from ahb.study.sharing import NONE_SHARED, Sharing, sharing
@@ -30,7 +30,7 @@ def coded_covariates(study: Study, skip: Collection[str]) -> list[str]:
     names = [name for name in study.names if name not in skip and _may_be_codes(study, name)]
     if not names:
         return []
-    sample = Sample.of(study)
+    sample = sample_of(study)
     tested = sorted(names, key=lambda name: -_raw_sharing(study, sample, name))[:_MOST_TESTED]
     return sorted(name for name in tested if _acts_as_codes(study, sample, name))
 
@@ -50,7 +50,7 @@ def as_categories(study: Study, names: Collection[str]) -> Study:
 def _may_be_codes(study: Study, name: str) -> bool:
     values = study.values(name)
     values = values[~np.isnan(values)]
-    if study.covariate(name).kind != "number" or (values % 1).any():
+    if study.covariate(name).kind != "number" or (values != np.rint(values)).any():
         return False
     most = min(MAX_LEVELS, len(values) / _FEWEST_ROWS_PER_LEVEL)
     return _FEWEST_LEVELS <= len(pd.unique(values)) <= most

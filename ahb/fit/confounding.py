@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.linalg import pinvh
 
+from ahb.memo import per_fit
 from ahb.models.basis import additive_basis
 from ahb.models.folds import at_most
 from ahb.models.hazards import Exits, martingale_residuals
@@ -55,6 +56,9 @@ class Sample:
     def others(self, name: str, rows: np.ndarray) -> np.ndarray:
         """The other covariates' columns and a constant, for a mask of the sample's rows."""
         return np.column_stack([np.ones(rows.sum()), self.basis[rows][:, self.owners != name]])
+
+
+sample_of = per_fit(Sample.of)  # the codes and the gaps are mostly judged on the same study
 
 
 def _outcome_values(study: Study) -> np.ndarray:

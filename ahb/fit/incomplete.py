@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ahb.fit.confounding import Bias, Sample, omitted_bias, residuals, robust_error
+from ahb.fit.confounding import Bias, Sample, omitted_bias, residuals, robust_error, sample_of
 from ahb.models.basis import additive_basis
 from ahb.study.study import Study
 
@@ -30,7 +30,7 @@ def judge_gaps(study: Study) -> Gaps:
     shares, gaps = dict(zip(study.names, lacking, strict=True)), Gaps([], [])
     if not lacking.any():
         return gaps
-    sample, expected = Sample.of(study), {}
+    sample, expected = sample_of(study), {}
     se = _standard_error(study, sample)
     for name in [name for name in sample.ranking if shares[name]][:_MOST_TESTED]:
         covariate, seen = study.covariate(name), ~np.isnan(study.values(name)[sample.rows])

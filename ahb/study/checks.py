@@ -36,7 +36,8 @@ def check_study(study: Study, *, fewest_per_arm: int) -> None:
                 f'clusters of "{study.roles.cluster}". With fewer than {FEWEST_PER_ARM} in an arm, '
                 "the effect cannot be told from that cluster's own luck. Choose another cluster."
             )
-    for covariate, values in zip(study.covariates, study.x.T, strict=True):
+    for covariate, strided in zip(study.covariates, study.x.T, strict=True):
+        values = strided.copy()  # or each pass would read the whole table from memory
         _check_range(covariate.name, values[~np.isnan(values)])
         ours, theirs = values[study.t], values[~study.t]
         if not _overlap(covariate, ours, theirs):

@@ -195,6 +195,8 @@ class _Search:
         count = clusters.max() + 1
         for cells in self.covariates.values():
             column = Column(cells, self.positions)
+            if column.kind != "category" and len(clusters) < 2 * count:
+                continue  # too few values for bands, without counting them
             codes = numbered(factorize(column.cells)[0])
             if column.kind == "category" and np.array_equal(codes, clusters):
                 return True

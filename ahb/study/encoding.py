@@ -22,7 +22,7 @@ from ahb.study.study import RowCount, Study
 from ahb.tables.columns import Column
 from ahb.tables.covariate import encode_covariate
 from ahb.tables.limits import check_shape
-from ahb.tables.names import column_named, require_frame
+from ahb.tables.names import columns_named, require_frame
 
 OTHER_LEVEL = "other treatment level"
 
@@ -67,7 +67,7 @@ def _checked(roles: Roles) -> Roles:
 def _encode(table: pd.DataFrame, roles: Roles, estimand: Estimand, like: Study | None) -> Study:
     require_frame(table)
     names = sorted(roles.covariates)
-    columns = {name: column_named(table, name) for name in (roles.treatment, roles.outcome, *names)}
+    columns = columns_named(table, (roles.treatment, roles.outcome, *names))
     if not len(table):
         raise InputError("The table has no rows. Check the file, or the filter that made it.")
     check_shape(len(table), len(names))

@@ -5,7 +5,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from ahb.tables.covariate import Covariate
 
@@ -24,10 +23,8 @@ def copies_outcome(covariate: Covariate, values: np.ndarray, t: np.ndarray, y: n
         return False
     if len(outcomes) == 2:
         # Where the outcome is all but the arm, a column that tracks both is named for the arm.
-        event = y == outcomes[0]
-        return separation(covariate, values, event) >= max(
-            _COPY_SHARE, separation(covariate, values, t)
-        )
+        by_event = separation(covariate, values, y == outcomes[0])
+        return by_event >= _COPY_SHARE and by_event >= separation(covariate, values, t)
     seen = ~np.isnan(values)
     values, t, y = values[seen], t[seen], y[seen]
     if len(values) < FEWEST_ROWS or np.ptp(values) == 0 or np.ptp(y) == 0:
@@ -36,10 +33,12 @@ def copies_outcome(covariate: Covariate, values: np.ndarray, t: np.ndarray, y: n
         if len(covariate.levels) > len(values) / _ROWS_A_COLUMN:
             return False
         values = pd.Series(y).groupby(values).transform("mean").to_numpy()
-    # Shared zeros, as in two years' earnings, are no sign of copying.
-    unusual = y != pd.Series(y).mode().iloc[0]
-    if unusual.sum() >= FEWEST_ROWS and (values == y)[unusual].mean() >= _COPY_SHARE:
-        return True
+    if (agree := values == y).any():
+        # Shared zeros, as in two years' earnings, are no sign of copying.
+        distinct, counts = np.unique(y, return_counts=True)
+        unusual = y != distinct[counts.argmax()]
+        if unusual.sum() >= FEWEST_ROWS and agree[unusual].mean() >= _COPY_SHARE:
+            return True
     return _is_monotone(values, y) or _follows(values, y, t, _COPY_CORRELATION)
 
 
@@ -50,9 +49,7 @@ def separation(covariate: Covariate, values: np.ndarray, side: np.ndarray) -> fl
     # With few rows for each level, some rule separates the sides by chance.
     if smaller < max(5, 2 * len(cells) if covariate.kind == "category" else 0):
         return 0.0
-    ours, theirs = (
-        np.bincount(codes[rows], minlength=len(cells)) / rows.sum() for rows in (side, ~side)
-    )
+    ours, theirs = (np.bincount(codes, rows, len(cells)) / rows.sum() for rows in (side, ~side))
     gaps = ours - theirs
     if covariate.kind == "category":
         return float(np.abs(gaps).sum() / 2)
@@ -71,7 +68,13 @@ def _is_monotone(values: np.ndarray, y: np.ndarray) -> bool:
 
 def _follows(values: np.ndarray, y: np.ndarray, t: np.ndarray, least: float) -> bool:
     """Whether a column tracks the outcome in values or in ranks, treatment effect included."""
-    return _tracks(values, y, t, least) or _tracks(rankdata(values), rankdata(y), t, least)
+    return _tracks(values, y, t, least) or _tracks(_ranks(values), _ranks(y), t, least)
+
+
+def _ranks(values: np.ndarray) -> np.ndarray:
+    """As scipy's `rankdata`, which takes three times as long, and this runs for every column."""
+    _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (counts.cumsum() - (counts - 1) / 2)[codes]
 
 
 def formula_parts(columns: np.ndarray, y: np.ndarray, t: np.ndarray) -> list[int]:

@@ -16,7 +16,7 @@ from ahb.study.screening import id_finding, looks_like_id, screen_columns
 from ahb.study.so_far import UNCHOSEN, study_so_far
 from ahb.tables.columns import Column
 from ahb.tables.covariate import encode_covariate
-from ahb.tables.names import column_named, require_frame, under_ids
+from ahb.tables.names import column_named, columns_named, require_frame, under_ids
 
 # In order of preference.
 _TREATMENT_WORDS = (
@@ -105,7 +105,8 @@ def suggest_roles(
         text = f'"{cluster.name}" says which rows belong together, so it is the cluster instead.'
         flagged[cluster.name] = Finding("data.clusters", "note", text, (cluster.name,))
         usable.remove(cluster.name)
-    columns = (encode_covariate(Column(column_named(table, name), rows)) for name in free(usable))
+    candidates = columns_named(table, free(usable)).values()
+    columns = (encode_covariate(Column(cells, rows)) for cells in candidates)
     screened = screen_columns(columns, t, y, follow_up=follow_up)
     flagged |= {name: found for found in screened for name in found.columns}
     covariates = tuple(name for name in free(names) if name not in flagged)

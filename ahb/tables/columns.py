@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.api import types
 
 from ahb.errors import CellError, InputError
@@ -39,7 +40,8 @@ class Column:
             return "date"
         if dtype.kind in "iufcm":
             return "number"
-        return TextColumn.of(self.name, pa.chunked_array(pa.array(self.text()))).kind
+        text = TextColumn.of(self.name, pa.chunked_array(pa.array(self.cells.astype("str"))))
+        return text.respelled(pc.utf8_trim_whitespace(text.text)).kind
 
     def numbers(self, otherwise: str = "make the column a category") -> np.ndarray:
         """float64, with NaN where missing. `otherwise` is the last way out if a cell is text."""

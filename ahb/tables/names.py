@@ -1,5 +1,7 @@
 """The names of a table's columns and the IDs of its rows."""
 
+from collections.abc import Iterable
+
 import pandas as pd
 
 from ahb.errors import InputError, require_name
@@ -57,13 +59,17 @@ def require_frame(table: object) -> None:
 
 def column_named(table: pd.DataFrame, name: object) -> pd.Series:
     """The one column whose name reads as `name`."""
-    names, wanted = [str(label) for label in table.columns], str(name)
-    require_name(wanted, names)
-    if names.count(wanted) > 1:
-        raise InputError(
-            f'The table has {names.count(wanted)} columns named "{wanted}". Rename all but one.'
-        )
-    return table.iloc[:, names.index(wanted)].rename(wanted)
+    return columns_named(table, [str(name)])[str(name)]
+
+
+def columns_named(table: pd.DataFrame, wanted: Iterable[str]) -> dict[str, pd.Series]:
+    names, columns = list(map(str, table.columns.tolist())), {}
+    for name in wanted:
+        require_name(name, names)
+        if (count := names.count(name)) > 1:
+            raise InputError(f'The table has {count} columns named "{name}". Rename all but one.')
+        columns[name] = table.iloc[:, names.index(name)].rename(name)
+    return columns
 
 
 def row_name(index: pd.Index, position: int) -> str:

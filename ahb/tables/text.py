@@ -151,7 +151,7 @@ class TextColumn:
         return self._recoded(self.text.filter(~missing), renumbered)
 
     def trimmed(self) -> "TextColumn":
-        return self._respelled(pc.utf8_trim(self.text, PADDING))
+        return self.respelled(pc.utf8_trim(self.text, PADDING))
 
     def with_narrow_digits(self) -> "TextColumn":
         """East Asian keyboards type numbers and dates in full-width characters."""
@@ -162,9 +162,9 @@ class TextColumn:
         if self._is_ascii or not (fits := matching(self.text, pattern)).any():
             return self
         normal = self.values[fits].str.normalize(form)
-        return self._respelled(pc.replace_with_mask(self.text, fits, pa.array(normal)))
+        return self.respelled(pc.replace_with_mask(self.text, fits, pa.array(normal)))
 
-    def _respelled(self, values: pa.Array) -> "TextColumn":
+    def respelled(self, values: pa.Array) -> "TextColumn":
         """With another spelling of each value. Some may now be the same, or blank."""
         if values.equals(self.text):
             return self
