@@ -1,34 +1,42 @@
 """Builds the dashboard and serves it: `python app.py [--port N] [--workspace DIR]`."""
 
 import argparse
+import atexit
 import logging
 import signal
 import webbrowser
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from dash import Dash
-from flask import Flask
 from waitress import create_server
 
 from ahb.errors import InputError
+from ahb.imports import imported
 from ahb.runs.standby import standby
-from ahb.runs.upkeep import start_upkeep
-from ahb.runs.workspace import Workspace
 from ahb.server.gate import Gate
 from ahb.server.options import local_address, make_gate, serve_parser, trusted_proxy
 from ahb.server.sockets import bound_sockets
-from callbacks import register
-from callbacks.browser import report_error
-from callbacks.warm_up import start_warm_up
-from layouts.shell import INDEX, shell
+
+# These take seconds, so they are imported once the jobs' process is getting ready beside this one.
+if TYPE_CHECKING:
+    from dash import Dash
+    from flask import Flask
+
+    from ahb.runs.workspace import Workspace
 
 THREADS = 8
 CONNECTIONS = 400  # a browser keeps six open, and waitress's own limit is 100
 
 
-def create_app(workspace: Workspace, gate: Gate | None = None) -> Dash:
+def create_app(workspace: "Workspace", gate: Gate | None = None) -> "Dash":
+    shell = imported("layouts.shell:shell")  # and with it nearly all the rest
+    from dash import Dash
+
+    from callbacks import register
+    from callbacks.browser import report_error
+    from layouts.shell import INDEX
+
     app = Dash(
         __name__,
         assets_folder=str(Path(__file__).with_name("assets")),
@@ -43,7 +51,7 @@ def create_app(workspace: Workspace, gate: Gate | None = None) -> Dash:
     return app
 
 
-def listen(flask_app: Flask, options: argparse.Namespace) -> Any:
+def listen(flask_app: "Flask", options: argparse.Namespace) -> Any:
     forwarding: dict[str, Any] = {}
     if proxy := trusted_proxy(options):
         headers = {"x-forwarded-for", "x-forwarded-proto"}
@@ -64,7 +72,9 @@ def main() -> None:
     options = parser.parse_args()
     try:
         gate = make_gate(options)
-        workspace = Workspace(options.workspace)
+        standby.open()
+        atexit.register(standby.close)
+        workspace = imported("ahb.runs.workspace:Workspace")(options.workspace)
         flask_app = create_app(workspace, gate).server
     except InputError as refusal:
         parser.exit(2, f"{refusal}\n")
@@ -87,9 +97,8 @@ def main() -> None:
         print(f"Visitors{f' to {gate.public_url}' * bool(gate.public_url)} need the passcode.")
     print(f"Uploads and runs are kept in {workspace.root}", flush=True)
     with suppress(KeyboardInterrupt):
-        standby.open()
-        start_warm_up()
-        start_upkeep(workspace)
+        imported("callbacks.warm_up:start_warm_up")()
+        imported("ahb.runs.upkeep:start_upkeep")(workspace)
         if not options.no_browser:
             with suppress(webbrowser.Error):
                 webbrowser.open(f"{address}/owner#{gate.single_use_token()}")

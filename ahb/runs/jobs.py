@@ -282,8 +282,9 @@ class Queue:
                 job.explain_exit(worker.process.pid, code)
         # Under the lock, so that a cancel which is under way has ended the process by then.
         with suppress(OSError), self.lock():
-            _AWAITED.discard(job)
             standby.put_back(worker if is_alive(worker.process) else None)
+        _AWAITED.discard(job)
+        with suppress(OSError):
             self.advance()
 
 
