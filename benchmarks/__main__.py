@@ -14,8 +14,10 @@ import ahb
 from benchmarks import (
     accuracy,
     censoring,
+    click,
     false_findings,
     features,
+    first_result,
     further,
     heterogeneity,
     intervals,
@@ -34,7 +36,8 @@ SPEED = {
     "solvers": solvers.measure,
     "scale": scale.beside_forest,
     "million": scale.million_rows,
-    "clicks": scale.clicks,
+    "first": first_result.measure,
+    "clicks": click.measure,
     "viewers": viewers.measure,
     "reading": reading.measure,
 }

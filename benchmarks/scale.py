@@ -2,19 +2,16 @@
 
 import resource
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 import ahb
-from benchmarks import click
 from benchmarks.datasets import covariates_of
 from benchmarks.forest import forest_effects
 from benchmarks.solvers import timed
@@ -62,10 +59,3 @@ def beside_forest() -> Iterator[dict[str, Any]]:
 def million_rows() -> Iterator[dict[str, Any]]:
     effects = partial(_ahb_effects, solver="fast", relative_gamma=2 / 3)
     yield {"Method": "AHB, fast, one gamma"} | _in_own_process(effects, 1_000_000, 10_000)
-
-
-def clicks() -> Iterator[dict[str, Any]]:
-    table = large_table(100_000, 20_000)
-    with tempfile.TemporaryDirectory() as folder:
-        ahb.match(table, "t", "y", covariates_of(table)).save(Path(folder) / "run.ahb")
-        yield click.measure(Path(folder) / "run.ahb")
