@@ -66,6 +66,7 @@ ahb.adapter = (() => {
     window.Plotly ||
     (loading ??= new Promise((onload, onerror) => {
       const script = document.createElement("script");
+      script.dataset.patient = ""; // unlike Dash's loader, this one never gives up
       document.head.append(Object.assign(script, { src: window._dashPlotlyJSURL, onload, onerror }));
     }));
 

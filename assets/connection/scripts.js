@@ -38,7 +38,7 @@
     script.addEventListener("load", () => {
       clearTimeout(timer);
       loaded.abort();
-      if (performance.now() - began >= LOADERS_PATIENCE_MS) startAfresh();
+      if (performance.now() - began >= LOADERS_PATIENCE_MS && !("patient" in script.dataset)) startAfresh();
     });
   }
 
