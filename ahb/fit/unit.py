@@ -75,8 +75,10 @@ def _on_demand(fit: Fit, row: int) -> tuple[BoxSet, ClosestMatching | BoxMatchin
                 f"{enough}, or ruled one out. Raise `max_nodes`."
             )
         raise InputError(f"Unit {unit} has no box: none within the limits holds {enough}.")
+    arm = bool(study.t[row])
+    known = {arm: _metric(fit, arm)}
     matching = (
-        find_closest(study, boxes, fit.problem.importance, settings.n_matches)
+        find_closest(study, boxes, fit.problem.importance, settings.n_matches, known)
         if settings.adjust
         else BoxMatching.of(study, boxes)
     )

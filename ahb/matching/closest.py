@@ -1,5 +1,6 @@
 """Each unit's closest matches inside its box, and their weights."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,10 +9,11 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from ahb.boxes.box_set import BoxSet
-from ahb.boxes.closest import TIED
+from ahb.boxes.closest import TIED, Metric
 from ahb.matching.cells import CellMatching, Links, linked
 from ahb.matching.likeness import likeness
 from ahb.matching.tilt import Balancing, tilted
+from ahb.memo import per_fit
 from ahb.study.cells import cell_means, cell_numbers
 from ahb.study.study import Study
 
@@ -73,20 +75,28 @@ class ClosestMatching(CellMatching):
         return self.with_pairs(self.pairs.assign(weight=weights))
 
 
+@per_fit
 def arm_cells(study: Study) -> np.ndarray:
     return cell_numbers(study.x, study.t)
 
 
 def find_closest(
-    study: Study, boxes: BoxSet, importance: np.ndarray, wanted: int
+    study: Study,
+    boxes: BoxSet,
+    importance: np.ndarray,
+    wanted: int,
+    known: Mapping[bool, Metric] | None = None,
 ) -> ClosestMatching:
-    """Weighted by likeness alone. `importance` is how far each covariate moves the predictions."""
+    """Weighted by likeness alone. `importance` is how far each covariate moves the predictions.
+
+    `known` has the `likeness` of any arm for which it has been worked out.
+    """
     cells, found = arm_cells(study), []
     _, first, sizes = np.unique(cells, return_index=True, return_counts=True)
     copies = np.zeros(len(study), np.int64)
     copies[first] = sizes
     for arm in np.unique(study.t[boxes.found.rows]).tolist():
-        metric = likeness(study, arm, importance)
+        metric = (known or {}).get(arm) or likeness(study, arm, importance)
         own = boxes.found.take(study.t[boxes.found.rows] == arm)
         box, row, distance = own.closest(metric, study.t, copies, wanted)
         weight = _by_likeness(box, distance, copies[row], wanted)

@@ -152,8 +152,8 @@ class Axis:
     def texts(self, rows: np.ndarray) -> list[str]:
         """Rows' values, escaped."""
         codes, slots = pd.factorize(self.slot[rows])
-        texts = [escape(self.covariate.text(value)) for value in self._slot_values[slots]]
-        return [texts[code] for code in codes]
+        texts = [escape(self.covariate.text(value)) for value in self._slot_values[slots].tolist()]
+        return [texts[code] for code in codes.tolist()]
 
     def _named(self, slots: np.ndarray) -> Ticks:
         texts = [shortened(self.covariate.text(v), 22) for v in self._slot_values[slots]]

@@ -16,7 +16,8 @@ window.ahb = window.ahb || {};
     const clicks = { doubleClick: false, doubleClickDelay: 1, showTips: false };
     const displayModeBar = id === "map" || id === "bins" ? "hover" : false;
     const toolbar = { displayModeBar, modeBarButtons: [[select, "zoom2d", "pan2d", reset]] };
-    return { ...ahb.plotConfig, ...clicks, ...toolbar, responsive: false };
+    const plotGlPixelRatio = Math.min(Math.max(devicePixelRatio, 1), 2); // Plotly's is 2 on any screen
+    return { ...ahb.plotConfig, ...clicks, ...toolbar, responsive: false, plotGlPixelRatio };
   }
 
   const openingViews = new WeakMap();
