@@ -25,7 +25,7 @@ class Worker:
     def __init__(self) -> None:
         # From there, Python finds this same package even where it is not installed.
         self.process = psutil.Popen(
-            [sys.executable, "-m", "ahb.runs.worker"],
+            [sys.executable, "-m", "ahb.runs.job_process"],
             cwd=_PACKAGE_PARENT,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
