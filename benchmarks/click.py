@@ -111,7 +111,7 @@ def _axes_and_brush(page: Page) -> Iterator[dict[str, Any]]:
 def _unit_table(page: Page, fit: Fit) -> Iterator[dict[str, Any]]:
     page.get_by_role("tab", name="Units", exact=True).click()
     yield line("Opening the unit table", seconds_until(page, _SHOWS_ROWS))
-    first = "one(\"#units [row-index='0'] [col-id=name]\")?.textContent"
+    first = 'one("#units .ag-row [col-id=name]")?.textContent'
     before = page.evaluate(first)
     page.locator("#units .ag-header-cell[col-id=cate]").click()
     other_rows = f"{first} !== {before!r} && {_SHOWS_ROWS}"
