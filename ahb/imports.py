@@ -20,7 +20,7 @@ def on_demand(
 def imported(name: str) -> Any:
     """The "module:function" that this process is to run.
 
-    Imports make half a million objects that live until the end. Left to itself, the garbage
+    Imports make some 300,000 objects that live until the end. Left to itself, the garbage
     collector goes through them many times as they come, and again at the exit.
     """
     if name.partition(":")[0] in sys.modules:

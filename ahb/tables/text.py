@@ -75,7 +75,7 @@ class TextColumn:
         column = cls(name, coded.dictionary, codes.to_numpy(), exact)
         # macOS writes accents apart from their letters, which no typed name would match.
         column = column._normalised("NFC", _MAY_COMPOSE)
-        return column.without(column._equal_to(""))
+        return column._without_blank()
 
     @cached_property
     def numbers(self) -> np.ndarray | None:
@@ -130,7 +130,7 @@ class TextColumn:
 
     def rows_with(self, cell: str) -> np.ndarray:
         """A mask of the rows that hold exactly this, or nothing if it is empty."""
-        return self.per_row(self._equal_to(cell), not cell)
+        return self.per_row(as_mask(pc.equal(self.text, pa.scalar(cell, self.text.type))), not cell)
 
     def per_row(self, per_value: np.ndarray, missing: float = False) -> np.ndarray:
         return np.append(per_value, missing).take(self.codes)
@@ -151,6 +151,8 @@ class TextColumn:
         return self._recoded(self.text.filter(~missing), renumbered)
 
     def trimmed(self) -> "TextColumn":
+        if self._is_ascii and text_bytes(self.text).min(initial=_FIRST_BEYOND_ASCII) > ord(" "):
+            return self
         return self.respelled(pc.utf8_trim(self.text, PADDING))
 
     def with_narrow_digits(self) -> "TextColumn":
@@ -170,14 +172,14 @@ class TextColumn:
             return self
         coded = pc.dictionary_encode(values)
         column = self._recoded(coded.dictionary, coded.indices.to_numpy())
-        return column.without(column._equal_to(""))
+        return column._without_blank()
+
+    def _without_blank(self) -> "TextColumn":
+        return self.without(pc.binary_length(self.text).to_numpy() == 0)
 
     def _recoded(self, values: pa.Array, new_codes: np.ndarray) -> "TextColumn":
         codes = np.append(new_codes, -1).astype(np.int32).take(self.codes)
         return replace(self, text=values, codes=codes)
-
-    def _equal_to(self, text: str) -> np.ndarray:
-        return as_mask(pc.equal(self.text, pa.scalar(text, pa.large_string())))
 
     def spread(self, per_value: pd.Series | np.ndarray) -> pd.Series:
         """One result per distinct value, as one per row."""

@@ -195,3 +195,11 @@ def test_corrections_that_change_nothing_leave_the_stored_table_the_same(result,
             stored.append(archive.read("table.parquet"))
     assert stored[0] == stored[1]
     assert "How the data file was read" not in report(each, tmp_path)
+
+
+@pytest.mark.parametrize("edited", [["a", "bc", None], ["ab", "c", ""], [None, "ab", "c"]])
+def test_text_counts_as_edited_when_only_its_breaks_or_gaps_move(tmp_path, edited):
+    (tmp_path / "words.csv").write_text("n,word\n1,ab\n2,c\n3,\n")
+    table = ahb.read_table(tmp_path / "words.csv")
+    assert record_of(pd.concat([table[:1], table[1:]])).unchanged == ("n", "word")
+    assert record_of(table.assign(word=pd.array(edited, "str"))).unchanged == ("n",)

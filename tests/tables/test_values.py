@@ -6,6 +6,7 @@ import pytest
 
 from ahb.errors import InputError
 from ahb.tables.columns import Column
+from ahb.tables.reading import read_table
 
 
 @pytest.fixture
@@ -228,3 +229,11 @@ def test_full_width_digits_are_numbers(read):
     assert table["x"].tolist() == [12.5, -3, 4.25]
     assert table["day"].dt.day.tolist() == [1, 2, 3]
     assert table["code"].tolist() == ["7".translate(wide), "8".translate(wide), "9"]
+
+
+def test_spellings_that_differ_in_padding_or_accents_are_one_value(tmp_path):
+    towns = ["Köln ", "Ko\u0308ln", "\xa0", "Köln", "\xa0Lyon"]
+    lines = [f"{n},{town}\n" for n, town in enumerate(towns)]
+    (tmp_path / "towns.csv").write_text("n,town\n" + "".join(lines), "utf-8")
+    read = read_table(tmp_path / "towns.csv")["town"]
+    assert read.fillna("gap").tolist() == ["Köln", "Köln", "gap", "Köln", "Lyon"]

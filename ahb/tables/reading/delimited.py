@@ -92,7 +92,8 @@ def _decoded(
             raise not_text
         encoding, match = codecs.lookup(match.encoding).name, None
     try:
-        whole = codecs.getincrementaldecoder(encoding)().decode(path.read_bytes(), True).encode()
+        text = codecs.getincrementaldecoder(encoding)().decode(whole := path.read_bytes(), True)
+        whole = whole if encoding == "utf-8" else text.encode()
     except UnicodeError:
         way_out = "Set another encoding, or save it again as UTF-8."
         raise InputError(f'"{name}" is not {encoding} text throughout. {way_out}') from None
