@@ -25,17 +25,18 @@ def condition_bearings(
     rows, unlike, admitted = row_buffer(n), np.empty(n), np.empty(p, np.int64)
     out = np.full((len(boxes), p), np.nan)
     for b, unit in enumerate(units):
-        needed, total = restricted[b].copy(), 0.0
+        needed, total, conditions = restricted[b].copy(), 0.0, 0
         for row in range(n):
             unlike[row] = distance(points, unit, row)
             total += unlike[row]
         for k in range(p):
             admitted[k] = -1
             if needed[k]:
+                conditions += 1
                 rows_meeting(index, boxes[b], k, meets[k])
                 admitted[k] = count_common(meets[k], meets[k])
         size = _meeting_all(index, meets, needed, inside)
-        for _ in range(np.count_nonzero(needed)):
+        for _ in range(conditions):
             k = int(np.argmax(admitted))
             admitted[k], needed[k] = -1, False
             needed[k] = _meeting_all(index, meets, needed, inside) > size

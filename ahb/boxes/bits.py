@@ -9,6 +9,8 @@ from numba import extending
 from ahb.boxes.compiler import helper, kernel
 
 ONE = np.uint64(1)
+# numba checks each signed index for being negative, which slows the innermost loops.
+unsigned = np.uint32
 intrinsic: Any = extending.intrinsic  # its type stub keeps the first argument, which numba supplies
 
 
@@ -36,17 +38,17 @@ def pack(mask: np.ndarray) -> np.ndarray:
 
 @helper
 def flip(bits: np.ndarray, row: int) -> None:
-    bits[row >> 6] ^= ONE << np.uint64(row & 63)
+    bits[unsigned(row >> 6)] ^= ONE << np.uint64(row & 63)
 
 
 @helper
 def mark(bits: np.ndarray, row: int) -> None:
-    bits[row >> 6] |= ONE << np.uint64(row & 63)
+    bits[unsigned(row >> 6)] |= ONE << np.uint64(row & 63)
 
 
 @helper
 def holds(bits: np.ndarray, row: int) -> bool:
-    return (bits[row >> 6] >> np.uint64(row & 63)) & ONE == ONE
+    return (bits[unsigned(row >> 6)] >> np.uint64(row & 63)) & ONE == ONE
 
 
 @helper
@@ -85,14 +87,14 @@ def list_common(a: np.ndarray, b: np.ndarray, out: np.ndarray) -> int:
     occupied = out[len(out) - len(a) :]
     words = 0
     for i in range(len(a)):
-        occupied[words] = i
+        occupied[unsigned(words)] = i
         words += (a[i] & b[i]) != 0
     count = 0
     for w in range(words):
-        i = occupied[w]
+        i = unsigned(occupied[w])
         word = a[i] & b[i]
         while word:
-            out[count] = i * 64 + _lowest_bit(word)
+            out[unsigned(count)] = i * 64 + _lowest_bit(word)
             count += 1
             word &= word - ONE
     return count

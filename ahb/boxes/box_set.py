@@ -89,7 +89,7 @@ class BoxSet(Frozen):
         return self.take(self.has_box)
 
     def take(self, which: np.ndarray | slice) -> "BoxSet":
-        return BoxSet(self.index, *(array[which] for array in self._arrays))
+        return BoxSet(self.index, *(np.ascontiguousarray(a[which]) for a in self._arrays))
 
     def of(self, rows: np.ndarray | Sequence[int]) -> "BoxSet":
         """The entries of some of the units."""

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ahb.boxes.bits import copy
-from ahb.boxes.compiler import allocating, helper, kernel
+from ahb.boxes.compiler import helper, inlined, kernel
 from ahb.boxes.conditions import apply_conditions, excess_condition, open_covariate
 from ahb.boxes.faces import Faces, allowed_rows, box_at, make_faces, useful_rows
 from ahb.boxes.ladder import Solved
@@ -69,7 +69,7 @@ def _solve_each(problem: Problem, focal: np.ndarray, max_nodes: int, out: Solved
         out.objective[u], out.bound[u] = found, max(bound, proven)
 
 
-@allocating
+@inlined
 def _branch_and_bound(
     problem: Problem, faces: Faces, best: float, margin: float, max_nodes: int, reach: np.ndarray
 ) -> tuple[float, float]:

@@ -6,13 +6,13 @@ from ahb.boxes.bits import copy, count_common, list_common, mark
 from ahb.boxes.compiler import allocating, helper
 from ahb.boxes.index import hull, open_up, rows_inside, stretch
 from ahb.boxes.moves import Scratch, descend
-from ahb.boxes.neighbours import within
+from ahb.boxes.neighbours import closest, partition, within
 from ahb.boxes.problem import Problem, first_at_least, is_spare, limit_box, shorten, too_wide
 
-CLOSEST_USED = 25
+_CLOSEST_USED = 25
 # A hull with more rows than this, and mostly costly ones, takes long to search and seldom wins.
 _LARGE_HULL = 1000
-SPARE_MATCHES = 2
+_SPARE_MATCHES = 2
 # Growth first allows predictions to change by a share of gamma, and then by more in each round.
 _FIRST_CHANGE = 0.5
 _CHANGE_FACTOR = 1.5
@@ -27,8 +27,8 @@ _PREVIOUS_BOX = 0  # the box that the last gamma gave
 _GREEDY_GROWTH = 1
 _WINDOW = 2  # the rows around the unit: growth is blind where predictions move only jointly
 _FEWEST_MATCHES = 3  # the hull of the `min_matches` closest matches
-_A_FEW_MORE = 4  # the hull of those and `SPARE_MATCHES` more
-_CLOSEST_MATCHES = 5  # the hull of the `CLOSEST_USED` closest
+_A_FEW_MORE = 4  # the hull of those and `_SPARE_MATCHES` more
+_CLOSEST_MATCHES = 5  # the hull of the `_CLOSEST_USED` closest
 _REWARDING_ROWS = 6  # the hull of all rewarding rows
 _BEST_BOX = 7  # tightening moved its faces, which can make further moves worthwhile
 
@@ -39,7 +39,6 @@ def search(
     work: Scratch,
     unit: int,
     gamma: float,
-    nearest: np.ndarray,
     rewarding: np.ndarray,
     warm: bool,
     thorough: bool,
@@ -47,11 +46,11 @@ def search(
 ) -> float:
     """Write the best box found to `best`, and return its objective: infinite if there is none.
 
-    `nearest` are the closest rows of the other arm, in order. With `warm`, the box already in
-    `best` is the first start. Unless it is `thorough`, the search makes do with that or growth,
-    and the window, where one of them is feasible.
+    With `warm`, the box already in `best` is the first start. Unless it is `thorough`, the search
+    makes do with that or growth, and the window, where one of them is feasible.
     """
     count, box, lowest = len(rewarding), best.copy(), np.inf
+    nearest = rewarding[:0]
     negligible = 0.0 if thorough else _NEGLIGIBLE * gamma
     for strategy in range(_PREVIOUS_BOX if warm else _GREEDY_GROWTH, _BEST_BOX + 1):
         if lowest < np.inf and not thorough and strategy != _WINDOW:
@@ -65,12 +64,11 @@ def search(
                 break
             copy(best, box)
         elif strategy != _PREVIOUS_BOX:
-            if strategy == _REWARDING_ROWS:
-                rows = rewarding
-            elif strategy == _CLOSEST_MATCHES:
-                rows = nearest
-            else:
-                rows = nearest[: problem.min_matches + SPARE_MATCHES * (strategy == _A_FEW_MORE)]
+            if strategy == _FEWEST_MATCHES:
+                nearest = nearest_matches(problem, work, unit)
+            rows = rewarding if strategy == _REWARDING_ROWS else nearest
+            if strategy < _CLOSEST_MATCHES:
+                rows = nearest[: problem.min_matches + _SPARE_MATCHES * (strategy == _A_FEW_MORE)]
             _hull_within_limits(problem, unit, rows, box)
             shorten(problem, work.order, box)
             rows_inside(problem.index, box, work.condition, work.inside)
@@ -87,6 +85,18 @@ def search(
             else:
                 copy(box, best)
     return lowest
+
+
+@allocating
+def nearest_matches(problem: Problem, work: Scratch, unit: int) -> np.ndarray:
+    """The closest rows of the other arm, led by the `min_matches` closest and the spare ones."""
+    available = count_common(work.candidates, work.candidates)
+    k = min(available, max(_CLOSEST_USED, problem.min_matches + _SPARE_MATCHES))
+    closest(problem.neighbours, unit, k, work.candidates, work.rows, work.distances)
+    few = min(k, problem.min_matches + _SPARE_MATCHES)
+    partition(work.rows, work.distances, k, few)
+    partition(work.rows, work.distances, few, problem.min_matches)
+    return work.rows[:k].copy()
 
 
 @allocating

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ahb.boxes.bits import list_common, row_buffer
+from ahb.boxes.bits import list_common, row_buffer, unsigned
 from ahb.boxes.compiler import kernel
 from ahb.boxes.index import RankIndex, hull_with, is_open, rows_inside
 
@@ -18,7 +18,7 @@ def group_sums(index: RankIndex, boxes: np.ndarray, values: np.ndarray) -> np.nd
         total = sums[b]
         for row in rows[: list_common(inside, inside, rows)]:
             for column in range(len(total)):
-                total[column] += values[row, column]
+                total[column] += values[unsigned(row), column]
     return sums
 
 

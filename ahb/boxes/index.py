@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ahb.boxes.bits import copy, flip, keep_common, list_common, mark, pack, row_buffer
+from ahb.boxes.bits import copy, flip, keep_common, list_common, mark, pack, row_buffer, unsigned
 from ahb.boxes.compiler import helper, kernel
 
 _FEWEST_CHECKPOINTS, _MOST_CHECKPOINTS = 8, 256
@@ -102,9 +102,8 @@ def _flip_rows_below(index: RankIndex, k: int, code: int, bits: np.ndarray) -> N
     for i in range(len(bits)):
         bits[i] ^= checkpoint[i]
     reached = min(n, nearest * index.stride)
-    rows = index.by_code[k]
-    for between in range(min(place, reached), max(place, reached)):
-        flip(bits, rows[between])
+    for row in index.by_code[k, min(place, reached) : max(place, reached)]:
+        flip(bits, row)
 
 
 @helper
@@ -159,7 +158,7 @@ def stretch(index: RankIndex, box: np.ndarray, k: int, rows: np.ndarray) -> None
     first_switch = index.switch_start[k] - ranks
     low, high = box[k], box[p + k]
     for row in rows:
-        code = codes[row]
+        code = codes[unsigned(row)]
         if code < ranks:
             low, high = min(low, code), max(high, code)
         else:

@@ -9,12 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ahb.boxes.bits import copy, count_common, intersect, list_common
-from ahb.boxes.compiler import allocating, helper, inlined, kernel
-from ahb.boxes.fast import CLOSEST_USED, SPARE_MATCHES, find_rewarding, search
+from ahb.boxes.compiler import helper, inlined, kernel
+from ahb.boxes.fast import find_rewarding, search
 from ahb.boxes.gamma import GammaRule, estimated_error, gamma_reaching
 from ahb.boxes.index import is_new, rows_inside
 from ahb.boxes.moves import Scratch, make_scratch
-from ahb.boxes.neighbours import closest, partition
 from ahb.boxes.polish import polish
 from ahb.boxes.problem import ROUNDING, Problem, limit_box, objective
 
@@ -30,6 +29,7 @@ _LEAST_NOISE_RATIO, _MOST_NOISE_RATIO = 3.0, 8.0  # to expect from one rung to t
 _RISING = 1.1  # an error this many times the least ends the descent
 # A sample can place a box that holds this many of its rows, and this many of each arm.
 _FEWEST_ROWS, _FEWEST_OF_AN_ARM = 60, 8
+_SHRINKING = 3.0  # what a box is expected to lose from one rung to the next, as a ratio
 _FEW_REWARDS = 250  # only then can other starts and polishing still change a box much
 _YES, _NO = np.True_, np.False_  # numba compiles a function afresh for each literal argument
 _BOTTOM, _FINISHED = len(RUNGS), len(RUNGS) + 1
@@ -126,10 +126,9 @@ def _solve_each(
         # Polishing knows only one arm's least number, and a new unit needs both.
         is_small = len(rewarding) <= _FEW_REWARDS and not is_new(problem.index, unit)
         if is_small and descent.rung[u] == _BOTTOM:
-            nearest = _nearest(problem, work, unit)
-            value = search(problem, work, unit, gamma, nearest, rewarding, _YES, _YES, box)
+            value = search(problem, work, unit, gamma, rewarding, _YES, _YES, box)
             if value > out.bound[u] + ROUNDING * gamma:
-                polish(problem, work, unit, gamma, nearest, rewarding, value, box)
+                polish(problem, work, unit, gamma, rewarding, value, box)
         descent.rung[u] = _FINISHED
         rows_inside(problem.index, box, work.condition, work.inside)
         count = list_common(work.inside, work.inside, work.rows)
@@ -147,10 +146,7 @@ def _come_down(
     u: int,
 ) -> float:
     """As far as these rows allow. Returns the bound at the last gamma."""
-    available, nearest = (
-        count_common(work.candidates, work.candidates),
-        _nearest(problem, work, unit),
-    )
+    available = count_common(work.candidates, work.candidates)
     top = max(problem.min_matches, int(LARGEST_SHARE * available / share))
     low_noise = (rule.control_variance + rule.treated_variance) / ENOUGH_ROWS
     box, gamma, bound = descent.last[u], 0.0, np.inf
@@ -169,7 +165,7 @@ def _come_down(
         if share < 1 and len(rewarding) < _FEWEST_ROWS:
             return bound
         warm = descent.error[u] < np.inf
-        value = search(problem, work, unit, gamma, nearest, rewarding, warm, _NO, box)
+        value = search(problem, work, unit, gamma, rewarding, warm, _NO, box)
         rows_inside(problem.index, box, work.condition, work.inside)
         if share < 1 and (value == np.inf or _is_thin(problem, work, 1.0)):
             return bound
@@ -187,7 +183,7 @@ def _come_down(
         is_over = next_noise >= descent.error[u] or error > _RISING * descent.error[u]
         if is_over and not (RUNGS[r] > _HIGH_RUNG and next_noise <= low_noise):
             break
-        if share < 1 and r + 1 < _BOTTOM and _is_thin(problem, work, 2.0):
+        if share < 1 and r + 1 < _BOTTOM and _is_thin(problem, work, _SHRINKING):
             descent.rung[u] = r + 1
             return bound
     descent.rung[u] = _BOTTOM
@@ -196,20 +192,8 @@ def _come_down(
 
 @helper
 def _is_thin(problem: Problem, work: Scratch, shrinking: float) -> bool:
-    """Whether the box `work.inside`, made so many times smaller, is more than a sample can place."""
+    """Whether the box `work.inside`, so many times smaller, has too few of a sample's rows."""
     size = count_common(work.inside, work.inside)
     matches = count_common(work.inside, work.candidates)
     fewest = max(_FEWEST_OF_AN_ARM, 2 * problem.min_matches)
     return size < shrinking * _FEWEST_ROWS or min(matches, size - matches) < fewest
-
-
-@allocating
-def _nearest(problem: Problem, work: Scratch, unit: int) -> np.ndarray:
-    """The closest rows of the other arm, led by the `min_matches` closest and the spare ones."""
-    available = count_common(work.candidates, work.candidates)
-    k = min(available, max(CLOSEST_USED, problem.min_matches + SPARE_MATCHES))
-    closest(problem.neighbours, unit, k, work.candidates, work.rows, work.distances)
-    few = min(k, problem.min_matches + SPARE_MATCHES)
-    partition(work.rows, work.distances, k, few)
-    partition(work.rows, work.distances, few, problem.min_matches)
-    return work.rows[:k].copy()

@@ -4,15 +4,33 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ahb.boxes.bits import copy, count_common, intersect, keep_common, list_common, mark, row_buffer
+from ahb.boxes.bits import (
+    copy,
+    count_common,
+    intersect,
+    keep_common,
+    list_common,
+    mark,
+    row_buffer,
+    unsigned,
+)
 from ahb.boxes.compiler import helper
-from ahb.boxes.index import open_up, rows_meeting, stretch
-from ahb.boxes.problem import ROUNDING, Problem, distance, is_spare, objective, shorten, too_wide
+from ahb.boxes.index import is_open, open_up, rows_meeting, stretch
+from ahb.boxes.problem import (
+    ROUNDING,
+    Problem,
+    distance,
+    first_at_least,
+    is_spare,
+    objective,
+    shorten,
+    too_wide,
+)
 
 # A slab this small is read whole. In a larger one, a face looks no farther than the last
 # rewarding row.
 _SMALL_SLAB = 96
-# A sweep gives new conditions only to this many of the most important covariates. `exchange` sees all.
+# A sweep gives new conditions only to this many of the most important covariates.
 _MOST_SWEPT = 64
 
 
@@ -35,6 +53,8 @@ class Scratch(NamedTuple):
     codes: np.ndarray  # the codes last tallied
     cost_at: np.ndarray  # per code, zero between uses
     matches_at: np.ndarray
+    cost_to: np.ndarray  # per code last tallied, and one more: the sum over those before it
+    matches_to: np.ndarray
     codes_seen: np.ndarray  # bits over codes
     search_limit: np.ndarray  # a box: how far out the faces look
     start: np.ndarray  # a box: where polishing starts its next search
@@ -53,6 +73,8 @@ def make_scratch(problem: Problem) -> Scratch:
         rows=row_buffer(n),
         distances=np.zeros(n + 1),
         codes=row_buffer(n),
+        cost_to=np.zeros(n + 1),
+        matches_to=np.zeros(n + 1, np.int32),
         cost_at=np.zeros(n),
         matches_at=np.zeros(n, np.int32),
         search_limit=np.zeros(problem.index.switch_start[p], np.int32),
@@ -131,7 +153,8 @@ def move_faces(
     """Move each face of covariate k. Returns whether the condition changed, and the gain."""
     index, search_limit = problem.index, work.search_limit
     p, ranks, own = len(index.ranks), index.ranks[k], index.codes[k, unit]
-    whole = own >= ranks or count_common(work.slab, work.slab) <= _SMALL_SLAB
+    whole = own >= ranks or is_open(index, box, k)
+    whole = whole or count_common(work.slab, work.slab) <= _SMALL_SLAB
     if whole:
         search_limit[k], search_limit[p + k] = 0, ranks - 1
         in_sight = work.slab
@@ -151,21 +174,19 @@ def move_faces(
     low, high = box[k], box[p + k]
     # A move must gain more than rounding, or the search could cycle.
     gain = _best_condition(problem, work, own, ROUNDING * gamma, box, k, codes)
-    for code in codes:
-        work.cost_at[code], work.matches_at[code] = 0.0, 0
     return gain > 0 or low != box[k] or high != box[p + k], gain
 
 
 @helper
 def _tally(problem: Problem, work: Scratch, unit: int, gamma: float, k: int, count: int) -> int:
-    """Sum the first rows of `work.rows` by code, and list those codes in `work.codes`."""
+    """Sum the first rows of `work.rows` by code, into `work.codes` and the running sums."""
     codes, points, t = problem.index.codes[k], problem.points, problem.t
     cost_at, matches_at, seen, rows = work.cost_at, work.matches_at, work.codes_seen, work.rows
     arm = t[unit]
     mark(seen, codes[unit])  # the faces move out from it, and a new unit is not among the rows
     for i in range(count):
-        row = rows[i]
-        code = codes[row]
+        row = unsigned(rows[i])
+        code = unsigned(codes[row])
         cost_at[code] += distance(points, unit, row) - gamma
         matches_at[code] += t[row] ^ arm
         mark(seen, code)
@@ -174,6 +195,12 @@ def _tally(problem: Problem, work: Scratch, unit: int, gamma: float, k: int, cou
     count = list_common(seen, seen, work.codes)
     for i in range(len(seen)):
         seen[i] = 0
+    cost, matches = 0.0, 0
+    for i in range(count):
+        code = unsigned(work.codes[i])
+        cost, matches = cost + cost_at[code], matches + matches_at[code]
+        work.cost_to[i + 1], work.matches_to[i + 1] = cost, matches
+        cost_at[code], matches_at[code] = 0.0, 0
     return count
 
 
@@ -188,60 +215,57 @@ def _best_condition(
     codes: np.ndarray,
 ) -> float:
     """Move covariate k's faces in turn, given the tally of `codes`, and return the gain."""
-    index, cost_at, matches_at = problem.index, work.cost_at, work.matches_at
+    index, cost_to, matches_to = problem.index, work.cost_to, work.matches_to
     p, ranks = len(index.ranks), index.ranks[k]
     first_switch = index.switch_start[k] - ranks
-    surplus, ranked, start = -problem.min_matches, 0, 0
-    for code in codes:
-        ranked += code < ranks
-        start += code < own
-        if (box[k] <= code <= box[p + k]) if code < ranks else box[first_switch + code] == 1:
-            surplus += matches_at[code]
+    ranked, start = first_at_least(codes, np.int32(ranks)), first_at_least(codes, own)
+    # The ranks inside are those from `low` to just before `high`.
+    low = first_at_least(codes, box[k])
+    high = max(low, first_at_least(codes, np.int32(box[p + k] + 1)))
+    surplus = matches_to[high] - matches_to[low] - problem.min_matches
+    for i in range(ranked, len(codes)):
+        surplus += box[first_switch + codes[i]] * (matches_to[i + 1] - matches_to[i])
 
     gain = 0.0
-    for code in codes[ranked:]:
-        sign = 1 - 2 * box[first_switch + code]
-        change, extra = sign * cost_at[code], sign * matches_at[code]
-        if code != own and change < -least_gain and surplus + extra >= 0:
-            box[first_switch + code] += sign
+    for i in range(ranked, len(codes)):
+        sign = 1 - 2 * box[first_switch + codes[i]]
+        change = sign * (cost_to[i + 1] - cost_to[i])
+        extra = sign * (matches_to[i + 1] - matches_to[i])
+        if codes[i] != own and change < -least_gain and surplus + extra >= 0:
+            box[first_switch + codes[i]] += sign
             gain, surplus = gain - change, surplus + extra
 
     if own >= ranks:
         # The unit's value is missing, so the observed values are all in or all out.
         sign = -1 if box[k] <= box[p + k] else 1
-        change, extra = 0.0, 0
-        for code in codes[:ranked]:
-            change, extra = change + sign * cost_at[code], extra + sign * matches_at[code]
-        if change < -least_gain and surplus + extra >= 0:
+        if sign * cost_to[ranked] < -least_gain and surplus + sign * matches_to[ranked] >= 0:
             box[k], box[p + k] = (0, ranks - 1) if sign == 1 else (ranks, -1)
-            gain -= change
+            gain -= sign * cost_to[ranked]
         return gain
 
-    for face, direction, end in ((k, -1, -1), (p + k, 1, ranked)):
-        now, now_cost, now_matches = start, 0.0, 0
-        for i in range(start + direction, end, direction):
-            if direction * (codes[i] - box[face]) > 0:
+    # A face stands at a cut, which lies just before the code at its place.
+    for face, outward, now, first, last in (
+        (k, -1, low, start, 0),
+        (p + k, 1, high, start + 1, ranked),
+    ):
+        while problem.limited[k] and last != first:
+            code = codes[last - (outward > 0)]
+            if not too_wide(problem, k, min(code, box[k]), max(code, box[p + k])):
                 break
-            now = i
-            now_cost, now_matches = now_cost + cost_at[codes[i]], now_matches + matches_at[codes[i]]
-        best, best_cost, best_matches = now, now_cost - least_gain, now_matches
-        cost, matches = -cost_at[own], -matches_at[own]
-        for i in range(start, end, direction):
-            code = codes[i]
-            if problem.limited[k] and too_wide(
-                problem, k, min(code, box[k]), max(code, box[p + k])
-            ):
-                break
-            cost, matches = cost + cost_at[code], matches + matches_at[code]
-            if cost < best_cost and surplus + matches >= now_matches:
-                best, best_cost, best_matches = i, cost, matches
-        if best != now:
-            gain, surplus = gain + now_cost - best_cost, surplus + best_matches - now_matches
+            last -= outward
+        while outward * (matches_to[first] - matches_to[now]) + surplus < 0:
+            first += outward
+        best, lowest = now, outward * cost_to[now] - least_gain
+        for cut in range(first, last + outward, outward):
+            cost = outward * cost_to[unsigned(cut)]
+            best, lowest = cut if cost < lowest else best, min(cost, lowest)
+        gain += outward * (cost_to[now] - cost_to[best])
+        surplus += outward * (matches_to[best] - matches_to[now])
         # Stop just short of the next row: the widest such face shows the other faces most rows.
         if problem.limited[k]:
-            box[face] = codes[best]
-        elif best + direction == end:
+            box[face] = codes[best - (outward > 0)]
+        elif best == last:
             box[face] = work.search_limit[face]
         else:
-            box[face] = codes[best + direction] - direction
+            box[face] = codes[best - (outward < 0)] - outward
     return gain

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from ahb.boxes.bits import holds
+from ahb.boxes.bits import holds, unsigned
 from ahb.boxes.compiler import helper
 
 _BLOCK = 32
@@ -61,9 +61,10 @@ def within(
         nearest += max(low[2, block] - c, c - high[2, block], 0.0)
         if nearest > radius:
             continue
-        for i in range(block * _BLOCK, min(len(order), (block + 1) * _BLOCK)):
+        for place in range(block * _BLOCK, min(len(order), (block + 1) * _BLOCK)):
+            i = unsigned(place)
             distance = abs(points[0, i] - a) + abs(points[1, i] - b) + abs(points[2, i] - c)
-            rows[count], distances[count] = order[i], distance
+            rows[unsigned(count)], distances[unsigned(count)] = order[i], distance
             count += (distance <= radius) & holds(among, order[i])
     return count
 
@@ -79,7 +80,7 @@ def closest(
     points, order = tree.points, tree.rows
     own, (a, b, c) = tree.place[unit], tree.origins[unit]
     # Rows next to the unit in tree order are near it, so their k-th distance is a good radius.
-    count = 0
+    count = np.int64(0)
     for step in range(max(own + 1, len(order) - own)):
         for i in (own - step, own + step + 1):
             if 0 <= i < len(order) and holds(among, order[i]):
@@ -99,20 +100,26 @@ def closest(
 @helper
 def partition(rows: np.ndarray, distances: np.ndarray, count: int, k: int) -> None:
     """Move the k closest of the first `count` entries to the front, the k-th last, in place."""
-    left, right = 0, count - 1
+    left, right = np.int64(0), count - 1
     while left < right:
+        # Without a branch on each comparison, which would be mispredicted half of the time.
         pivot = distances[k - 1]
-        i, j = left, right
-        while i <= j:
-            while distances[i] < pivot:
-                i += 1
-            while pivot < distances[j]:
-                j -= 1
-            if i <= j:
-                distances[i], distances[j] = distances[j], distances[i]
-                rows[i], rows[j] = rows[j], rows[i]
-                i, j = i + 1, j - 1
-        if j < k - 1:
-            left = i
-        if k - 1 < i:
-            right = j
+        below = _move_ahead(rows, distances, left, right + 1, pivot)
+        if k <= below:
+            right = below - 1
+        else:
+            left = _move_ahead(rows, distances, below, right + 1, np.nextafter(pivot, np.inf))
+            if k <= left:
+                return
+
+
+@helper
+def _move_ahead(rows: np.ndarray, distances: np.ndarray, first: int, end: int, limit: float) -> int:
+    """Move the entries of a range that are under `limit` to its front. Returns where they end."""
+    for place in range(first, end):
+        i, j = unsigned(place), unsigned(first)
+        row, distance = rows[i], distances[i]
+        rows[i], distances[i] = rows[j], distances[j]
+        rows[j], distances[j] = row, distance
+        first += distance < limit
+    return first

@@ -5,7 +5,7 @@ import numpy as np
 from ahb.boxes.bits import copy, count_common, holds, list_common
 from ahb.boxes.compiler import allocating, helper, inlined
 from ahb.boxes.exchange import exchange
-from ahb.boxes.fast import admit_all_observed, tighten
+from ahb.boxes.fast import admit_all_observed, nearest_matches, tighten
 from ahb.boxes.index import hull, is_open, open_up, rows_inside, stretch
 from ahb.boxes.moves import Scratch, descend
 from ahb.boxes.problem import ROUNDING, Problem, objective, too_wide
@@ -20,13 +20,12 @@ _REGROWTHS = 4
 _ROWS_TAKEN_IN = 10
 
 
-@allocating
+@inlined
 def polish(
     problem: Problem,
     work: Scratch,
     unit: int,
     gamma: float,
-    nearest: np.ndarray,
     rewarding: np.ndarray,
     lowest: float,
     best: np.ndarray,
@@ -42,6 +41,7 @@ def polish(
             break
     if index.codes.size > _MOST_CELLS or p > _MOST_COVARIATES:
         return lowest
+    nearest = nearest_matches(problem, work, unit)
     rows_inside(index, best, work.condition, work.inside)
     # A box that only just has its matches may do better with quite different ones.
     if count_common(work.inside, work.candidates) <= _BARELY_MATCHED * problem.min_matches:

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ahb.boxes.bits import pack
+from ahb.boxes.bits import pack, unsigned
 from ahb.boxes.compiler import allocating, helper, kernel
 from ahb.boxes.index import RankIndex, hull, is_open, open_up
 from ahb.boxes.neighbours import Neighbours, make_neighbours
@@ -130,11 +130,8 @@ def _marginal_change(index: RankIndex, k: int, points: np.ndarray) -> tuple[np.n
 
 @helper
 def distance(points: np.ndarray, i: int, j: int) -> float:
-    return (
-        abs(points[j, 0] - points[i, 0])
-        + abs(points[j, 1] - points[i, 1])
-        + abs(points[j, 2] - points[i, 2])
-    )
+    a, b = points[unsigned(i)], points[unsigned(j)]
+    return abs(b[0] - a[0]) + abs(b[1] - a[1]) + abs(b[2] - a[2])
 
 
 @kernel
@@ -191,8 +188,6 @@ def first_at_least(ascending: np.ndarray, value: float) -> int:
     low, high = 0, len(ascending)
     while low < high:
         middle = (low + high) // 2
-        if ascending[middle] < value:
-            low = middle + 1
-        else:
-            high = middle
+        below = ascending[unsigned(middle)] < value
+        low, high = middle + 1 if below else low, high if below else middle
     return low

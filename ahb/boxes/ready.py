@@ -1,7 +1,7 @@
 """Compiling the kernels that every match needs: once for a computer, however many ask at once."""
 
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from functools import cache
 
 import numpy as np
@@ -22,14 +22,13 @@ COMPILING = "Compiling the solvers"
 def compile_solvers(before_waiting: Callable[[], None] = lambda: None) -> None:
     """Or load them, where an earlier process has compiled them."""
     done = file_beside(members, "done")
-    if _use_each.cache_info().currsize or (done and done.exists()):
-        return _use_each()
-    before_waiting()
-    with FileLock(done.with_suffix(".lock")) if done else nullcontext():
-        _use_each()
-    with suppress(OSError):
+    if not _use_each.cache_info().currsize and not (done and done.exists()):
+        before_waiting()
         if done:
-            done.touch()
+            with suppress(OSError), FileLock(done.with_suffix(".lock")):
+                _use_each()
+                done.touch()
+    _use_each()
 
 
 @cache

@@ -51,7 +51,8 @@ class Sample(NamedTuple):
 
 def make_samples(table: "Problem") -> list[Sample]:
     """The smallest first. Each lies within the next, and holds the same share of both arms."""
-    t, samples = table.t[: table.index.by_code.shape[1]], []
+    t = table.t[: table.index.by_code.shape[1]]
+    samples: list[Sample] = []
     arms = [np.flatnonzero(t == arm) for arm in (0, 1)]
     while sum(map(len, arms)) >= THINNING * FEWEST:
         arms = [_thinned(rows, len(samples)) for rows in arms]
