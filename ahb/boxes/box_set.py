@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from ahb.boxes.batches import in_batches
 from ahb.boxes.bearings import condition_bearings
 from ahb.boxes.bits import pack
 from ahb.boxes.closest import Closest, Metric, closest_members
@@ -115,12 +116,21 @@ class BoxSet(Frozen):
 
     def sums(self, *columns: np.ndarray) -> np.ndarray:
         """Columns by boxes: each column's sum over the box's members."""
-        return group_sums(self.index, self._bounds, np.column_stack(columns).astype(float)).T
+        values = np.column_stack(columns).astype(float, order="C")
+        parts = in_batches(
+            lambda part: group_sums(self.index, self._bounds[part], values), len(self)
+        )
+        return np.concatenate(list(parts)).T
 
     def shared_among(self, matches: np.ndarray, own: np.ndarray, sizes: np.ndarray) -> np.ndarray:
         """Each row's total, where every box shares its unit's `own` weight among its members in a
         mask, by their `sizes`. All three have a value for each row."""
-        return match_weights(self.index, self._bounds, pack(matches), own[self.rows], sizes.copy())
+        bits, totals, sizes = pack(matches), own[self.rows], sizes.copy()
+
+        def shared(part: slice) -> np.ndarray:
+            return match_weights(self.index, self._bounds[part], bits, totals[part], sizes)
+
+        return reduce(np.add, in_batches(shared, len(self)))
 
     def closest(self, metric: Metric, t: np.ndarray, copies: np.ndarray, wanted: int) -> Closest:
         """Each box's closest members of the other arm; see `closest_members`."""

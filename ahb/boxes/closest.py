@@ -1,14 +1,17 @@
 """The members of each box that are closest to its unit, by a distance that the caller shapes."""
 
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from ahb.boxes.bits import list_common, pack, row_buffer
+from ahb.boxes.batches import in_batches
+from ahb.boxes.bits import list_common, pack, row_buffer, unsigned
 from ahb.boxes.compiler import helper, kernel
 from ahb.boxes.index import RankIndex, rows_inside
 
 TIED = 1e-9  # distances closer than this differ by rounding alone
+_LOOK_EVERY = 16  # columns; a branch after each one costs more than it saves
 
 
 class Metric(NamedTuple):
@@ -44,13 +47,18 @@ def closest_members(
     """
     pools = np.stack([pack((copies > 0) & (t != arm)) for arm in (False, True)])
     units, arms, copies = units.astype(np.int64), t.astype(np.int64), copies.astype(np.int64)
-    parts, done = [], 0
-    while done < len(boxes):
-        # Ties may make any number of pairs, so the kernel stops when this has no room left.
-        room = len(t) + min(wanted, len(t)) * (len(boxes) - done)
-        out = Closest(np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room))
-        done, pairs = _fill(index, boxes, units, metric, arms, pools, copies, wanted, done, out)
-        parts.append([column[:pairs] for column in out])
+
+    def pairs_of(part: slice) -> list[Closest]:
+        found, done, some = [], part.start, boxes[: part.stop]
+        while done < len(some):
+            # Ties may make any number of pairs, so the kernel stops when this has no room left.
+            room = len(t) + min(wanted, len(t)) * (len(some) - done)
+            out = Closest(np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room))
+            done, pairs = _fill(index, some, units, metric, arms, pools, copies, wanted, done, out)
+            found.append(Closest(*(column[:pairs].copy() for column in out)))
+        return found
+
+    parts = chain.from_iterable(in_batches(pairs_of, len(boxes)))
     return Closest(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -79,8 +87,9 @@ def _fill(
         least.fill(np.inf)
         for i in range(count):
             distances[i] = _distance(metric, units[b], rows[i], least[-1] + TIED)
-            for _ in range(min(copies[rows[i]], wanted)):
-                _insert(least, distances[i])
+            if distances[i] < least[-1]:
+                for _ in range(min(copies[rows[i]], wanted)):
+                    _insert(least, distances[i])
         for i in range(count):
             if distances[i] <= least[-1] + TIED:
                 out.box[pairs], out.row[pairs], out.distance[pairs] = b, rows[i], distances[i]
@@ -91,10 +100,10 @@ def _fill(
 @helper
 def _distance(metric: Metric, i: int, j: int, too_far: float) -> float:
     """It stops adding once it is beyond `too_far`."""
-    total = 0.0
-    for k, cap in enumerate(metric.caps):
-        total += min(abs(metric.values[i, k] - metric.values[j, k]), cap)
-        if total > too_far:
+    total, a, b = 0.0, metric.values[unsigned(i)], metric.values[unsigned(j)]
+    for k in range(len(a)):
+        total += min(abs(a[k] - b[k]), metric.caps[k])
+        if k % _LOOK_EVERY == _LOOK_EVERY - 1 and total > too_far:
             break
     return total
 

@@ -25,11 +25,12 @@ LARGEST_SHARE = 0.6
 _HIGH_RUNG = 1200
 ENOUGH_ROWS = 100
 _CLOSEST_HIGH_RUNGS = 1.5  # as a ratio; the share above may bring one too near the next
-_LEAST_NOISE_RATIO, _MOST_NOISE_RATIO = 3.0, 8.0  # to expect from one rung to the next
+# The next rung's box is expected to be as many times smaller as this one is, within these limits.
+_LEAST_SHRINKING, _MOST_SHRINKING = 3.0, 8.0
+_FAR_ABOVE = 0.01  # with this share of noise in its error, it is expected to shrink most
 _RISING = 1.1  # an error this many times the least ends the descent
 # A sample can place a box that holds this many of its rows, and this many of each arm.
 _FEWEST_ROWS, _FEWEST_OF_AN_ARM = 60, 8
-_SHRINKING = 3.0  # what a box is expected to lose from one rung to the next, as a ratio
 _FEW_REWARDS = 250  # only then can other starts and polishing still change a box much
 _YES, _NO = np.True_, np.False_  # numba compiles a function afresh for each literal argument
 _BOTTOM, _FINISHED = len(RUNGS), len(RUNGS) + 1
@@ -176,14 +177,14 @@ def _come_down(
         if error < descent.error[u] or (RUNGS[r] >= _HIGH_RUNG and noise <= low_noise):
             copy(box, descent.best[u])
             descent.gamma[u], descent.error[u] = gamma, error
-        next_noise = noise * max(
-            _LEAST_NOISE_RATIO, min(_MOST_NOISE_RATIO, noise / descent.noise[u])
-        )
-        descent.noise[u] = noise
+        shrinking = max(_LEAST_SHRINKING, min(_MOST_SHRINKING, noise / descent.noise[u]))
+        if noise < _FAR_ABOVE * error:
+            shrinking = _MOST_SHRINKING
+        descent.noise[u], next_noise = noise, shrinking * noise
         is_over = next_noise >= descent.error[u] or error > _RISING * descent.error[u]
         if is_over and not (RUNGS[r] > _HIGH_RUNG and next_noise <= low_noise):
             break
-        if share < 1 and r + 1 < _BOTTOM and _is_thin(problem, work, _SHRINKING):
+        if share < 1 and r + 1 < _BOTTOM and _is_thin(problem, work, shrinking):
             descent.rung[u] = r + 1
             return bound
     descent.rung[u] = _BOTTOM

@@ -253,7 +253,7 @@ def _best_condition(
             if not too_wide(problem, k, min(code, box[k]), max(code, box[p + k])):
                 break
             last -= outward
-        while outward * (matches_to[first] - matches_to[now]) + surplus < 0:
+        while first != now and outward * (matches_to[first] - matches_to[now]) + surplus < 0:
             first += outward
         best, lowest = now, outward * cost_to[now] - least_gain
         for cut in range(first, last + outward, outward):

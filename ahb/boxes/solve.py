@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from ahb.boxes.batches import in_batches
 from ahb.boxes.box_set import BoxSet
 from ahb.boxes.exact import ROWS_PER_NODE, solve_exact, tolerance
 from ahb.boxes.gamma import GammaRule
@@ -91,7 +92,9 @@ def as_box_set(
     p = len(problem.limited)
     solved.boxes[~found], solved.boxes[~found, p : 2 * p] = 0, -1  # empty
     restricted = ~(open_covariates(problem.index, solved.boxes) & problem.counted)
-    solved.boxes[found] = tightened(problem.index, solved.boxes[found], distinct[found])
+    boxes, units = solved.boxes[found], distinct[found]
+    tight = in_batches(lambda part: tightened(problem.index, boxes[part], units[part]), len(units))
+    solved.boxes[found] = np.concatenate(list(tight))
     gap = np.subtract(solved.objective, solved.bound, out=np.zeros(len(found)), where=~settled)
     arrays = solved.boxes, restricted, solved.gamma, solved.objective, gap
     return BoxSet(problem.index, focal.copy(), *(array[inverse] for array in arrays))

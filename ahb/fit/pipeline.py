@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from joblib import parallel_config
 from threadpoolctl import threadpool_limits
 
 from ahb.boxes.box_set import BoxSet
@@ -110,7 +111,8 @@ def run_match(
         predicted = predicted.shared_in_cells(study.x, outcomes_too=predictions is None)
         findings = [*data_findings(whole), *decisions]
         origin = Origin(model_name, started, training is not None, models, findings)
-        fit = match_predicted(table, study, predicted, settings, origin, progress)
+        with parallel_config(n_jobs=settings.n_jobs):  # not earlier: a user's model would heed it
+            fit = match_predicted(table, study, predicted, settings, origin, progress)
     progress("Averaging", 1)
     return fit
 
