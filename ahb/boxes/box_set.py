@@ -90,7 +90,7 @@ class BoxSet(Frozen):
         return self.take(self.has_box)
 
     def take(self, which: np.ndarray | slice) -> "BoxSet":
-        return BoxSet(self.index, *(np.ascontiguousarray(a[which]) for a in self._arrays))
+        return BoxSet(self.index, *(array[which] for array in self._arrays))
 
     def of(self, rows: np.ndarray | Sequence[int]) -> "BoxSet":
         """The entries of some of the units."""
@@ -118,7 +118,7 @@ class BoxSet(Frozen):
         """Columns by boxes: each column's sum over the box's members."""
         values = np.column_stack(columns).astype(float, order="C")
         parts = in_batches(
-            lambda part: group_sums(self.index, self._bounds[part], values), len(self)
+            lambda part: group_sums(self.index, self._rules[part], values), len(self)
         )
         return np.concatenate(list(parts)).T
 
@@ -128,13 +128,13 @@ class BoxSet(Frozen):
         bits, totals, sizes = pack(matches), own[self.rows], sizes.copy()
 
         def shared(part: slice) -> np.ndarray:
-            return match_weights(self.index, self._bounds[part], bits, totals[part], sizes)
+            return match_weights(self.index, self._rules[part], bits, totals[part], sizes)
 
         return reduce(np.add, in_batches(shared, len(self)))
 
     def closest(self, metric: Metric, t: np.ndarray, copies: np.ndarray, wanted: int) -> Closest:
         """Each box's closest members of the other arm; see `closest_members`."""
-        return closest_members(self.index, self._bounds, self.rows, metric, t, copies, wanted)
+        return closest_members(self.index, self._rules, self.rows, metric, t, copies, wanted)
 
     def holds(self, row: int) -> np.ndarray:
         """Which boxes a row lies in."""
@@ -182,6 +182,15 @@ class BoxSet(Frozen):
             else:
                 levels[int(level)] = self._bounds[:, entry] == 1
         return Conditions(low, high, levels, missing)
+
+    @cached_property
+    def _rules(self) -> np.ndarray:
+        """The boxes with their `restricted` conditions alone, whose members are sooner listed."""
+        index, covariates = self.index, np.arange(len(self.index.ranks))
+        switches = np.repeat(covariates, np.diff(index.switch_start))
+        opened = np.concatenate([0 * covariates, index.ranks - 1, np.ones_like(switches)])
+        stays = self.restricted[:, np.concatenate([covariates, covariates, switches])]
+        return np.where(stays, self._bounds, opened).astype(np.int32, order="C")
 
     @property
     def _arrays(self) -> tuple[np.ndarray, ...]:

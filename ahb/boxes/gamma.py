@@ -60,8 +60,12 @@ def estimated_error(
     error, noise = 0.0, 0.0
     for arm in range(2):
         count = list_common(work.inside, problem.arms[arm], work.rows)
-        if count < problem.min_matches and is_new(problem.index, unit):
+        if count < problem.min_matches and share == 1 and is_new(problem.index, unit):
             return _LAST_RESORT, _LAST_RESORT
+        variance = rule.treated_variance if arm else rule.control_variance
+        if count == 0:  # only in a sample
+            noise += share * variance
+            continue
         shift, squares, logit_shift, noisiness = 0.0, 0.0, 0.0, 0.0
         for row in work.rows[:count]:
             difference = points[row, arm] - points[unit, arm]
@@ -70,7 +74,6 @@ def estimated_error(
             noisiness += problem.noisiness[row]
         error += rule.spread_share * squares / count
         error += rule.shift_share * (shift / count) ** 2
-        variance = rule.treated_variance if arm else rule.control_variance
         noise += share * variance * noisiness / count**2
         if arm != problem.t[unit]:
             error += rule.shift_share * (logit_shift / count) ** 2

@@ -14,6 +14,7 @@ from ahb.boxes.fast import find_rewarding, search
 from ahb.boxes.gamma import GammaRule, estimated_error, gamma_reaching
 from ahb.boxes.index import is_new, rows_inside
 from ahb.boxes.moves import Scratch, make_scratch
+from ahb.boxes.neighbours import all_rewards
 from ahb.boxes.polish import polish
 from ahb.boxes.problem import ROUNDING, Problem, limit_box, objective
 
@@ -122,15 +123,20 @@ def _solve_each(
             out.bound[u] = _come_down(problem, work, unit, rule, share, descent, u)
         if descent.rung[u] < _BOTTOM or descent.error[u] == np.inf:
             continue
+        was_placed, descent.rung[u] = descent.rung[u] == _FINISHED, _FINISHED
+        if share < 1:
+            continue
         gamma, box = descent.gamma[u], descent.best[u]
-        rewarding, out.bound[u] = find_rewarding(problem, work, unit, gamma)
+        if was_placed:
+            rewarding, out.bound[u] = work.rows[:0], all_rewards(problem.neighbours, unit, gamma)
+        else:
+            rewarding, out.bound[u] = find_rewarding(problem, work, unit, gamma)
         # Polishing knows only one arm's least number, and a new unit needs both.
         is_small = len(rewarding) <= _FEW_REWARDS and not is_new(problem.index, unit)
-        if is_small and descent.rung[u] == _BOTTOM:
+        if is_small and not was_placed:
             value = search(problem, work, unit, gamma, rewarding, _YES, _YES, box)
             if value > out.bound[u] + ROUNDING * gamma:
                 polish(problem, work, unit, gamma, rewarding, value, box)
-        descent.rung[u] = _FINISHED
         rows_inside(problem.index, box, work.condition, work.inside)
         count = list_common(work.inside, work.inside, work.rows)
         out.objective[u] = objective(problem.points, unit, gamma, work.rows[:count])
@@ -168,12 +174,16 @@ def _come_down(
         warm = descent.error[u] < np.inf
         value = search(problem, work, unit, gamma, rewarding, warm, _NO, box)
         rows_inside(problem.index, box, work.condition, work.inside)
-        if share < 1 and (value == np.inf or _is_thin(problem, work, 1.0)):
-            return bound
         if value == np.inf:
+            if share < 1:
+                return bound
             descent.gamma[u] = gamma
             continue
         error, noise = estimated_error(problem, work, unit, share, rule)
+        if share < 1 and _is_thin(problem, work, 1.0):
+            if noise > descent.error[u]:
+                break
+            return bound
         if error < descent.error[u] or (RUNGS[r] >= _HIGH_RUNG and noise <= low_noise):
             copy(box, descent.best[u])
             descent.gamma[u], descent.error[u] = gamma, error

@@ -50,23 +50,46 @@ def within(
     distances: np.ndarray,
 ) -> int:
     """List the rows of the set `among` within `radius` of the unit, and count them."""
-    points, low, high, order = tree.points, tree.low, tree.high, tree.rows
-    a, b, c = tree.origins[unit]
-    count = 0
-    for block in range(low.shape[1]):
-        nearest = max(low[0, block] - a, a - high[0, block], 0.0)
-        if nearest > radius:
-            continue
-        nearest += max(low[1, block] - b, b - high[1, block], 0.0)
-        nearest += max(low[2, block] - c, c - high[2, block], 0.0)
-        if nearest > radius:
-            continue
-        for place in range(block * _BLOCK, min(len(order), (block + 1) * _BLOCK)):
-            i = unsigned(place)
-            distance = abs(points[0, i] - a) + abs(points[1, i] - b) + abs(points[2, i] - c)
-            rows[unsigned(count)], distances[unsigned(count)] = order[i], distance
-            count += (distance <= radius) & holds(among, order[i])
+    order, count = tree.rows, 0
+    for block in range(tree.low.shape[1]):
+        if _reaches(tree, unit, radius, block):
+            for i in range(block * _BLOCK, min(len(order), (block + 1) * _BLOCK)):
+                row, distance = order[unsigned(i)], _distance(tree, unit, i)
+                rows[unsigned(count)], distances[unsigned(count)] = row, distance
+                count += (distance <= radius) & holds(among, row)
     return count
+
+
+@helper
+def all_rewards(tree: Neighbours, unit: int, gamma: float) -> float:
+    """The sum of distance less gamma over the rows within gamma, which no box can beat."""
+    total = 0.0
+    for block in range(tree.low.shape[1]):
+        if _reaches(tree, unit, gamma, block):
+            in_block = 0.0
+            for i in range(block * _BLOCK, min(len(tree.rows), (block + 1) * _BLOCK)):
+                in_block += min(_distance(tree, unit, i) - gamma, 0.0)
+            total += in_block
+    return total
+
+
+@helper
+def _reaches(tree: Neighbours, unit: int, radius: float, block: int) -> bool:
+    nearest, origin = 0.0, tree.origins[unsigned(unit)]
+    for d in range(3):
+        low, high = tree.low[d, unsigned(block)], tree.high[d, unsigned(block)]
+        nearest += max(low - origin[d], origin[d] - high, 0.0)
+    return nearest <= radius
+
+
+@helper
+def _distance(tree: Neighbours, unit: int, place: int) -> float:
+    points, origin, i = tree.points, tree.origins[unsigned(unit)], unsigned(place)
+    return (
+        abs(points[0, i] - origin[0])
+        + abs(points[1, i] - origin[1])
+        + abs(points[2, i] - origin[2])
+    )
 
 
 @helper
@@ -77,17 +100,13 @@ def closest(
 
     The k-th closest is at k - 1, with nothing farther before it. `among` must hold k rows.
     """
-    points, order = tree.points, tree.rows
-    own, (a, b, c) = tree.place[unit], tree.origins[unit]
+    order, own = tree.rows, tree.place[unit]
     # Rows next to the unit in tree order are near it, so their k-th distance is a good radius.
     count = np.int64(0)
     for step in range(max(own + 1, len(order) - own)):
         for i in (own - step, own + step + 1):
             if 0 <= i < len(order) and holds(among, order[i]):
-                rows[count] = order[i]
-                distances[count] = (
-                    abs(points[0, i] - a) + abs(points[1, i] - b) + abs(points[2, i] - c)
-                )
+                rows[count], distances[count] = order[i], _distance(tree, unit, i)
                 count += 1
         if count >= 2 * k + _BLOCK:
             break

@@ -85,6 +85,8 @@ class Fit:
             and np.array_equal(
                 units[["n_treated", "n_control"]][some].T, boxes.take(some).sums(study.t, ~study.t)
             )
+            and [len(boxes.members(row)) for row in boxes.rows[some]]
+            == (units["n_treated"] + units["n_control"])[some].tolist()
             and self._matches_agree(units[some])
         ):
             raise ValueError("its parts do not agree")
