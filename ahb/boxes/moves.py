@@ -65,18 +65,20 @@ class Scratch(NamedTuple):
 def make_scratch(problem: Problem) -> Scratch:
     (p, n), words = problem.index.codes.shape, len(problem.index.everyone)
     sets = ["allowed", "candidates", "rewarding", "inside", "slab", "in_sight", "unreached"]
-    sets += ["trial", "condition", "codes_seen"]
+    sets += ["trial", "condition"]
+    codes = int(np.diff(problem.index.code_start).max())  # a sample may have more than it has rows
     return Scratch(
         **{name: np.zeros(words, np.uint64) for name in sets},
         meets=np.zeros((p, words), np.uint64),
         meets_later=np.zeros((p, words), np.uint64),
         rows=row_buffer(n),
         distances=np.zeros(n + 1),
-        codes=row_buffer(n),
-        cost_to=np.zeros(n + 1),
-        matches_to=np.zeros(n + 1, np.int32),
-        cost_at=np.zeros(n),
-        matches_at=np.zeros(n, np.int32),
+        codes=row_buffer(codes),
+        codes_seen=np.zeros(codes // 64 + 1, np.uint64),
+        cost_to=np.zeros(codes + 1),
+        matches_to=np.zeros(codes + 1, np.int32),
+        cost_at=np.zeros(codes),
+        matches_at=np.zeros(codes, np.int32),
         search_limit=np.zeros(problem.index.switch_start[p], np.int32),
         start=np.zeros(problem.index.switch_start[p], np.int32),
         order=np.argsort(-problem.importance, kind="stable"),
