@@ -6,11 +6,14 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+
 import ahb
 from ahb.api.result import Result
-from ahb.exports.registry import EXPORTS
+from ahb.exports.catalogue import EXPORTS
+from ahb.tables.examples import EXAMPLES
 from benchmarks.datasets import covariates_of, rhc
-from benchmarks.lalonde import match_example
 from benchmarks.scale import large_table
 
 Feature = Callable[[Result, Path], object]  # of a run, and a folder to write in
@@ -37,6 +40,8 @@ FEATURES: dict[str, Feature] = {
     "Sensitivity": lambda r, _: r.plot_sensitivity(),
     "Forest of three columns": lambda r, _: r.plot_forest(_numbers(r)[:3]),
     "Heterogeneity, with its plots": lambda r, _: (r.plot_modifiers(), r.plot_targeting()),
+    "A further outcome": lambda r, _: r.effect_on("days"),
+    "A further time to an event": lambda r, _: r.effect_on("left", duration="days", horizon=365),
     "One unit under each method": lambda r, _: r.compare_unit(r.units.index[0]),
     "Comparison": lambda r, _: r.compare(),
     "Ranking 1,000 people": lambda r, _: r.rank(r.fit.table.head(_NEW_PEOPLE), better="higher"),
@@ -52,6 +57,12 @@ RERUNS: dict[str, Feature] = {
 }
 
 
+def followed_up(table: pd.DataFrame) -> pd.DataFrame:
+    """With made-up columns for the further outcomes."""
+    event, censoring = np.random.default_rng(0).exponential(700, (2, len(table)))
+    return table.assign(days=np.minimum(event, censoring), left=event < censoring)
+
+
 def cpu_seconds(feature: Feature, run: Path) -> str:
     result = ahb.load(run)
     with tempfile.TemporaryDirectory() as folder:
@@ -61,9 +72,10 @@ def cpu_seconds(feature: Feature, run: Path) -> str:
 
 
 def measure(folder: Path) -> Iterator[dict[str, str]]:
-    tables = {"RHC": rhc(folder), "100,000 rows": large_table(100_000, 20_000)}
-    results = {"Lalonde PSID": match_example("lalonde_psid")}
-    results |= {name: ahb.match(t, "t", "y", covariates_of(t)) for name, t in tables.items()}
+    psid = vars(EXAMPLES["lalonde_psid"].roles)
+    results = {"Lalonde PSID": ahb.match(followed_up(ahb.load_example("lalonde_psid")), **psid)}
+    for name, table in (("RHC", rhc(folder)), ("100,000 rows", large_table(100_000, 20_000))):
+        results[name] = ahb.match(followed_up(table), "t", "y", covariates_of(table))
     with tempfile.TemporaryDirectory() as temporary:
         runs = {name: Path(temporary, f"{k}.ahb") for k, name in enumerate(results)}
         for name, run in runs.items():
