@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from dash import Input, Output, State, callback, ctx, no_update
 
+from ahb.lessons.evidence import recovery
 from ahb.lessons.playground import SURFACES, Scenario, full_run, trial
 from ahb.lessons.scoring import contest
 from ahb.lessons.studies import plane
@@ -12,6 +13,7 @@ from ahb.plots.lessons.boxes import contest_plot
 from ahb.plots.lessons.methods import errors_plot
 from callbacks.access import add_own_fit
 from callbacks.browser import go_to, in_browser
+from callbacks.learn.ahead import prepare
 from callbacks.learn.steps import figure_outputs, view_inputs
 from layouts.addresses import run_address
 from layouts.learn.playground import GAMMA, SLIDERS, SURFACE, contest_readout, errors_readout
@@ -39,6 +41,7 @@ def _bounds(*ranges: object) -> np.ndarray | None:
 @callback(*figure_outputs("errors"), *view_inputs(*_KEYS))
 def show_errors(*settings: object) -> tuple[Any, Any]:
     result = trial(*_chosen(*settings))
+    prepare(recovery)
     return errors_plot(result), errors_readout(result)
 
 

@@ -1,5 +1,6 @@
 """The Learn page's figures, but for the playground's. `read` checks each control's value."""
 
+from functools import partial
 from typing import Any
 
 from dash import MATCH, Input, Output, State, callback
@@ -15,6 +16,7 @@ from ahb.plots.lessons.boxes import growth_plot, surfaces_plot
 from ahb.plots.lessons.methods import evidence_plot
 from ahb.plots.lessons.problem import confounding_plot, twins_plot
 from callbacks.browser import in_browser
+from callbacks.learn.ahead import prepare
 from layouts.learn.algorithm import GAMMA, growth_readout
 from layouts.learn.average import STAGE, average_readout
 from layouts.learn.bins import SEED, WIDTH, bins_readout
@@ -23,6 +25,10 @@ from layouts.learn.evidence import CASE, WORDS, evidence_readout
 from layouts.learn.problem import CONFOUNDING, problem_readout
 from layouts.learn.twins import TWINS, twins_readout
 from layouts.view import rule_id, view_id
+
+_GROWTH = partial(grow, None, GAMMA.read(None))  # it also compiles kernels that no match needs
+_AVERAGE = partial(averaged, None)
+_OTHER_CASES = evidence.placebo, *(partial(evidence.confounder, each) for each in (True, False))
 
 
 def figure_outputs(name: str) -> list[Output]:
@@ -50,6 +56,7 @@ def show_twins(unit: object, count: object) -> tuple[Any, Any]:
 @callback(*figure_outputs("bins"), *view_inputs(WIDTH.key, SEED.key))
 def show_bins(width: object, seed: object) -> tuple[Any, Any]:
     bins = compare_bins(SEED.read(seed))
+    prepare(_GROWTH)
     return bins_plot(bins, WIDTH.read(width)), bins_readout(bins, WIDTH.read(width))
 
 
@@ -61,6 +68,7 @@ def show_bins(width: object, seed: object) -> tuple[Any, Any]:
 )
 def show_growth(frame: object, unit: object, gamma: object) -> tuple[Any, Any, int]:
     growth = grow(unit, GAMMA.read(gamma))
+    prepare(_AVERAGE)
     count = len(growth.frames)
     position = min(max(frame, 0), count - 1) if isinstance(frame, int) else 0
     figure = (
@@ -82,6 +90,7 @@ def show_evidence(sent: object) -> tuple[Any, Any]:
         shown, counterpart = (evidence.confounder(case == each) for each in ("hidden", "measured"))
     else:
         shown = evidence.recovery() if case == "earnings" else evidence.placebo()
+    prepare(*_OTHER_CASES)
     return evidence_plot(shown, *WORDS[case], counterpart), evidence_readout(shown, case)
 
 
