@@ -28,7 +28,7 @@ from layouts.view import rule_id, view_id
 
 _GROWTH = partial(grow, None, GAMMA.read(None))  # it also compiles kernels that no match needs
 _AVERAGE = partial(averaged, None)
-_OTHER_CASES = evidence.placebo, *(partial(evidence.confounder, each) for each in (True, False))
+_CONFOUNDERS = [partial(evidence.confounder, hidden) for hidden in (True, False)]
 
 
 def figure_outputs(name: str) -> list[Output]:
@@ -90,7 +90,7 @@ def show_evidence(sent: object) -> tuple[Any, Any]:
         shown, counterpart = (evidence.confounder(case == each) for each in ("hidden", "measured"))
     else:
         shown = evidence.recovery() if case == "earnings" else evidence.placebo()
-    prepare(*_OTHER_CASES)
+    prepare(evidence.placebo, *_CONFOUNDERS)
     return evidence_plot(shown, *WORDS[case], counterpart), evidence_readout(shown, case)
 
 
