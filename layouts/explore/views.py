@@ -92,7 +92,7 @@ def _panel(
             "position": match and tables.position_of(fit, match.row, selection, paging),
         }
     if shown.panel == "details":
-        search = html.Div(match and unit.search_details(fit, match), id="search")
+        search = html.Div(unit.search_details(fit, match) if match else None, id="search")
         parts = [*average_details(fit), html.H2("How this unit's box was found"), search]
         return {"texts": {"details": parts}}
     return {}

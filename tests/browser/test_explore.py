@@ -143,3 +143,29 @@ def test_a_single_covariate_a_control_on_demand_and_an_unknown_unit(dashboard):
     left, right = dashboard.plotted("bins", f"{bounds}.map(x => plot._fullLayout.xaxis.l2p(x))")
     width = page.locator("#bins .mark.band").bounding_box()["width"]
     assert width == pytest.approx(right - left, abs=1)
+
+
+def test_the_map_keeps_its_element_but_nothing_of_an_earlier_visit(dashboard, awkward):
+    page, unit = dashboard.page, awkward.units.index[5]
+    page.goto("/")
+    page.evaluate("ahb.prepareFigures()")
+    run = dashboard.workspace.add_fit("A study", awkward.fit)
+    page.evaluate("address => ahb.goTo(address)", f"/runs/{run.id}/explore?x=joined")
+    span = "plot._fullLayout.xaxis.range"
+    whole = dashboard.plotted("map", f"(window.first = plot) && {span}")
+    expect(page.locator("#map canvas")).to_have_count(0)  # of the points that started WebGL
+    page.locator("#map [data-title=Zoom]").click(force=True)
+    area = page.locator("#map .nsewdrag").bounding_box()
+    page.mouse.move(area["x"] + 50, area["y"] + 50)
+    page.mouse.down()
+    page.mouse.move(area["x"] + 150, area["y"] + 150, steps=3)
+    page.mouse.up()
+    page.wait_for_function(f"first._fullLayout.xaxis.range[1] < {whole[1]}")
+
+    page.get_by_role("link", name="Edit labels").click()
+    expect(page.locator("#map")).to_have_count(0)
+    page.get_by_role("link", name="Explore", exact=True).click()
+    now = dashboard.plotted("map", f"[plot === first, plot.layout.dragmode, {span}]")
+    assert now == [True, False, whole]
+    page.evaluate("unit => ahb.setView({unit})", unit)
+    dashboard.expect_unit(awkward, unit)
