@@ -32,16 +32,18 @@ def balancing(study: Study, predictions: Predictions) -> Balancing:
             effective_size(matching.match_weights[study.t != arm]),
         )
         terms = confounder_terms(features, unseen, predictions.logit, errors)
-        columns = np.column_stack([features, unseen, predictions.logit, terms])
+        columns = np.array([*features.T, unseen, predictions.logit, *terms]).T
         share = _TERMS_PRIORITY * min(1, size / _MATCHES_FOR_TERMS)
-        counts = [features.shape[1], 1, 1, terms.shape[1]]
+        counts = [features.shape[1], 1, 1, len(terms)]
         priority = np.repeat([1, _OUTCOME_PRIORITY, _LOGIT_PRIORITY, share], counts)
         focal = matching.is_focal & (study.t == arm)
         target, overall = columns[focal], columns.std(axis=0)
         centre = np.average(target, axis=0, weights=study.sample_weights[focal])
         spread = np.where(target.std(axis=0) > 1e-6 * overall, target.std(axis=0), overall)
-        varies = overall > 1e-12 * np.abs(columns).max(axis=0)
-        columns = (columns - centre)[:, varies] * (priority[varies] / spread[varies])
+        varies = overall > 1e-12 * np.maximum(columns.max(axis=0), -columns.min(axis=0))
+        columns = columns[:, varies]  # a copy, changed in place since it can be very large
+        columns -= centre[varies]
+        columns *= priority[varies] / spread[varies]
         if excess is None or not isinstance(matching, ClosestMatching):
             return columns
         # Not standardised, so that it fades where the covariates explain the weights.

@@ -69,9 +69,12 @@ class ClosestMatching(CellMatching):
         shares = self.sample_weights / cell_means(self.sample_weights, self.cells)[self.cells]
         for arm in np.unique(self.t[self.is_focal]):
             lines = self.t[self.pairs["unit"]] == arm
-            z = cell_means(balancing(self, bool(arm)) * shares[:, None], self.cells)
             units, cells = (self.pairs[name].to_numpy()[lines] for name in ("unit", "cell"))
-            weights[lines] = tilted(z, units, cells, weights[lines], self.sample_weights)
+            used, matches = np.unique(cells, return_inverse=True)
+            rows = np.flatnonzero(np.isin(self.cells, used))
+            z = balancing(self, bool(arm))[rows] * shares[rows, None]
+            z = cell_means(z, used.searchsorted(self.cells[rows]))
+            weights[lines] = tilted(z, units, matches, weights[lines], self.sample_weights)
         return self.with_pairs(self.pairs.assign(weight=weights))
 
 

@@ -7,7 +7,7 @@ errors multiply into a bias that balancing the predictions cannot see. Balancing
 from itertools import combinations
 
 import numpy as np
-from scipy.stats import norm, rankdata
+from scipy.special import ndtri
 
 _CONFOUNDERS = 3
 _BINS = 5
@@ -19,18 +19,25 @@ _FALSE_ALARMS = 0.2  # the chance that noise alone gives a pair; balancing it th
 
 def confounder_terms(
     features: np.ndarray, outcome: np.ndarray, logit: np.ndarray, errors: tuple[np.ndarray, ...]
-) -> np.ndarray:
+) -> list[np.ndarray]:
     """Quadratics in the ranks, alone and in pairs, of the features that move both predictions.
 
     `errors` are the two models' residuals. Where they share a finer pattern, it has terms too.
     """
-    ranks = 2 * (rankdata(features, axis=0) - 0.5) / len(features) - 1
-    strength = [_explained(rank, outcome) * _explained(rank, logit) for rank in ranks.T]
-    leading = ranks.T[np.argsort(np.negative(strength), kind="stable")]
+    ranks = [_rank(values) for values in features.T]
+    strength = [_explained(rank, outcome) * _explained(rank, logit) for rank in ranks]
+    order = np.argsort(np.negative(strength), kind="stable")
+    leading = np.reshape([ranks[k] for k in order[:_MOST_SEARCHED]], (-1, len(features)))
     shapes = [(rank, rank**2 - 1 / 3) for rank in leading[:_CONFOUNDERS]]
     pairs = [a * b for one, other in combinations(shapes, 2) for a in one for b in other]
-    finer = _shared_pattern(leading[:_MOST_SEARCHED], *errors)
-    return np.column_stack([square for _, square in shapes] + pairs + finer)
+    finer = _shared_pattern(leading, *errors)
+    return [square for _, square in shapes] + pairs + finer
+
+
+def _rank(values: np.ndarray) -> np.ndarray:
+    """Between -1 and 1. Ties share their mean rank."""
+    _, place, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (2 * (counts.cumsum() - counts / 2) / len(values) - 1)[place]
 
 
 def _shared_pattern(
@@ -44,16 +51,19 @@ def _shared_pattern(
     step = 1 + ranks.shape[1] // _MOST_ROWS_SEARCHED
     a, b = of_arm[::step], of_outcome[::step]
     bases = [_polynomials(rank[::step]) for rank in ranks]
+    basis = np.hstack([np.empty((len(a), 0)), *bases])
+    owner, squared = np.repeat(range(len(bases)), [each.shape[1] for each in bases]), basis**2
+    sums = [(basis.T * errors) @ basis for errors in (a, b)]
+    sums += [(squared.T * v) @ squared for v in (a * b, a**2, b**2)]
     scores = {}
-    for (j, one), (k, other) in combinations(enumerate(bases), 2):
-        sums_a, sums_b = ((one.T * errors) @ other for errors in (a, b))
-        own, squares_a, squares_b = ((one.T**2 * v) @ other**2 for v in (a * b, a**2, b**2))
+    for j, k in combinations(range(len(bases)), 2):
+        sums_a, sums_b, own, squares_a, squares_b = (s[owner == j][:, owner == k] for s in sums)
         # A term counts only if many rows carry it, since one outlier can fake any pattern.
         used = (squares_a * squares_b > 0) & (own**2 < _MOST_FROM_ONE_ROW * squares_a * squares_b)
         if used.sum() > _DEGREE:
             products = (sums_a * sums_b - own)[used] / np.sqrt((squares_a * squares_b)[used])
             scores[j, k] = abs(products.sum()) / np.sqrt(used.sum())
-    if not scores or max(scores.values()) < norm.isf(_FALSE_ALARMS / 2 / len(scores)):
+    if not scores or max(scores.values()) < -ndtri(_FALSE_ALARMS / 2 / len(scores)):
         return []
     one, other = (_polynomials(ranks[k]).T for k in max(scores, key=lambda pair: scores[pair]))
     return [a * b for a in one for b in other]

@@ -50,7 +50,10 @@ def tilted(
     def curvature(tilt: np.ndarray) -> np.ndarray:
         shares = at(tuple(tilt))[1]
         means = csr_array((shares, match, np.append(starts, len(match)))) @ z
-        within = (z.T * np.bincount(match, shares * sizes[unit])) @ z - (means.T * sizes) @ means
+        means *= np.sqrt(sizes)[:, None]
+        # A matrix times its own transpose takes half the time of any other product.
+        weighted = z * np.sqrt(np.bincount(match, shares * sizes[unit]))[:, None]
+        within = weighted.T @ weighted - means.T @ means
         return within / count + RIDGE * np.eye(len(tilt))
 
     tilt = np.zeros(z.shape[1])

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.kernel_approximation import Nystroem
 
+from ahb.models.design import arm_slices
 from ahb.models.inputs import Inputs
+from ahb.models.kernel import gaussian_features
 from ahb.models.patterns import patterned_pair
-from ahb.models.ridge import GroupRidge
+from ahb.models.ridge import Family, GroupRidge
 from ahb.models.search import TermSearch
 from ahb.models.terms import DIFFERENCE, SHARED, Term, product_values
 
@@ -26,7 +27,7 @@ _FAMILY_VARIANCE, _SPARE_GROUPS = 0.3, 5
 _DOUBT = {SHARED: 0.3, DIFFERENCE: 2.0}
 _DOUBT_OF_LEVELS = 0.01
 
-Columns = Callable[[Inputs], np.ndarray]
+Columns = Callable[[Inputs], np.ndarray]  # basis functions by rows
 Part = tuple[Columns, np.ndarray]  # with their coefficients, columns by arm
 
 
@@ -34,37 +35,40 @@ Part = tuple[Columns, np.ndarray]  # with their coefficients, columns by arm
 class AdditiveModel:
     parts: list[Part]
     ranking: np.ndarray  # the features, the most relevant first
+    has_sharp_terms: bool
 
     def predict(self, inputs: Inputs) -> np.ndarray:
         """Rows by arm."""
-        return np.sum([columns(inputs) @ by_arm for columns, by_arm in self.parts], axis=0)
+        return np.sum([by_arm.T @ columns(inputs) for columns, by_arm in self.parts], axis=0).T
 
 
-class _Design:
+class _Regression:
     """The ridge regression, with the way to make each of its columns for new rows."""
 
-    def __init__(self, train: Inputs, y: np.ndarray, t: np.ndarray | None, root: np.ndarray):
-        self.train, self.t, self.root = train, t, root
-        self.ridge = GroupRidge(y * root)
+    def __init__(self, train: Inputs, y: np.ndarray, arms: list[slice], root: np.ndarray):
+        self.train, self.arms, self.root = train, arms, root
+        self.ridge = GroupRidge(y * root, arms)
         self.added: list[Part] = []  # with what multiplies them in each arm
 
     def add_family(self, columns: Columns, groups: np.ndarray, doubt: float | None = None) -> None:
         """Columns of one kind, shared and as a difference. Those of a group share a penalty."""
-        basis = columns(self.train) * self.root[:, None]
         prior = _FAMILY_VARIANCE / (len(np.unique(groups)) + _SPARE_GROUPS)
-        by_arms = {SHARED: basis}
-        if self.t is not None:
-            by_arms[DIFFERENCE] = basis * np.take(DIFFERENCE, self.t.astype(int))[:, None]
-        for arms, values in by_arms.items():
-            self.ridge.add(values, groups, prior, doubt or _DOUBT[arms])
-            self.added.append((columns, np.tile(arms, (len(groups), 1))))
+        families = [
+            Family(groups, np.tile(arms, (len(groups), 1)).T, prior, doubt or _DOUBT[arms])
+            for arms in (SHARED, DIFFERENCE)[: len(self.arms)]
+        ]
+        self._add(columns, families)
 
-    def add_terms(self, terms: list[Term], values: np.ndarray) -> None:
+    def add_terms(self, terms: list[Term]) -> None:
         """The search has already put these to a test."""
-        products = [term.factors for term in terms]
-        self.ridge.add(values, np.arange(len(terms)), 1.0, _DOUBT[SHARED])
-        arms = np.array([term.arms for term in terms])
-        self.added.append((lambda inputs: product_values(products, inputs.scaled), arms))
+        products, arms = [term.factors for term in terms], np.array([term.arms for term in terms])
+        family = Family(np.arange(len(terms)), arms.T, 1.0, _DOUBT[SHARED])
+        self._add(lambda inputs: product_values(products, inputs.scaled), [family])
+
+    def _add(self, columns: Columns, families: list[Family]) -> None:
+        self.added += [(columns, family.factors.T) for family in families]
+        in_arms = [family._replace(factors=family.factors[: len(self.arms)]) for family in families]
+        self.ridge.add(columns(self.train) * self.root, in_arms)
 
     def parts(self) -> list[Part]:
         ends = np.cumsum([len(arms) for _, arms in self.added])
@@ -87,39 +91,44 @@ def fit_additive(
     A first fit finds the features that matter, and a second adds their smooth interactions.
     Searches then add a pair's finer pattern, and the sharp terms that are left.
     """
-    root = np.ones(len(y)) if weights is None else np.sqrt(weights)
-    design, lines = _Design(train, y, t, root), _screened(train.scaled, y)
-    design.add_family(lambda new: np.ones((len(new.scaled), 1)), np.zeros(1, int), _DOUBT_OF_LEVELS)
-    design.add_family(lambda new: new.scaled[:, lines], lines)
-    design.add_family(lambda new: new.curves, train.curve_of)
-    design.ridge.learn(_SCREENING_ROUNDS)
-    _, (_, slopes), (_, bends) = design.parts()
+    order = np.arange(len(y)) if t is None else np.argsort(t, kind="stable")
+    arms = [slice(0, len(y))] if t is None else arm_slices(t)
+    # Landmarks are drawn in the study's order, so it does not matter which arm is called treated.
+    shuffled = np.argsort(order)[np.random.RandomState(seed).permutation(len(y))]
+    root = np.ones(len(y)) if weights is None else np.sqrt(weights[order])
+    lines, train = _screened(train.scaled, y), train.take(order)
+    model = _Regression(train, y[order], arms, root)
+    model.add_family(lambda new: np.ones((1, len(new.scaled))), np.zeros(1, int), _DOUBT_OF_LEVELS)
+    model.add_family(lambda new: new.scaled.T[lines], lines)
+    model.add_family(lambda new: new.curves.T, train.curve_of)
+    model.ridge.learn(_SCREENING_ROUNDS)
+    _, (_, slopes), (_, bends) = model.parts()
     relevance = np.zeros(train.scaled.shape[1])
-    for f in np.union1d(lines, train.curve_of):
-        line = train.scaled[:, [f]] * slopes[lines == f].sum(axis=0)
-        curve = train.curves[:, train.curve_of == f] @ bends[train.curve_of == f]
-        relevance[f] = (line + curve).std(axis=0).sum()
+    for f in np.union1d(lines[slopes.any(axis=1)], train.curve_of[bends.any(axis=1)]):
+        line = slopes[lines == f].sum(axis=0)[:, None] * train.scaled[:, f]
+        curve = bends[train.curve_of == f].T @ train.curves.T[train.curve_of == f]
+        relevance[f] = (line + curve).std(axis=1).sum()
     ranking = np.argsort(-relevance, kind="stable")
 
-    design.add_family(*_products(ranking[:_FEATURES_IN_PRODUCTS]))
+    model.add_family(*_products(ranking[:_FEATURES_IN_PRODUCTS]))
     if len(ranking) > 1:
         for count in sorted({min(len(ranking), count) for count in _FEATURES_IN_KERNELS}):
-            design.add_family(*_gaussian_kernel(train, ranking[:count], 1, seed))
-    design.ridge.learn(_FINAL_ROUNDS)
-    pair = patterned_pair(train.scaled, ranking, design.ridge.residuals(), root)
+            model.add_family(*_gaussian_kernel(train, ranking[:count], 1, shuffled))
+    model.ridge.learn(_FINAL_ROUNDS)
+    pair = patterned_pair(train.scaled, ranking, model.ridge.residuals(), root)
     if pair is not None:
-        design.add_family(*_gaussian_kernel(train, pair, _SHARPNESS_IN_A_PAIR, seed))
-        design.ridge.learn(_FINAL_ROUNDS)
+        model.add_family(*_gaussian_kernel(train, pair, _SHARPNESS_IN_A_PAIR, shuffled))
+        model.ridge.learn(_FINAL_ROUNDS)
 
-    search = TermSearch(train.scaled, ranking, t, root)
+    search = TermSearch(train.scaled, ranking, arms, root)
     for _ in range(_PASSES):
-        terms, values = search.next_terms(design.ridge)
-        if not terms:
+        if not (terms := search.next_terms(model.ridge)):
             break
-        design.add_terms(terms, values)
-        design.ridge.learn(_ROUNDS_PER_PASS)
-    level, *others = design.parts()
-    return AdditiveModel([level, *(part for part in others if part[1].any())], ranking)
+        model.add_terms(terms)
+        model.ridge.learn(_ROUNDS_PER_PASS)
+    level, *others = model.parts()
+    parts = [level, *(part for part in others if part[1].any())]
+    return AdditiveModel(parts, ranking, bool(search.found))
 
 
 def _screened(scaled: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -130,15 +139,20 @@ def _screened(scaled: np.ndarray, y: np.ndarray) -> np.ndarray:
 def _products(features: np.ndarray) -> tuple[Columns, np.ndarray]:
     """Squares too: unlike a spline, they keep curving where an arm has few rows."""
     a, b = (features[side] for side in np.triu_indices(len(features)))
-    ends = -_LARGEST_PRODUCT, _LARGEST_PRODUCT
-    return lambda new: np.clip(new.scaled[:, a] * new.scaled[:, b], *ends), np.arange(len(a))
+
+    def columns(new: Inputs) -> np.ndarray:
+        values = new.scaled.T[a]
+        values *= new.scaled.T[b]
+        return values.clip(-_LARGEST_PRODUCT, _LARGEST_PRODUCT, out=values)
+
+    return columns, np.arange(len(a))
 
 
 def _gaussian_kernel(
-    train: Inputs, features: np.ndarray, sharpness: int, seed: int
+    train: Inputs, features: np.ndarray, sharpness: int, shuffled: np.ndarray
 ) -> tuple[Columns, np.ndarray]:
     """A Gaussian kernel on a few features, for smooth interactions of any shape."""
-    count = min(len(train.scaled), _LANDMARKS_PER_FEATURE * len(features) * sharpness)
-    kernel = Nystroem(gamma=sharpness / 2 / len(features), n_components=count, random_state=seed)
-    kernel.fit(train.scaled[:, features])
-    return lambda new: kernel.transform(new.scaled[:, features]), np.zeros(count, int)
+    rows = shuffled[: _LANDMARKS_PER_FEATURE * len(features) * sharpness]
+    landmarks = train.scaled[np.ix_(rows, features)]
+    values, count = gaussian_features(landmarks, sharpness / 2 / len(features))
+    return lambda new: values(new.scaled[:, features]), np.zeros(count, int)

@@ -41,7 +41,7 @@ def find_features(covariates: tuple[Covariate, ...], x: np.ndarray) -> list[Feat
 
 
 def feature_values(features: Sequence[Feature], x: np.ndarray) -> np.ndarray:
-    matrix = np.empty((len(x), len(features)))
+    matrix = np.empty((len(x), len(features)), order="F")
     for place, feature in enumerate(features):
         matrix[:, place] = feature.of(x)
     return matrix

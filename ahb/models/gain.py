@@ -1,6 +1,7 @@
 """What a further column would add to a fitted ridge regression, as a chi-squared statistic."""
 
 import numpy as np
+from scipy.sparse import csc_array
 
 from ahb.models.ridge import GroupRidge
 
@@ -12,9 +13,7 @@ class Gains:
     """The old coefficients are free to make room for the new column."""
 
     def __init__(self, ridge: GroupRidge) -> None:
-        # Numbers too small for single precision are very slow to multiply.
-        root = np.where(abs(ridge.root) > 1e-12, ridge.root, 0).astype(np.float32)
-        self.basis = ridge.design.astype(np.float32) @ root.T
+        self.basis = ridge.design.times(ridge.root.T)
         self.residuals, self.noise = ridge.residuals().astype(np.float32), ridge.noise
         self.penalty = self.noise / _PRIOR_VARIANCE
 
@@ -23,10 +22,16 @@ class Gains:
         new = np.maximum(size - explained, 0) + _ROUNDING * size
         return moment**2 / (new + self.penalty) / self.noise
 
-    def of(self, columns: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
-        """Each column is a line of `columns`, and is 0 outside `rows`."""
-        explained = ((columns @ self.basis[rows]) ** 2).sum(axis=1)
-        return self.from_sums(columns @ self.residuals[rows], (columns**2).sum(axis=1), explained)
+    def of(self, columns: np.ndarray) -> np.ndarray:
+        """Each column is a line of `columns`."""
+        return self.of_sums(columns, np.eye(len(columns)), np.vecdot(columns, columns))
+
+    def of_sums(
+        self, pieces: np.ndarray | csc_array, weights: np.ndarray, sizes: np.ndarray
+    ) -> np.ndarray:
+        """For the lines of `weights @ pieces`, whose squares are `sizes`, without forming them."""
+        inside = weights @ (pieces @ self.basis)
+        return self.from_sums(weights @ (pieces @ self.residuals), sizes, np.vecdot(inside, inside))
 
     def robust(self, column: np.ndarray) -> float:
         """Against the noise where the column acts, so that a few outliers earn no term."""

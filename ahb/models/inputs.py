@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.preprocessing import SplineTransformer
+from scipy.interpolate import BSpline
 
 _MOST_CURVES = 40
 _MOST_KNOTS = 6
@@ -13,12 +13,16 @@ _FARTHEST_OUTLIER = 6  # standard deviations
 
 @dataclass(frozen=True)
 class Inputs:
+    """Both matrices are in Fortran's order, since the models read them by column."""
+
     scaled: np.ndarray  # standardised, with far outliers drawn in
     curves: np.ndarray  # spline columns, less their straight part
     curve_of: np.ndarray  # the feature behind each spline column
 
     def take(self, rows: np.ndarray) -> "Inputs":
-        return Inputs(self.scaled[rows], self.curves[rows], self.curve_of)
+        rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+        scaled, curves = (each.T.take(rows, axis=1).T for each in (self.scaled, self.curves))
+        return Inputs(scaled, curves, self.curve_of)
 
 
 def make_inputs(features: np.ndarray) -> tuple[Inputs, Callable[[np.ndarray], Inputs]]:
@@ -26,48 +30,54 @@ def make_inputs(features: np.ndarray) -> tuple[Inputs, Callable[[np.ndarray], In
     mean, sd = features.mean(axis=0), features.std(axis=0)
 
     def scale(rows: np.ndarray) -> np.ndarray:
-        return np.clip((rows - mean) / sd, -_FARTHEST_OUTLIER, _FARTHEST_OUTLIER)
+        scaled = np.subtract(rows, mean, order="F")
+        scaled /= sd
+        return scaled.clip(-_FARTHEST_OUTLIER, _FARTHEST_OUTLIER, out=scaled)
 
     scaled = scale(features)
     distinct = np.array([len(np.unique(column)) for column in scaled.T])
     curved = [
         f for f in np.sort(np.argsort(-distinct, kind="stable")[:_MOST_CURVES]) if distinct[f] > 2
     ]
-    fitted = [_curve(scaled[:, f], min(distinct[f] - 1, _MOST_KNOTS)) for f in curved]
-    curve_of = np.repeat(curved, [basis.shape[1] for basis, _ in fitted]).astype(int)
-    curves = [(f, curve) for f, (_, curve) in zip(curved, fitted, strict=True)]
+    knots = np.minimum(distinct[curved] - 1, _MOST_KNOTS)
+    curves = {f: _curve(scaled[:, f], count) for f, count in zip(curved, knots, strict=True)}
+    curve_of = np.repeat(curved, knots + 1).astype(int)
 
-    def inputs(rows: np.ndarray, bases: list[np.ndarray] | None = None) -> Inputs:
-        bases = bases or [curve(rows[:, f]) for f, curve in curves]
-        return Inputs(rows, np.hstack([np.empty((len(rows), 0), np.float32), *bases]), curve_of)
+    def inputs(rows: np.ndarray) -> Inputs:
+        columns = np.empty((len(rows), len(curve_of)), np.float32, order="F")
+        for f, curve in curves.items():
+            columns[:, curve_of == f] = curve(rows[:, f])
+        return Inputs(rows, columns, curve_of)
 
-    return inputs(scaled, [basis for basis, _ in fitted]), lambda rows: inputs(scale(rows))
+    return inputs(scaled), lambda rows: inputs(scale(rows))
 
 
-def _curve(values: np.ndarray, knots: int) -> tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]:
+def _curve(values: np.ndarray, knots: int) -> Callable[[np.ndarray], np.ndarray]:
     """Splines with knots between even spacing and the quantiles, scaled to favour smooth shapes.
 
-    The function makes them for other values, and is flat beyond these.
+    The function makes their `knots + 1` columns for any values, and is flat beyond these.
     """
-    ordered, splines = np.sort(values), SplineTransformer(n_knots=knots, degree=3)
+    ordered = np.sort(values)
+    ends = ordered[[0, -1]]
 
-    def summed(
-        new: np.ndarray, transform: Callable[[np.ndarray], np.ndarray]
-    ) -> tuple[np.ndarray, np.ndarray]:
-        distinct, inverse = np.unique(new, return_inverse=True)
-        ranks = (ordered.searchsorted(distinct) + ordered.searchsorted(distinct, "right") + 1) / 2
-        position = (ranks / len(ordered) + (distinct - ordered[0]) / np.ptp(ordered)) / 2
-        # A ridge penalty on twice-summed coefficients is a penalty on curvature.
-        basis = transform(position[inverse, None])[:, ::-1].cumsum(axis=1).cumsum(axis=1)[:, :-1]
-        return basis, np.column_stack([np.ones(len(new)), new])
+    def position(new: np.ndarray) -> np.ndarray:
+        ranks = (ordered.searchsorted(new) + ordered.searchsorted(new, "right") + 1) / 2
+        return (ranks / len(ordered) + (new - ends[0]) / (ends[1] - ends[0])) / 2
 
-    basis, line = summed(values, splines.fit_transform)
+    low, high = position(ends)
+    # A ridge penalty on twice-summed coefficients is a penalty on curvature.
+    summed = np.eye(knots + 2)[:, ::-1].cumsum(axis=1).cumsum(axis=1)[:, :-1]
+    splines = BSpline(low + (high - low) / (knots - 1) * np.arange(-3, knots + 3), summed, 3)
+    basis, line = splines(position(ordered)), np.column_stack([np.ones(len(ordered)), ordered])
     straight = np.linalg.lstsq(line, basis)[0]
     basis -= line @ straight
-    size = max(np.sqrt(basis.var(axis=0).sum()), 1e-9)
+    # The penalty is the same along the principal axes, and there the ridge can drop the least.
+    variances, axes = np.linalg.eigh(basis.T @ basis / len(basis))
+    axes /= max(np.sqrt(abs(variances.sum())), 1e-9)
 
     def curve(new: np.ndarray) -> np.ndarray:
-        basis, line = summed(np.clip(new, ordered[0], ordered[-1]), splines.transform)
-        return ((basis - line @ straight) / size).astype(np.float32)
+        distinct, inverse = np.unique(new.clip(*ends), return_inverse=True)
+        basis = splines(position(distinct)) - straight[0] - distinct[:, None] * straight[1]
+        return (basis @ axes).astype(np.float32)[inverse]
 
-    return (basis / size).astype(np.float32), curve
+    return curve

@@ -1,7 +1,6 @@
 """The candidates in the default stack. Fitting them gives a function that predicts with all."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from scipy.special import expit
@@ -11,11 +10,12 @@ from sklearn.linear_model import LogisticRegression
 from ahb.models.additive import fit_additive
 from ahb.models.inputs import Inputs
 from ahb.models.single_index import fit_single_index
+from ahb.models.trees import boosted, trees_find_more
 
 Candidates = Callable[[Inputs], np.ndarray]
 
 _FEATURES_IN_TREES = 30
-_POOLED_RATE, _RESIDUAL_RATE, _PROPENSITY_RATE = 0.3, 0.2, 0.25  # the trees' learning rates
+_POOLED_RATE, _RESIDUAL_RATE, _PROPENSITY_RATE = 0.3, 0.2, 0.38  # the trees' learning rates
 _LEAST_NEWTON_WEIGHT = 0.01
 _LARGEST_LOGIT = 10  # of a candidate
 
@@ -24,35 +24,38 @@ def fit_outcomes(train: Inputs, t: np.ndarray, y: np.ndarray, seed: int, n: int)
     """Predicts rows by arm by candidate. `n`, the study's size, sets the effort for all folds.
 
     The candidates are the arms' means, the additive model, boosted trees with the treatment as a
-    feature, the additive model plus trees on its residuals, and a single-index model.
+    feature, the additive model plus trees on its residuals, and a single-index model. Where
+    the training rows show nothing for trees to find, the additive model stands in for both kinds.
     """
     centre, spread = y.mean(), y.std() or 1.0
     y = (y - centre) / spread
     means, additive = [y[t == arm].mean() for arm in (0, 1)], fit_additive(train, y, seed, t)
     features = additive.ranking[:_FEATURES_IN_TREES]
-    x, rounds = train.scaled[:, features], _rounds(n)
-    pooled = HistGradientBoostingRegressor(**_trees(rounds, _POOLED_RATE, seed))
-    pooled.fit(np.column_stack([x, t]), y)
-    smooth = additive.predict(train)
-    own = np.where(t, smooth[:, 1], smooth[:, 0])
-    on_residuals = HistGradientBoostingRegressor(**_trees(rounds // 2, _RESIDUAL_RATE, seed))
-    on_residuals.fit(np.column_stack([x, smooth.mean(axis=1)]), y - own)
-    index = fit_single_index(x, t, y, smooth.mean(axis=1))
+    x, smooth = train.scaled[:, features], additive.predict(train)
+    level, residuals = smooth.mean(axis=1), y - np.where(t, smooth[:, 1], smooth[:, 0])
+    index, with_level = fit_single_index(x, t, y, level), np.column_stack([x, level])
+    has_trees = additive.has_sharp_terms or trees_find_more(with_level, residuals, seed)
+    if has_trees:
+        pooled = HistGradientBoostingRegressor(**boosted(n, 1, _POOLED_RATE, seed))
+        pooled.fit(np.column_stack([x, t]), y)
+        on_residuals = HistGradientBoostingRegressor(**boosted(n, 2, _RESIDUAL_RATE, seed))
+        on_residuals.fit(with_level, residuals)
 
     def predict(new: Inputs) -> np.ndarray:
         x, smooth = new.scaled[:, features], additive.predict(new)
-        rest, bent = on_residuals.predict(np.column_stack([x, smooth.mean(axis=1)])), index(x)
-        by_arm = [
-            [
-                np.full(len(x), means[arm]),
-                smooth[:, arm],
-                pooled.predict(np.column_stack([x, np.full(len(x), arm)])),
-                smooth[:, arm] + rest,
-                bent[:, arm],
-            ]
-            for arm in (0, 1)
-        ]
-        return centre + spread * np.transpose(by_arm, (2, 0, 1))
+        by_trees = corrected = smooth
+        if has_trees:
+            rows = np.empty((len(x), x.shape[1] + 1))  # trees read a row at a time
+            rows[:, :-1], rows[:, -1] = x, smooth.mean(axis=1)
+            corrected, by_trees = (
+                smooth + on_residuals.predict(rows)[:, None],
+                np.empty_like(smooth),
+            )
+            for arm in (0, 1):
+                rows[:, -1] = arm
+                by_trees[:, arm] = pooled.predict(rows)
+        flat = np.broadcast_to(means, smooth.shape)
+        return centre + spread * np.stack([flat, smooth, by_trees, corrected, index(x)], axis=2)
 
     return predict
 
@@ -70,7 +73,7 @@ def fit_propensity(train: Inputs, t: np.ndarray, shift: float, seed: int, n: int
     working = logit - base + (t - expit(logit)) / weights
     additive = fit_additive(train, working, seed, weights=weights)
     features = additive.ranking[:_FEATURES_IN_TREES]
-    trees = HistGradientBoostingClassifier(**_trees(_rounds(n) // 2, _PROPENSITY_RATE, seed))
+    trees = HistGradientBoostingClassifier(**boosted(n, 3, _PROPENSITY_RATE, seed))
     trees.fit(train.scaled[:, features], t)
 
     def predict(new: Inputs) -> np.ndarray:
@@ -83,20 +86,3 @@ def fit_propensity(train: Inputs, t: np.ndarray, shift: float, seed: int, n: int
         return np.clip(np.column_stack(logits) + shift, -_LARGEST_LOGIT, _LARGEST_LOGIT)
 
     return predict
-
-
-def _rounds(n: int) -> int:
-    """More rows support more trees."""
-    return int(np.clip(np.sqrt(n) * 0.8, 12, 120))
-
-
-def _trees(rounds: int, rate: float, seed: int) -> dict[str, Any]:
-    return {
-        "max_iter": rounds,
-        "learning_rate": rate,
-        "max_leaf_nodes": 8,
-        "min_samples_leaf": 5,
-        "l2_regularization": 5,
-        "early_stopping": False,
-        "random_state": seed,
-    }

@@ -3,7 +3,7 @@
 from itertools import combinations
 
 import numpy as np
-from scipy.stats import chi2
+from scipy.special import chdtrc
 
 _MOST_FEATURES = 16
 _BINS = 5
@@ -16,17 +16,19 @@ def patterned_pair(
 ) -> np.ndarray | None:
     """By the residuals' sums on a grid of quantiles. `root` is the root of each row's weight."""
     features = ranking[:_MOST_FEATURES]
-    edges = np.quantile(scaled[:, features], np.arange(1, _BINS) / _BINS, axis=0).T
-    bins = {f: own.searchsorted(scaled[:, f]) for f, own in zip(features, edges, strict=True)}
-    pairs, weighted = list(combinations(features, 2)), residuals * root
-    if not pairs:
+    if len(features) < 2:
         return None
-    scores, cells_used = [], []
-    for a, b in pairs:
+    columns, weighted = scaled.T[features], residuals * root
+    # Sorting is quicker than the selection that `quantile` would make.
+    edges = np.quantile(np.sort(columns), np.arange(1, _BINS) / _BINS, axis=1)
+    bins = (columns > edges[:, :, None]).sum(axis=0)
+    pairs, squared = list(combinations(range(len(features)), 2)), weighted**2
+    sums, squares = np.empty((2, len(pairs), _BINS**2))
+    for k, (a, b) in enumerate(pairs):
         cells = bins[a] * _BINS + bins[b]
-        sums, squares = np.bincount(cells, weighted), np.bincount(cells, weighted**2)
-        scores.append((sums[squares > 0] ** 2 / squares[squares > 0]).sum())
-        cells_used.append(max(np.count_nonzero(squares), 1))
-    chances = chi2.sf(scores, cells_used)
+        sums[k], squares[k] = (np.bincount(cells, v, _BINS**2) for v in (weighted, squared))
+    is_used = squares > 0
+    scores = (sums**2 / np.where(is_used, squares, 1)).sum(axis=1)
+    chances = chdtrc(np.maximum(is_used.sum(axis=1), 1), scores)
     best = chances.argmin()
-    return np.array(pairs[best]) if chances[best] < _FALSE_ALARMS / len(pairs) else None
+    return features[list(pairs[best])] if chances[best] < _FALSE_ALARMS / len(pairs) else None

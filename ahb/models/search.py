@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 
 from ahb.models.gain import Gains
+from ahb.models.knots import knot_gains
 from ahb.models.ridge import GroupRidge
 from ahb.models.terms import DIFFERENCE, SHAPES, SHARED, Factor, Product, Term, product_values
 
@@ -26,43 +27,40 @@ class TermSearch:
     """
 
     def __init__(
-        self, scaled: np.ndarray, features: np.ndarray, t: np.ndarray | None, root: np.ndarray
+        self, scaled: np.ndarray, features: np.ndarray, arms: list[slice], root: np.ndarray
     ) -> None:
         """`features` come the most relevant first. `root` is the root of each row's weight."""
-        self.scaled, self.root = np.asfortranarray(scaled), root.astype(np.float32)
-        arm = np.zeros(len(root), int) if t is None else t.astype(int)
-        self.arms = [np.flatnonzero(arm == each) for each in range(arm.max() + 1)]
-        self.modes = [SHARED] if t is None else [SHARED, DIFFERENCE, (1.0, 0.0), (0.0, 1.0)]
-        self.mode_by_arm = np.array(self.modes, np.float32)[:, : len(self.arms)]
-        self.mode_by_row = self.mode_by_arm[:, arm] * self.root
+        self.scaled, self.arms, self.root = scaled, arms, root.astype(np.float32)
+        self.modes = [SHARED] if len(arms) == 1 else [SHARED, DIFFERENCE, (1.0, 0.0), (0.0, 1.0)]
+        self.mode_by_arm = np.array(self.modes, np.float32)[:, : len(arms)]
+        counts = [rows.stop - rows.start for rows in arms]
+        self.mode_by_row = self.mode_by_arm.repeat(counts, axis=1) * self.root
         self.found: list[Term] = []
-        self.atoms, self.cuts = _atoms(self.scaled, features)
-        values = product_values([(atom,) for atom in self.atoms], self.scaled)
-        values = (values - values.mean(axis=0)) / values.std(axis=0)
-        self.values = [values[rows] for rows in self.arms]
-        self.squares = [values**2 for values in self.values]
-        self.pair_sizes = [
-            (weighted := squares * self.root[rows, None]).T @ weighted
-            for rows, squares in zip(self.arms, self.squares, strict=True)
-        ]
+        self.atoms, self.cuts = _atoms(scaled, features)
+        self.values = product_values([(atom,) for atom in self.atoms], scaled)
+        self.values -= self.values.mean(axis=1, keepdims=True)
+        self.values /= np.sqrt(np.vecdot(self.values, self.values) / len(root))[:, None]
+        self.squares = self.values**2
+        weighted = self.squares * self.root
+        self.pair_sizes = [weighted[:, rows] @ weighted[:, rows].T for rows in arms]
 
-    def next_terms(self, ridge: GroupRidge) -> tuple[list[Term], np.ndarray]:
-        """Terms that add clearly to the fit, if any, and their columns in its design."""
+    def next_terms(self, ridge: GroupRidge) -> list[Term]:
+        """Terms that add clearly to the fit, if any."""
         gains = Gains(ridge)
         products = self._shortlist(gains.residuals) if self.atoms else []
         values = product_values(products, self.scaled)
-        # Every mode is a sum over the arms, so one product for each arm serves all.
-        by_arm = [values[rows] * self.root[rows, None] for rows in self.arms]
+        values *= self.root
 
+        # Every mode is a sum over the arms, so one product for each arm serves all.
         def times(other: np.ndarray) -> np.ndarray:
-            sums = [other[rows].T @ own for rows, own in zip(self.arms, by_arm, strict=True)]
+            sums = [values[:, rows] @ other[rows] for rows in self.arms]
             return np.tensordot(self.mode_by_arm, sums, 1)
 
-        sizes = self.mode_by_arm**2 @ [(own**2).sum(axis=0) for own in by_arm]
-        explained = (times(gains.basis) ** 2).sum(axis=1)
+        squares = [np.vecdot(values[:, rows], values[:, rows]) for rows in self.arms]
+        sizes = self.mode_by_arm**2 @ squares
+        explained = (times(gains.basis) ** 2).sum(axis=2)
         features = [{factor.feature for factor in each} for each in products]
         terms: list[Term] = []
-        columns = []
         missed: list[set[int]] = []
         while products and len(terms) < _TERMS_PER_PASS and len(missed) < _MISSES_PER_PASS:
             scores = gains.from_sums(times(gains.residuals), sizes, explained)
@@ -71,16 +69,15 @@ class TermSearch:
                 break
             mode, best = divmod(int(scores.argmax()), len(products))
             factors = self._refined(products[best], self.mode_by_row[mode], gains)
-            by_mode = product_values([factors], self.scaled)[:, 0] * self.mode_by_row
+            by_mode = product_values([factors], self.scaled) * self.mode_by_row
             mode = int(gains.of(by_mode).argmax())
             if gains.robust(by_mode[mode]) < _LEAST_GAIN:
                 missed.append(features[best])
                 continue
             terms.append(Term(factors, self.modes[mode]))
-            columns.append(by_mode[mode])
             explained += times(gains.include(by_mode[mode])) ** 2
         self.found += terms
-        return terms, np.array(columns, float).T
+        return terms
 
     def _shortlist(self, residuals: np.ndarray) -> list[Product]:
         """The most promising atoms, pairs of atoms, and products of a found term with an atom."""
@@ -99,7 +96,7 @@ class TermSearch:
             atom = self.atoms[np.where(feature_of == feature, scores[0], -1).argmax()]
             products += [(form,) for form in self._forms(atom, hinges=True)]
         seen = set()
-        order = np.argsort(-scores[1:], axis=None, kind="stable")[: 100 * _SHORTLIST]
+        order = _highest(scores[1:].ravel(), 100 * _SHORTLIST)
         for stem, last in zip(*np.divmod(order, len(self.atoms)), strict=True):
             factors, is_pair = (*stems[stem + 1], self.atoms[last]), stem + 1 >= len(parents)
             if (key := (is_pair, *sorted(factor.feature for factor in factors))) in seen:
@@ -113,14 +110,13 @@ class TermSearch:
 
     def _rough_scores(self, parents: list[Product], residuals: np.ndarray) -> np.ndarray:
         """For each parent and then each atom, times each atom, with the old coefficients fixed."""
-        parent_values = product_values(parents, self.scaled) * self.root[:, None]
-        sums, sizes = [], []
-        for rows, atoms, squares, pair_sizes in zip(
-            self.arms, self.values, self.squares, self.pair_sizes, strict=True
-        ):
-            own, left = parent_values[rows], residuals[rows, None]
-            sums.append(np.hstack([own * left, atoms * (left * self.root[rows, None])]).T @ atoms)
-            sizes.append(np.vstack([(own**2).T @ squares, pair_sizes]))
+        own, sums, sizes = product_values(parents, self.scaled) * self.root, [], []
+        stems = np.vstack([own, self.values])
+        stems[len(own) :] *= self.root
+        stems *= residuals
+        for rows, pair_sizes in zip(self.arms, self.pair_sizes, strict=True):
+            sums.append(stems[:, rows] @ self.values[:, rows].T)
+            sizes.append(np.vstack([own[:, rows] ** 2 @ self.squares[:, rows].T, pair_sizes]))
         moments = np.tensordot(self.mode_by_arm, sums, 1)
         return (moments**2 / (np.tensordot(self.mode_by_arm**2, sizes, 1) + 1e-3)).max(axis=0)
 
@@ -132,21 +128,27 @@ class TermSearch:
     def _refined(self, factors: Product, weights: np.ndarray, gains: Gains) -> Product:
         """Move each factor in turn to its best shape and knot, on a coarse grid and then finer."""
         for k, best in enumerate(factors):
-            rest = product_values([factors[:k] + factors[k + 1 :]], self.scaled)[:, 0] * weights
+            rest = product_values([factors[:k] + factors[k + 1 :]], self.scaled)[0] * weights
             rows = np.flatnonzero(rest)
             x, cuts = self.scaled[rows, best.feature], self.cuts[best.feature]
             shapes, stride = list(SHAPES if len(cuts) > 1 else _STEPS), 0
             while stride != 1:
                 stride = -(-len(cuts) // _KNOTS_IN_REFINING)
                 knots = np.append(best.knot, cuts[stride // 2 :: stride])
-                gaps = (x - knots[:, None]).astype(np.float32)
-                tried = np.vstack([SHAPES[shape](gaps) for shape in shapes]) * rest[rows]
-                shape, knot = divmod(int(gains.of(tried, rows).argmax()), len(knots))
+                scores = knot_gains(gains, x, rows, rest[rows], shapes, knots)
+                shape, knot = divmod(int(scores.argmax()), len(knots))
                 best = Factor(best.feature, shapes[shape], knots[knot])
                 shapes, place = [best.shape], int(cuts.searchsorted(best.knot))
                 cuts = cuts[max(place - stride, 0) : place + stride]
             factors = (*factors[:k], best, *factors[k + 1 :])
         return factors
+
+
+def _highest(scores: np.ndarray, count: int) -> np.ndarray:
+    """The start of a stable sort from the highest down, without sorting the rest."""
+    least = np.partition(scores, -count)[-count] if count < len(scores) else -np.inf
+    places = np.flatnonzero(scores >= least)
+    return places[np.argsort(-scores[places], kind="stable")[:count]]
 
 
 def _atoms(scaled: np.ndarray, features: np.ndarray) -> tuple[list[Factor], dict[int, np.ndarray]]:

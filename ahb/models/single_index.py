@@ -7,7 +7,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ahb.models.ridge import GroupRidge
+from ahb.models.design import arm_slices
+from ahb.models.ridge import Family, GroupRidge
 
 _BENDS = np.linspace(-1.2, 1.2, 24)  # per standard deviation of the index; 0 is not among them
 _STEPS, _ROUNDS = 3, 3
@@ -21,26 +22,28 @@ def fit_single_index(
 
     The function predicts rows by arm.
     """
-    centre, arm = x.mean(axis=0), t.astype(int)
-    x = x - centre
-    slopes = np.linalg.solve(x.T @ x + np.eye(x.shape[1]), x.T @ start)
+    centre, order = x.mean(axis=0), np.argsort(t, kind="stable")
+    x, y, arm = (x - centre).T.take(order, axis=1), y[order], t[order].astype(int)
+    arms, count = arm_slices(t), len(x)
+    family = Family(np.arange(count), np.ones((1, count)), 1 / count, _DOUBT)
+    slopes = np.linalg.solve(x @ x.T + np.eye(count), x @ start[order])
     for step in range(_STEPS + 1):
-        slopes /= (x @ slopes).std() + 1e-9
-        index = x @ slopes
-        level, scale, bend = np.transpose([_link(index[arm == a], y[arm == a]) for a in (0, 1)])
+        slopes /= (slopes @ x).std() + 1e-9
+        index = slopes @ x
+        level, scale, bend = np.transpose([_link(index[rows], y[rows]) for rows in arms])
         if step == _STEPS:
             break
         bent = scale[arm] * np.exp(bend[arm] * index)
         steepness = bend[arm] * bent
-        design, working = x * steepness[:, None], y - level[arm] - bent + steepness * index
-        for rows in (t, ~t):
-            design[rows] -= design[rows].mean(axis=0)
+        design, working = x * steepness, y - level[arm] - bent + steepness * index
+        for rows in arms:
+            design[:, rows] -= design[:, rows].mean(axis=1, keepdims=True)
             working[rows] -= working[rows].mean()
-        ridge = GroupRidge(working)
-        ridge.add(design, np.arange(x.shape[1]), 1 / x.shape[1], _DOUBT)
+        ridge = GroupRidge(working, [slice(0, len(y))])
+        ridge.add(design, [family])
         ridge.learn(_ROUNDS)
         slopes = ridge.all_coefficients()
-    ends = np.transpose([(index[rows].min(), index[rows].max()) for rows in (~t, t)])
+    ends = np.transpose([(index[rows].min(), index[rows].max()) for rows in arms])
     lowest, highest = y.min(), y.max()
 
     def predict(new: np.ndarray) -> np.ndarray:
@@ -60,6 +63,6 @@ def _link(index: np.ndarray, y: np.ndarray) -> tuple[float, float, float]:
     means = curves.mean(axis=1)
     curves -= means[:, None]
     moments = curves @ y
-    scales = moments / ((curves**2).sum(axis=1) + _BENDS**2)
+    scales = moments / (np.vecdot(curves, curves) + _BENDS**2)
     best = np.argmax(scales * moments)
     return y.mean() - scales[best] * means[best], scales[best], _BENDS[best]

@@ -36,9 +36,11 @@ class Term(NamedTuple):
 
 
 def product_values(products: list[Product], scaled: np.ndarray) -> np.ndarray:
+    """Products by rows."""
     values = np.ones((len(products), len(scaled)), np.float32)
-    known = {factor: factor.of(scaled) for factor in {f for each in products for f in each}}
-    for row, factors in zip(values, products, strict=True):
-        for factor in factors:
-            row *= known[factor]
-    return values.T
+    factors = {factor for each in products for factor in each}
+    known = {factor: factor.of(scaled).astype(np.float32) for factor in factors}
+    for line, each in zip(values, products, strict=True):
+        for factor in each:
+            line *= known[factor]
+    return values
