@@ -28,14 +28,15 @@ from benchmarks import (
     sampling,
     scale,
     solvers,
+    speed,
     subgroup_tests,
     viewers,
 )
 
 SPEED = {
     "solvers": solvers.measure,
-    "scale": scale.beside_forest,
-    "million": scale.million_rows,
+    "starting": speed.starting,
+    "scale": scale.measure,
     "first": first_result.measure,
     "clicks": click.measure,
     "viewers": viewers.measure,
@@ -55,6 +56,7 @@ ESTIMATES = {
     "power": heterogeneity.power,
 }
 ON_PUBLIC_DATA = {
+    "speed": speed.beside_peers,
     "public": accuracy.public,
     "likeness": likeness.measure,
     "untouched": false_findings.left_alone,

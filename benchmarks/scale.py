@@ -1,10 +1,9 @@
-"""Large tables: time and peak memory, each run in a process of its own."""
+"""Large tables: wall time on all cores and peak memory, each run in a process of its own."""
 
 import resource
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 from multiprocessing import get_context
 from typing import Any
 
@@ -13,7 +12,6 @@ import pandas as pd
 
 import ahb
 from benchmarks.datasets import covariates_of
-from benchmarks.forest import forest_effects
 from benchmarks.solvers import timed
 
 
@@ -25,15 +23,11 @@ def large_table(rows: int, treated: int) -> pd.DataFrame:
     return pd.concat(arms, ignore_index=True)
 
 
-def _ahb_effects(table: pd.DataFrame, **settings: Any) -> pd.Series:
-    return ahb.match(table, "t", "y", covariates_of(table), **settings).units["cate"]
-
-
-def _run(effects: Callable[[pd.DataFrame], pd.Series], rows: int, treated: int) -> dict[str, Any]:
-    effects(large_table(200, 100))  # imports and loading compiled code are not what is timed
+def _run(rows: int, treated: int) -> dict[str, Any]:
+    ahb.match(ahb.simulate(n=100), "t", "y", ["x1", "x2"])  # imports are not what is timed
     table = large_table(rows, treated)
-    seconds, estimates = timed(effects, table)
-    errors = (estimates - table["true_effect"])[table["t"] == 1]
+    seconds, result = timed(ahb.match, table, "t", "y", covariates_of(table))
+    errors = (result.units["cate"] - table["true_effect"])[table["t"] == 1]
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return {
         "Rows": f"{rows:,}",
@@ -44,18 +38,8 @@ def _run(effects: Callable[[pd.DataFrame], pd.Series], rows: int, treated: int) 
     }
 
 
-def _in_own_process(*arguments: Any) -> dict[str, Any]:
-    # A spawned process would inherit this one's peak memory.
-    with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
-        return pool.submit(_run, *arguments).result()
-
-
-def beside_forest() -> Iterator[dict[str, Any]]:
-    for rows in (10_000, 100_000):
-        for name, effects in (("AHB, defaults", _ahb_effects), ("CausalForestDML", forest_effects)):
-            yield {"Method": name} | _in_own_process(effects, rows, rows // 5)
-
-
-def million_rows() -> Iterator[dict[str, Any]]:
-    effects = partial(_ahb_effects, solver="fast", relative_gamma=2 / 3)
-    yield {"Method": "AHB, fast, one gamma"} | _in_own_process(effects, 1_000_000, 10_000)
+def measure() -> Iterator[dict[str, Any]]:
+    for rows in (10_000, 100_000, 1_000_000):
+        # A spawned process would inherit this one's peak memory.
+        with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
+            yield pool.submit(_run, rows, rows // 5).result()
