@@ -3,7 +3,8 @@
 import gc
 import pkgutil
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import lazy_loader
@@ -25,9 +26,19 @@ def imported(name: str) -> Any:
     """
     if name.partition(":")[0] in sys.modules:
         return pkgutil.resolve_name(name)
+    with without_collecting():
+        function = pkgutil.resolve_name(name)
+        gc.freeze()
+    return function
+
+
+@contextmanager
+def without_collecting() -> Iterator[None]:
+    """For work that makes very many objects and drops few."""
+    was_on = gc.isenabled()
     gc.disable()
     try:
-        return pkgutil.resolve_name(name)
+        yield
     finally:
-        gc.freeze()
-        gc.enable()
+        if was_on:
+            gc.enable()

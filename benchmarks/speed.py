@@ -107,7 +107,14 @@ def starting() -> Iterator[dict[str, str]]:
     with tempfile.TemporaryDirectory() as folder:
         table, run = Path(folder, "psid.csv"), Path(folder, "psid.ahb")
         (psid := example("lalonde_psid")).to_csv(table, index=False)
-        roles = ["--treatment", "t", "--outcome", "y", "--covariates", *covariates_of(psid)]
+        roles = [
+            "--treatment",
+            "t",
+            "--outcome",
+            "y",
+            "--covariates",
+            ",".join(covariates_of(psid)),
+        ]
         commands = {
             "ahb --help": ["--help"],
             "ahb match on PSID": ["match", table, *roles, "-o", run],

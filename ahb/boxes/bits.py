@@ -10,7 +10,7 @@ from ahb.boxes.compiler import helper, kernel
 
 ONE = np.uint64(1)
 # numba checks each signed index for being negative, which slows the innermost loops.
-unsigned = np.uint32
+unsigned: Any = np.uint32
 intrinsic: Any = extending.intrinsic  # its type stub keeps the first argument, which numba supplies
 
 

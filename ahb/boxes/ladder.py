@@ -33,7 +33,7 @@ _RISING = 1.1  # an error this many times the least ends the descent
 # A sample can place a box that holds this many of its rows, and this many of each arm.
 _FEWEST_ROWS, _FEWEST_OF_AN_ARM = 60, 8
 _FEW_REWARDS = 250  # only then can other starts and polishing still change a box much
-_YES, _NO = np.True_, np.False_  # numba compiles a function afresh for each literal argument
+_YES = np.True_  # numba compiles a function afresh for each literal argument
 _BOTTOM, _FINISHED = len(RUNGS), len(RUNGS) + 1
 
 
@@ -127,11 +127,10 @@ def _solve_each(
         if share < 1:
             continue
         gamma, box = descent.gamma[u], descent.best[u]
-        if was_placed:
+        if was_placed:  # on a sample, so it is large, and listing its rewards would take long
             rewarding, out.bound[u] = work.rows[:0], all_rewards(problem.neighbours, unit, gamma)
         else:
             rewarding, out.bound[u] = find_rewarding(problem, work, unit, gamma)
-        # Polishing knows only one arm's least number, and a new unit needs both.
         is_small = len(rewarding) <= _FEW_REWARDS and not is_new(problem.index, unit)
         if is_small and not was_placed:
             value = search(problem, work, unit, gamma, rewarding, _YES, _YES, box)
@@ -172,7 +171,9 @@ def _come_down(
         if share < 1 and len(rewarding) < _FEWEST_ROWS:
             return bound
         warm = descent.error[u] < np.inf
-        value = search(problem, work, unit, gamma, rewarding, warm, _NO, box)
+        # A new unit's box is not searched again, since only its error shows that it has both arms.
+        thorough = share == 1 and len(rewarding) <= _FEW_REWARDS and is_new(problem.index, unit)
+        value = search(problem, work, unit, gamma, rewarding, warm, thorough, box)
         rows_inside(problem.index, box, work.condition, work.inside)
         if value == np.inf:
             if share < 1:
@@ -181,7 +182,7 @@ def _come_down(
             continue
         error, noise = estimated_error(problem, work, unit, share, rule)
         if share < 1 and _is_thin(problem, work, 1.0):
-            if noise > descent.error[u]:
+            if noise > descent.error[u]:  # more rows would hardly make it the best
                 break
             return bound
         if error < descent.error[u] or (RUNGS[r] >= _HIGH_RUNG and noise <= low_noise):

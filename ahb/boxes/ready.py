@@ -15,6 +15,7 @@ from ahb.boxes.kernel_cache import file_beside
 from ahb.boxes.ladder import solve_fast
 from ahb.boxes.problem import make_problem
 from ahb.boxes.solve import as_box_set
+from ahb.imports import without_collecting
 
 COMPILING = "Compiling the solvers"
 
@@ -25,7 +26,7 @@ def compile_solvers(before_waiting: Callable[[], None] = lambda: None) -> None:
     if not _use_each.cache_info().currsize and not (done and done.exists()):
         before_waiting()
         if done:
-            with suppress(OSError), FileLock(done.with_suffix(".lock")):
+            with suppress(OSError), FileLock(done.with_suffix(".lock")), without_collecting():
                 _use_each()
                 done.touch()
     _use_each()

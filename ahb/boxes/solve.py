@@ -75,12 +75,11 @@ def solve_boxes(
         elif settings.solver == "exact":
             nodes = settings.max_nodes or DEFAULT_MAX_NODES
             _improve(workers, distinct, solved, still_open, nodes, report)
-        elif settings.solver == "auto" and still_open.any():
-            nodes = settings.max_nodes or _auto_nodes(problem, len(distinct))
-            affordable = nodes * ROWS_PER_NODE >= _FEWEST_READINGS * len(problem.t)
-            pilot = _evenly_spaced(still_open)
-            if affordable and _pilot_gains(workers, distinct, solved, pilot, nodes):
-                _improve(workers, distinct, solved, still_open & ~pilot, nodes, report)
+        elif settings.solver == "auto":
+            for arm in (0, 1):  # apart, so that the ATE has the boxes of the ATT and of the ATC
+                own = problem.t[distinct] == arm
+                nodes = settings.max_nodes or _auto_nodes(problem, int(own.sum()))
+                _prove_if_cheap(workers, distinct, solved, own & still_open, nodes, report)
     return as_box_set(problem, focal, distinct, inverse, solved)
 
 
@@ -122,7 +121,9 @@ def distinct_units(problem: Problem, focal: np.ndarray) -> tuple[np.ndarray, np.
 
 def _auto_nodes(problem: Problem, units: int) -> int:
     p, n = problem.index.by_code.shape
-    return min(DEFAULT_MAX_NODES, min(_AUTO_NODES, _AUTO_NODES_PER_ROW * n) // (p * units) + 1)
+    return min(
+        DEFAULT_MAX_NODES, min(_AUTO_NODES, _AUTO_NODES_PER_ROW * n) // max(p * units, 1) + 1
+    )
 
 
 def _evenly_spaced(mask: np.ndarray) -> np.ndarray:
@@ -149,11 +150,21 @@ def _improve(
         solved.put(chosen, better)
 
 
-def _pilot_gains(
-    workers: Workers, focal: np.ndarray, solved: Solved, pilot: np.ndarray, nodes: int
-) -> bool:
+def _prove_if_cheap(
+    workers: Workers,
+    focal: np.ndarray,
+    solved: Solved,
+    chosen: np.ndarray,
+    nodes: int,
+    report: Callable[[float], None],
+) -> None:
+    """Run `exact` on a pilot of the chosen units, and on the rest if that was worth it."""
+    rows = len(workers.scattered.problem.t)
+    if not chosen.any() or nodes * ROWS_PER_NODE < _FEWEST_READINGS * rows:
+        return
+    pilot = _evenly_spaced(chosen)
     before = solved.objective[pilot]
     _improve(workers, focal, solved, pilot, nodes)
     gain = (before - solved.objective[pilot]).sum()
-    proven = is_proven(solved)[pilot].mean()
-    return bool(proven >= _PILOT_PROVEN or gain >= _PILOT_GAIN * np.abs(before).sum())
+    if is_proven(solved)[pilot].mean() >= _PILOT_PROVEN or gain >= _PILOT_GAIN * abs(before).sum():
+        _improve(workers, focal, solved, chosen & ~pilot, nodes, report)
