@@ -6,6 +6,7 @@ from ahb.boxes.bits import copy, count_common, keep_common, list_common, row_buf
 from ahb.boxes.compiler import helper, kernel
 from ahb.boxes.index import RankIndex, rows_meeting
 from ahb.boxes.problem import distance
+from ahb.boxes.references import by_reference
 
 
 @kernel
@@ -20,6 +21,7 @@ def condition_bearings(
 
     NaN where the rule can do without it. The loosest conditions are left out first.
     """
+    index = by_reference(index)
     p, n = index.by_code.shape
     meets, inside = np.empty((p, len(index.everyone)), np.uint64), np.empty_like(index.everyone)
     rows, unlike, admitted = row_buffer(n), np.empty(n), np.empty(p, np.int64)

@@ -65,6 +65,12 @@ def intersect(a: np.ndarray, b: np.ndarray, out: np.ndarray) -> None:
 
 
 @helper
+def subtract(a: np.ndarray, b: np.ndarray, out: np.ndarray) -> None:
+    for i in range(len(out)):
+        out[i] = a[i] & ~b[i]
+
+
+@helper
 def keep_common(bits: np.ndarray, other: np.ndarray) -> None:
     """`intersect` in place. Passing one array twice would stop the loop being vectorised."""
     for i in range(len(bits)):

@@ -9,6 +9,7 @@ from ahb.boxes.batches import in_batches
 from ahb.boxes.bits import list_common, pack, row_buffer, unsigned
 from ahb.boxes.compiler import helper, kernel
 from ahb.boxes.index import RankIndex, rows_inside
+from ahb.boxes.references import by_reference
 
 TIED = 1e-9  # distances closer than this differ by rounding alone
 _LOOK_EVERY = 16  # columns; a branch after each one costs more than it saves
@@ -76,6 +77,7 @@ def _fill(
     out: Closest,
 ) -> tuple[int, int]:
     """Returns the next box to do, and how many pairs were written."""
+    index = by_reference(index)
     condition, inside = np.empty_like(index.everyone), np.empty_like(index.everyone)
     rows, distances, least = row_buffer(len(arms)), np.empty(len(arms)), np.empty(wanted)
     pairs = 0

@@ -19,6 +19,7 @@ from ahb.boxes.conditions import apply_conditions, excess_condition, open_covari
 from ahb.boxes.faces import Faces, allowed_rows, box_at, make_faces, useful_rows
 from ahb.boxes.ladder import Solved
 from ahb.boxes.problem import Problem
+from ahb.boxes.references import by_reference
 
 # A node counts once more for each of this many rows that it reads, so that a budget of nodes
 # means about the same work on any table.
@@ -55,6 +56,7 @@ def tolerance(gamma: float, bound: float) -> float:
 
 @kernel
 def _solve_each(problem: Problem, focal: np.ndarray, max_nodes: int, out: Solved) -> None:
+    problem = by_reference(problem)
     for u, unit in enumerate(focal):
         gamma, best, bound = out.gamma[u], out.objective[u], out.bound[u]
         margin = tolerance(gamma, bound)

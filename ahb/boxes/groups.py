@@ -5,11 +5,13 @@ import numpy as np
 from ahb.boxes.bits import list_common, row_buffer, unsigned
 from ahb.boxes.compiler import kernel
 from ahb.boxes.index import RankIndex, hull_with, is_open, rows_inside
+from ahb.boxes.references import by_reference
 
 
 @kernel
 def group_sums(index: RankIndex, boxes: np.ndarray, values: np.ndarray) -> np.ndarray:
     """For each box, the sums over its rows of each column of `values`."""
+    index = by_reference(index)
     condition, inside = np.empty_like(index.everyone), np.empty_like(index.everyone)
     rows = row_buffer(len(values))
     sums = np.zeros((len(boxes), values.shape[1]))
@@ -27,6 +29,7 @@ def match_weights(
     index: RankIndex, boxes: np.ndarray, matches: np.ndarray, totals: np.ndarray, sizes: np.ndarray
 ) -> np.ndarray:
     """Each box shares its total among its rows in the set `matches`, by their sizes."""
+    index = by_reference(index)
     condition, inside = np.empty_like(index.everyone), np.empty_like(index.everyone)
     rows = row_buffer(index.codes.shape[1])
     weights = np.zeros(index.codes.shape[1])
@@ -43,6 +46,7 @@ def match_weights(
 @kernel
 def tightened(index: RankIndex, boxes: np.ndarray, units: np.ndarray) -> np.ndarray:
     """The same groups, with the bounds at their own extremes or the unit's."""
+    index = by_reference(index)
     condition, inside = np.empty_like(index.everyone), np.empty_like(index.everyone)
     rows = row_buffer(index.codes.shape[1])
     out = np.empty_like(boxes)
@@ -55,6 +59,7 @@ def tightened(index: RankIndex, boxes: np.ndarray, units: np.ndarray) -> np.ndar
 @kernel
 def open_covariates(index: RankIndex, boxes: np.ndarray) -> np.ndarray:
     """Boxes by covariates: whether the box asks nothing of it."""
+    index = by_reference(index)
     out = np.empty((len(boxes), len(index.ranks)), np.bool_)
     for b in range(len(boxes)):
         for k in range(len(index.ranks)):

@@ -15,6 +15,7 @@ import numpy as np
 
 from ahb.boxes.bits import copy, flip, keep_common, list_common, mark, pack, row_buffer, unsigned
 from ahb.boxes.compiler import helper, kernel
+from ahb.boxes.references import by_reference
 
 _FEWEST_CHECKPOINTS, _MOST_CHECKPOINTS = 8, 256
 _SHORTEST_STRIDE = 8
@@ -184,6 +185,7 @@ def hull_with(
 @kernel
 def hull(index: RankIndex, rows: np.ndarray, out: np.ndarray) -> None:
     """The smallest box that holds the rows."""
+    index = by_reference(index)
     p = len(index.ranks)
     for i in range(len(out)):
         out[i] = 0
@@ -195,6 +197,7 @@ def hull(index: RankIndex, rows: np.ndarray, out: np.ndarray) -> None:
 @kernel
 def members(index: RankIndex, box: np.ndarray) -> np.ndarray:
     """The rows inside a box, in order."""
+    index = by_reference(index)
     condition, inside = np.empty_like(index.everyone), np.empty_like(index.everyone)
     rows = row_buffer(index.codes.shape[1])
     rows_inside(index, box, condition, inside)

@@ -17,6 +17,7 @@ from ahb.boxes.moves import Scratch, make_scratch
 from ahb.boxes.neighbours import all_rewards
 from ahb.boxes.polish import polish
 from ahb.boxes.problem import ROUNDING, Problem, limit_box, objective
+from ahb.boxes.references import by_reference
 
 # Each rung's gamma reaches this many units of the other arm, and at most this share of it.
 RUNGS = (291_600, 97_200, 32_400, 10_800, 3600, 1200, 400, 135, 45, 15, 5)
@@ -112,7 +113,8 @@ def _solve_each(
     descent: _Descent,
     out: Solved,
 ) -> None:
-    """`problem` holds this `share` of the rows. Objectives and bounds come only from them all."""
+    """The problem has this `share` of the rows. Objectives and bounds come only from them all."""
+    problem, work = by_reference(problem), by_reference(work)
     for u, unit in enumerate(focal):
         limit_box(problem, unit, work.start)
         rows_inside(problem.index, work.start, work.condition, work.allowed)
@@ -193,6 +195,8 @@ def _come_down(
             shrinking = _MOST_SHRINKING
         descent.noise[u], next_noise = noise, shrinking * noise
         is_over = next_noise >= descent.error[u] or error > _RISING * descent.error[u]
+        if thorough:  # among a few extreme outcomes, a smaller box need not be noisier
+            is_over = noise >= descent.error[u]
         if is_over and not (RUNGS[r] > _HIGH_RUNG and next_noise <= low_noise):
             break
         if share < 1 and r + 1 < _BOTTOM and _is_thin(problem, work, shrinking):

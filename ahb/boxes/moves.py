@@ -12,6 +12,7 @@ from ahb.boxes.bits import (
     list_common,
     mark,
     row_buffer,
+    subtract,
     unsigned,
 )
 from ahb.boxes.compiler import helper
@@ -163,8 +164,7 @@ def move_faces(
     else:
         copy(box, search_limit)
         meets, in_sight = work.meets[k], work.in_sight
-        for i in range(len(meets)):
-            work.unreached[i] = work.rewarding[i] & ~meets[i]
+        subtract(work.rewarding, meets, work.unreached)
         outside = list_common(work.slab, work.unreached, work.rows)
         if outside:
             stretch(index, search_limit, k, work.rows[:outside])
@@ -197,11 +197,11 @@ def _tally(problem: Problem, work: Scratch, unit: int, gamma: float, k: int, cou
     count = list_common(seen, seen, work.codes)
     for i in range(len(seen)):
         seen[i] = 0
-    cost, matches = 0.0, 0
-    for i in range(count):
-        code = unsigned(work.codes[i])
+    cost, matches, cost_to, matches_to = 0.0, 0, work.cost_to, work.matches_to
+    for i, signed in enumerate(work.codes[:count]):
+        code = unsigned(signed)
         cost, matches = cost + cost_at[code], matches + matches_at[code]
-        work.cost_to[i + 1], work.matches_to[i + 1] = cost, matches
+        cost_to[i + 1], matches_to[i + 1] = cost, matches
         cost_at[code], matches_at[code] = 0.0, 0
     return count
 

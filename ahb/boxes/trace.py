@@ -12,6 +12,7 @@ from ahb.boxes.gamma import GammaRule
 from ahb.boxes.index import hull, members, rows_inside, rows_meeting
 from ahb.boxes.moves import Scratch, make_scratch, move_faces
 from ahb.boxes.problem import Problem, limit_box
+from ahb.boxes.references import by_reference
 from ahb.boxes.solve import solve_one
 
 
@@ -85,6 +86,7 @@ def _step(problem: Problem, kind: Any, box: np.ndarray, face: Any = None) -> Ste
 
 @kernel
 def _start(problem: Problem, work: Scratch, unit: int, gamma: float, box: np.ndarray) -> None:
+    problem, work = by_reference(problem), by_reference(work)
     limit_box(problem, unit, box)
     rows_inside(problem.index, box, work.condition, work.allowed)
     intersect(work.allowed, problem.arms[1 - problem.t[unit]], work.candidates)
@@ -96,6 +98,7 @@ def _start(problem: Problem, work: Scratch, unit: int, gamma: float, box: np.nda
 def _move(
     problem: Problem, work: Scratch, unit: int, gamma: float, box: np.ndarray, k: int
 ) -> float:
+    problem, work = by_reference(problem), by_reference(work)
     copy(work.allowed, work.slab)
     for other in range(len(work.order)):
         rows_meeting(problem.index, box, other, work.meets[other])
