@@ -3,12 +3,14 @@
 import argparse
 import atexit
 import logging
+import os
 import signal
 import webbrowser
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from threadpoolctl import threadpool_limits
 from waitress import create_server
 
 from ahb.errors import InputError
@@ -67,11 +69,18 @@ def listen(flask_app: "Flask", options: argparse.Namespace) -> Any:
     )
 
 
+def use_one_blas_thread() -> None:
+    """Requests and jobs share the cores, where BLAS's threads can wait seconds for each other."""
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for the jobs, and for libraries that load later
+    threadpool_limits(1, "blas")
+
+
 def main() -> None:
     parser = serve_parser()
     options = parser.parse_args()
     try:
         gate = make_gate(options)
+        use_one_blas_thread()
         standby.open()
         atexit.register(standby.close)
         workspace = imported("ahb.runs.workspace:Workspace")(options.workspace)
