@@ -5,23 +5,26 @@ from typing import Any
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingRegressor
 
-_BINS_PER_ROUND = 2
 _TRIAL = {"max_iter": 3, "learning_rate": 0.3, "max_bins": 31}
-_FEWEST_FOR_A_TRIAL = 30
+_FEWEST_FOR_A_TRIAL = 20  # effective rows, by their share of the squared residuals
 _LEAST_Z = 1  # low, since a false alarm costs only time
 
 
 def boosted(n: int, thinning: int, rate: float, seed: int) -> dict[str, Any]:
-    """Settings for a study of `n` rows. More rows support more trees, and finer bins."""
+    """Settings for a study of `n` rows. More rows support more trees."""
     rounds = int(np.clip(np.sqrt(n) * 0.8, 12, 120))
-    effort = {"max_iter": rounds // thinning, "max_bins": _BINS_PER_ROUND * rounds}
-    return _shape(seed) | effort | {"learning_rate": rate}
+    # The bins stay at their finest: coarser ones are quicker, but blur a small extreme group.
+    return _shape(seed) | {"max_iter": rounds // thinning, "learning_rate": rate}
 
 
 def trees_find_more(x: np.ndarray, residuals: np.ndarray, seed: int) -> bool:
-    """Whether a few trees, grown on two thirds of the rows, predict the residuals of the rest."""
-    if len(x) < _FEWEST_FOR_A_TRIAL:
-        return False
+    """Whether a few trees, grown on two thirds of the rows, predict the residuals of the rest.
+
+    Where a few rows carry the residuals, no trial can tell, and trees get the benefit of the doubt.
+    """
+    squares = residuals**2
+    if squares.sum() ** 2 <= _FEWEST_FOR_A_TRIAL * (squares @ squares):
+        return True
     held = np.random.default_rng(seed).permutation(len(x)) % 3 == 0
     trial = HistGradientBoostingRegressor(**_shape(seed), **_TRIAL).fit(x[~held], residuals[~held])
     predicted = trial.predict(x[held])

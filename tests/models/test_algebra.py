@@ -66,3 +66,10 @@ def test_trees_are_tried_for_a_pattern_and_seldom_for_noise():
         assert trees_find_more(x, noise + (x[:, 0] + x[:, 1] > 0), seed)
         found.append(trees_find_more(x, noise, seed))
     assert sum(found) <= 4
+
+
+def test_trees_get_the_benefit_of_the_doubt_where_a_few_rows_carry_the_residuals():
+    random = np.random.default_rng(0)
+    x, noise = random.normal(size=(600, 4)), random.normal(size=600)
+    noise[:4] = 50, -50, 50, -50
+    assert all(trees_find_more(x, noise, seed) for seed in range(5))
