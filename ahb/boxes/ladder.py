@@ -13,7 +13,7 @@ from ahb.boxes.compiler import helper, inlined, kernel
 from ahb.boxes.fast import find_rewarding, search
 from ahb.boxes.gamma import GammaRule, estimated_error, gamma_reaching
 from ahb.boxes.index import is_new, rows_inside
-from ahb.boxes.moves import Scratch, make_scratch
+from ahb.boxes.moves import Scratch, descend, make_scratch
 from ahb.boxes.neighbours import all_rewards
 from ahb.boxes.polish import polish
 from ahb.boxes.problem import ROUNDING, Problem, limit_box, objective
@@ -33,7 +33,9 @@ _FAR_ABOVE = 0.01  # with this share of noise in its error, it is expected to sh
 _RISING = 1.1  # an error this many times the least ends the descent
 # A sample can place a box that holds this many of its rows, and this many of each arm.
 _FEWEST_ROWS, _FEWEST_OF_AN_ARM = 60, 8
-_FEW_REWARDS = 250  # only then can other starts and polishing still change a box much
+# Other starts and polishing pay only for few rewarding rows, and any finish only for not many.
+_FEW_REWARDS, _MANY_REWARDS = 250, 1000
+_LARGE_TABLE = 20_000
 _YES = np.True_  # numba compiles a function afresh for each literal argument
 _BOTTOM, _FINISHED = len(RUNGS), len(RUNGS) + 1
 
@@ -129,15 +131,10 @@ def _solve_each(
         if share < 1:
             continue
         gamma, box = descent.gamma[u], descent.best[u]
-        if was_placed:  # on a sample, so it is large, and listing its rewards would take long
-            rewarding, out.bound[u] = work.rows[:0], all_rewards(problem.neighbours, unit, gamma)
+        if was_placed and problem.index.by_code.shape[1] > _LARGE_TABLE:
+            out.bound[u] = all_rewards(problem.neighbours, unit, gamma)  # too many to list
         else:
-            rewarding, out.bound[u] = find_rewarding(problem, work, unit, gamma)
-        is_small = len(rewarding) <= _FEW_REWARDS and not is_new(problem.index, unit)
-        if is_small and not was_placed:
-            value = search(problem, work, unit, gamma, rewarding, _YES, _YES, box)
-            if value > out.bound[u] + ROUNDING * gamma:
-                polish(problem, work, unit, gamma, rewarding, value, box)
+            out.bound[u] = _finish(problem, work, unit, gamma, box)
         rows_inside(problem.index, box, work.condition, work.inside)
         count = list_common(work.inside, work.inside, work.rows)
         out.objective[u] = objective(problem.points, unit, gamma, work.rows[:count])
@@ -203,6 +200,21 @@ def _come_down(
             descent.rung[u] = r + 1
             return bound
     descent.rung[u] = _BOTTOM
+    return bound
+
+
+@inlined
+def _finish(problem: Problem, work: Scratch, unit: int, gamma: float, box: np.ndarray) -> float:
+    """Search on all rows, the harder the smaller the box. Returns the bound."""
+    rewarding, bound = find_rewarding(problem, work, unit, gamma)
+    if is_new(problem.index, unit) or len(rewarding) > _MANY_REWARDS:
+        return bound
+    if len(rewarding) > _FEW_REWARDS:
+        descend(problem, work, unit, gamma, box, 0.0)
+        return bound
+    value = search(problem, work, unit, gamma, rewarding, _YES, _YES, box)
+    if value > bound + ROUNDING * gamma:
+        polish(problem, work, unit, gamma, rewarding, value, box)
     return bound
 
 
