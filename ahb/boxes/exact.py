@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ahb.boxes.bits import copy
+from ahb.boxes.bits import copy, unsigned
 from ahb.boxes.compiler import helper, inlined, kernel
 from ahb.boxes.conditions import apply_conditions, excess_condition, open_covariate
 from ahb.boxes.faces import Faces, allowed_rows, box_at, make_faces, useful_rows
@@ -176,30 +176,31 @@ def _filter_undecided(
     rows, charge = tables.open_rows, tables.charge
     for f in range(len(inner)):
         for slot in range(start[f] + inner[f], start[f] + outer[f] + 1):
-            charge[slot], tables.credit[slot] = 0.0, 0.0
+            charge[unsigned(slot)], tables.credit[unsigned(slot)] = 0.0, 0.0
     kept, gained, joined, possible = 0, 0.0, 0, 0
     for i in range(count):
-        row = rows[i]
+        row = unsigned(rows[i])
         waits, beyond, slot = 0, False, 0
         for k in range(face.shape[1]):
-            f, needed = face[row, k], step[row, k]
-            waiting = needed > inner[f]
+            own, needed = face[row, k], step[row, k]
+            waiting = needed > inner[own]
             waits += waiting
-            slot += waiting * (start[f] + needed)
-            beyond |= needed > outer[f]
+            slot += waiting * (start[own] + needed)
+            beyond |= needed > outer[own]
         if beyond:
             continue
         if waits == 0:
             gained, joined = gained + cost[row], joined + faces.is_match[row]
             continue
-        if waits == 1 and cost[row] > 0:
-            charge[slot] += cost[row]
+        charge[unsigned(slot * (waits == 1))] += max(cost[row], 0.0) * (waits == 1)
         possible += faces.is_match[row]
-        rows[i], rows[kept] = rows[kept], row
+        rows[i], rows[unsigned(kept)] = rows[unsigned(kept)], row
         kept += 1
     for f in range(len(inner)):
-        for slot in range(start[f] + inner[f], start[f] + outer[f]):
-            charge[slot + 1] += charge[slot]
+        total = 0.0
+        for slot in range(start[f] + inner[f], start[f] + outer[f] + 1):
+            total += charge[unsigned(slot)]
+            charge[unsigned(slot)] = total
     return kept, gained, joined, possible
 
 
@@ -209,20 +210,23 @@ def _bound_change(
 ) -> float:
     """The most that growing the inner box can lower its sum. It also fills in `curve`."""
     face, step, start, charge = faces.face, faces.step, faces.start, tables.charge
-    for row in tables.open_rows[:count]:
+    for i in range(count):
+        row = unsigned(tables.open_rows[i])
         if faces.cost[row] < 0:
             # Credit the row to the face that pays most to reach it.
             most_charged, chosen = -1.0, 0
             for k in range(face.shape[1]):
                 slot = start[face[row, k]] + step[row, k]
-                if step[row, k] > inner[face[row, k]] and charge[slot] > most_charged:
-                    most_charged, chosen = charge[slot], slot
-            tables.credit[chosen] += faces.cost[row]
+                charged = charge[unsigned(slot)] if step[row, k] > inner[face[row, k]] else -1.0
+                chosen = slot if charged > most_charged else chosen
+                most_charged = max(most_charged, charged)
+            tables.credit[unsigned(chosen)] += faces.cost[row]
     total = 0.0
     for f in range(len(inner)):
         earned, lowest = 0.0, 0.0
         tables.curve[start[f] + inner[f]] = 0.0
-        for slot in range(start[f] + inner[f] + 1, start[f] + outer[f] + 1):
+        for place in range(start[f] + inner[f] + 1, start[f] + outer[f] + 1):
+            slot = unsigned(place)
             earned += tables.credit[slot]
             tables.curve[slot] = charge[slot] + earned
             lowest = min(lowest, tables.curve[slot])
@@ -254,7 +258,8 @@ def _cut_steps(
             last -= 1
         again |= first > inner[f] or outer[f] - last > _WORTH_BOUNDING_AGAIN * (outer[f] - inner[f])
         inner[f], outer[f], farthest[f] = first, last, first
-    for row in tables.open_rows[:count]:
+    for i in range(count):
+        row = unsigned(tables.open_rows[i])
         if faces.cost[row] < 0 or (faces.is_match[row] and not feasible):
             for k in range(face.shape[1]):
                 farthest[face[row, k]] = max(farthest[face[row, k]], step[row, k])
@@ -278,15 +283,16 @@ def _choose_branch(
         for f in range(len(inner)):
             waiting[f] = 0.0
             for slot in range(start[f] + inner[f], start[f] + outer[f] + 1):
-                waiting_at[slot] = 0.0
-        for row in tables.open_rows[:count]:
+                waiting_at[unsigned(slot)] = 0.0
+        for i in range(count):
+            row = unsigned(tables.open_rows[i])
             amount = float(faces.is_match[row]) if on_matches else -faces.cost[row]
             if amount > 0:
                 for k in range(face.shape[1]):
-                    f = face[row, k]
-                    if inner[f] < step[row, k] <= outer[f]:
-                        waiting[f] += amount
-                        waiting_at[start[f] + step[row, k]] += amount
+                    own = face[row, k]
+                    waits = amount * ((inner[own] < step[row, k]) & (step[row, k] <= outer[own]))
+                    waiting[own] += waits
+                    waiting_at[unsigned(start[own] + step[row, k])] += waits
         f = int(np.argmax(waiting))
         if waiting[f] > 0:
             median, passed = inner[f], 0.0

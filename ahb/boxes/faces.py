@@ -112,7 +112,7 @@ def make_faces(problem: Problem, unit: int, gamma: float, useful: np.ndarray) ->
         start[f + 1] = start[f] + steps + 1
 
     rows = members(index, outer)
-    face, step = np.empty((len(rows), p), np.int32), np.empty((len(rows), p), np.int32)
+    face, step = np.empty((len(rows), p), np.uint32), np.empty((len(rows), p), np.int32)
     cost, is_match = np.empty(len(rows)), np.empty(len(rows), np.int32)
     for j, row in enumerate(rows):
         cost[j] = distance(problem.points, unit, row) - gamma
