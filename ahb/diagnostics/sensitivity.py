@@ -7,6 +7,7 @@ confounder leaves: in the outcome model and in the weights. So it is at most
 """
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from ahb.diagnostics.results import Benchmark, BiasBound, EValues, Sensitivity
 from ahb.diagnostics.strengths import (
@@ -26,7 +27,8 @@ def sensitivity(fit: Fit) -> Sensitivity:
     """Robustness values, the observed covariates on the same scale, and E-values if binary."""
     effect, scale = fit.effect, bias_scale(fit)
     nearest_limit = max(effect.low, -effect.high, 0.0)
-    strengths, notes = covariate_strengths(fit)
+    with threadpool_limits(1, "blas"):  # on a busy computer, more threads only wait for each other
+        strengths, notes = covariate_strengths(fit)
     benchmarks: list[Benchmark] = [
         {"covariate": name, **_scenario(fit, scale, *shares)} for name, shares in strengths.items()
     ]
