@@ -1,5 +1,6 @@
 """Windows refuses to replace, rename, read or delete what another process has open."""
 
+import io
 import os
 from collections import Counter
 from contextlib import suppress
@@ -13,7 +14,7 @@ from ahb import atomic
 from ahb.runs.run import Run
 from ahb.runs.shares import find_shared, revoke, share
 from ahb.runs.workspace import Workspace
-from tests.runs.small import small_run
+from tests.runs.small import small_run, wait_for
 from tests.studies import mixed_table, quick_match
 
 
@@ -73,14 +74,16 @@ def test_what_stays_in_use_is_refused_by_name_and_left_whole(result, tmp_path, m
 
 def test_a_run_is_deleted_while_its_job_has_the_log_open(tmp_path, monkeypatch):
     workspace = Workspace(tmp_path)
-    (run := small_run(workspace)).job().start()
+    rows = ahb.simulate("linear", 20_000).to_csv(index=False)  # so that the job is seen at work
+    upload = workspace.add_file("long.csv", io.BytesIO(rows.encode()))
+    (run := small_run(workspace, upload=upload)).job().start()
     process = run.job().process
 
     def is_held(folder):
         with suppress(psutil.Error):
             return any(Path(folder) in Path(f.path).parents for f in process.open_files())
 
-    assert is_held(run.folder)
+    wait_for(lambda: is_held(run.folder))
     monkeypatch.setattr(atomic, "PATIENCE_SECONDS", 0)  # so the job must have ended by then
     refuse(monkeypatch, os, "replace", is_held)
     workspace.delete_run(run)

@@ -23,7 +23,9 @@ def planted_table():
     draw = np.random.default_rng(1)
     table["id"] = [f"00{row:03}ZQ" for row in table.index]
     table[OUTSIDE_COLUMN] = OUTSIDE_VALUE
-    table["debt"] = draw.normal(-5000, 900, len(table))
+    # No one is near the mean, which would then be someone's value by chance.
+    spread = draw.normal(0, 600, len(table))
+    table["debt"] = -5000 + spread + 400 * np.sign(spread)
     table["f0"] += draw.normal(0, 0.3, len(table))
     table[CITY] = table[CITY].replace({"Lyon": "=1+1", "Oslo": "<img src=x onerror=alert(1)>"})
     table.loc[table.index[table[CITY] == "São Paulo"][-3:], CITY] = "são paulo "

@@ -19,9 +19,9 @@ from tests.invariants import checked_match
 from tests.studies import patients
 
 
-def matched(table, covariates, **options):
-    f = table["x"].to_numpy()
-    table = table.assign(y=f + np.random.default_rng(1).normal(size=len(table)))
+def matched(table, covariates, scale=1, **options):
+    f = scale * table["x"].to_numpy()
+    table = table.assign(y=f + scale * np.random.default_rng(1).normal(size=len(table)))
     return checked_match(table, "t", "y", covariates, predictions=(f, f), solver="fast", **options)
 
 
@@ -163,7 +163,7 @@ def test_arms_that_barely_meet_are_not_drawn_as_one_bar():
 
 def test_no_worst_smd_is_that_of_a_pooled_level():
     counts = {"Ayr": (60, 90), "Bath": (40, 60), "Cork": (30, 45), "Eton": (7, 0)}
-    result = matched(city_table(counts), ["x", "city"])
+    result = matched(city_table(counts), ["x", "city"], scale=1000)  # no estimate reads like an SMD
     result.compare(["naive"])
     assert '"city: Eton" still differs by 0.23' in str(result.verdict())
     shown = aggregates(result.fit, result.annotations)
