@@ -31,7 +31,7 @@ class _Model(extending.models.PrimitiveModel):
 class _Fields(AttributeTemplate):
     key = _Reference
 
-    def generic_resolve(self, kind: _Reference, name: str) -> Any:
+    def generic_resolve(self, kind: _Reference, name: str) -> Any:  # type: ignore[override]
         return kind.field(name) if name in kind.target.fields else None
 
 

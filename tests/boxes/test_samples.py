@@ -1,8 +1,10 @@
 """Boxes that are placed on a sample of the rows."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
+import ahb
 from ahb.boxes.exact import solve_exact
 from ahb.boxes.gamma import GammaRule
 from ahb.boxes.index import make_index, members
@@ -82,3 +84,16 @@ def test_a_units_box_does_not_depend_on_which_others_are_solved():
         alone = solve_fast(problem, np.array([unit]), RULE)
         for own, shared in zip(alone, together, strict=True):
             assert np.array_equal(own[0], shared[unit])
+
+
+def test_neither_row_order_nor_workers_change_a_large_match():
+    table = ahb.simulate("friedman", 5000)
+
+    def units(rows, n_jobs):
+        known = rows["true_y0"], rows["true_y0"] + rows["true_effect"]
+        covariates = ["x1", "x2", "x3", "x4"]
+        return ahb.match(rows, "t", "y", covariates, predictions=known, n_jobs=n_jobs).units
+
+    first, shuffled = units(table, 1), units(table.sample(frac=1, random_state=0), 2)
+    assert len(first) > 2048  # several batches
+    pd.testing.assert_frame_equal(first, shuffled.loc[first.index], check_exact=True)
