@@ -59,14 +59,15 @@ def list_seconds(listed: PeopleList, ending: str) -> float:
 
 
 def written_path(job: Job, annotations: Annotations, arguments: dict[str, Any]) -> Path:
-    """A later pin, label or check makes another file."""
+    """A later pin, label or check makes another file, as does another `edition` of the code."""
     return job.folder / f"{digest(arguments, annotations.stored)}.download"
 
 
 def write_export(run: Run, progress: Progress, **arguments: Any) -> None:
     progress(stage := f'Writing "{EXPORTS[arguments["what"]].label}"', 0)
     annotations, fit = run.annotations, _checked_fit(run)
-    made = download(fit, annotations, **arguments, report=lambda share: progress(stage, share))
+    options = {name: value for name, value in arguments.items() if name != "edition"}
+    made = download(fit, annotations, **options, report=lambda share: progress(stage, share))
     with atomic_write(path := written_path(run.job("export"), annotations, arguments)) as file:
         file.write(made.data)
     _remove_others(path)

@@ -13,6 +13,7 @@ from ahb.fit.relabelling import relabelling
 from ahb.progress import silent
 from ahb.runs import precomputed
 from ahb.runs.downloads import write_list, written_path
+from ahb.runs.edition import edition_of
 from ahb.runs.needs import CHECKS, curve_needs, forest_needs
 from ahb.runs.people import PrivateList
 from ahb.runs.precomputed import is_ready, precompute, recall
@@ -94,6 +95,26 @@ def test_a_refusal_is_left_to_the_page_and_a_damaged_result_is_asked_for_again(w
     [kept] = run.folder.glob("cache/*")
     kept.write_text("{")
     assert recall(run, fit, [["curves"]]) == [["curves"]]
+
+
+def test_what_other_code_left_is_worked_out_again(workspace, run, monkeypatch):
+    monkeypatch.setattr("ahb.runs.jobs.cpu_count", lambda: 0)
+    fit, job = workspace.fit(run), run.job("checks")
+    precompute(run, silent, CHECKS, "other code")
+    job.start(needs=CHECKS, edition="other code")
+    job.cancel()
+    assert not is_ready(run, fit, "checks", CHECKS) and job.status().state == "running"
+    precompute(run, silent, **job.arguments)
+    assert is_ready(run, fit, "checks", CHECKS)
+
+
+def test_an_edition_follows_sources_and_templates_but_no_compiled_file(tmp_path):
+    (tmp_path / "__pycache__").mkdir()
+    editions = []
+    for name in ("effect.py", "report.html", "__pycache__/effect.pyc"):
+        (tmp_path / name).write_text("changed")
+        editions.append(edition_of(tmp_path))
+    assert editions[0] != editions[1] == editions[2]
 
 
 def test_a_lists_file_is_the_apis_and_goes_with_the_list(workspace, tmp_path):
