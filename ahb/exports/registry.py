@@ -94,7 +94,8 @@ def download(
 ) -> Download:
     """An export in memory, under a file name made from the run's name."""
     export = _export(what, ending)
-    content = _MAKERS[what](fit, annotations, **_checked(fit, what, **options))
+    options = _checked(fit, what, **options) | ({"report": report} if what == "report-all" else {})
+    content = _MAKERS[what](fit, annotations, **options)
     ending = ending or export.formats[0]
     if isinstance(content, Sheet) and content.length > MOST_ROWS_IN_MEMORY:
         raise InputError(

@@ -3,6 +3,7 @@
 Values and bounds are sent as an axis's slots, so no rounding can change a group.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -42,10 +43,14 @@ def check_size(fit: Fit) -> None:
             )
 
 
-def explorer_data(fit: Fit) -> dict[str, Any]:
+def explorer_data(fit: Fit, report: Callable[[float], None] = lambda _share: None) -> dict[str, Any]:
     study, names = fit.study, fit.study.roles.covariates
     x, y = default_axes(fit)
     facts = [hover_facts(fit, row) for row in range(len(study))]
+    cards: list[dict[str, Any]] = []
+    for row in fit.focal.tolist():
+        report(len(cards) / len(fit.focal))
+        cards.append(_card(fit, row))
     return {
         "cells": leading_cells(fit, np.arange(len(study))),
         "treated": study.t.astype(int).tolist(),
@@ -58,7 +63,7 @@ def explorer_data(fit: Fit) -> dict[str, Any]:
         "covariates": [_covariate(fit, name) for name in names],
         "outcome": _axis(outcome_axis(fit)),
         "focal": fit.focal.tolist(),
-        "cards": [_card(fit, row) for row in fit.focal.tolist()],
+        "cards": cards,
         "matchHeaders": [match_header(fit, treated) for treated in (False, True)],
         "matchOrder": [names.index(study.names[k]) for k in covariate_order(fit)],
         "start": {

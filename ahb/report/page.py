@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -58,10 +58,11 @@ def report_html(
     all_units: bool = False,
     title: str | None = None,
     medians: Medians = None,
+    report: Callable[[float], None] = lambda _share: None,
 ) -> str:
     """Aggregates, plus each row in `notes` with its matches, or with its whole group if `groups`.
 
-    `all_units` adds every row.
+    `all_units` adds every row, and tells `report` the share that is done.
     """
     notes = notes or {}
     check_report(fit, notes, all_units)
@@ -74,7 +75,7 @@ def report_html(
         groups=[chosen_card(fit, row, note, groups) for row, note in notes.items()],
         whole_groups=groups,
         marks=MARKS if fit.has_matches else None,
-        explorer=explorer_data(fit) if all_units else None,
+        explorer=explorer_data(fit, report) if all_units else None,
         header=group_header(fit),
         **sections,
         **tables,
