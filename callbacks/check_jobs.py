@@ -10,6 +10,7 @@ from ahb.errors import InputError
 from ahb.runs.jobs import Job
 from ahb.runs.run import Run
 from callbacks.access import may_change, open_fit, open_item, open_people, open_subject
+from callbacks.browser import in_browser
 from layouts import check_job
 from layouts.check_job import AWAITED, NAMES, argument_id, check_id
 from layouts.outcomes.form import outcome_arguments
@@ -62,6 +63,18 @@ def press(
     except InputError as refusal:
         answer["refusal"] = str(refusal)
     return answer
+
+
+def fill_job_slot(name: str, then: str) -> None:
+    """Wires a `job_slot`. `then` names the JavaScript function that takes up the result."""
+
+    @callback(
+        Output(f"{name}-job", "children"), Input(f"{name}-asked", "data"), prevent_initial_call=True
+    )
+    def show_job(asked: dict[str, str] | None) -> Any:
+        return asked and check_job.awaited(asked["kind"], f"{name}-ready")
+
+    in_browser(then, Input(f"{name}-ready", "data"))
 
 
 def start_unasked(run: Run, kind: str) -> None:

@@ -5,18 +5,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from dash import Input, Output, callback
 from flask import Response, jsonify, request, send_file
 
 from ahb.errors import InputError
 from ahb.exports.registry import MIME_TYPES
 from ahb.runs.downloads import written_path
+from ahb.runs.edition import EDITION
 from ahb.runs.jobs import Job
 from ahb.runs.precomputed import is_for_a_job
 from ahb.runs.refusals import NotFoundError, ReadOnlyError
 from ahb.runs.run import Run
-from callbacks.browser import in_browser
-from layouts.check_job import awaited
+from callbacks.check_jobs import fill_job_slot
 
 
 def refuse(refusal: InputError) -> tuple[dict[str, str], int]:
@@ -38,6 +37,7 @@ def file_or_job(
 ) -> Response:
     """202 tells a page that offered to wait (RFC 7240) to follow the job, and then ask again."""
     if is_for_a_job(run, seconds):
+        arguments = arguments | {"edition": EDITION}
         with suppress(OSError):
             return attachment(written_path(job, run.annotations, arguments).read_bytes(), name)
         if request.headers.get("Prefer") == "respond-async":
@@ -50,11 +50,4 @@ def file_or_job(
     return attachment(make(), name)
 
 
-@callback(
-    Output("download-job", "children"), Input("download-asked", "data"), prevent_initial_call=True
-)
-def show_job(asked: dict[str, str] | None) -> Any:
-    return asked and awaited(asked["kind"], "download-ready")
-
-
-in_browser("downloads.collect", Input("download-ready", "data"))
+fill_job_slot("download", "downloads.collect")

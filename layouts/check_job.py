@@ -19,6 +19,7 @@ AWAITED = {
     "forest": "estimate by subgroup",
     "modifiers": "estimate along each covariate",
     "neighbours": "search for each method's matches",
+    "selection": "estimate for the selection",
     "export": "export",
     "list": "export of the list",
 }
@@ -54,6 +55,12 @@ def check_job(annotations: Annotations, kind: str, *fields: Any) -> html.Div:
 def awaited(kind: str, then: str) -> html.Div:
     """In place of what a job is working out. Once it is done, the store `then` changes."""
     return _job(kind, None, then)
+
+
+def job_slot(name: str, **attributes: Any) -> list[Any]:
+    """For a script. It writes a job's kind to `name`-asked, and `name`-ready changes at the end."""
+    stores = [dcc.Store(f"{name}-asked"), dcc.Store(f"{name}-ready")]
+    return [*stores, html.Div(id=f"{name}-job", **attributes)]
 
 
 def awaiting_page(title: str, kind: str) -> html.Div:

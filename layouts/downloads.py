@@ -1,7 +1,8 @@
 """Where assets/share/downloads.js shows a download's refusal, or its job."""
 
-from dash import dcc, html
+from dash import html
 
+from layouts.check_job import job_slot
 from layouts.parts import div
 
 
@@ -11,5 +12,4 @@ def download_problem() -> html.Div:
 
 def download_job() -> html.Div:
     """It stays at the foot of the window, since the link may be anywhere on a long page."""
-    stores = [dcc.Store("download-asked"), dcc.Store("download-ready")]
-    return div("download-bar", *stores, html.Div(id="download-job", className="card"))
+    return div("download-bar", *job_slot("download", className="card"))

@@ -37,7 +37,8 @@ JOB_KINDS = {
     "export": "ahb.runs.downloads:write_export",
     "list": "ahb.runs.downloads:write_list",
     **dict.fromkeys(
-        ("checks", "curves", "forest", "modifiers", "neighbours"), "ahb.runs.precomputed:precompute"
+        ("checks", "curves", "forest", "modifiers", "neighbours", "selection"),
+        "ahb.runs.precomputed:precompute",
     ),
 }
 State = Literal["new", "running", "done", "failed", "cancelled"]

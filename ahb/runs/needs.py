@@ -25,6 +25,8 @@ from ahb.fit.survival import survival
 from ahb.heterogeneity.records import HeterogeneityRecord
 from ahb.matching.smd import listed_terms
 from ahb.plots.heterogeneity import plotted_modifiers
+from ahb.plots.selection import Selection, selected
+from ahb.plots.selection_effect import effect_by_key, selection_by_key, selection_key
 
 Need = list[Any]  # a name in `SLOW`, then its function's arguments after the fit
 CHECKS: list[Need] = [["balance"], ["sensitivity"]]  # the verdict's
@@ -47,6 +49,10 @@ def modifier_needs(found: HeterogeneityRecord | None) -> list[Need]:
     return [["subgroups", name, USUAL_BANDS] for name in plotted_modifiers(found)] if found else []
 
 
+def selection_needs(selection: Selection) -> list[Need]:
+    return [["selection", selection_key(selection)]] if selection else []
+
+
 def curve_needs(fit: Fit) -> list[Need]:
     return [["curves"], ["unmatched curves"]] if fit.outcome.follow_up else []
 
@@ -66,10 +72,24 @@ def _sensitivity_seconds(fit: Fit) -> float:
 
 def _subgroups_seconds(fit: Fit, by: str, bands: int, *cuts: float) -> float:
     study = fit.study
-    if by not in study.names:  # each subgroup is matched again
-        return len(study) * (2e-5 + 2e-6 * len(study.names))
+    if by not in study.names:
+        return _rematching_seconds(fit, len(study))
     groups = len(study.covariate(by).levels) or (len(cuts) + 1 if cuts else bands)
     return 3e-7 * groups * len(study) + 2e-8 * study.x.size
+
+
+def _selection_seconds(fit: Fit, key: str) -> float:
+    selection = selection_by_key(key)
+    if any(each.field.is_measure for each in selection):  # it gets only counts
+        return 0
+    if all(each.field.name in fit.study.names for each in selection):
+        return _subgroups_seconds(fit, selection[0].field.name, 1)
+    return _rematching_seconds(fit, int(selected(fit, selection).sum()))
+
+
+def _rematching_seconds(fit: Fit, rows: int) -> float:
+    """Rows that are chosen on another column than a covariate are matched again."""
+    return rows * (2e-5 + 2e-6 * len(fit.study.names))
 
 
 def _propensity_seconds(fit: Fit, _arm: bool) -> float:
@@ -94,6 +114,7 @@ SLOW = {
     "balance": Slow("Checking the balance", balance_numbers, _balance_seconds),
     "sensitivity": Slow("Weighing each covariate", remembered_sensitivity, _sensitivity_seconds),
     "subgroups": Slow("Estimating each group", split_and_compare, _subgroups_seconds, True),
+    "selection": Slow("Estimating the selection's effect", effect_by_key, _selection_seconds, True),
     "curves": _curves("Estimating the matched curves", survival),
     "unmatched curves": _curves("Estimating the unmatched curves", unmatched_survival),
     "propensity": Slow(

@@ -137,9 +137,17 @@ window.dash_clientside = window.dash_clientside || {};
       this.where = where;
       const props = { className: "waiting", children: "Estimating the selection's effect…" };
       this.fill("selection", where ? { type: "div", props } : null);
+      this.showJob(null);
       if (!where) return;
-      const bar = await this.ask("selection", {}, query);
-      if (this.isOpen && where === this.where) this.fill("selection", bar);
+      const { bar, job } = await this.ask("selection", {}, query);
+      if (!this.isOpen || where !== this.where) return;
+      this.fill("selection", bar);
+      this.showJob(job ? { kind: job, at: Date.now() } : null);
+    }
+
+    // Only when there is a job or was one, since Dash then revisits the whole page.
+    showJob(job) {
+      if (job || this.job) dash_clientside.set_props("selection-asked", { data: (this.job = job) });
     }
 
     // Runs actions one after the other, so that each starts from where the last one led.
@@ -184,6 +192,13 @@ window.dash_clientside = window.dash_clientside || {};
     start(settings) {
       start(settings, location.pathname);
       return dash_clientside.no_update;
+    },
+
+    estimated(ready) {
+      const { explorer } = ahb;
+      if (!ready || !explorer?.isOpen || !explorer.job) return;
+      explorer.where = undefined;
+      explorer.showSelection(location.search).catch((error) => explorer.report(error));
     },
 
     filtered({ where }) {

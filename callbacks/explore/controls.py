@@ -11,6 +11,7 @@ from ahb.fit.fit import Fit
 from ahb.plots.selection import Selection, field_values, fields, refined
 from callbacks.access import open_fit
 from callbacks.browser import in_browser
+from callbacks.check_jobs import fill_job_slot
 from layouts.explore.filters import filter_inputs, make_filter, write_selection
 from layouts.explore.state import read_shown
 
@@ -73,6 +74,7 @@ in_browser(
     "explore.start", Output("explorer", "clear_data"), Input("explorer", "data"), at_once=True
 )
 in_browser("explore.follow", Input("url", "search"), Input("shown", "data"), at_once=True)
+fill_job_slot("selection", "explore.estimated")
 in_browser("explore.filtered", Input("filtered", "data"))
 in_browser("explore.searched", Input("unit-search", "value"))
 in_browser(

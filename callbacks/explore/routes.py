@@ -18,7 +18,7 @@ from ahb.plots.axis import Span, covariate_axis, outcome_axis
 from ahb.plots.brush import brush_axis, brush_dimension, brush_outcome, brush_values
 from ahb.plots.selection import Field, Filter, refined, selected
 from ahb.plots.unit_effects import effects_under
-from ahb.runs.needs import CHECKS
+from ahb.runs.needs import CHECKS, selection_needs
 from ahb.runs.precomputed import is_ready
 from ahb.runs.run import Run
 from ahb.wording.names import match_named, row_named, unit_names
@@ -28,7 +28,7 @@ from layouts.explore import tables
 from layouts.explore.filters import write_selection
 from layouts.explore.headline import verdict_level
 from layouts.explore.pins import pins_table
-from layouts.explore.selection import selection_bar
+from layouts.explore.selection import chips_row, selection_bar
 from layouts.explore.state import Shown, read_shown
 from layouts.explore.unit import served_note
 from layouts.explore.views import views
@@ -57,8 +57,10 @@ def verdict(run_id: str) -> Response:
 
 @routes.get("/selection.json")
 def selection(run_id: str) -> Response:
-    found = open_item(Run, run_id).annotations.heterogeneity
-    return _json(selection_bar(*_open(run_id), found))
+    run, (fit, shown) = open_item(Run, run_id), _open(run_id)
+    if not is_ready(run, fit, "selection", selection_needs(shown.selection)):
+        return _json({"bar": chips_row(fit, shown.selection), "job": "selection"})
+    return _json({"bar": selection_bar(fit, shown, run.annotations.heterogeneity)})
 
 
 @routes.get("/group.json")

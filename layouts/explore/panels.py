@@ -15,6 +15,7 @@ from ahb.plots.unit_effects import effects_note
 from ahb.runs.run import Run
 from ahb.wording.heterogeneity import spread_text
 from layouts.addresses import run_address
+from layouts.check_job import job_slot
 from layouts.explore import tables
 from layouts.explore.selection import filter_form
 from layouts.explore.state import PANELS, open_panel
@@ -59,7 +60,8 @@ def panels_card(view: View, run: Run, fit: Fit) -> html.Section:
     ]
     selection = html.Div(id="selection", role="status", **aria(label="Selection"))
     tab_list = html.Div(tabs, className="panel-tabs", role="tablist", **aria(label="Views"))
-    return html.Section([tab_list, selection, *panels], className="card panels")
+    parts = [tab_list, selection, *job_slot("selection"), *panels]
+    return html.Section(parts, className="card panels")
 
 
 def grids(fit: Fit) -> dict[str, Any]:

@@ -3,16 +3,12 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-import numpy as np
 from dash import dcc, html
 
-from ahb.diagnostics.circularity import ESTIMATED_EFFECTS
-from ahb.diagnostics.results import Subgroup
-from ahb.diagnostics.subgroups import subgroup
 from ahb.fit.fit import Fit
 from ahb.heterogeneity.records import HeterogeneityRecord
-from ahb.memo import per_fit
-from ahb.plots.selection import MEASURES, Selection, fields, selected
+from ahb.plots.selection import MEASURES, Selection, fields
+from ahb.plots.selection_effect import selection_effect
 from ahb.wording.heterogeneity import all_rows_text
 from ahb.wording.sampling import weighted_by
 from ahb.wording.text import finding_text
@@ -26,12 +22,6 @@ _OF_THE_BOX = "Boxes and their flags come from the same fit as the effects. "
 
 def selection_words(fit: Fit, selection: Selection) -> str:
     return "; ".join(filter_text(fit, each) for each in selection)
-
-
-@per_fit
-def selection_effect(fit: Fit, selection: Selection) -> Subgroup:
-    chosen_on = [ESTIMATED_EFFECTS if f.field.is_measure else f.field.name for f in selection]
-    return subgroup(fit, np.flatnonzero(selected(fit, selection)), chosen_on)
 
 
 def selection_bar(fit: Fit, shown: Shown, found: HeterogeneityRecord | None) -> list[Any]:
@@ -58,7 +48,7 @@ def selection_bar(fit: Fit, shown: Shown, found: HeterogeneityRecord | None) -> 
     how = f"Both are {by}, with" if (by := weighted_by(fit)) else "With"
     note = f"{how} 95% intervals. {record['note'] or ''} {caution}"
     return [
-        div("chips", *_chips(fit, shown.selection), _clear_button()),
+        chips_row(fit, shown.selection),
         *(
             html.Div(
                 [
@@ -80,14 +70,14 @@ def _effect(fit: Fit, estimate: float, low: float, high: float) -> list[Any]:
     return unbroken(f"{fit.amounts(estimate, True)} ({fit.amounts.interval(low, high)})")
 
 
-def _chips(fit: Fit, selection: Selection) -> list[html.Button]:
+def chips_row(fit: Fit, selection: Selection) -> html.Div:
     chips = []
     for each in selection:
         text = filter_text(fit, each)
         rest = write_selection(fit, tuple(other for other in selection if other is not each))
         attributes = data(where=rest) | aria(label=f"Remove {text}")
         chips.append(html.Button(html.Span(text), className="chip", title=text, **attributes))
-    return chips
+    return div("chips", *chips, _clear_button())
 
 
 def _clear_button() -> html.Button:

@@ -13,11 +13,11 @@ from ahb.plots import bins, box_map, dimensions, unit_effects
 from ahb.plots.axis import covariate_axis
 from ahb.plots.brush import brush_axis, brush_outcome, brush_values
 from ahb.plots.selection import Field, refined, selected
+from ahb.plots.selection_effect import selection_effect
 from ahb.runs.run import Run
 from ahb.runs.shares import for_readers
 from layouts.explore.filters import filter_text, read_selection, write_selection
 from layouts.explore.headline import headline
-from layouts.explore.selection import selection_effect
 from tests.plots.results import CITY, awkward_result, quick_match, steep_result
 
 

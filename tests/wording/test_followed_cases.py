@@ -13,6 +13,7 @@ from ahb.plots.bins import bins
 from ahb.plots.box_map import box_map
 from ahb.plots.brush import brush_outcome
 from ahb.plots.selection import Field, selected
+from ahb.plots.selection_effect import selection_effect
 from ahb.plots.unit_effects import unit_effects
 from ahb.report.explorer import explorer_data
 from ahb.wording.matches import difference_sum, match_header, match_lines
@@ -20,7 +21,6 @@ from ahb.wording.sentences import headline_sentence, outcome_phrase, outcome_tex
 from ahb.wording.story import comparison_sentence
 from layouts.explore import tables
 from layouts.explore.filters import make_filter
-from layouts.explore.selection import selection_effect
 from layouts.explore.unit import served_note
 from tests.wording.followed import followed_result, followed_table, told, with_censored_match
 

@@ -1,0 +1,39 @@
+"""Work that is too long for a request."""
+
+from urllib.parse import urlencode
+
+import numpy as np
+import pandas as pd
+from playwright.sync_api import expect
+
+import ahb
+
+
+def test_a_large_table_is_written_by_a_job_and_arrives_by_itself(dashboard):
+    page, table = dashboard.page, ahb.simulate("linear", 300)
+    extra = pd.DataFrame(np.full((len(table), 600), np.nan)).add_prefix("blank")
+    dashboard.open(ahb.match(table.join(extra), "t", "y", ["x1"], solver="fast", n_jobs=1), "share")
+    with page.expect_download() as download:
+        page.get_by_label("Rows with weights: Excel").click()
+    expect(page.locator("#download-job")).to_be_hidden()
+    [kept] = dashboard.workspace.root.glob(f"runs/{page.url.split('/')[-2]}/jobs/export/*.download")
+    assert kept.read_bytes() == download.value.path().read_bytes()
+    assert download.value.suggested_filename == "A-study-rows.xlsx"
+    assert np.array_equal(pd.read_excel(download.value.path(), engine="openpyxl")["x1"], table["x1"])
+    expect(page.locator("#brief-download")).to_be_hidden()
+
+
+def test_a_large_selection_that_is_matched_again_is_estimated_by_a_job(dashboard, served):
+    page, table = dashboard.page, ahb.simulate("linear", 110_000)
+    table = table[(table["t"] == 0) | (table.index < 400)]
+    result = ahb.match(table, "t", "y", ["x1", "x2"], solver="fast", n_jobs=1)
+    asked = {"panel": "details", "where": '[{"column":"x3","low":"0.1"}]'}
+    with served.jobs_held():
+        dashboard.open(result, f"explore?{urlencode(asked)}")
+        expect(page.locator("#selection .chip")).to_contain_text("0.1")
+        expect(page.locator("#selection-job").get_by_role("button", name="Cancel")).to_be_visible()
+    part = result.subgroup(table["x3"] >= 0.1, chosen_on="x3")
+    shown = page.locator("#selection-effect")
+    expect(shown).to_contain_text(result.fit.amounts(part["estimate"], signed=True))
+    expect(shown).to_contain_text(result.fit.amounts.interval(part["low"], part["high"]))
+    expect(page.locator("#selection-job")).to_be_hidden()
