@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ahb.boxes.batches import in_batches
+from ahb.boxes.batches import in_batches, line_by_line, nearby_order
 from ahb.boxes.bearings import condition_bearings
 from ahb.boxes.bits import pack
 from ahb.boxes.closest import Closest, Metric, closest_members
@@ -117,24 +117,23 @@ class BoxSet(Frozen):
     def sums(self, *columns: np.ndarray) -> np.ndarray:
         """Columns by boxes: each column's sum over the box's members."""
         values = np.column_stack(columns).astype(float, order="C")
-        parts = in_batches(
-            lambda part: group_sums(self.index, self._rules[part], values), len(self)
-        )
-        return np.concatenate(list(parts)).T
+        rules, order = self._rules, self._order
+        return line_by_line(lambda part: group_sums(self.index, rules[part], values), order).T
 
     def shared_among(self, matches: np.ndarray, own: np.ndarray, sizes: np.ndarray) -> np.ndarray:
         """Each row's total, where every box shares its unit's `own` weight among its members in a
         mask, by their `sizes`. All three have a value for each row."""
         bits, totals, sizes = pack(matches), own[self.rows], sizes.copy()
 
-        def shared(part: slice) -> np.ndarray:
+        def shared(part: np.ndarray) -> np.ndarray:
             return match_weights(self.index, self._rules[part], bits, totals[part], sizes)
 
-        return reduce(np.add, in_batches(shared, len(self)))
+        return reduce(np.add, in_batches(shared, self._order))
 
     def closest(self, metric: Metric, t: np.ndarray, copies: np.ndarray, wanted: int) -> Closest:
         """Each box's closest members of the other arm; see `closest_members`."""
-        return closest_members(self.index, self._rules, self.rows, metric, t, copies, wanted)
+        boxes = self._rules, self.rows, self._order
+        return closest_members(self.index, *boxes, metric, t, copies, wanted)
 
     def holds(self, row: int) -> np.ndarray:
         """Which boxes a row lies in."""
@@ -191,6 +190,10 @@ class BoxSet(Frozen):
         opened = np.concatenate([0 * covariates, index.ranks - 1, np.ones_like(switches)])
         stays = self.restricted[:, np.concatenate([covariates, covariates, switches])]
         return np.where(stays, self._bounds, opened).astype(np.int32, order="C")
+
+    @cached_property
+    def _order(self) -> np.ndarray:
+        return nearby_order(self._rules)
 
     @property
     def _arrays(self) -> tuple[np.ndarray, ...]:

@@ -37,6 +37,7 @@ def closest_members(
     index: RankIndex,
     boxes: np.ndarray,
     units: np.ndarray,
+    order: np.ndarray,
     metric: Metric,
     t: np.ndarray,
     copies: np.ndarray,
@@ -44,23 +45,27 @@ def closest_members(
 ) -> Closest:
     """The `wanted` closest of the other arm, and all that tie with the last of them.
 
-    A row stands for `copies` identical ones, which is 0 for those that it stands for.
+    A row stands for `copies` identical ones, which is 0 for those that it stands for. The boxes are
+    worked through in `order`.
     """
     pools = np.stack([pack((copies > 0) & (t != arm)) for arm in (False, True)])
     units, arms, copies = units.astype(np.int64), t.astype(np.int64), copies.astype(np.int64)
 
-    def pairs_of(part: slice) -> list[Closest]:
-        found, done, some = [], part.start, boxes[: part.stop]
-        while done < len(some):
+    def pairs_of(part: np.ndarray) -> list[Closest]:
+        found, done, some = [], 0, (boxes[part], units[part])
+        while done < len(part):
             # Ties may make any number of pairs, so the kernel stops when this has no room left.
-            room = len(t) + min(wanted, len(t)) * (len(some) - done)
+            room = len(t) + min(wanted, len(t)) * (len(part) - done)
             out = Closest(np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room))
-            done, pairs = _fill(index, some, units, metric, arms, pools, copies, wanted, done, out)
-            found.append(Closest(*(column[:pairs].copy() for column in out)))
+            done, pairs = _fill(index, *some, metric, arms, pools, copies, wanted, done, out)
+            box, row, distance = (column[:pairs].copy() for column in out)
+            found.append(Closest(part[box], row, distance))
         return found
 
-    parts = chain.from_iterable(in_batches(pairs_of, len(boxes)))
-    return Closest(*map(np.concatenate, zip(*parts, strict=True)))
+    parts = chain.from_iterable(in_batches(pairs_of, order))
+    columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
+    by_box = np.argsort(columns[0], kind="stable")
+    return Closest(*(column[by_box] for column in columns))
 
 
 @kernel

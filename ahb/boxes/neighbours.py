@@ -8,18 +8,19 @@ from scipy.spatial import KDTree
 from ahb.boxes.bits import holds, unsigned
 from ahb.boxes.compiler import helper
 
-_BLOCK = 32
+_BLOCK = 32  # rows
+_REGION = 32  # blocks
 
 
 class Neighbours(NamedTuple):
-    """Rows in k-d tree order, cut into blocks, so that a search skips the distant blocks."""
+    """Rows in k-d tree order, cut into blocks and regions, so that a search skips distant ones."""
 
     rows: np.ndarray
     place: np.ndarray  # the inverse of `rows`; for a new unit, the place of a row near it
     origins: np.ndarray  # units by 3: where each one's searches start
     points: np.ndarray  # 3 by rows, in that order
-    low: np.ndarray  # 3 by blocks: the corners of each block's predictions
-    high: np.ndarray
+    blocks: np.ndarray  # by lowest and highest, by 3: the corners of each one's predictions
+    regions: np.ndarray
 
 
 def make_neighbours(points: np.ndarray) -> Neighbours:
@@ -28,16 +29,20 @@ def make_neighbours(points: np.ndarray) -> Neighbours:
 
 def in_blocks(points: np.ndarray, rows: np.ndarray) -> Neighbours:
     """`rows` are in tree order."""
-    ordered = np.ascontiguousarray(points[rows].T)
-    starts = np.arange(0, len(rows), _BLOCK)
+    ordered = points[rows]
     return Neighbours(
         rows=rows.astype(np.int32),
         place=np.argsort(rows),
         origins=points,
-        points=ordered,
-        low=np.ascontiguousarray(np.minimum.reduceat(ordered, starts, axis=1)),
-        high=np.ascontiguousarray(np.maximum.reduceat(ordered, starts, axis=1)),
+        points=np.ascontiguousarray(ordered.T),
+        blocks=_corners(ordered, _BLOCK),
+        regions=_corners(ordered, _BLOCK * _REGION),
     )
+
+
+def _corners(points: np.ndarray, size: int) -> np.ndarray:
+    starts = np.arange(0, len(points), size)
+    return np.stack([end.reduceat(points, starts) for end in (np.minimum, np.maximum)], axis=1)
 
 
 @helper
@@ -51,12 +56,13 @@ def within(
 ) -> int:
     """List the rows of the set `among` within `radius` of the unit, and count them."""
     order, count = tree.rows, 0
-    for block in range(tree.low.shape[1]):
-        if _reaches(tree, unit, radius, block):
-            for i in range(block * _BLOCK, min(len(order), (block + 1) * _BLOCK)):
-                row, distance = order[unsigned(i)], _distance(tree, unit, i)
-                rows[unsigned(count)], distances[unsigned(count)] = row, distance
-                count += (distance <= radius) & holds(among, row)
+    for region in range(len(tree.regions)):
+        for block in range(region * _REGION, _end_of(tree, unit, radius, region)):
+            if _reaches(tree, unit, radius, tree.blocks, block):
+                for i in range(block * _BLOCK, min(len(order), (block + 1) * _BLOCK)):
+                    row, distance = order[unsigned(i)], _distance(tree, unit, i)
+                    rows[unsigned(count)], distances[unsigned(count)] = row, distance
+                    count += (distance <= radius) & holds(among, row)
     return count
 
 
@@ -64,20 +70,28 @@ def within(
 def all_rewards(tree: Neighbours, unit: int, gamma: float) -> float:
     """The sum of distance less gamma over the rows within gamma, which no box can beat."""
     total = 0.0
-    for block in range(tree.low.shape[1]):
-        if _reaches(tree, unit, gamma, block):
-            in_block = 0.0
-            for i in range(block * _BLOCK, min(len(tree.rows), (block + 1) * _BLOCK)):
-                in_block += min(_distance(tree, unit, i) - gamma, 0.0)
-            total += in_block
+    for region in range(len(tree.regions)):
+        for block in range(region * _REGION, _end_of(tree, unit, gamma, region)):
+            if _reaches(tree, unit, gamma, tree.blocks, block):
+                in_block = 0.0
+                for i in range(block * _BLOCK, min(len(tree.rows), (block + 1) * _BLOCK)):
+                    in_block += min(_distance(tree, unit, i) - gamma, 0.0)
+                total += in_block
     return total
 
 
 @helper
-def _reaches(tree: Neighbours, unit: int, radius: float, block: int) -> bool:
+def _end_of(tree: Neighbours, unit: int, radius: float, region: int) -> int:
+    """The block after a region's last, or 0 where the whole region is out of reach."""
+    end = min(len(tree.blocks), (region + 1) * _REGION)
+    return end * _reaches(tree, unit, radius, tree.regions, region)
+
+
+@helper
+def _reaches(tree: Neighbours, unit: int, radius: float, corners: np.ndarray, which: int) -> bool:
     nearest, origin = 0.0, tree.origins[unsigned(unit)]
     for d in range(3):
-        low, high = tree.low[d, unsigned(block)], tree.high[d, unsigned(block)]
+        low, high = corners[unsigned(which), 0, d], corners[unsigned(which), 1, d]
         nearest += max(low - origin[d], origin[d] - high, 0.0)
     return nearest <= radius
 

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from ahb.boxes.batches import in_batches
+from ahb.boxes.batches import line_by_line, nearby_order
 from ahb.boxes.box_set import BoxSet
 from ahb.boxes.exact import ROWS_PER_NODE, solve_exact, tolerance
 from ahb.boxes.gamma import GammaRule
@@ -51,7 +51,9 @@ def solve_boxes(
     distinct, inverse = distinct_units(problem, focal)
     with start_workers(problem, settings.n_jobs, settings.scheduler) as workers:
         report = partial(progress, "Finding boxes")
-        solved = workers.solve(solve_fast, distinct, None, rule, report=report)
+        order = nearby_order(_places(problem, distinct))
+        solved = workers.solve(solve_fast, distinct[order], None, rule, report=report)
+        solved = solved.take(np.argsort(order))
         # Under width limits the local search can miss every feasible box. Search those fully,
         # so that who is matched does not depend on the solver.
         missed = np.isinf(solved.objective) & np.isfinite(solved.bound)
@@ -92,8 +94,9 @@ def as_box_set(
     solved.boxes[~found], solved.boxes[~found, p : 2 * p] = 0, -1  # empty
     restricted = ~(open_covariates(problem.index, solved.boxes) & problem.counted)
     boxes, units = solved.boxes[found], distinct[found]
-    tight = in_batches(lambda part: tightened(problem.index, boxes[part], units[part]), len(units))
-    solved.boxes[found] = np.concatenate(list(tight))
+    solved.boxes[found] = line_by_line(
+        lambda part: tightened(problem.index, boxes[part], units[part]), nearby_order(boxes)
+    )
     gap = np.subtract(solved.objective, solved.bound, out=np.zeros(len(found)), where=~settled)
     arrays = solved.boxes, restricted, solved.gamma, solved.objective, gap
     return BoxSet(problem.index, focal.copy(), *(array[inverse] for array in arrays))
@@ -117,6 +120,12 @@ def distinct_units(problem: Problem, focal: np.ndarray) -> tuple[np.ndarray, np.
     )
     _, first, inverse = np.unique(content, axis=0, return_index=True, return_inverse=True)
     return focal[first], inverse
+
+
+def _places(problem: Problem, units: np.ndarray) -> np.ndarray:
+    """Units that are close in these get boxes that overlap."""
+    index = problem.index
+    return index.codes[:, units].T * np.float32(problem.importance / np.diff(index.code_start))
 
 
 def _auto_nodes(problem: Problem, units: int) -> int:

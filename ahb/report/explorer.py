@@ -43,7 +43,9 @@ def check_size(fit: Fit) -> None:
             )
 
 
-def explorer_data(fit: Fit, report: Callable[[float], None] = lambda _share: None) -> dict[str, Any]:
+def explorer_data(
+    fit: Fit, report: Callable[[float], None] = lambda _share: None
+) -> dict[str, Any]:
     study, names = fit.study, fit.study.roles.covariates
     x, y = default_axes(fit)
     facts = [hover_facts(fit, row) for row in range(len(study))]

@@ -19,7 +19,9 @@ def test_a_large_table_is_written_by_a_job_and_arrives_by_itself(dashboard):
     [kept] = dashboard.workspace.root.glob(f"runs/{page.url.split('/')[-2]}/jobs/export/*.download")
     assert kept.read_bytes() == download.value.path().read_bytes()
     assert download.value.suggested_filename == "A-study-rows.xlsx"
-    assert np.array_equal(pd.read_excel(download.value.path(), engine="openpyxl")["x1"], table["x1"])
+    assert np.array_equal(
+        pd.read_excel(download.value.path(), engine="openpyxl")["x1"], table["x1"]
+    )
     expect(page.locator("#brief-download")).to_be_hidden()
 
 
