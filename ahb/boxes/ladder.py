@@ -187,14 +187,9 @@ def _come_down(
         if error < descent.error[u] or (RUNGS[r] >= _HIGH_RUNG and noise <= low_noise):
             copy(box, descent.best[u])
             descent.gamma[u], descent.error[u] = gamma, error
-        shrinking = max(_LEAST_SHRINKING, min(_MOST_SHRINKING, noise / descent.noise[u]))
-        if noise < _FAR_ABOVE * error:
-            shrinking = _MOST_SHRINKING
-        descent.noise[u], next_noise = noise, shrinking * noise
-        is_over = next_noise >= descent.error[u] or error > _RISING * descent.error[u]
-        if thorough:  # among a few extreme outcomes, a smaller box need not be noisier
-            is_over = noise >= descent.error[u]
-        if is_over and not (RUNGS[r] > _HIGH_RUNG and next_noise <= low_noise):
+        shrinking, descent.noise[u] = _shrinking(descent.noise[u], noise, error), noise
+        may_be_quiet = RUNGS[r] > _HIGH_RUNG and shrinking * noise <= low_noise
+        if not (may_be_quiet or _may_gain(descent.error[u], error, noise, shrinking, thorough)):
             break
         if share < 1 and r + 1 < _BOTTOM and _is_thin(problem, work, shrinking):
             descent.rung[u] = r + 1
@@ -216,6 +211,22 @@ def _finish(problem: Problem, work: Scratch, unit: int, gamma: float, box: np.nd
     if value > bound + ROUNDING * gamma:
         polish(problem, work, unit, gamma, rewarding, value, box)
     return bound
+
+
+@helper
+def _shrinking(noise_before: float, noise: float, error: float) -> float:
+    """How many times smaller the next rung's box is expected to be."""
+    if noise < _FAR_ABOVE * error:
+        return _MOST_SHRINKING
+    return max(_LEAST_SHRINKING, min(_MOST_SHRINKING, noise / noise_before))
+
+
+@helper
+def _may_gain(least: float, error: float, noise: float, shrinking: float, thorough: bool) -> bool:
+    """Whether the next rung's error may be under the `least` so far."""
+    if thorough:  # among a few extreme outcomes, a smaller box need not be noisier
+        return noise < least
+    return shrinking * noise < least and error <= _RISING * least
 
 
 @helper
