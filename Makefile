@@ -8,6 +8,7 @@ run: .venv/installed
 	$(BIN)/python app.py $(ARGS)
 
 test: .venv/dev .venv/compiled
+	$(BIN)/python -m compileall -q ahb layouts callbacks
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 lint: .venv/dev

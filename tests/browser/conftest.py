@@ -1,6 +1,7 @@
 """One real server and one browser for all tests. Each test gets a watched page of its own."""
 
 import shutil
+from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -12,6 +13,8 @@ from tests.needs import need
 
 # Chromium says this of its own software renderer, on a machine without a graphics card.
 _DRIVER_NOISE = "GPU stall due to ReadPixels"
+_FEWER_COLLECTIONS = "--js-flags=--min-semi-space-size=64 --initial-old-space-size=512"
+_VIEWPORT = {"width": 1440, "height": 1000}
 
 
 @pytest.fixture(scope="session")
@@ -32,7 +35,8 @@ def server(served):
 
 
 @pytest.fixture(scope="session")
-def chromium():
+def launcher():
+    """Playwright's Chromium, and the options to launch it with."""
     # The shell draws no window of its own, which saves most of a second in each test.
     names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     path = need(
@@ -41,42 +45,73 @@ def chromium():
     )
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium, {"executable_path": path, "args": [_FEWER_COLLECTIONS]}
+
+
+@pytest.fixture(scope="session")
+def chromium(launcher):
+    kind, how = launcher
+    return kind.launch(**how)
+
+
+@pytest.fixture(scope="session")
+def kept_browser(launcher, server, tmp_path_factory):
+    """Only a profile on disk keeps compiled scripts, which saves a second on each page."""
+    (kind, how), profile = launcher, tmp_path_factory.mktemp("profile")
+    context = kind.launch_persistent_context(profile, base_url=server, viewport=_VIEWPORT, **how)
+    yield context
+    context.close()
+
+
+def _forget_all_but_scripts(context, server):
+    blank, *pages = context.pages
+    for page in pages:
+        page.close()
+    context.set_offline(False)
+    context.clear_cookies()
+    stored = {"origin": server, "storageTypes": "local_storage,indexeddb"}
+    context.new_cdp_session(blank).send("Storage.clearDataForOrigin", stored)
 
 
 @pytest.fixture
-def new_visitor(chromium, served, server, workspace):
+def new_visitor(request, kept_browser, served, server, workspace):
     """Opens browsers that share nothing. Each must end with no message and no foreign request.
 
     A browser is the workspace's owner, and sees every run, unless `owner=False`.
     """
-    contexts, faults = [], []
+    pages, faults, closing = [], [], ExitStack()
 
     def hear(message):
         if _DRIVER_NOISE not in message.text:
             faults.append(f"console {message.type}: {message.text}")
 
-    def watch(request):
-        if not request.url.startswith((f"{server}/", "data:", "blob:")):
-            faults.append(f"request: {request.url}")
+    def watch(sent):
+        if not sent.url.startswith((f"{server}/", "data:", "blob:")):
+            faults.append(f"request: {sent.url}")
+
+    def note(fault):
+        faults.append(f"script: {fault.error}")
 
     def visitor(owner=True, **options):
-        context = chromium.new_context(
-            base_url=server, viewport={"width": 1440, "height": 1000}, **options
-        )
-        contexts.append(context)
+        if pages or options:
+            chromium = request.getfixturevalue("chromium")
+            context = chromium.new_context(base_url=server, viewport=_VIEWPORT, **options)
+            closing.enter_context(context)
+        else:
+            closing.callback(_forget_all_but_scripts, context := kept_browser, server)
         context.set_default_timeout(PATIENCE_MS)
-        context.on("console", hear)
-        context.on("request", watch)
-        context.on("weberror", lambda fault: faults.append(f"script: {fault.error}"))
+        for event, listener in {"console": hear, "request": watch, "weberror": note}.items():
+            context.on(event, listener)
+            closing.callback(context.remove_listener, event, listener)
         if owner:
             context.request.post("/owner", form={"token": served.owner_token}, max_redirects=0)
-        return Dashboard(context.new_page(), workspace)
+        pages.append(context.new_page())
+        return Dashboard(pages[-1], workspace)
 
-    yield visitor
-    for context in contexts:
-        faults += context.pages[0].locator("#app-error .notice").all_inner_texts()
-        context.close()
+    with closing:
+        yield visitor
+        for page in pages:
+            faults += page.locator("#app-error .notice").all_inner_texts()
     assert faults == []
 
 
