@@ -37,8 +37,9 @@ def pack(mask: np.ndarray) -> np.ndarray:
 
 
 @helper
-def flip(bits: np.ndarray, row: int) -> None:
-    bits[unsigned(row >> 6)] ^= ONE << np.uint64(row & 63)
+def flip_all(bits: np.ndarray, rows: np.ndarray) -> None:
+    for row in rows:
+        bits[unsigned(row >> 6)] ^= ONE << np.uint64(row & 63)
 
 
 @helper

@@ -13,7 +13,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ahb.boxes.bits import copy, flip, keep_common, list_common, mark, pack, row_buffer, unsigned
+from ahb.boxes.bits import (
+    copy,
+    flip_all,
+    keep_common,
+    list_common,
+    mark,
+    pack,
+    row_buffer,
+    unsigned,
+)
 from ahb.boxes.compiler import helper, kernel
 from ahb.boxes.references import by_reference
 
@@ -90,38 +99,39 @@ def _checkpoints(by_code: np.ndarray, stride: int) -> np.ndarray:
 
 
 @helper
-def _flip_rows_below(index: RankIndex, k: int, code: int, bits: np.ndarray) -> None:
-    """Flip the rows with a lower code: the nearest checkpoint, then the few rows between."""
-    place = index.rows_below[index.code_start[k] + code]
-    if place == 0:
-        return
-    n = index.by_code.shape[1]
+def _near_rows_below(index: RankIndex, k: int, code: int) -> tuple[np.ndarray, np.ndarray]:
+    """The checkpoint nearest to the rows with a lower code, and the few rows that it has wrong."""
+    place, n = index.rows_below[index.code_start[k] + code], index.by_code.shape[1]
     nearest = index.checkpoints.shape[1] - 1
     if place < n:
         nearest = (place + index.stride // 2) // index.stride
-    checkpoint = index.checkpoints[k, nearest]
-    for i in range(len(bits)):
-        bits[i] ^= checkpoint[i]
     reached = min(n, nearest * index.stride)
-    for row in index.by_code[k, min(place, reached) : max(place, reached)]:
-        flip(bits, row)
+    return index.checkpoints[k, nearest], index.by_code[
+        k, min(place, reached) : max(place, reached)
+    ]
 
 
 @helper
 def rows_meeting(index: RankIndex, box: np.ndarray, k: int, out: np.ndarray) -> None:
     """The rows that meet the box's condition on covariate k."""
-    p = len(index.ranks)
-    for i in range(len(out)):
-        out[i] = 0
-    if box[k] <= box[p + k]:
-        _flip_rows_below(index, k, np.int64(box[k]), out)
-        _flip_rows_below(index, k, np.int64(box[p + k]) + 1, out)
+    low, beyond = np.int64(box[k]), np.int64(box[len(index.ranks) + k]) + 1
+    if low >= beyond:
+        low = beyond = np.int64(0)
+    below, wrong_below = _near_rows_below(index, k, low)
+    up_to, wrong_up_to = _near_rows_below(index, k, beyond)
+    for i in range(len(out)):  # one pass, since a large table's checkpoints are slow to fetch
+        out[i] = below[i] ^ up_to[i]
+    flip_all(out, wrong_below)
+    flip_all(out, wrong_up_to)
     first, switches = index.switch_start[k], index.switch_start[k + 1] - index.switch_start[k]
     previous = 0
     for s in range(switches + 1):
         current = box[first + s] if s < switches else 0
         if current != previous:
-            _flip_rows_below(index, k, index.ranks[k] + s, out)
+            below, wrong_below = _near_rows_below(index, k, index.ranks[k] + s)
+            for i in range(len(out)):
+                out[i] ^= below[i]
+            flip_all(out, wrong_below)
         previous = current
 
 
