@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ahb.boxes.bits import list_common, row_buffer, unsigned
-from ahb.boxes.compiler import kernel
-from ahb.boxes.index import RankIndex, hull_with, is_open, rows_inside
+from ahb.boxes.bits import holds, list_common, row_buffer, unsigned
+from ahb.boxes.compiler import helper, kernel
+from ahb.boxes.index import RankIndex, hull, is_open, rows_inside, stretch
 from ahb.boxes.references import by_reference
 
 
@@ -49,11 +49,33 @@ def tightened(index: RankIndex, boxes: np.ndarray, units: np.ndarray) -> np.ndar
     index = by_reference(index)
     condition, inside = np.empty_like(index.everyone), np.empty_like(index.everyone)
     rows = row_buffer(index.codes.shape[1])
-    out = np.empty_like(boxes)
+    out, ends = np.empty_like(boxes), np.empty(2, np.int32)
     for b in range(len(boxes)):
         rows_inside(index, boxes[b], condition, inside)
-        hull_with(index, units[b], inside, rows, out[b])
+        count, ends[0] = list_common(inside, inside, rows), units[b]
+        hull(index, ends[:1], out[b])
+        for k in range(len(index.ranks)):
+            found = _find_ends(index, boxes[b], k, inside, count // 2, ends)
+            stretch(index, out[b], k, ends if found else rows[:count])
     return out
+
+
+@helper
+def _find_ends(
+    index: RankIndex, box: np.ndarray, k: int, inside: np.ndarray, steps: int, ends: np.ndarray
+) -> bool:
+    """Walk in from both faces to the first members, which a large group has within a few steps."""
+    if steps == 0 or index.switch_start[k] < index.switch_start[k + 1]:
+        return False
+    below, by_code = index.rows_below[index.code_start[k] :], index.by_code[k]
+    low, high = below[box[k]], below[box[len(index.ranks) + k] + 1] - 1
+    for _ in range(steps):
+        ends[0], ends[1] = by_code[low], by_code[high]
+        has_low, has_high = holds(inside, ends[0]), holds(inside, ends[1])
+        if has_low and has_high:
+            return True
+        low, high = low + (not has_low), high - (not has_high)
+    return False
 
 
 @kernel

@@ -182,16 +182,6 @@ def is_new(index: RankIndex, unit: int) -> bool:
     return unit >= index.by_code.shape[1]
 
 
-@helper
-def hull_with(
-    index: RankIndex, unit: int, bits: np.ndarray, rows: np.ndarray, out: np.ndarray
-) -> None:
-    """The smallest box that holds a set of rows and the unit. `rows` is a `row_buffer`."""
-    count = list_common(bits, bits, rows)
-    rows[count] = unit
-    hull(index, rows[: count + 1], out)
-
-
 @kernel
 def hull(index: RankIndex, rows: np.ndarray, out: np.ndarray) -> None:
     """The smallest box that holds the rows."""

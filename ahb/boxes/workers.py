@@ -13,7 +13,7 @@ from ahb.boxes.problem import Problem
 from ahb.errors import InputError
 
 _CONNECT_SECONDS = 10
-_LARGEST_CHUNK = 512
+_LARGEST_CHUNK = 1024
 _CHUNKS_PER_WORKER = 12
 
 
