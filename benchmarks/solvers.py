@@ -52,7 +52,11 @@ def _fast(fit: Fit, settings: Settings) -> str:
     best = solve_exact(fit.problem, fit.focal, fast, 100 * DEFAULT_MAX_NODES)
     proven = is_proven(best)
     optimal = np.isclose(fast.objective, best.objective, rtol=1e-9)[proven].mean()
-    return f"{1000 * each:.2f} ms a unit; optimal for {optimal:.0%} of {proven.sum()} proven boxes"
+    reached = fast.objective[proven].sum() / best.objective[proven].sum()
+    return (
+        f"{1000 * each:.2f} ms a unit; optimal for {optimal:.0%} of {proven.sum()} proven boxes; "
+        f"objectives sum to {reached:.2f} times the best"
+    )
 
 
 def _milp(name: str) -> str:
