@@ -53,7 +53,8 @@ def press(
         if running:
             job.cancel()
         elif kind in AWAITED:
-            job.start(**job.arguments)
+            if job.arguments:  # they go with a list that is deleted
+                job.start(**job.arguments)
         elif kind == "outcome":
             job.start(**outcome_arguments(open_fit(run_id), arguments))
         elif kind == "placebo" and not arguments["outcome"]:
@@ -112,6 +113,8 @@ def follow(
         start_unasked(run, kind)
     # The status first: a job that has ended has already saved its result.
     status, may_run = _job(run, kind).status(), may_change(run)
+    if kind == "list" and status.state == "new":  # its list was deleted or replaced
+        set_props("download-asked", {"data": None})
     result = (status.state == "done" or None) if kind in AWAITED else run.annotations.check(kind)
     has_result, running = bool(result), status.state == "running"
     view = check_job.status_view(kind, status, has_result, may_run)

@@ -13,7 +13,7 @@ from ahb.runs.downloads import written_path
 from ahb.runs.edition import EDITION
 from ahb.runs.jobs import Job
 from ahb.runs.precomputed import is_for_a_job
-from ahb.runs.refusals import NotFoundError, ReadOnlyError
+from ahb.runs.refusals import NO_ROOM, NotFoundError, ReadOnlyError
 from ahb.runs.run import Run
 from callbacks.check_jobs import fill_job_slot
 
@@ -37,17 +37,26 @@ def file_or_job(
 ) -> Response:
     """202 tells a page that offered to wait (RFC 7240) to follow the job, and then ask again."""
     if is_for_a_job(run, seconds):
-        arguments = arguments | {"edition": EDITION}
         with suppress(OSError):
             return attachment(written_path(job, run.annotations, arguments).read_bytes(), name)
-        if request.headers.get("Prefer") == "respond-async":
-            with suppress(OSError):  # on a full disk, the file is made in memory
-                if job.status().state != "running" or job.arguments != arguments:
-                    job.restart(**arguments)
-                answer = jsonify(kind=job.task)
-                answer.status_code = 202
-                return answer
+        if request.headers.get("Prefer") == "respond-async" and _is_writing(job, arguments):
+            answer = jsonify(kind=job.task)
+            answer.status_code = 202
+            return answer
     return attachment(make(), name)
+
+
+def _is_writing(job: Job, arguments: dict[str, Any]) -> bool:
+    """It is started if need be. On a full disk it is not, and the file is made in memory."""
+    asked, status = arguments | {"edition": EDITION}, job.status()
+    if job.arguments == asked and status.message.startswith(NO_ROOM):
+        return False
+    try:
+        if status.state != "running" or job.arguments != asked:
+            job.restart(**asked)
+    except OSError:
+        return False
+    return True
 
 
 fill_job_slot("download", "downloads.collect")

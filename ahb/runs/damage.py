@@ -18,5 +18,5 @@ def damaged_parts(run: Run) -> list[str]:
     parts = ["record"] * run.record.damaged
     parts += [_NOUNS.get(key, key) for key in run.damaged_annotations()]
     parts += ["link"] * link_is_damaged(run)
-    parts += [f"{job.kind} job" for job in run.jobs() if job.damaged]
+    parts += [f"{job.kind} job" for job in run.jobs() if job.damaged and not job.is_expendable]
     return list(dict.fromkeys(parts))

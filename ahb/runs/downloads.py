@@ -14,6 +14,7 @@ from ahb.fit.fit import Fit
 from ahb.prediction.cutoff import Cutoff
 from ahb.progress import Progress
 from ahb.runs import needs
+from ahb.runs.edition import EDITION, require_edition
 from ahb.runs.jobs import Job
 from ahb.runs.people import PrivateList
 from ahb.runs.precomputed import digest, recall
@@ -59,22 +60,23 @@ def list_seconds(listed: PeopleList, ending: str) -> float:
 
 
 def written_path(job: Job, annotations: Annotations, arguments: dict[str, Any]) -> Path:
-    """A later pin, label or check makes another file, as does another `edition` of the code."""
+    """A later pin, label or check makes another file."""
     return job.folder / f"{digest(arguments, annotations.stored)}.download"
 
 
-def write_export(run: Run, progress: Progress, **arguments: Any) -> None:
+def write_export(run: Run, progress: Progress, edition: str = EDITION, **arguments: Any) -> None:
+    require_edition(edition)
     progress(stage := f'Writing "{EXPORTS[arguments["what"]].label}"', 0)
     annotations, fit = run.annotations, _checked_fit(run)
-    options = {name: value for name, value in arguments.items() if name != "edition"}
-    made = download(fit, annotations, **options, report=lambda share: progress(stage, share))
+    made = download(fit, annotations, **arguments, report=lambda share: progress(stage, share))
     with atomic_write(path := written_path(run.job("export"), annotations, arguments)) as file:
         file.write(made.data)
     _remove_others(path)
 
 
-def write_list(run: Run, progress: Progress, **arguments: Any) -> None:
+def write_list(run: Run, progress: Progress, edition: str = EDITION, **arguments: Any) -> None:
     """The `scoring`'s token is among the arguments only to tell one list's file from the next."""
+    require_edition(edition)
     progress(stage := "Writing the list", 0)
     private, annotations = PrivateList(run, arguments["key"]), run.annotations
     listed = private.listed(_checked_fit(run), arguments["better"], Cutoff(**arguments["cutoff"]))

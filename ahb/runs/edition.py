@@ -6,6 +6,8 @@ The version will not do: a checkout changes under one version.
 import hashlib
 from pathlib import Path
 
+from ahb.errors import InputError
+
 
 def edition_of(package: Path) -> str:
     found = hashlib.sha256()
@@ -16,3 +18,9 @@ def edition_of(package: Path) -> str:
 
 
 EDITION = edition_of(Path(__file__).parents[1])
+
+
+def require_edition(servers: str) -> None:
+    """A job that starts after the code has changed must leave nothing for the older server."""
+    if servers != EDITION:
+        raise InputError("AHB's code has changed. Restart AHB, and reload this page.")

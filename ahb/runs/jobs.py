@@ -26,7 +26,15 @@ from ahb.runs.request_key import new_id
 from ahb.runs.standby import Worker, standby
 
 # Each is called as function(run, progress, **arguments), and saves its result in the run's folder.
-JOB_KINDS = {
+_EXPENDABLE = {
+    "export": "ahb.runs.downloads:write_export",
+    "list": "ahb.runs.downloads:write_list",
+    **dict.fromkeys(
+        ("checks", "curves", "forest", "modifiers", "neighbours", "selection"),
+        "ahb.runs.precomputed:precompute",
+    ),
+}
+JOB_KINDS = _EXPENDABLE | {
     "match": "ahb.runs.tasks:match",
     "outcome": "ahb.runs.tasks:run_outcome",
     "placebo": "ahb.runs.tasks:run_placebo",
@@ -34,12 +42,6 @@ JOB_KINDS = {
     "comparison": "ahb.runs.tasks:run_comparison",
     "heterogeneity": "ahb.runs.tasks:run_heterogeneity",
     "people": "ahb.runs.scoring:score_people",
-    "export": "ahb.runs.downloads:write_export",
-    "list": "ahb.runs.downloads:write_list",
-    **dict.fromkeys(
-        ("checks", "curves", "forest", "modifiers", "neighbours", "selection"),
-        "ahb.runs.precomputed:precompute",
-    ),
 }
 State = Literal["new", "running", "done", "failed", "cancelled"]
 _CLOSED: set[Path] = set()  # workspaces in which this process starts no more jobs
@@ -104,6 +106,11 @@ class Job:
     def is_private(self) -> bool:
         """One browser's own, as in "people-<key>". No other may learn of it."""
         return self.task in ("people", "list")
+
+    @property
+    def is_expendable(self) -> bool:
+        """A page starts it again whenever it lacks the result."""
+        return self.task in _EXPENDABLE
 
     @property
     def folder(self) -> Path:

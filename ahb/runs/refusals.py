@@ -4,6 +4,8 @@ import errno
 
 from ahb.errors import InputError
 
+NO_ROOM = "There was no room to save this"
+
 
 class NotFoundError(InputError):
     """There is no such run or upload, or none for this visitor. The two read the same."""
@@ -43,7 +45,7 @@ def lack_of_space(error: BaseException) -> str | None:
     """What to tell the user, if that is what the error means."""
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return (
-            f"There was no room to save this ({error.strerror}). Finished runs are unharmed. "
+            f"{NO_ROOM} ({error.strerror}). Finished runs are unharmed. "
             "Free some disk space, for example by deleting runs, and try again."
         )
     return None

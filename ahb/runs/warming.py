@@ -1,6 +1,6 @@
 """Fitting a stored run's models again in the server, so that one new person is scored at once.
 
-A job cannot do this: its process ends, and no file holds a model.
+A job cannot do this: it has another process, and no file holds a model.
 """
 
 import logging

@@ -16,21 +16,25 @@
     return address;
   }
 
-  // A large file is written by a job. Only the latest that was asked for is waited for.
-  let awaited = null;
+  // A large file is written by a job, and a run has one. The latest that was asked for goes first.
+  let awaited = [];
 
   function showJob(job) {
     if (document.getElementById("download-job")) dash_clientside.set_props("download-asked", { data: job });
   }
 
+  // True if the file has to be waited for.
   async function download(link, address = withChoices(link)) {
     link.setAttribute("aria-busy", "true");
     showProblem("");
     try {
       const answer = await fetch(address, { headers: { Prefer: "respond-async" } });
       if (answer.status === 202) {
-        awaited = { link, address };
-        return showJob({ ...(await answer.json()), at: Date.now() });
+        if (document.querySelector("#download-job .notice")) awaited.pop(); // cancelled, or failed
+        awaited = awaited.filter((each) => each.link.isConnected && each.address.href !== address.href);
+        awaited.push({ link, address });
+        showJob({ ...(await answer.json()), at: Date.now() });
+        return true;
       }
       if (!answer.ok) {
         const { error } = await answer.json().catch(() => ({}));
@@ -48,12 +52,14 @@
     }
   }
 
-  function collect(ready) {
-    if (!ready || !awaited) return;
-    const { link, address } = awaited;
-    awaited = null;
+  async function collect(ready) {
+    if (!ready || !awaited.length) return;
     showJob(null);
-    download(link, address);
+    // Until one of them has to wait for its job.
+    while (awaited.length) {
+      const { link, address } = awaited.pop();
+      if (await download(link, address)) return;
+    }
   }
 
   window.dash_clientside = window.dash_clientside || {};

@@ -1,5 +1,6 @@
 """Work that is too long for a request."""
 
+import errno
 from urllib.parse import urlencode
 
 import numpy as np
@@ -7,6 +8,8 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import ahb
+from ahb.runs.refusals import lack_of_space
+from ahb.runs.run import Run
 
 
 def test_a_large_table_is_written_by_a_job_and_arrives_by_itself(dashboard):
@@ -23,6 +26,28 @@ def test_a_large_table_is_written_by_a_job_and_arrives_by_itself(dashboard):
         pd.read_excel(download.value.path(), engine="openpyxl")["x1"], table["x1"]
     )
     expect(page.locator("#brief-download")).to_be_hidden()
+
+
+def test_a_second_download_does_not_lose_the_first_nor_does_a_full_disk(dashboard, served):
+    page, table, names = dashboard.page, ahb.simulate("linear", 500), []
+    extra = pd.DataFrame(np.full((len(table), 300), np.nan)).add_prefix("blank")
+    dashboard.open(ahb.match(table.join(extra), "t", "y", ["x1"], solver="fast", n_jobs=1), "share")
+    page.on("download", lambda download: names.append(download.suggested_filename))
+    rows = page.get_by_label("Rows with weights: Excel")
+    with page.expect_download(lambda _: len(names) == 2), served.jobs_held():
+        rows.click()
+        expect(page.locator("#download-job .check-progress")).to_be_visible()
+        with page.expect_response(lambda answer: answer.status == 202):
+            page.get_by_label("Units and their groups: Excel").click()
+    assert names == ["A-study-groups.xlsx", "A-study-rows.xlsx"]
+
+    job = dashboard.workspace.find(Run, page.url.split("/")[-2]).job("export")
+    for written in job.folder.glob("*.download"):
+        written.unlink()
+    job.end("failed", lack_of_space(OSError(errno.ENOSPC, "No space left on device")))
+    with page.expect_download():
+        rows.click()
+    assert names[-1] == "A-study-rows.xlsx" and not list(job.folder.glob("*.download"))
 
 
 def test_a_large_selection_that_is_matched_again_is_estimated_by_a_job(dashboard, served):

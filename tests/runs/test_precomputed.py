@@ -12,6 +12,7 @@ from ahb.errors import InputError
 from ahb.fit.relabelling import relabelling
 from ahb.progress import silent
 from ahb.runs import precomputed
+from ahb.runs.damage import damaged_parts
 from ahb.runs.downloads import write_list, written_path
 from ahb.runs.edition import edition_of
 from ahb.runs.needs import CHECKS, curve_needs, forest_needs
@@ -100,12 +101,18 @@ def test_a_refusal_is_left_to_the_page_and_a_damaged_result_is_asked_for_again(w
 def test_what_other_code_left_is_worked_out_again(workspace, run, monkeypatch):
     monkeypatch.setattr("ahb.runs.jobs.cpu_count", lambda: 0)
     fit, job = workspace.fit(run), run.job("checks")
-    precompute(run, silent, CHECKS, "other code")
+    with monkeypatch.context() as earlier:
+        earlier.setattr(precomputed, "EDITION", "other code")
+        precompute(run, silent, CHECKS)
+    with pytest.raises(InputError, match="Restart AHB"):
+        precompute(run, silent, CHECKS, "other code")
     job.start(needs=CHECKS, edition="other code")
     job.cancel()
     assert not is_ready(run, fit, "checks", CHECKS) and job.status().state == "running"
     precompute(run, silent, **job.arguments)
     assert is_ready(run, fit, "checks", CHECKS)
+    (job.folder / "end.json").write_text("{")
+    assert job.damaged and damaged_parts(run) == []
 
 
 def test_an_edition_follows_sources_and_templates_but_no_compiled_file(tmp_path):
