@@ -1,5 +1,6 @@
 """Fitting the models, and predictions for the study that no row's own outcome has entered."""
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
@@ -129,6 +130,7 @@ def _side_by_side(fits: Sequence[Callable[[], Any]], n_jobs: int) -> Iterator[An
         with pools.limit(limits=1, user_api="openmp"):  # OpenMP's limit is per thread
             return fit()
 
-    with pools.limit(limits=1, user_api="blas"):
+    # scikit-learn swaps the process's warning filters, and threads put back each other's copies.
+    with pools.limit(limits=1, user_api="blas"), warnings.catch_warnings():
         run = Parallel(n_jobs, "threading", return_as="generator", batch_size=1)
         yield from run(delayed(on_one_thread)(fit) for fit in fits)

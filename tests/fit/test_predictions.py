@@ -1,3 +1,4 @@
+import warnings
 from importlib.util import find_spec
 
 import numpy as np
@@ -58,6 +59,16 @@ def test_constant_predictions_still_give_boxes(table):
     flat = np.zeros(len(table))
     result = checked_match(table, "t", "y", X, predictions=(flat, flat), propensity_weight=0)
     assert (result.units.gamma > 0).all() and (result.units.n_control == (table.t == 0).sum()).all()
+
+
+@pytest.mark.filterwarnings("ignore::ahb.MatchWarning")
+def test_models_on_many_threads_leave_the_users_warning_filters_alone():
+    table = ahb.simulate("friedman", 300, irrelevant=20)
+    question = table, "t", "y", table.filter(regex="^x").columns
+    ahb.match(*question, solver="fast", n_jobs=1)  # libraries add filters as they load
+    before = list(warnings.filters)
+    ahb.match(*question, solver="fast", n_jobs=8)
+    assert warnings.filters == before
 
 
 def test_a_classifier_is_refused(table):
