@@ -2,14 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 PINS := -c requirements.txt -c tests/requirements.txt
 
-.PHONY: run test lint wheel-check lowest-check benchmarks requirements
+.PHONY: run test test-slow lint wheel-check lowest-check benchmarks requirements
 
 run: .venv/installed
 	$(BIN)/python app.py $(ARGS)
 
-test: .venv/dev .venv/compiled
+test: WHICH := not slow
+test-slow: WHICH := slow
+test test-slow: .venv/dev .venv/compiled
 	$(BIN)/python -m compileall -q ahb layouts callbacks
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile -m "$(WHICH)" $(ARGS)
 
 lint: .venv/dev
 	$(BIN)/ruff check .

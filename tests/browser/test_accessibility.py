@@ -13,6 +13,8 @@ from tests.browser.dashboard import AT_REST, COMPILING_MS
 from tests.plots.results import awkward_result
 from tests.studies import mixed_table
 
+pytestmark = pytest.mark.slow
+
 _CONTRAST_ONLY = {"resultTypes": ["violations"], "runOnly": ["color-contrast"]}
 
 

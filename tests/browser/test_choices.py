@@ -72,6 +72,7 @@ def enter(dashboard, label, text):
     dashboard.page.keyboard.press("Enter")
 
 
+@pytest.mark.slow
 def test_undoing_a_refused_choice_restores_the_whole_form_and_the_estimate(dashboard, study):
     page = dashboard.page
     dashboard.upload(study)
@@ -148,6 +149,7 @@ def test_undoing_a_refused_choice_restores_the_whole_form_and_the_estimate(dashb
     expect(page.locator("#checks .good")).to_contain_text("on 3 covariates")
 
 
+@pytest.mark.slow
 def test_a_column_comes_back_when_its_role_or_its_treatment_changes(dashboard, study):
     page, asked = dashboard.page, dashboard.page.locator("#ticks label")
     dashboard.upload(study)
@@ -185,6 +187,7 @@ def test_a_column_comes_back_when_its_role_or_its_treatment_changes(dashboard, s
     assert whole_form(dashboard) == before
 
 
+@pytest.mark.slow
 def test_nothing_that_is_typed_is_lost_while_replies_are_slow(chromium, server, workspace, study):
     with (
         Relay(urlsplit(server).port) as relay,

@@ -100,6 +100,7 @@ def test_subgroups_give_effects_or_say_why_not(dashboard):
     expect(labels).to_have_text(both["group"].tolist())
 
 
+@pytest.mark.slow
 def test_jobs_survive_a_reload_can_be_cancelled_and_stay_with_the_run(dashboard, served, tmp_path):
     page, fit = dashboard.page, awkward_result().fit
     # The treatment's effect is part of "y", so a placebo run on it must fail.

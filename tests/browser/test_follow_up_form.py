@@ -10,6 +10,7 @@ from tests.patients import patients
 pytestmark = pytest.mark.filterwarnings("ignore::ahb.MatchWarning")
 
 
+@pytest.mark.slow
 def test_the_form_asks_for_each_part_and_a_rerun_has_them_all(dashboard, tmp_path):
     page, table = dashboard.page, patients()
     table.to_csv(path := tmp_path / "patients.csv", index=False)

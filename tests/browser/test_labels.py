@@ -1,5 +1,6 @@
 """Editing a finished run's labels, and the names of its imports and reruns."""
 
+import pytest
 from playwright.sync_api import expect
 
 from ahb.runs.run import Run
@@ -9,6 +10,7 @@ from tests.browser.client import Client
 from tests.studies import mixed_table, quick_match
 
 
+@pytest.mark.slow
 def test_labels_are_edited_and_go_with_the_name_into_an_import_and_a_rerun(new_visitor, server):
     table = with_labels(mixed_table(60), {"y": "Weight", "age": "Age", "t=0": "Eating"})
     visitor = new_visitor(owner=False)

@@ -88,6 +88,7 @@ def test_the_problem_matching_and_bins_by_the_arrow_keys(dashboard):
         expect_numbers(page, **{f"{name}_steep": steep, f"{name}_flat": flat})
 
 
+@pytest.mark.slow
 def test_the_algorithm_plays_to_the_packages_box(dashboard):
     page, table = dashboard.page, ahb.simulate("irrelevant", 400, irrelevant=0)
     unit = table.query("t == 1").index[0]
@@ -170,6 +171,7 @@ def test_the_playground_a_box_by_hand_and_the_way_to_the_explorer(new_visitor):
     assert opened.settings.gamma == 2
 
 
+@pytest.mark.slow
 def test_lalonde_its_placebo_and_the_hidden_confounder(dashboard):
     page, example = dashboard.page, EXAMPLES["lalonde_psid"]
     page.goto("/learn/lalonde")

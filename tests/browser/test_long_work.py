@@ -5,11 +5,14 @@ from urllib.parse import urlencode
 
 import numpy as np
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 import ahb
 from ahb.runs.refusals import lack_of_space
 from ahb.runs.run import Run
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_large_table_is_written_by_a_job_and_arrives_by_itself(dashboard):

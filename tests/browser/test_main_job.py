@@ -63,6 +63,7 @@ def test_a_lalonde_csv_gives_the_apis_numbers_on_hover_and_click(dashboard, tmp_
     dashboard.expect_unit(result, picked)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::ahb.MatchWarning")
 def test_an_example_survives_a_reload_and_a_cancel_and_can_be_changed(dashboard, served):
     page = dashboard.page

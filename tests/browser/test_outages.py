@@ -14,6 +14,8 @@ from tests.browser.relay import Relay, cut_short, gateway_error, never_answered,
 from tests.browser.serving import Restartable
 from tests.browser.test_runs import SAVED, own_run
 
+pytestmark = pytest.mark.slow
+
 AWAY, BACK = "The server cannot be reached.", "The server is back."
 _CHECK = '"output":"checked.data"'
 

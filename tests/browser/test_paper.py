@@ -10,6 +10,7 @@ from tests.invariants import checked_match
 from tests.studies import patients
 
 
+@pytest.mark.slow
 def test_a_patient_table_becomes_a_paper(dashboard, chromium, tmp_path):
     page, table = dashboard.page, patients(400).drop(columns=["ward", "sampling"])
     table.rename(columns={"t": "treated"}).to_csv(path := tmp_path / "patients.csv", index=False)

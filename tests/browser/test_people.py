@@ -6,6 +6,7 @@ import zipfile
 
 import numpy as np
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 import ahb
@@ -46,6 +47,7 @@ def expect_person(page, part, result, line):
     expect(page.locator(f"#{part}-cases a")).to_have_text(list(cases))
 
 
+@pytest.mark.slow
 def test_a_list_is_ranked_for_its_browser_alone(new_visitor, served, workspace, tmp_path):
     dashboard, result, people = new_visitor(owner=False), programme(), applicants()
     page = dashboard.page

@@ -9,12 +9,15 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.journey import do_the_main_job, expect_shared, visit
 from tests.browser.serving import Restartable
 from tests.needs import need
 from tests.runs.small import wait_for
+
+pytestmark = pytest.mark.slow
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "serving.md").read_text("utf-8")
 SECTION = MANUAL.partition("## Behind a TLS proxy")[2]

@@ -5,6 +5,7 @@ from functools import cache
 import docx
 import numpy as np
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from layouts.diagnostics import table_one
@@ -28,6 +29,7 @@ def word_text(path):
     return "".join(docx.Document(path).element.xpath("//w:t/text()"))
 
 
+@pytest.mark.slow
 def test_table_one_is_read_chosen_and_handed_on(dashboard, tmp_path):
     page, result = dashboard.page, wide_result()
     terms = sorted(result.balance().index)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 import ahb
@@ -106,6 +107,7 @@ def test_a_run_is_downloaded_shared_revoked_and_found_by_the_owner(new_visitor, 
     expect(other.locator(".run-rows > li", has_text="Étude 1")).to_contain_text("another browser")
 
 
+@pytest.mark.slow
 def test_a_note_that_cannot_be_saved_says_why_stays_and_is_saved_later(chromium, served, workspace):
     run = workspace.add_fit("A study", quick_match(mixed_table(60), ["age"]).fit)
     run.pin(int(workspace.fit(run).focal[0]), "Old")

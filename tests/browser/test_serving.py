@@ -70,6 +70,7 @@ def test_behind_a_proxy_the_cookie_is_secure_and_each_visitor_is_slowed_alone(te
     assert team.owner_link.startswith(f"https://{SITE}/owner#")
 
 
+@pytest.mark.slow
 def test_the_queue_and_the_browsers_outlive_a_killed_server(tmp_path, monkeypatch):
     workspace = Workspace(tmp_path)
     first, second = small_run(workspace), small_run(workspace)

@@ -2,11 +2,14 @@
 
 from urllib.parse import urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.dashboard import COMPILING_MS
 from tests.browser.journey import do_the_main_job, expect_shared, notices, visit
 from tests.browser.relay import Relay
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_main_job_and_a_check(chromium, served, server, workspace, tmp_path):

@@ -72,6 +72,7 @@ def settle(page):
     expect(page.locator(".bench")).to_have_attribute("aria-busy", "false")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("made", [lalonde_result, wordy_result])
 def test_the_finding_the_map_the_rule_and_the_matches_fit_on_one_screen(dashboard, made):
     page, result = dashboard.page, made()
@@ -122,6 +123,7 @@ def test_a_censored_match_and_the_sampling_weights_are_in_view(dashboard):
     expect(page.locator("#pins li")).to_contain_text([text.lower() for text in matches])
 
 
+@pytest.mark.slow
 def test_a_shared_link_stacks_on_a_phone(dashboard, new_visitor):
     result, reader = wordy_result(), new_visitor(owner=False, has_touch=True)
     page, run = reader.page, dashboard.workspace.add_fit("A study", result.fit)

@@ -51,6 +51,7 @@ def test_the_variance_is_that_of_sandwich_and_near_that_of_survey(arm):
     assert 1 < result.effect.se / stored["survey_se"] < 1.1
 
 
+@pytest.mark.slow
 def test_intervals_cover_with_the_clusters_and_not_without():
     def covers(seed, **options):
         table = schools(seed)

@@ -28,6 +28,7 @@ def test_unit_effects_stay_under_an_error_ceiling(design, ceiling):
     assert abs(result.effect.estimate - truth.mean()) < 3 * result.effect.se < 0.5
 
 
+@pytest.mark.slow
 def test_the_interval_covers_where_a_standard_error_from_unit_effects_does_not():
     ours, from_units = [], []
     for seed in range(60):
@@ -67,6 +68,7 @@ def site_means_out_of_fold(site, values, known, folds, prior):
     return means
 
 
+@pytest.mark.slow
 def test_the_noise_of_cross_fitting_does_not_bias_the_average():
     """With every site balanced, predictions differ within a site only by their folds' noise."""
     random, estimates = np.random.default_rng(0), []

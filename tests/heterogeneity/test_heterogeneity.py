@@ -172,6 +172,7 @@ def test_clusters_stay_whole_and_small_or_weighted_studies_get_an_answer():
     assert tiny.p_value > 0.05 and tiny.segments.empty and tiny.targeting.empty
 
 
+@pytest.mark.slow
 def test_many_covariates_do_not_bring_second_conditions_of_noise():
     rng, n = np.random.default_rng(0), 600
     table = pd.DataFrame(rng.integers(0, 2, (n, 150))).add_prefix("x")

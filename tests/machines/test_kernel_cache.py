@@ -10,6 +10,8 @@ import pytest
 
 import ahb
 
+pytestmark = pytest.mark.slow
+
 PACKAGE = Path(ahb.__file__).parent
 CALL = "from ahb.boxes.outer import outer; print(outer(1), sum(outer.stats.cache_hits.values()))"
 HELPER = "from ahb.boxes.compiler import helper\n@helper\ndef inner(x):\n    return x + {}\n"

@@ -13,6 +13,8 @@ from ahb.server.sockets import bound_sockets
 from tests.browser.client import Client
 from tests.browser.serving import APP, serve
 
+pytestmark = pytest.mark.slow
+
 # Windows has these in its registry, and lets any socket with SO_REUSEADDR share a port.
 LIKE_WINDOWS = """
 import mimetypes, socket

@@ -19,6 +19,7 @@ IN_A_TERMINAL = {
 }
 
 
+@pytest.mark.slow
 def test_ctrl_c_stops_the_job_at_work_says_so_and_keeps_the_queue(tmp_path, monkeypatch):
     monkeypatch.setattr("ahb.runs.jobs.cpu_count", lambda: 0)  # only the server may start them
     workspace = Workspace(tmp_path)
@@ -48,6 +49,7 @@ def test_ctrl_c_stops_the_job_at_work_says_so_and_keeps_the_queue(tmp_path, monk
         ("SIGUSR1", False, "jobs/match/log.txt"),
     ],
 )
+@pytest.mark.slow
 def test_a_signal_to_a_job_is_not_blamed_on_memory(tmp_path, name, is_at_work, says):
     (job := small_run(Workspace(tmp_path)).job()).start()
     process = job.process

@@ -29,6 +29,7 @@ def served(workspace):
         yield running
 
 
+@pytest.mark.slow
 def test_two_servers_on_one_workspace_lose_no_pin(workspace, served, fit):
     run = workspace.add_fit("A study", fit)
 

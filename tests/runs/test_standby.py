@@ -1,6 +1,7 @@
 """The process that a server keeps ready for its jobs."""
 
 import psutil
+import pytest
 
 from ahb.runs.processes import is_alive
 from ahb.runs.records import read_record
@@ -8,6 +9,8 @@ from ahb.runs.workspace import Workspace
 from ahb.storage.file import load_file
 from tests.browser.serving import serve
 from tests.runs.small import small_run, wait_for
+
+pytestmark = pytest.mark.slow
 
 
 def test_one_process_does_job_after_job_until_a_cancel_and_ends_with_the_server(
