@@ -17,6 +17,7 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+TIMEOUT = 180  # seconds, so that a frozen server fails the check
 
 
 def install(folder: Path) -> Path:
@@ -106,10 +107,14 @@ def check_serve(programs: Path, folder: Path) -> None:
         check_pages(address, folder / "run.ahb")
     finally:
         server.terminate()
-        server.wait()
+        try:
+            server.wait(TIMEOUT)
+        finally:
+            server.kill()
 
 
 if __name__ == "__main__":
+    socket.setdefaulttimeout(TIMEOUT)
     with tempfile.TemporaryDirectory() as scratch:
         installed = (install_lowest if "--lowest" in sys.argv else install)(Path(scratch))
         check_api(installed, Path(scratch))
